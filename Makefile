@@ -1,0 +1,31 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+CORES ?= all
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: all setup test test-cluster lint bench
+
+all: $(READY)
+	$(BIN)/snakemake --profile workflow/profiles/local --cores $(CORES)
+
+setup: $(READY)
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+$(READY): envs/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,1 @@
+"""What structure do biological constraints put into a neural network?"""

@@ -1,0 +1,19 @@
+"""The one error that users see, and the hint that goes with a misspelt name."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the way out, and needs no traceback."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known name nearest to `name`, whatever its letter case.
+
+    >>> did_you_mean("Contrast", ["contrast_left", "choice"])
+    "Did you mean 'contrast_left'?"
+    """
+    spellings = {option.casefold(): option for option in known}
+    nearest = get_close_matches(name.casefold(), spellings, n=1, cutoff=0)
+    return f"Did you mean {spellings[nearest[0]]!r}?" if nearest else "There are none to choose."

@@ -1,0 +1,1 @@
+"""Readers for users' tables and arrays, and for image sets."""

@@ -1,0 +1,1 @@
+"""Measures of modularity, subspaces and graphs."""

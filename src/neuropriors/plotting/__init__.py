@@ -1,0 +1,1 @@
+"""One theme, one palette and the plots that several panels share."""

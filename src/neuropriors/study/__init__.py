@@ -1,0 +1,1 @@
+"""What every experiment is made of: a manifest, settings, runs and verdicts."""

@@ -1,0 +1,1 @@
+"""Source distributions, stimuli and item codes."""

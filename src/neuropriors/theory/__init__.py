@@ -1,0 +1,1 @@
+"""Verdicts and exact optima of the range theory."""
