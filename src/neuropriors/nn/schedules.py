@@ -1,0 +1,35 @@
+"""Values that change over training, as functions of the step."""
+
+from collections.abc import Callable
+from math import cos, pi
+
+Schedule = Callable[[int], float]
+
+
+def constant(value: float) -> Schedule:
+    """The same value at every step."""
+    return lambda step: value
+
+
+def cosine(peak: float, steps: int, warm_up: int = 0) -> Schedule:
+    """A linear rise over `warm_up` steps, then half a cosine from `peak` down to 0."""
+
+    def value(step: int) -> float:
+        if step < warm_up:
+            return peak * (step + 1) / warm_up
+        return peak * (1 + cos(pi * (step - warm_up) / (steps - warm_up))) / 2
+
+    return value
+
+
+def geometric(first: float, last: float, start: float, stop: float) -> Schedule:
+    """`first` until step `start`, `last` from step `stop`, and a constant factor a step between."""
+
+    def value(step: int) -> float:
+        if step >= stop:
+            return last
+        if step <= start:
+            return first
+        return first * (last / first) ** ((step - start) / (stop - start))
+
+    return value
