@@ -1,0 +1,66 @@
+"""What an experiment declares. The Snakefile reads this, so it imports nothing heavy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One measure job: the function `name` in `module`, and the tables that it returns."""
+
+    name: str
+    tables: Mapping[str, str]  # each table's name, and a sentence on what a row is
+    groups: tuple[str, ...] = ("*",)  # glob patterns for the groups whose runs it reads
+    files: tuple[str, ...] = ()  # glob patterns for optional files of the user's, in `data_dir`
+    module: str = "measure"
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One panel, drawn by the function `id` in `module`."""
+
+    paper: Literal["range", "gem", "extra"]
+    id: str
+    title: str
+    caption: str
+    tables: tuple[str, ...]
+    size: tuple[float, float]  # width and height in inches
+    module: str = "panels"
+
+    @property
+    def figure(self) -> str:
+        """The id without its letter."""
+        return self.id.rstrip(ascii_lowercase)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One claim of a paper, tested by the function of that name, with _ for -, in claims.py."""
+
+    id: str
+    where: str
+    statement: str
+    test: str
+    paper_value: str
+    panels: tuple[str, ...]  # the panels that show the evidence
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What the experiment's largest job asks of a cluster: enough for the `paper` preset."""
+
+    mem_mb: int = 1000
+    minutes: int = 10
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Everything that an experiment makes."""
+
+    analyses: tuple[Analysis, ...]
+    panels: tuple[Panel, ...]
+    claims: tuple[Claim, ...] = ()
+    claim_tables: tuple[str, ...] = ()  # the tables that the claims read
+    resources: Resources = Resources()

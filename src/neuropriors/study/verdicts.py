@@ -1,0 +1,102 @@
+"""From a statistic over seeds to a verdict."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+Verdict = Literal["holds", "fails", "inconclusive", "untested"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The outcome of one claim's test."""
+
+    verdict: Verdict
+    our_value: str
+    note: str = ""
+
+    def unless(self, doubt: object, reason: str) -> Self:
+        """This finding, made inconclusive if `doubt` is true, as when a run missed its task."""
+        if not doubt:
+            return self
+        return replace(self, verdict="inconclusive", note=f"{reason} {self.note}".strip())
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its 95% interval, which is unbounded for one value and NaN after a failed run."""
+
+    mean: float
+    low: float
+    high: float
+
+    def above(self, threshold: float) -> Verdict:
+        """Whether the whole interval lies above `threshold`."""
+        if self.low > threshold:
+            return "holds"
+        return "fails" if self.high <= threshold else "inconclusive"
+
+    def below(self, threshold: float) -> Verdict:
+        """Whether the whole interval lies below `threshold`."""
+        return Estimate(-self.mean, -self.high, -self.low).above(-threshold)
+
+    def between(self, low: float, high: float) -> Verdict:
+        """Whether the whole interval lies between two thresholds."""
+        return all_of(self.above(low), self.below(high))
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        if not np.isfinite(self.low):
+            return f"{self.mean:{spec}} (no interval)"
+        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+
+
+def estimate(values: ArrayLike) -> Estimate:
+    """Student's interval for the mean of independent values, usually one a seed.
+
+    >>> f"{estimate([1, 2, 3]):.2f}"
+    '2.00 [-0.48, 4.48]'
+    """
+    sample = np.asarray(values, dtype=float)
+    if len(sample) < 2:
+        return interval(sample.mean(), np.inf, 1)
+    return interval(sample.mean(), sample.var(ddof=1) / len(sample), len(sample) - 1)
+
+
+def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """Welch's interval for the mean of `first` less the mean of `second`, which are unpaired."""
+    samples = [np.asarray(values, dtype=float) for values in (first, second)]
+    gap, sizes = samples[0].mean() - samples[1].mean(), np.array([len(s) for s in samples])
+    if sizes.min() < 2:
+        return interval(gap, np.inf, 1)
+    variances = np.array([sample.var(ddof=1) for sample in samples]) / sizes
+    total = variances.sum()
+    return interval(gap, total, 1 / ((variances / total) ** 2 / (sizes - 1)).sum() if total else 1)
+
+
+def interval(mean: float, variance: float, freedom: float) -> Estimate:
+    """The 95% interval of a mean whose variance is estimated with that many degrees of freedom."""
+    half = stdtrit(freedom, 0.975) * np.sqrt(variance)
+    return Estimate(float(mean), float(mean - half), float(mean + half))
+
+
+def exactly(condition: object) -> Verdict:
+    """The verdict of a test that has no sampling error."""
+    return "holds" if condition else "fails"
+
+
+def all_of(*verdicts: Verdict) -> Verdict:
+    """The verdict on a claim that needs every part: one failure decides it."""
+    if "fails" in verdicts:
+        return "fails"
+    return "holds" if set(verdicts) == {"holds"} else "inconclusive"
+
+
+def any_of(*verdicts: Verdict) -> Verdict:
+    """The verdict on a claim that needs one part: one success decides it."""
+    if "holds" in verdicts:
+        return "holds"
+    return "fails" if set(verdicts) == {"fails"} else "inconclusive"
