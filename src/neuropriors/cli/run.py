@@ -1,0 +1,20 @@
+"""`neuropriors run`: Snakemake on the installed workflow, in the current folder."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def project() -> Path:
+    """The folder with the Snakefile: inside a wheel's package, or at the top of a checkout."""
+    packaged = PACKAGE / "project"
+    return packaged if packaged.is_dir() else PACKAGE.parents[1]
+
+
+def main(arguments: list[str]) -> NoReturn:
+    """Become Snakemake, so that signals and the exit status are its own."""
+    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(project() / "Snakefile")]
+    os.execv(sys.executable, snakemake + arguments)
