@@ -1,0 +1,102 @@
+"""Conditional information-theoretic modularity (CInfoM, Eq. 108), and InfoM before it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuropriors.arrays import Array
+from neuropriors.errors import InputError
+from neuropriors.metrics.information import counted_information, ross_information
+from neuropriors.metrics.modularity import ROUNDING, Modularity, active_neurons
+from neuropriors.metrics.multiinformation import entropy
+from neuropriors.metrics.samples import Samples, joint_classes, level_codes, paired_samples
+
+
+def cinfom(
+    activity: ArrayLike,
+    sources: ArrayLike,
+    *,
+    discrete: bool = False,
+    neighbours: int = 3,
+    noise: float = 0.0,
+) -> Modularity:
+    """CInfoM of `activity` (samples x neurons) about discrete `sources` (samples x sources).
+
+    The matrix holds I(z_j; s_i | the other sources) / H(s_i | the other sources), at most 1.
+    Noise alone scores about 0.5, so give recordings to `tuning_modularity` instead.
+
+    With `discrete`, each distinct activity is a symbol and information comes from counts.
+    Otherwise it comes from Ross's estimator with `neighbours`, which needs repeats of a condition.
+    A noise-free model has none, so the paper shows each sample twice and adds Gaussian noise of
+    sd `noise` to the standardised activity (0.01, with 2 neighbours). That noise has a fixed seed.
+
+    >>> sources = [[a, b] for a in range(3) for b in range(3)]
+    >>> cinfom(sources, sources, discrete=True).score
+    1.0
+    >>> round(cinfom([a + b for a, b in sources], sources, discrete=True).score, 6)
+    0.0
+    """
+    samples = paired_samples(activity, sources)
+    codes = level_codes(samples.sources)
+    joint, others, uncertainty = conditioning(codes, tuple(samples.sources.columns))
+    information = _information(samples, [joint, *others], discrete, neighbours, noise)
+    return normalised(information[0] - information[1:], uncertainty, samples)
+
+
+def infom(
+    activity: ArrayLike,
+    sources: ArrayLike,
+    *,
+    discrete: bool = False,
+    neighbours: int = 3,
+    noise: float = 0.0,
+) -> Modularity:
+    """InfoM (Hsu et al. 2023): `cinfom` with I(z_j; s_i) / H(s_i), for independent sources."""
+    samples = paired_samples(activity, sources)
+    labellings = list(level_codes(samples.sources).T)
+    information = _information(samples, labellings, discrete, neighbours, noise)
+    return normalised(information, np.array([entropy(each) for each in labellings]), samples)
+
+
+def conditioning(codes: Array, names: tuple[str, ...]) -> tuple[Array, list[Array], Array]:
+    """Classes of all the sources, classes of all but each one, and each H(s_i | the others)."""
+    joint = joint_classes(codes)
+    others = [joint_classes(np.delete(codes, source, axis=1)) for source in range(len(names))]
+    for name, rest in zip(names, others, strict=True):
+        if rest.max() == joint.max():
+            raise InputError(
+                f"{name!r} is determined by the other sources, so nothing can be known of it "
+                "beyond them. Leave it out, or, if sources are continuous, bin them or use "
+                "linear_cinfom."
+            )
+    return joint, others, np.array([entropy(joint) - entropy(rest) for rest in others])
+
+
+def normalised(information: Array, uncertainty: Array, samples: Samples) -> Modularity:
+    """Information (sources x neurons) as a share of each source's uncertainty."""
+    matrix = np.minimum(information / uncertainty[:, None], 1)
+    matrix[np.abs(matrix) < ROUNDING] = 0
+    names = tuple(samples.sources.columns)
+    return Modularity(matrix, active_neurons(samples.activity), names, samples.neurons)
+
+
+def _information(
+    samples: Samples, labellings: list[Array], discrete: bool, neighbours: int, noise: float
+) -> Array:
+    """Labellings x neurons, floored at zero as in the paper."""
+    if discrete:
+        return counted_information(samples.activity, labellings)
+    if neighbours < 1 or not 0 <= noise < np.inf:
+        raise InputError("`neighbours` must be at least 1, and `noise` finite and not negative.")
+    activity = samples.activity
+    if noise > 0:
+        # In sorted order, so that a sample gets the same noise wherever its row is.
+        twice = np.lexsort(labellings).repeat(2)
+        activity, labellings = activity[twice], [classes[twice] for classes in labellings]
+        jitter = np.random.default_rng(0).standard_normal(activity.shape)
+        activity = activity + noise * (activity - activity[0]).std(axis=0) * jitter
+    if any(classes.max() + 1 == len(classes) for classes in labellings):
+        raise InputError(
+            "Every condition has one sample, and the estimator needs repeats. Bin the sources, "
+            "use linear_cinfom or, for a noise-free model, pass noise=0.01 as the paper does."
+        )
+    return np.maximum(ross_information(activity, labellings, neighbours), 0)

@@ -1,0 +1,66 @@
+"""Linear CInfoM for continuous sources (Eq. 109), as published and truly conditioned."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuropriors.arrays import Array
+from neuropriors.errors import InputError
+from neuropriors.metrics.modularity import ROUNDING, Modularity, active_neurons
+from neuropriors.metrics.samples import as_numbers, paired_samples, probabilities
+
+
+def linear_cinfom(
+    activity: ArrayLike,
+    sources: ArrayLike,
+    weights: ArrayLike | None = None,
+    *,
+    conditional: bool = False,
+) -> Modularity:
+    """How modularly `activity` (samples x neurons) linearly encodes `sources` (samples x sources).
+
+    The paper takes a residual sum of squares as its entropy. That adds over sources, so Eq. 109
+    collapses to corr(s_i, z_j)^2 / (1 - R^2 of s_i on the others), which conditions on nothing:
+    correlated sources make a modular code look mixed. With `conditional`, the numerator is the
+    variance that s_i explains beyond the other sources, and the ratio is the squared coefficient
+    of s_i when the neuron is regressed on them all.
+
+    >>> sources = [[0, 0], [0, 0], [0, 1], [1, 0], [1, 1], [1, 1]]
+    >>> round(linear_cinfom(sources, sources).score, 3)
+    0.778
+    >>> linear_cinfom(sources, sources, conditional=True).score
+    1.0
+    """
+    samples = paired_samples(activity, sources)
+    names = tuple(samples.sources.columns)
+    p = probabilities(weights, len(samples.activity))
+    values = as_numbers(samples.sources, "sources")
+    if not np.isfinite(values).all():
+        raise InputError("The sources have missing or infinite values. Drop those samples.")
+    responses, values, p = samples.activity[p > 0], values[p > 0], p[p > 0]
+
+    s, z = _standardised(values, p), _standardised(responses, p)
+    correlation = (s.T * p) @ z
+    precision = _precision((s.T * p) @ s, names)
+    if conditional:
+        matrix = (precision @ correlation) ** 2
+    else:
+        # The diagonal of the precision is 1 / (1 - R^2).
+        matrix = np.minimum(correlation**2 * np.diag(precision)[:, None], 1)
+    matrix[matrix < ROUNDING] = 0
+    return Modularity(matrix, active_neurons(responses), names, samples.neurons)
+
+
+def _standardised(values: Array, p: Array) -> Array:
+    """Columns of zero mean and unit variance under `p`; a constant column becomes zero."""
+    shifted = values - values[0]
+    centred = shifted - p @ shifted
+    spread = np.sqrt(p @ centred**2)
+    return centred / np.where(spread > 0, spread, 1)
+
+
+def _precision(correlation: Array, names: tuple[str, ...]) -> Array:
+    variances, directions = np.linalg.eigh(correlation)
+    if variances[0] < ROUNDING:
+        name = names[np.abs(directions[:, 0]).argmax()]
+        raise InputError(f"{name!r} is a linear function of the other sources. Leave it out.")
+    return (directions / variances) @ directions.T
