@@ -1,0 +1,103 @@
+"""The least energy of a nonnegative linear code (Eq. 2), with a certificate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuropriors.arrays import Array
+from neuropriors.theory.lengths import best_lengths
+from neuropriors.theory.search import ASCENT_WORK, ROUNDING, NeuronSearch
+from neuropriors.theory.sources import Sources, check_weight_cost, prepare
+
+RELATIVE_GAP = 1e-9
+MAX_ROUNDS = 100
+MAX_NEURONS = 400
+# Newton's method costs the cube of the number of neurons, in each round.
+LENGTH_WORK = 100_000_000
+ASCENT_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A code z = encoder (s - mean) + bias, read out by the encoder's pseudoinverse."""
+
+    energy: float
+    gap: float
+    """No code, of any number of neurons, has an energy below `energy - gap`."""
+    encoder: Array
+    """Input weights, neurons x sources, longest first."""
+    bias: Array
+
+
+def optimum(
+    sources: ArrayLike, weights: ArrayLike | None = None, weight_cost: float = 0.1
+) -> Optimum:
+    """The nonnegative linear code of least energy for samples x sources, given enough neurons.
+
+    `weights` says how often each sample occurs, and `weight_cost` is lambda in Eq. 2. The gap is
+    about 1e-9 of the energy, unless the design is too large to search exactly.
+
+    >>> best = optimum([[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> round(best.energy, 4), best.encoder.shape
+    (0.9798, (2, 2))
+    """
+    check_weight_cost(weight_cost)
+    prepared = prepare(sources, weights)
+    return solve(prepared, weight_cost, axis_code(prepared, weight_cost))
+
+
+def axis_code(sources: Sources, weight_cost: float) -> Array:
+    """The best encoder with one neuron a dimension (Eq. 2, minimised in closed form)."""
+    activity_cost = np.diag(sources.covariance) + sources.nearest_edge**2
+    sign = np.where(sources.points.max(axis=0) < -sources.points.min(axis=0), -1, 1)
+    return np.diag(sign * (weight_cost / (activity_cost + weight_cost)) ** 0.25)
+
+
+def marginal_value(encoder: Array, covariance: Array, weight_cost: float) -> Array:
+    """D = lambda (G^-2 - I) - C. A faint new neuron w saves energy if w'Dw exceeds h(w)^2."""
+    inverse = np.linalg.inv(encoder.T @ encoder)
+    return weight_cost * (inverse @ inverse - np.eye(len(inverse))) - covariance
+
+
+def code_energy(encoder: Array, bias: Array, covariance: Array, weight_cost: float) -> float:
+    """Eq. 2, with the readout of least norm."""
+    gram = encoder.T @ encoder
+    activity = np.vdot(gram, covariance) + bias @ bias
+    return float(activity + weight_cost * (gram.trace() + np.linalg.inv(gram).trace()))
+
+
+def solve(
+    sources: Sources, weight_cost: float, encoder: Array, search: NeuronSearch | None = None
+) -> Optimum:
+    """Improve a code: add the neurons that save most, set every length, and repeat."""
+    search = search or NeuronSearch(sources)
+    covariance, bias = sources.covariance, sources.bias(encoder)
+    quadratic_cost = covariance + weight_cost * np.eye(len(covariance))
+    floor, work = 0.0, 0
+    added = encoder[:0]
+    for _ in range(MAX_ROUNDS):
+        # A new neuron comes scaled to a bias of 1, and starts with no length.
+        neurons, bias = np.vstack([encoder, added]), np.concatenate([bias, np.ones(len(added))])
+        costs = np.vecdot(neurons @ quadratic_cost, neurons) + bias**2
+        start = np.where(np.arange(len(neurons)) < len(encoder), costs, 0)
+        squares = best_lengths(neurons / np.sqrt(costs)[:, None], start, weight_cost)
+        used, growth = squares > 0, np.sqrt(squares / costs)
+        encoder, bias = (neurons * growth[:, None])[used], (bias * growth)[used]
+        energy = code_energy(encoder, bias, covariance, weight_cost)
+
+        value = marginal_value(encoder, covariance, weight_cost)
+        found = search.above_one(value, encoder)
+        floor = max(floor, _energy_floor(value / found.bound + quadratic_cost, weight_cost))
+        added = found.neurons[found.ratios > 1 + ROUNDING][: MAX_NEURONS - len(encoder)]
+        work += len(neurons) ** 3
+        spent = work > LENGTH_WORK or search.ascent_work > ASCENT_ROUNDS * ASCENT_WORK
+        if spent or not len(added) or energy - floor <= RELATIVE_GAP * energy:
+            break
+    order = np.argsort(-np.vecdot(encoder, encoder), kind="stable")
+    return Optimum(energy, max(energy - floor, 0.0), encoder[order], bias[order])
+
+
+def _energy_floor(price: Array, weight_cost: float) -> float:
+    """The least of tr(PG) + lambda tr G^-1, where no neuron w costs less than w'Pw."""
+    return float(2 * np.sqrt(weight_cost * np.maximum(np.linalg.eigvalsh(price), 0)).sum())

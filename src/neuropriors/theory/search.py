@@ -1,0 +1,134 @@
+"""The question under both the verdict and the optimum: how large can w'Fw / h(w)^2 be?
+
+The problem is NP-hard, so the search has limits. They count operations, not seconds, and the same
+input gives the same answer on a busy machine. A unit of work is of the order of a nanosecond.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuropriors.arrays import Array
+from neuropriors.theory.ascent import SHELL, ascend
+from neuropriors.theory.faces import interior_peaks
+from neuropriors.theory.polytope import SILENT, cut, first_simplex
+from neuropriors.theory.sources import Sources
+
+# Ratios that differ by less than this, relatively, are equal.
+TOLERANCE = 1e-8
+ROUNDING = 1e-11
+
+EXACT_WORK = 800_000_000
+ASCENT_WORK = 200_000_000
+STEP_WORK = 100_000
+MAX_RAYS = 20_000
+STARTS = 24
+
+
+@dataclass(frozen=True)
+class Found:
+    neurons: Array
+    """The neurons met whose ratio is at least 1, best first, scaled to need a bias of 1."""
+    ratios: Array
+    bound: float
+    """No neuron has a ratio above this, which is at least 1 and may be infinite."""
+
+    @property
+    def ratio(self) -> float:
+        return float(self.ratios.max(initial=1))
+
+
+class NeuronSearch:
+    """Searches one set of sources under any number of forms, and keeps the geometry it learns."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        # The geometry is done on whitened samples, where one tolerance suits every direction.
+        self._colour = np.linalg.cholesky(sources.covariance)
+        self._whiten = np.linalg.inv(self._colour)
+        self._points = (self._whiten @ sources.points.T).T
+        self._polytope = first_simplex(self._points)
+        self._random = np.random.default_rng(0)
+        self._exact_work = 0
+        self.ascent_work = 0
+
+    def above_one(self, form: Array, known: Array) -> Found:
+        """The neurons with the largest ratios. If a limit is met, it climbs from those `known`."""
+        form = self._whiten @ form @ self._whiten.T
+        met, best, bound = self._exactly(form)
+        if bound > best * (1 + TOLERANCE):
+            starts = self._starts(form, met, known @ self._colour)
+            peaks, work = ascend(self._points, form, starts, ASCENT_WORK)
+            self.ascent_work += work + len(self._points) * len(peaks)
+            met = np.vstack([met, peaks / self._sources.bias(peaks @ self._whiten)[:, None]])
+        ratios = np.vecdot(met @ form, met)
+        order = np.argsort(-ratios)[: (ratios >= 1 - TOLERANCE).sum()]
+        return Found(met[order] @ self._whiten, ratios[order], float(ratios.max(initial=bound)))
+
+    def _exactly(self, form: Array) -> tuple[Array, float, float]:
+        """Cut off the polytope's highest point until that point is a nonnegative neuron.
+
+        Gives the neurons met on the way, the best of their ratios, and a bound on all ratios.
+        """
+        heights = self._polytope.heights(form)
+        rays = self._polytope.rays[self._polytope.checked]
+        met = list(rays[:, 1:] / rays[:, :1])
+        best = heights[self._polytope.checked].max(initial=1)
+        while True:
+            polytope = self._polytope
+            unchecked = np.where(polytope.checked, -np.inf, heights)
+            top = unchecked.argmax()
+            at_vertex = unchecked[top] >= best * (1 - TOLERANCE)
+            if at_vertex and self._exact_work < EXACT_WORK:
+                ray = polytope.rays[top]
+            elif np.isinf(heights).any():
+                bound = np.inf
+                break
+            else:
+                peaks = interior_peaks(polytope, form, max(best, heights.max()) * (1 + ROUNDING))
+                self._exact_work += peaks.work
+                bound = peaks.bound
+                if not len(peaks.points):
+                    break
+                ray = np.concatenate([[1], peaks.points[0]])
+                ray, at_vertex = ray / np.linalg.norm(ray), False
+
+            activity = self._points @ ray[1:]
+            lowest = activity.argmin()
+            self._exact_work += STEP_WORK + self._points.size // 2 + 2 * polytope.rays.size
+            met.append(ray[1:] / -activity[lowest])
+            best = max(best, met[-1] @ form @ met[-1])
+            nonnegative = ray[0] + activity[lowest] >= -10 * SILENT
+            if not at_vertex and (nonnegative or self._exact_work >= EXACT_WORK):
+                break
+            if nonnegative:
+                polytope.checked[top] = True
+            else:
+                self._cut(self._points[lowest])
+                heights = self._polytope.heights(form)
+        return np.reshape(met, (-1, len(form))), best, bound
+
+    def _cut(self, point: Array) -> None:
+        smaller, work = cut(self._polytope, point)
+        if smaller is None or len(smaller.rays) > MAX_RAYS:
+            self._exact_work = EXACT_WORK
+        else:
+            self._polytope = smaller
+            self._exact_work += work
+
+    def _starts(self, form: Array, met: Array, known: Array) -> Array:
+        """By turns: a known neuron, a promising sum of two of them, and a neuron already met."""
+        first, second = self._random.integers(len(known), size=(2, 16 * STARTS))
+        jitter = 1e-2 * self._random.standard_normal((len(first), len(form)))
+        known = known / np.linalg.norm(known, axis=1, keepdims=True)
+        sums = known[first] + self._random.choice([-1, 1, 1], (len(first), 1)) * known[second]
+        sums += jitter
+        some = self._points[:: 1 + len(self._points) // SHELL]
+        promise = np.vecdot(sums @ form, sums) / (sums @ some.T).min(axis=1) ** 2
+        kinds = (
+            self._random.permutation(known)[:STARTS],
+            sums[np.argsort(-promise)[: STARTS // 2]],
+            met[np.argsort(-np.vecdot(met @ form, met))[: STARTS // 4]],
+        )
+        turn = np.concatenate([np.arange(len(kind)) for kind in kinds])
+        return np.vstack(kinds)[np.argsort(turn, kind="stable")]

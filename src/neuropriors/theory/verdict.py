@@ -1,0 +1,185 @@
+"""Whether the best code is modular (Theorem 2.1, corrected), and if not, how mixed it is."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
+
+from neuropriors.arrays import Array
+from neuropriors.theory.energy import Optimum, axis_code, code_energy, marginal_value, solve
+from neuropriors.theory.search import TOLERANCE, NeuronSearch
+from neuropriors.theory.sources import Groups, Sources, check_weight_cost, distinct_rows, prepare
+
+Verdict = Literal["modular", "mixed", "undecided"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    verdict: Verdict
+    ratio: float
+    """The largest w'Fw / h(w)^2 found: 1 for a modular design and more for a mixed one."""
+    ratio_bound: float
+    """The true ratio is at most this. It exceeds `ratio` only if the search met its limits."""
+    witness: Array | None
+    """If mixed, the unit input weights of a neuron that saves energy, one for each column."""
+    on_boundary: bool
+    """Whether the design is modular although a mixed neuron was found whose ratio is also 1."""
+    form: Array
+    """F, columns x columns."""
+
+
+@dataclass(frozen=True)
+class Mixing:
+    prediction: Prediction
+    energy_saving: float
+    """The share of the best modular code's energy that `code` saves."""
+    saving_bound: float
+    """No code saves more. It exceeds `energy_saving` only if the search met its limits."""
+    angle_deg: float
+    """The angle from a neuron to its nearest source, averaged over `code` by squared length."""
+    modular_energy: float
+    code: Optimum
+
+
+def predict(
+    sources: ArrayLike,
+    weights: ArrayLike | None = None,
+    groups: Groups | None = None,
+    weight_cost: float = 0.1,
+) -> Prediction:
+    """Whether the least costly nonnegative linear code gives each source its own neurons.
+
+    `sources` is samples x columns, and `weights` says how often each sample occurs. `groups` lists
+    the columns of each source, such as an angle's cosine and sine or a one-hot code; by default
+    each column is a source. `weight_cost`, lambda in Eq. 2, matters only with groups.
+
+    The verdict is "modular" only with a proof, "mixed" only with a witness, and else "undecided".
+
+    >>> predict([[0, 0], [0, 1], [1, 0], [1, 1]]).verdict
+    'modular'
+    >>> half_factorial = predict([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
+    >>> half_factorial.verdict, round(half_factorial.ratio, 6)
+    ('mixed', 3.0)
+    """
+    check_weight_cost(weight_cost)
+    prepared = prepare(sources, weights, groups)
+    return _decide(prepared, _modular_code(prepared, weight_cost), NeuronSearch(prepared))
+
+
+def mixing(
+    sources: ArrayLike,
+    weights: ArrayLike | None = None,
+    groups: Groups | None = None,
+    weight_cost: float = 0.1,
+) -> Mixing:
+    """What `predict` says, with the best code, the energy that it saves and its mixing angle.
+
+    Unlike the verdict, these depend on the sources' units and on `weight_cost`.
+
+    >>> three_corners = mixing([[0, 0], [0, 1], [1, 0]])
+    >>> round(three_corners.energy_saving, 4), round(three_corners.angle_deg, 4)
+    (0.0194, 9.0)
+    """
+    check_weight_cost(weight_cost)
+    prepared = prepare(sources, weights, groups)
+    modular, search = _modular_code(prepared, weight_cost), NeuronSearch(prepared)
+    prediction = _decide(prepared, modular, search)
+    bias = prepared.bias(modular.encoder)
+    energy = code_energy(modular.encoder, bias, prepared.covariance, weight_cost)
+    if prediction.verdict == "modular":
+        best = Optimum(energy, modular.gap, modular.encoder, bias)
+        saving = saving_bound = angle = 0.0
+    else:
+        start = modular.encoder
+        if prediction.witness is not None:
+            # The witness joins faintly, so that it counts even if no later search finds it again.
+            witness = prepared.basis @ prediction.witness
+            start = np.vstack([start, 1e-6 * witness / prepared.bias(witness[None])])
+        best = solve(prepared, weight_cost, start, search)
+        saving = max(1 - best.energy / energy, 0.0)
+        saving_bound = max(1 - (best.energy - best.gap) / energy, saving)
+        angle = mixing_angle(best.encoder, [group.tolist() for group in prepared.groups])
+    code = Optimum(best.energy, best.gap, best.encoder @ prepared.basis, best.bias)
+    return Mixing(prediction, saving, saving_bound, angle, energy, code)
+
+
+def mixing_angle(encoder: Array, groups: Groups | None = None) -> float:
+    """Degrees from a neuron to its nearest source's subspace, averaged by squared length.
+
+    >>> mixing_angle(np.array([[1.0, 1.0], [1.0, -1.0]]))
+    45.0
+    """
+    power = encoder**2
+    if groups is not None:
+        power = np.column_stack([power[:, list(group)].sum(axis=1) for group in groups])
+    power = np.sort(power, axis=1)
+    angles = np.arctan2(np.sqrt(power[:, :-1].sum(axis=1)), np.sqrt(power[:, -1]))
+    return float(np.degrees(np.average(angles, weights=power.sum(axis=1))))
+
+
+@dataclass(frozen=True)
+class _ModularCode:
+    """The best code in which no neuron spans two sources."""
+
+    encoder: Array
+    form: Array
+    gap: float
+    solved: bool
+
+
+def _modular_code(sources: Sources, weight_cost: float) -> _ModularCode:
+    """Solve each source alone. F has their marginal values as diagonal blocks and -C elsewhere."""
+    axes, edges = axis_code(sources, weight_cost), sources.nearest_edge
+    encoders, form, gap, solved = [], -sources.covariance, 0.0, True
+    for group in sources.groups:
+        block = np.ix_(group, group)
+        if len(group) == 1:
+            encoders.append(axes[block])
+            form[block] = edges[group] ** 2
+            continue
+        source = sources.alone(group)
+        own = solve(source, weight_cost, axes[block])
+        value = marginal_value(own.encoder, source.covariance, weight_cost)
+        encoders.append(own.encoder)
+        form[block] = value
+        gap += own.gap
+        solved &= own.gap <= TOLERANCE * own.energy
+    return _ModularCode(block_diag(*encoders), form, gap, solved)
+
+
+def _decide(sources: Sources, modular: _ModularCode, search: NeuronSearch) -> Prediction:
+    form = sources.basis.T @ modular.form @ sources.basis
+    if _has_every_corner(sources):
+        return Prediction("modular", 1.0, 1.0, None, False, form)
+    if not modular.solved:
+        return Prediction("undecided", 1.0, np.inf, None, False, form)
+
+    found = search.above_one(modular.form, modular.encoder)
+    # A source's own optimum is found only to a tolerance, which its block of F inherits.
+    scalar = len(sources.groups) == len(modular.form)
+    one = 1 + (TOLERANCE if scalar else 100 * TOLERANCE)
+    if found.ratio > one:
+        witness = found.neurons[0] @ sources.basis
+        witness /= np.linalg.norm(witness)
+        return Prediction("mixed", found.ratio, found.bound, witness, False, form)
+    if found.bound > one:
+        return Prediction("undecided", 1.0, found.bound, None, False, form)
+    tuning = np.abs(found.neurons) * np.sqrt(np.diag(sources.covariance))
+    tuned = np.column_stack([tuning[:, group].max(axis=1) > 1e-3 for group in sources.groups])
+    return Prediction("modular", 1.0, 1.0, None, bool((tuned.sum(axis=1) > 1).any()), form)
+
+
+def _has_every_corner(sources: Sources) -> bool:
+    """Whether the sources' extreme values occur in every combination, which proves modularity."""
+    points = sources.points
+    extreme, levels = np.ones(len(points), dtype=bool), []
+    for group in sources.groups:
+        if len(group) == 1:
+            values = points[:, group[0]]
+            extreme &= (values == values.min()) | (values == values.max())
+        levels.append(2 if len(group) == 1 else len(distinct_rows(points[:, group])))
+    corners = len(distinct_rows(points[extreme])) if extreme.any() else 0
+    return corners == prod(levels)
