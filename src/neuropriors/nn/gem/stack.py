@@ -119,11 +119,12 @@ class Stack:
         for layer in range(depth):
             if identities:
                 signal = signal @ identities[layer] @ self.rule(layer)
-                last_factor = identities[layer + 1].mT
+                last_factor = identities[layer + 1]
             else:
-                last_factor = self.weight(layer)
+                last_factor = self.weight(layer).mT
+            # In this order the factor's gradient has the factor's own layout, and needs no copy.
             signal = signal.expand(len(last_factor), -1, -1)
-            signal = torch.baddbmm(self.bias(layer)[:, None], signal, last_factor)
+            signal = torch.baddbmm(self.bias(layer)[..., None], last_factor, signal.mT).mT
             if layer < depth - 1:
                 signal = activation(signal)
             activities.append(signal)
