@@ -1,0 +1,58 @@
+"""Nonlinear neurons with a linear readout (App. D)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize
+
+from neuropriors.arrays import Array
+from neuropriors.theory.sources import check_weight_cost, prepare
+
+
+def optimal_tuning(
+    sources: ArrayLike, direction: ArrayLike, weights: ArrayLike | None = None
+) -> Array:
+    """The nonnegative activity of least mean square whose regression on the sources is `direction`.
+
+    It is ReLU(v.x) of the centred samples x, with no bias (Eqs. 97 and 103). The slope v solves
+    <x ReLU(v.x)> = C w, so it is parallel to w only in symmetric designs. One value a sample.
+
+    >>> optimal_tuning([[-1], [0], [1]], [1]).round(6)
+    array([0., 0., 2.])
+    """
+    colour = np.linalg.cholesky(prepare(sources, weights).covariance)
+    samples = np.asarray(sources, dtype=float)
+    counts = np.ones(len(samples)) if weights is None else np.asarray(weights, dtype=float)
+    probability = counts / counts.sum()
+    white = np.linalg.solve(colour, (samples - probability @ samples).T).T
+    goal = np.asarray(direction, dtype=float) @ colour
+    size = np.linalg.norm(goal) or 1.0
+
+    def dual(slope: Array) -> tuple[float, Array]:
+        activity = np.maximum(white @ slope, 0)
+        value = probability @ activity**2 / 2 - slope @ goal / size
+        return value, (probability * activity) @ white - goal / size
+
+    slope = minimize(dual, 2 * goal / size, jac=True, method="BFGS", tol=1e-10).x
+    return size * np.maximum(white @ slope, 0)
+
+
+def half_plane_ratio(sources: ArrayLike, weights: ArrayLike | None = None) -> float:
+    """Eq. 106 for a pair of opposite ReLUs: above 1, the best code of such pairs is mixed.
+
+    The pair ReLU(w.x), ReLU(-w.x) has activity energy w'Cw, whatever the range, and the modular
+    pairs that replace it have sum_j C_jj w_j^2. The largest quotient is 1 only with no correlation.
+    """
+    covariance = prepare(sources, weights).covariance
+    spread = np.sqrt(np.diag(covariance))
+    return float(1 / np.linalg.eigvalsh(covariance / spread / spread[:, None])[0])
+
+
+def half_plane_saving(
+    sources: ArrayLike, weights: ArrayLike | None = None, weight_cost: float = 0.1
+) -> float:
+    """The share of Eq. 2's energy that the best code of opposite ReLUs saves over a modular one."""
+    check_weight_cost(weight_cost)
+    covariance = prepare(sources, weights).covariance
+    # Each direction has two neurons, so its input and its output weights count twice.
+    price = covariance + 2 * weight_cost * np.eye(len(covariance))
+    return float(1 - np.sqrt(np.linalg.eigvalsh(price)).sum() / np.sqrt(np.diag(price)).sum())
