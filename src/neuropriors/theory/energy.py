@@ -94,8 +94,10 @@ def solve(
         spent = work > LENGTH_WORK or search.ascent_work > ASCENT_ROUNDS * ASCENT_WORK
         if spent or not len(added) or energy - floor <= RELATIVE_GAP * energy:
             break
-    order = np.argsort(-np.vecdot(encoder, encoder), kind="stable")
-    return Optimum(energy, max(energy - floor, 0.0), encoder[order], bias[order])
+    encoder = encoder[np.argsort(-np.vecdot(encoder, encoder), kind="stable")]
+    bias = sources.bias(encoder)
+    energy = code_energy(encoder, bias, covariance, weight_cost)
+    return Optimum(energy, max(energy - floor, 0.0), encoder, bias)
 
 
 def _energy_floor(price: Array, weight_cost: float) -> float:

@@ -14,7 +14,9 @@ from neuropriors.arrays import Array
 
 # A neuron of unit length is silent on a whitened sample if its activity is below this.
 SILENT = 1e-10
+MAX_RAYS = 20_000
 MAX_PAIRS = 20_000_000
+STEP_WORK = 100_000
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,34 @@ class Polytope:
 
 def first_simplex(points: Array) -> Polytope:
     """The polytope of d + 1 samples that lie far apart."""
-    size = points.shape[1] + 1
     lifted = np.column_stack([np.ones(len(points)), points])
-    chosen = qr(lifted.T, mode="r", pivoting=True, check_finite=False)[1][:size]
-    rays = _unit(np.linalg.inv(lifted[chosen]).T)
-    return Polytope(rays, ~np.eye(size, dtype=bool), np.zeros(size, dtype=bool))
+    chosen = qr(lifted.T, mode="r", pivoting=True, check_finite=False)[1][: lifted.shape[1]]
+    return _simplex(lifted[chosen])
+
+
+def in_order(points: Array, limit: int) -> Polytope | None:
+    """The whole polytope, from every sample in turn, or None if that takes more work than `limit`.
+
+    In sorted order, a nearly full factorial is nearly a full factorial at every step, and so never
+    has many facets. In any other order it can pass through exponentially many.
+    """
+    if len(points) * STEP_WORK > limit:
+        return None
+    lifted = np.column_stack([np.ones(len(points)), points])
+    residual, chosen = lifted, []
+    for _ in range(lifted.shape[1]):
+        lengths = np.linalg.norm(residual, axis=1)
+        chosen.append((lengths > 1e-3 * lengths.max()).argmax())
+        axis = residual[chosen[-1]] / lengths[chosen[-1]]
+        residual = residual - np.outer(residual @ axis, axis)
+    polytope = _simplex(lifted[chosen])
+    for point in np.delete(points, chosen, axis=0):
+        smaller, work = cut(polytope, point)
+        limit -= work
+        if smaller is None or limit < 0:
+            return None
+        polytope = smaller
+    return polytope
 
 
 def cut(polytope: Polytope, point: Array) -> tuple[Polytope | None, int]:
@@ -56,7 +81,7 @@ def cut(polytope: Polytope, point: Array) -> tuple[Polytope | None, int]:
     edges, work = _crossing_edges(
         polytope, np.flatnonzero(activity > SILENT), np.flatnonzero(~kept)
     )
-    if edges is None:
+    if edges is None or kept.sum() + len(edges[0]) > MAX_RAYS:
         return None, work
     above, below = edges
     new = _unit(activity[above, None] * rays[below] - activity[below, None] * rays[above])
@@ -66,7 +91,7 @@ def cut(polytope: Polytope, point: Array) -> tuple[Polytope | None, int]:
         np.column_stack([np.concatenate([silent[kept], silent[above] & silent[below]]), on_point]),
         np.concatenate([polytope.checked[kept], np.zeros(len(new), dtype=bool)]),
     )
-    return smaller, work + silent.size
+    return smaller, work + STEP_WORK + silent.size
 
 
 def _crossing_edges(
@@ -95,6 +120,11 @@ def _crossing_edges(
         is_edge[doubtful] = (shared @ (1 - silent).T == 0).sum(axis=1) == 2
         work += len(doubtful) * len(silent) * (2 + silent.shape[1] // 16)
     return (above[is_edge], below[is_edge]), work
+
+
+def _simplex(lifted: Array) -> Polytope:
+    rays = _unit(np.linalg.inv(lifted).T)
+    return Polytope(rays, ~np.eye(len(rays), dtype=bool), np.zeros(len(rays), dtype=bool))
 
 
 def _unit(vectors: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from neuropriors.arrays import Array
 from neuropriors.theory.ascent import SHELL, ascend
 from neuropriors.theory.faces import interior_peaks
-from neuropriors.theory.polytope import SILENT, cut, first_simplex
+from neuropriors.theory.polytope import SILENT, STEP_WORK, cut, first_simplex, in_order
 from neuropriors.theory.sources import Sources
 
 # Ratios that differ by less than this, relatively, are equal.
@@ -20,8 +20,6 @@ ROUNDING = 1e-11
 
 EXACT_WORK = 800_000_000
 ASCENT_WORK = 200_000_000
-STEP_WORK = 100_000
-MAX_RAYS = 20_000
 STARTS = 24
 
 
@@ -50,17 +48,23 @@ class NeuronSearch:
         self._polytope = first_simplex(self._points)
         self._random = np.random.default_rng(0)
         self._exact_work = 0
+        self._tried_in_order = False
         self.ascent_work = 0
 
     def above_one(self, form: Array, known: Array) -> Found:
         """The neurons with the largest ratios. If a limit is met, it climbs from those `known`."""
         form = self._whiten @ form @ self._whiten.T
         met, best, bound = self._exactly(form)
+        if self._exact_work >= EXACT_WORK and not self._tried_in_order:
+            self._tried_in_order = True
+            if whole := in_order(self._points, EXACT_WORK // 2):
+                self._polytope, self._exact_work = whole, EXACT_WORK // 2
+                met, best, bound = self._exactly(form)
         if bound > best * (1 + TOLERANCE):
             starts = self._starts(form, met, known @ self._colour)
             peaks, work = ascend(self._points, form, starts, ASCENT_WORK)
             self.ascent_work += work + len(self._points) * len(peaks)
-            met = np.vstack([met, peaks / self._sources.bias(peaks @ self._whiten)[:, None]])
+            met = np.vstack([met, self._unit_bias(peaks)])
         ratios = np.vecdot(met @ form, met)
         order = np.argsort(-ratios)[: (ratios >= 1 - TOLERANCE).sum()]
         return Found(met[order] @ self._whiten, ratios[order], float(ratios.max(initial=bound)))
@@ -95,11 +99,12 @@ class NeuronSearch:
 
             activity = self._points @ ray[1:]
             lowest = activity.argmin()
-            self._exact_work += STEP_WORK + self._points.size // 2 + 2 * polytope.rays.size
+            self._exact_work += STEP_WORK // 2 + self._points.size // 2 + 2 * polytope.rays.size
             met.append(ray[1:] / -activity[lowest])
             best = max(best, met[-1] @ form @ met[-1])
             nonnegative = ray[0] + activity[lowest] >= -10 * SILENT
             if not at_vertex and (nonnegative or self._exact_work >= EXACT_WORK):
+                met.extend(self._unit_bias(peaks.points[1:STARTS]))
                 break
             if nonnegative:
                 polytope.checked[top] = True
@@ -108,9 +113,12 @@ class NeuronSearch:
                 heights = self._polytope.heights(form)
         return np.reshape(met, (-1, len(form))), best, bound
 
+    def _unit_bias(self, neurons: Array) -> Array:
+        return neurons / self._sources.bias(neurons @ self._whiten)[:, None]
+
     def _cut(self, point: Array) -> None:
         smaller, work = cut(self._polytope, point)
-        if smaller is None or len(smaller.rays) > MAX_RAYS:
+        if smaller is None:
             self._exact_work = EXACT_WORK
         else:
             self._polytope = smaller

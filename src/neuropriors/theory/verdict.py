@@ -99,7 +99,7 @@ def mixing(
             witness = prepared.basis @ prediction.witness
             start = np.vstack([start, 1e-6 * witness / prepared.bias(witness[None])])
         best = solve(prepared, weight_cost, start, search)
-        saving = max(1 - best.energy / energy, 0.0)
+        saving = max(1 - best.energy / (energy - modular.gap), 0.0)
         saving_bound = max(1 - (best.energy - best.gap) / energy, saving)
         angle = mixing_angle(best.encoder, [group.tolist() for group in prepared.groups])
     code = Optimum(best.energy, best.gap, best.encoder @ prepared.basis, best.bias)
