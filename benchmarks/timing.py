@@ -2,7 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from time import process_time
+
+import yaml
+
+from neuropriors.pipeline.config import resolve
 
 
 @dataclass(frozen=True)
@@ -25,3 +30,9 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(process_time() - started)
     return min(times)
+
+
+def paper_settings(experiment: str):
+    """An experiment's settings at the `paper` preset."""
+    config = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
+    return resolve(experiment, config["experiments"][experiment], ("paper",))

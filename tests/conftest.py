@@ -5,7 +5,10 @@ from pathlib import Path
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
+import yaml
 from hypothesis import settings
+
+from neuropriors.pipeline.config import resolve
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,3 +23,16 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the reference material in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def settings_of():
+    """`settings_of(experiment, preset)`: what config.yaml sets."""
+    sections = yaml.safe_load((ROOT / "config.yaml").read_text())["experiments"]
+    line = ("paper", "quick", "smoke")
+
+    def look_up(experiment, preset):
+        lineage = ("paper", "gpu") if preset == "gpu" else line[: line.index(preset) + 1]
+        return resolve(experiment, sections[experiment], lineage)
+
+    return look_up

@@ -75,12 +75,13 @@ def fit(
     rate: Callable[[int], float | Tensor],
     clip_norm: float | None = None,
     weight_decay: float = 0.0,
-    observe: Callable[[Parameters, int], None] | None = None,
+    observe: Callable[[Parameters, int], bool | None] | None = None,
 ) -> Array:
     """Run Adam on `parameters`, in place, and return which runs failed.
 
     `rate(step)` is one learning rate, or one for each run. `observe(parameters, steps_done)` is
-    called after every step. A run fails, and stops moving, when its loss is not finite.
+    called after every step, and ends the training by returning true. A run fails, and stops
+    moving, when its loss is not finite.
     """
     optimisers = {name: Adam(tensor, weight_decay) for name, tensor in parameters.items()}
     first = next(iter(parameters.values()))
@@ -93,8 +94,8 @@ def fit(
             rates[:] = rate(step)
             for name, optimiser in optimisers.items():
                 optimiser.step(slopes[name], rates, scale)
-            if observe:
-                observe(parameters, step + 1)
+            if observe and observe(parameters, step + 1):
+                break
     for optimiser in optimisers.values():
         alive *= optimiser.rows.isfinite().all(dim=1)
     return (alive == 0).cpu().numpy()

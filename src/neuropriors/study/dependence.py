@@ -28,3 +28,8 @@ def curve(runs: pd.DataFrame, score: str) -> tuple[Array, Array]:
     """The score against rising multiinformation."""
     means = runs.groupby("multiinformation")[score].mean(skipna=False)
     return means.index.to_numpy(), means.to_numpy()
+
+
+def series(runs: pd.DataFrame, manipulation: str) -> pd.DataFrame:
+    """The rows of one `manipulation`, with the independent sources from which every one starts."""
+    return runs[runs.manipulation.isin(["independent", manipulation])]

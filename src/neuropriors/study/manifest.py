@@ -62,5 +62,5 @@ class Manifest:
     analyses: tuple[Analysis, ...]
     panels: tuple[Panel, ...]
     claims: tuple[Claim, ...] = ()
-    claim_tables: tuple[str, ...] = ()  # the tables that the claims read
+    claim_tables: tuple[str, ...] = ()  # what the claims read; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()

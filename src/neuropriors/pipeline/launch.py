@@ -1,0 +1,58 @@
+"""The process behind every rule: run one stage, as its spec says.
+
+The rules start this file by its path, because a conda environment holds our dependencies and not
+this package.
+"""
+
+import json
+import logging
+import sys
+from argparse import ArgumentParser
+from importlib import import_module
+from pathlib import Path
+
+if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[2]))
+
+from neuropriors.errors import InputError
+from neuropriors.pipeline.provenance import record
+from neuropriors.pipeline.stages.context import Context
+
+log = logging.getLogger("neuropriors")
+
+
+def main() -> int:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("spec")
+    parser.add_argument("--input", type=Path, nargs="*", default=[])
+    parser.add_argument("--output", type=Path, nargs="+", required=True)
+    parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--data-dir", type=Path, required=True)
+    parser.add_argument("--device", required=True)
+    given = parser.parse_args()
+    start_logging(given.log, given.output[0])
+
+    spec = json.loads(given.spec)
+    context = Context(given.input, given.output, record(given.spec), given.data_dir, given.device)
+    try:
+        stage = import_module(f"neuropriors.pipeline.stages.{spec['stage']}")
+        stage.run(context, **spec["arguments"])
+    except (InputError, OSError) as error:
+        log.error("%s", error)
+        return 2
+    except Exception:
+        log.exception("the job failed")
+        return 1
+    return 0
+
+
+def start_logging(path: Path, output: Path) -> None:
+    """Send progress and errors to the log and to the terminal, and libraries' warnings too."""
+    handlers = [logging.FileHandler(path, "w", encoding="utf-8"), logging.StreamHandler()]
+    logging.basicConfig(format=f"{output}: {{message}}", style="{", handlers=handlers)
+    logging.captureWarnings(True)
+    log.setLevel(logging.INFO)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,12 @@
+"""Where every output goes. The rules use these as patterns, and the plan fills them in."""
+
+DATA = "results/{preset}/data/{experiment}/data.npz"
+MODELS = "results/{preset}/models/{experiment}/{group}/{seeds}.npz"
+TABLE = "results/{preset}/tables/{experiment}/{table}.parquet"
+PANEL_PNG = "results/{preset}/panels/{paper}/{panel}.png"
+PANEL_PDF = "results/{preset}/panels/{paper}/{panel}.pdf"
+FIGURE_PNG = "results/{preset}/figures/{paper}/{figure}.png"
+FIGURE_PDF = "results/{preset}/figures/{paper}/{figure}.pdf"
+VERDICTS = "results/{preset}/verdicts/{experiment}.parquet"
+CLAIMS = "results/{preset}/claims.parquet"
+REPORT = "results/{preset}/report.html"

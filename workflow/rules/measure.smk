@@ -1,0 +1,25 @@
+# Outputs can't be functions, so this one rule is instantiated for each analysis of each manifest.
+for experiment in plan.config.experiments:
+    for analysis in catalogue.manifest(experiment).analyses:
+        tables = expand(paths.TABLE, experiment=experiment, table=list(analysis.tables), allow_missing=True)
+
+        rule:
+            """Turn an experiment's data and runs into tables."""
+            name:
+                f"measure_{experiment}_{analysis.name}".replace("-", "_")
+            input:
+                inputs(tables[0]),
+            output:
+                tables,
+            log:
+                f"results/{{preset}}/logs/measure/{experiment}/{analysis.name}.log",
+            benchmark:
+                f"results/{{preset}}/usage/measure/{experiment}/{analysis.name}.tsv"
+            conda:
+                ENVIRONMENT
+            resources:
+                **job_resources(tables[0]),
+            params:
+                **job_params(tables[0]),
+            shell:
+                RUN_JOB
