@@ -1,0 +1,57 @@
+"""The what-where sweep as one stack, against plain PyTorch that trains one network at a time."""
+
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from benchmarks.timing import Timing, paper_settings, seconds
+from neuropriors.experiments.what_where.data import make
+from neuropriors.experiments.what_where.train import train
+from neuropriors.nn import perceptron, schedules
+from neuropriors.study.runs import Shard, generator
+
+STEPS = 500
+
+
+def plain_loop(settings, data, condition, seed):
+    """One run, as a PyTorch tutorial would train it. Returns its two layers."""
+    first, second = nn.Linear(81, settings.hidden), nn.Linear(settings.hidden, 2)
+    parameters = [first.weight, first.bias, second.weight, second.bias]
+    start = perceptron.initial(generator(condition, seed), 81, settings.hidden, 2)
+    for parameter, values in zip(parameters, start.values(), strict=True):
+        parameter.data = torch.tensor(values).float()
+    counts = data["counts"][data["condition"].tolist().index(condition)]
+    images, sources = (
+        torch.tensor(data[name].repeat(counts, axis=0)).float() for name in ("images", "sources")
+    )
+    falls = [share * settings.steps for share in settings.cost_falls_between]
+    cost = schedules.geometric(settings.first_energy_cost, settings.energy_cost, *falls)
+    optimiser = torch.optim.Adam(parameters, settings.lr)
+    decay = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings.steps)
+    for step in range(settings.steps):
+        hidden = first(images).relu()
+        error = (second(hidden) - sources).square().mean(0).sum()
+        energy = (
+            hidden.square().mean() + first.weight.square().mean() + second.weight.square().mean()
+        )
+        optimiser.zero_grad()
+        (error + cost(step) * energy).backward()
+        optimiser.step()
+        decay.step()
+    return first, second
+
+
+def run() -> list[Timing]:
+    paper = paper_settings("what-where")
+    settings, data = (
+        paper.groups()["sweep"].model_copy(update={"steps": STEPS}),
+        make(paper.data, Path()),
+    )
+    conditions, shard = data["condition"].tolist(), Shard("sweep", range(paper.seeds))
+    ours = seconds(lambda: train(settings, data, shard))
+    one_seed = seconds(lambda: [plain_loop(settings, data, name, 0) for name in conditions], 2)
+    note = (
+        f"{len(conditions) * paper.seeds} runs of {STEPS} steps; the baseline scaled from one seed"
+    )
+    return [Timing("what-where", ours, one_seed * paper.seeds, target=30, note=note)]

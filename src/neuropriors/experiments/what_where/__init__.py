@@ -1,0 +1,1 @@
+"""What and where (range paper, Section 3 and App. F)."""

@@ -1,0 +1,40 @@
+"""What-where's settings."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from neuropriors.study.settings import Slice, TrainedExperiment
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Data(Slice):
+    """The levels of each manipulation. The full grid is always trained too."""
+
+    corner_depths: tuple[Annotated[int, Field(ge=1, le=8)], ...] = Field(min_length=1)
+    diagonal_cells: tuple[Literal[1, 3, 5, 7, 9, 11, 13, 15, 17], ...] = Field(min_length=1)
+    correlated_copies: tuple[Annotated[int, Field(ge=2)], ...] = Field(min_length=1)
+
+
+class Train(Slice):
+    hidden: PositiveInt
+    steps: PositiveInt
+    lr: PositiveFloat
+    energy_cost: PositiveFloat
+    first_energy_cost: PositiveFloat
+    cost_falls_between: tuple[Share, Share]
+
+
+class Measure(Slice):
+    solved_below: PositiveFloat
+
+
+class Settings(TrainedExperiment):
+    data: Data
+    train: Train
+    measure: Measure
+
+    def groups(self) -> Mapping[str, Slice]:
+        return {"sweep": self.train}
