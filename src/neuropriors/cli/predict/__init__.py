@@ -1,0 +1,1 @@
+"""`neuropriors predict`: what the range theory says of a table of trials."""

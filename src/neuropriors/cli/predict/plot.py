@@ -1,0 +1,116 @@
+"""A picture of each pair of variables: which combinations occur, and what the theory asks."""
+
+from itertools import combinations
+from math import ceil, comb, sqrt
+from pathlib import Path
+from textwrap import fill
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from neuropriors.arrays import Array
+from neuropriors.cli.predict.forecast import Forecast
+from neuropriors.errors import InputError
+from neuropriors.io.design import Design
+from neuropriors.io.variables import Variable
+from neuropriors.plotting.ranges import MAX_DOTS, joint_range, range_legend
+from neuropriors.plotting.theme import BLACK, RED, footnote, theme
+from neuropriors.theory.verdict import predict
+
+PANEL_INCHES = 2.6
+MAX_TICKS = 24
+
+
+def save_plot(path: Path, design: Design, forecast: Forecast) -> None:
+    """Draw the design into an image file."""
+    # A $ in a user's name for a column or level is a dollar, not the start of a formula.
+    with theme(), mpl.rc_context({"text.parse_math": False}):
+        try:
+            draw_pairs(design, forecast).savefig(path)
+        except OSError as error:
+            raise InputError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def draw_pairs(design: Design, forecast: Forecast) -> Figure:
+    """A panel for each pair of variables, with the pair's own verdict."""
+    count = comb(len(design.variables), 2)
+    columns = count if count <= 3 else ceil(sqrt(count))
+    rows = ceil(count / columns)
+    figure = Figure(figsize=(max(PANEL_INCHES * columns, 3.8), PANEL_INCHES * rows + 1))
+    pairs = [Design(pair, design.rows) for pair in combinations(design.variables, 2)]
+    for position, pair in enumerate(pairs, start=1):
+        axes = figure.add_subplot(rows, columns, position)
+        verdict = (_draw_range if _is_planar(pair) else _draw_conditions)(axes, pair)
+        _label(axes.xaxis, pair.variables[0])
+        _label(axes.yaxis, pair.variables[1])
+        axes.set_title(f"This pair alone: {verdict}" if count > 1 else verdict.capitalize())
+    range_legend(figure, columns=4 if count == 1 else 5)
+    notes = [f"The whole design is {forecast.verdict}."] if count > 1 else []
+    if any(map(_is_planar, pairs)):
+        notes.append("A mixed neuron saves energy if no trial reaches its critical line.")
+    if not all(map(_is_planar, pairs)):
+        notes.append("A code of several dimensions has no hull or line in the plane.")
+    footnote(figure, " ".join(notes))
+    return figure
+
+
+def _is_planar(pair: Design) -> bool:
+    return pair.sources.shape[1] == 2
+
+
+def _positions(pair: Design) -> Array:
+    """Where each condition lies on the axes: at its value, or for a category, its level's place."""
+    return np.column_stack(
+        [
+            cells if variable.kind == "categorical" else variable.levels[cells]
+            for variable, cells in zip(pair.variables, pair.cells.T, strict=True)
+        ]
+    ).astype(float)
+
+
+def _draw_range(axes: Axes, pair: Design) -> str:
+    points = _positions(pair)
+    prediction = predict(points, pair.counts)
+    direction = prediction.witness
+    if direction is None:
+        # Of the four even mixtures, show the one that comes nearest to saving energy.
+        mixtures = [[1, 1], [1, -1], [-1, 1], [-1, -1]] / np.sqrt(prediction.form.diagonal())
+        drive = (points - np.average(points, axis=0, weights=pair.counts)) @ mixtures.T
+        ratios = np.vecdot(mixtures @ prediction.form, mixtures) / drive.min(axis=0) ** 2
+        direction = mixtures[ratios.argmax()]
+    joint_range(axes, points, prediction.form, direction, pair.counts)
+    return f"{prediction.verdict}, ratio {prediction.ratio:.3f}"
+
+
+def _draw_conditions(axes: Axes, pair: Design) -> str:
+    points = _positions(pair)
+    shown = points[:: 1 + len(points) // MAX_DOTS]
+    size = float(np.clip(600 / len(shown), 1, 10))
+    axes.scatter(*shown.T, s=size, color=BLACK, linewidths=0, label="samples")
+    across, up = (np.unique(column) for column in points.T)
+    if len(points) < len(across) * len(up) <= MAX_TICKS**2:
+        is_absent = np.ones((len(across), len(up)), dtype=bool)
+        is_absent[tuple(pair.cells.T)] = False
+        x, y = np.nonzero(is_absent)
+        axes.scatter(across[x], up[y], s=12, color=RED, marker="x", linewidths=0.8, label="absent")
+    axes.margins(0.1)
+    prediction = predict(pair.sources, pair.counts, pair.groups)
+    return f"{prediction.verdict}, ratio {prediction.ratio:.3f}"
+
+
+def _label(axis: Axis, variable: Variable) -> None:
+    axis.set_label_text(fill(variable.name, 40, max_lines=2))
+    size = len(variable.levels)
+    if variable.kind == "categorical":
+        ticks = range(0, size, ceil(size / MAX_TICKS))
+        labels = [_clipped(variable.label(level)) for level in ticks]
+        is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > 30
+        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        axis.set_ticks(ticks, labels, **slant)
+
+
+def _clipped(label: str) -> str:
+    return label if len(label) <= 20 else f"{label[:9]}…{label[-10:]}"
