@@ -42,6 +42,6 @@ def test_it_matches_the_definition_by_adjacency_matrix(rows, columns, seed):
 def test_smoothness_within_neurons_is_told_from_smoothness_across_them():
     ramp = np.indices((12, 12))[0].ravel() - 5.5
     weights = np.outer(np.random.default_rng(0).normal(size=400), ramp)
-    assert weight_smoothness(weights)["within"] > 0.9
-    assert abs(weight_smoothness(weights)["across"]) < 0.1
-    assert weight_smoothness(weights.T)["across"] > 0.9
+    assert weight_smoothness(weights)["moran_within"] > 0.9
+    assert abs(weight_smoothness(weights)["moran_across"]) < 0.1
+    assert weight_smoothness(weights.T)["moran_across"] > 0.9

@@ -29,11 +29,11 @@ def morans_i(maps: ArrayLike) -> float:
 def weight_smoothness(weights: Array) -> dict[str, float]:
     """Moran's I of weights, neurons x inputs, between two layers that lie on square grids.
 
-    `within` compares one neuron's weights from neighbouring inputs, and `across` compares
+    `moran_within` compares one neuron's weights from neighbouring inputs, `moran_across`
     neighbouring neurons' weights from one input.
     """
     neuron_side, input_side = map(isqrt, weights.shape)
     return {
-        "within": morans_i(weights.reshape(len(weights), input_side, input_side)),
-        "across": morans_i(weights.T.reshape(weights.shape[1], neuron_side, neuron_side)),
+        "moran_within": morans_i(weights.reshape(len(weights), input_side, input_side)),
+        "moran_across": morans_i(weights.T.reshape(weights.shape[1], neuron_side, neuron_side)),
     }

@@ -10,6 +10,8 @@ from torch import nn
 from neuropriors.nn.gem.encoding import WIDTH, encode
 from neuropriors.nn.gem.identities import Grid
 
+Kind = Literal["direct", "gem", "sgem", "random_basis"]
+
 ACTIVATIONS = {"relu": nn.ReLU(), "sigmoid": nn.Sigmoid(), "linear": nn.Identity()}
 FIXED_BIAS_SPREAD = 0.5
 
@@ -19,7 +21,7 @@ class Architecture:
     """Layer sizes from input to output, and `encode`'s arguments. The output has no activation."""
 
     sizes: tuple[int, ...]
-    kind: Literal["direct", "gem", "sgem", "random_basis"]
+    kind: Kind
     genes: int = 0
     activation: Literal["relu", "sigmoid", "linear"] = "relu"
     learn_biases: bool = True  # if not, they are fixed draws, as in the authors' classifiers

@@ -1,0 +1,1 @@
+"""The weights of a digit classifier under each encoding (Figs. S2a-b and S3)."""

@@ -1,0 +1,38 @@
+"""Every neuron's incoming weights as a picture, with the neurons laid out in space."""
+
+from functools import partial
+
+from matplotlib.figure import SubFigure
+
+from neuropriors.io.image_names import CLASSES, TITLES
+from neuropriors.plotting.theme import footnote
+from neuropriors.plotting.weights import weight_grid
+from neuropriors.study.image_tables import images_of
+from neuropriors.study.tables import Tables
+
+
+def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
+    runs = tables["scores"].query("condition == @condition")
+    shown = runs.query("seed == 0").iloc[0]
+    above, below = figure.subplots(2, height_ratios=[CLASSES, 1])
+    for axes, layer, columns in (above, "hidden", None), (below, "output", CLASSES):
+        weights = images_of(tables["weights"], condition=condition, layer=layer)
+        bar = figure.colorbar(
+            weight_grid(axes, weights, columns), aspect=30 if axes is above else 3
+        )
+        bar.set_label("weight")
+    above.set_title(f"{shown.parameters:,} parameters, {shown.accuracy:.1%} of test images correct")
+    above.set_xlabel("hidden neurons: weights from the pixels")
+    below.set_xlabel("output neurons 0 to 9: weights from the hidden neurons")
+    footnote(
+        figure,
+        f"{TITLES[shown.images]}. Seed 0 is drawn. Mean of {len(runs)}: accuracy "
+        f"{runs.accuracy.mean(skipna=False):.1%}, Moran's I across neighbouring hidden neurons "
+        f"{runs.moran_across.mean(skipna=False):.2f}.",
+    )
+
+
+s2a = s3a = partial(weights_panel, "direct")
+s3b = partial(weights_panel, "random_basis")
+s3c = partial(weights_panel, "gem")
+s2b = s3d = partial(weights_panel, "sgem")

@@ -1,0 +1,14 @@
+"""The seven arms of Fig. S2, in the figure's order, and the two tasks."""
+
+ARMS = {
+    "mlp-transfer": "MLP, transferred",
+    "untrained-evolution": "untrained S-GEM, evolutionary",
+    "untrained-learning": "untrained S-GEM, learning",
+    "sgem-evolution": "S-GEM, evolutionary transfer",
+    "sgem-learning": "S-GEM, learning transfer",
+    "sgem-direct": "S-GEM, trained on this task",
+    "mlp-direct": "MLP, trained on this task",
+}
+
+# The digits are MNIST, and the shapes Fashion-MNIST or its stand-in.
+OTHER_TASK = {"digits": "shapes", "shapes": "digits"}
