@@ -1,0 +1,1 @@
+"""`neuropriors measure`: how modular a recorded population is."""

@@ -1,0 +1,103 @@
+"""A measurement in sentences."""
+
+from math import prod
+
+import pandas as pd
+
+from neuropriors.cli.measure.measurement import Measurement, Population
+from neuropriors.io.design import Design
+from neuropriors.metrics.tuning_modularity import USED
+
+MAX_GRID_SIDE = 12
+
+
+def report(table: str, design: Design, found: Measurement, prediction: str) -> str:
+    """The score and what to compare it with, then the neurons and trials behind it."""
+    whole = found.whole
+    lines = [
+        *_score(whole),
+        f"The paper's CInfoM is {whole.cinfom:.2f}, and {whole.cinfom_shuffled:.2f} with shuffled "
+        "labels. Noise moves it, so don't read it alone.",
+        f"Prediction for this design. {prediction}",
+        "",
+        *([_groups(found.groups), ""] if found.groups else []),
+        *_neurons(whole.tuning.to_frame()),
+        "",
+        f"{table}: {len(design.rows):,} rows used; {design.dropped:,} dropped for a missing value.",
+        *(f"  {variable.name}: {variable.describe()}" for variable in design.variables),
+        *_trials(found.trials),
+        *design.notes,
+        *found.notes,
+    ]
+    return "\n".join(lines)
+
+
+def _score(population: Population) -> list[str]:
+    tuning = population.tuning
+    if tuning.interval is None:
+        return ["No score: no neuron is detectably tuned to any one of the variables."]
+    modular, mixed = (_number(tuning.reference[name]) for name in ("modular", "mixed"))
+    return [
+        f"Tuning modularity is {_number(tuning.score)} (95% interval {_span(tuning.interval)}); "
+        "0 is evenly mixed and 1 is modular.",
+        f"With these trials and this signal, modular neurons would score {modular} "
+        f"and evenly mixed ones {mixed}.",
+    ]
+
+
+def _groups(groups: dict[str, Population]) -> str:
+    rows = [
+        {
+            "group": label or "(none)",
+            "score": _number(each.tuning.score),
+            "interval": _span(each.tuning.interval),
+            **{name: _number(value) for name, value in each.tuning.reference.items()},
+            "used": f"{each.tuning.used.sum():,} of {len(each.tuning.used):,}",
+            "CInfoM": _number(each.cinfom),
+            "shuffled": _number(each.cinfom_shuffled),
+        }
+        for label, each in groups.items()
+    ]
+    return pd.DataFrame(rows).to_string(index=False)
+
+
+def _neurons(neurons: pd.DataFrame) -> list[str]:
+    used, trials = neurons["status"] == USED, neurons["trials"]
+    lines = [
+        f"{used.sum():,} of {len(neurons):,} neurons used, with {_range(trials)} trials each.",
+        f"  read as neurons: {_some(neurons['neuron'])}",
+    ]
+    for variable, count in neurons["preferred"].value_counts().items():
+        lines.append(f"  {count:,} used, tuned most to {variable}")
+    for reason, names in neurons[~used].groupby("status")["neuron"]:
+        lines.append(f"  {len(names):,} left out ({reason}): {_some(names)}")
+    return lines
+
+
+def _trials(trials: pd.Series) -> list[str]:
+    sides = trials.index.levshape
+    empty = prod(sides) - len(trials)
+    lines = [
+        f"{len(trials):,} conditions ({' x '.join(map(str, sides))} levels), with {_range(trials)} "
+        f"trials each{f'; {empty:,} combinations have none' if empty else ''}."
+    ]
+    if (empty or trials.nunique() > 1) and len(sides) == 2 and max(sides) <= MAX_GRID_SIDE:
+        lines.append(trials.unstack(fill_value=0).to_string())
+    return lines
+
+
+def _number(value: float | None) -> str:
+    return "none" if value is None else f"{value:.2f}"
+
+
+def _span(interval: tuple[float, float] | None) -> str:
+    return "none" if interval is None else f"{interval[0]:.2f} to {interval[1]:.2f}"
+
+
+def _range(counts: pd.Series) -> str:
+    return " to ".join(f"{count:,}" for count in sorted({counts.min(), counts.max()}))
+
+
+def _some(names: pd.Series) -> str:
+    """A few names, from both ends, where a column that is no neuron usually stands."""
+    return ", ".join(names if len(names) <= 5 else [*names.iloc[:2], "...", *names.iloc[-2:]])
