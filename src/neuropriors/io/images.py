@@ -35,8 +35,8 @@ class ImageSet:
         return TITLES[self.name]
 
     def arrays(self) -> Arrays:
-        """The four arrays by name, as a data stage stores them."""
-        return {name: value for name, value in vars(self).items() if name != "name"}
+        """Every field as an array, which is how a data stage stores the set."""
+        return {field: np.asarray(value) for field, value in vars(self).items()}
 
 
 def load_images(name: str, data_dir: Path) -> ImageSet:

@@ -1,0 +1,1 @@
+"""Accuracy against parameters for each encoding, and GEM's likeness to PCA (gem section D)."""

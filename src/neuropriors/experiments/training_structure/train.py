@@ -1,0 +1,38 @@
+"""Train classifiers of one kind, and keep each one's genome at every snapshot."""
+
+from typing import cast
+
+import numpy as np
+
+from neuropriors.arrays import Arrays
+from neuropriors.experiments.training_structure.settings import Train
+from neuropriors.io.image_names import CLASSES, SIDE
+from neuropriors.nn.gem.architecture import Architecture, Kind
+from neuropriors.nn.gem.stack import Stack
+from neuropriors.nn.gem.training import classification, train_with_snapshots
+from neuropriors.nn.schedules import constant
+from neuropriors.study.runs import Run, Shard, generator
+
+
+def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+    """A run holds its layer `sizes`, `genes` and `batches`, and every tensor at each of those."""
+    sizes = SIDE**2, *(side**2 for side in settings.hidden_sides), CLASSES
+    batches = sorted(set(settings.snapshots))
+    runs = []
+    for genes in [0] if shard.group == "direct" else sorted(set(settings.genes)):
+        condition = f"{shard.group}-{genes}" if genes else shard.group
+        randoms = [generator(condition, seed) for seed in shard.seeds]
+        architecture = Architecture(sizes, cast(Kind, shard.group), genes)
+        images = data["train_images"], data["train_labels"]
+        histories, failed = train_with_snapshots(
+            Stack.initial(architecture, randoms, shard.device),
+            classification(*images, randoms, settings.batch, shard.device),
+            after=batches,
+            rate=constant(settings.lr),
+        )
+        about = {"sizes": np.array(sizes), "genes": np.array(genes), "batches": np.array(batches)}
+        runs += [
+            Run(condition, seed, history | about, bool(lost))
+            for seed, history, lost in zip(shard.seeds, histories, failed, strict=True)
+        ]
+    return runs
