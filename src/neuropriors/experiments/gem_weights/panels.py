@@ -5,7 +5,7 @@ from functools import partial
 from matplotlib.figure import SubFigure
 
 from neuropriors.io.image_names import CLASSES, TITLES
-from neuropriors.plotting.theme import footnote
+from neuropriors.plotting.theme import GREY, footnote
 from neuropriors.plotting.weights import weight_grid
 from neuropriors.study.image_tables import images_of
 from neuropriors.study.tables import Tables
@@ -17,18 +17,17 @@ def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
     above, below = figure.subplots(2, height_ratios=[CLASSES, 1])
     for axes, layer, columns in (above, "hidden", None), (below, "output", CLASSES):
         weights = images_of(tables["weights"], condition=condition, layer=layer)
-        bar = figure.colorbar(
-            weight_grid(axes, weights, columns), aspect=30 if axes is above else 3
-        )
-        bar.set_label("weight")
+        picture = weight_grid(axes, weights, columns)
+        figure.colorbar(picture, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label="weight")
+        axes.set_facecolor(GREY)  # pale lines between the squares are lost among noisy weights
     above.set_title(f"{shown.parameters:,} parameters, {shown.accuracy:.1%} of test images correct")
     above.set_xlabel("hidden neurons: weights from the pixels")
-    below.set_xlabel("output neurons 0 to 9: weights from the hidden neurons")
+    below.set_xlabel("outputs 0 to 9: weights from the hidden grid")
     footnote(
         figure,
         f"{TITLES[shown.images]}. Seed 0 is drawn. Mean of {len(runs)}: accuracy "
         f"{runs.accuracy.mean(skipna=False):.1%}, Moran's I across neighbouring hidden neurons "
-        f"{runs.moran_across.mean(skipna=False):.2f}.",
+        f"{runs.moran_across.mean(skipna=False):z.2f}.",
     )
 
 
