@@ -65,6 +65,7 @@ class NeuronSearch:
             peaks, work = ascend(self._points, form, starts, ASCENT_WORK)
             self.ascent_work += work + len(self._points) * len(peaks)
             met = np.vstack([met, self._unit_bias(peaks)])
+            met = met[np.unique(met.round(9), axis=0, return_index=True)[1]]
         ratios = np.vecdot(met @ form, met)
         order = np.argsort(-ratios)[: (ratios >= 1 - TOLERANCE).sum()]
         return Found(met[order] @ self._whiten, ratios[order], float(ratios.max(initial=bound)))
@@ -125,7 +126,7 @@ class NeuronSearch:
             self._exact_work += work
 
     def _starts(self, form: Array, met: Array, known: Array) -> Array:
-        """By turns: a known neuron, a promising sum of two of them, and a neuron already met."""
+        """By turns: a known neuron, a promising sum of two, a neuron met, and a random one."""
         first, second = self._random.integers(len(known), size=(2, 16 * STARTS))
         jitter = 1e-2 * self._random.standard_normal((len(first), len(form)))
         known = known / np.linalg.norm(known, axis=1, keepdims=True)
@@ -137,6 +138,7 @@ class NeuronSearch:
             self._random.permutation(known)[:STARTS],
             sums[np.argsort(-promise)[: STARTS // 2]],
             met[np.argsort(-np.vecdot(met @ form, met))[: STARTS // 4]],
+            self._random.standard_normal((STARTS // 2, len(form))),
         )
         turn = np.concatenate([np.arange(len(kind)) for kind in kinds])
         return np.vstack(kinds)[np.argsort(turn, kind="stable")]
