@@ -14,17 +14,23 @@ def ross(values, classes, neighbours=3):
 
 
 def ross_from_all_distances(values, classes, neighbours):
+    """The estimator, summed over every place that the k-th neighbour can take among its ties."""
     repeated = np.bincount(classes)[classes] > 1
     values, classes = values[repeated], classes[repeated]
     terms = []
-    for value, label in zip(values, classes, strict=True):
-        distance, same = np.abs(values - value), classes == label
-        radius = np.sort(distance[same])[min(neighbours, same.sum() - 1)]
-        near, itself = distance <= radius, radius > 0
-        psi = special.digamma(
-            [len(values), (near & same).sum() - itself, same.sum(), near.sum() - itself]
+    for index, (value, label) in enumerate(zip(values, classes, strict=True)):
+        distance = np.abs(np.delete(values, index) - value)
+        same = np.delete(classes, index) == label
+        k = min(neighbours, same.sum())
+        radius = np.sort(distance[same])[k - 1]
+        inside, tied = distance < radius, distance == radius
+        strangers, wanted = (tied & ~same).sum(), k - (inside & same).sum()
+        before = np.arange(strangers + 1)
+        chances = special.comb(before + wanted - 1, before) * special.comb(
+            tied.sum() - wanted - before, strangers - before
         )
-        terms.append(psi[0] + psi[1] - psi[2] - psi[3])
+        psi_m = np.average(special.digamma(inside.sum() + wanted + before), weights=chances)
+        terms.append(special.digamma([len(values), k, same.sum() + 1]) @ [1, 1, -1] - psi_m)
     return np.mean(terms)
 
 
@@ -43,9 +49,23 @@ def test_ross_agrees_with_scikit_learn_without_ties(neighbours):
     st.integers(1, 4),
 )
 def test_ross_with_ties_and_small_classes_matches_the_table_of_all_distances(rows, neighbours):
-    values, classes = np.array(rows).T
+    values, classes = np.array(rows * 2 if len(set(rows)) == len(rows) else rows).T
     expected = ross_from_all_distances(values, classes, neighbours)
-    assert ross(values, classes, neighbours) == pytest.approx(expected, abs=1e-12)
+    assert ross(values, classes, neighbours) == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize("trials", [2, 3, 7])
+def test_ross_without_ties_is_exact_in_small_classes(trials):
+    classes = np.append(np.arange(20).repeat(trials), 20)
+    values = np.random.default_rng(0).normal(classes)
+    assert ross(values, classes) == pytest.approx(ross_from_all_distances(values, classes, 3))
+
+
+@pytest.mark.parametrize("trials", [2, 5, 20])
+def test_ross_is_unbiased_on_untuned_spike_counts(trials):
+    classes = np.arange(25).repeat(trials)
+    counts = np.random.default_rng(0).poisson(4.0, (len(classes), 400))
+    assert ross_information(counts, [classes], 3).mean() == pytest.approx(0, abs=0.03 / trials)
 
 
 def test_ross_recovers_the_information_in_two_gaussians():

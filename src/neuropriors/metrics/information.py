@@ -43,55 +43,74 @@ def ross_information(activity: Array, labellings: Sequence[Array], neighbours: i
 def _ross(ascending: Array, classes: Array, neighbours: int, digammas: Array) -> float:
     """psi(N) - <psi(class size)> + <psi(k)> - <psi(m)>, for values in ascending order.
 
-    Within the distance to a sample's k-th neighbour in its own class lie k samples of that class
-    and m of any class. Every sample at exactly that distance counts, so ties need no jitter, and
-    without ties this is Ross's estimator as it stands.
+    A sample's k-th neighbour in its own class is its m-th neighbour in any class.
     """
     samples = len(ascending)
     ranks = np.argsort(classes, kind="stable")
     values, classes = ascending[ranks], classes[ranks].astype(np.intp)
-    sizes = np.bincount(classes)
-    ends = sizes.cumsum()[classes]
-    radius = _neighbour_distance(values, ends - sizes[classes], ends, neighbours)
+    class_sizes = np.bincount(classes)
+    sizes, ends = class_sizes[classes], class_sizes.cumsum()[classes]
+    k = np.minimum(neighbours, sizes - 1)
+    radius = _neighbour_distance(values, ends - sizes, ends, k)
 
-    slack = _tie_tolerance(ascending)
-    low = ascending.searchsorted(values - radius - slack, side="left")
-    high = ascending.searchsorted(values + radius + slack, side="right")
-    offset = classes * samples
-    keys = offset + ranks
-    k, m = keys.searchsorted(offset + high) - keys.searchsorted(offset + low), high - low
-    # Inside a clump of equal values a sample counts itself, as it does in N and in its class size,
-    # so that a constant neuron has exactly no information.
-    itself = radius > slack
-    terms = (
-        digammas[k - itself] - digammas[sizes[classes]] + digammas[samples] - digammas[m - itself]
-    )
-    return float(terms.mean())
+    rounding = 4 * np.spacing(max(-ascending[0], ascending[-1]))
+    gaps = np.diff(ascending)
+    if (gaps > rounding).all():
+        low, high = _within(ascending, values, radius + rounding)
+        psi_m = digammas[high - low - 1]
+    else:
+        # Counts that were turned into rates and rounded lie on their lattice only roughly.
+        slack = max(rounding, gaps[gaps > rounding].min(initial=np.ptp(ascending)) / 20)
+        psi_m = _psi_m_with_ties(ascending, ranks, classes, k, radius, slack)
+    return float((digammas[k] - digammas[sizes] + digammas[samples] - psi_m).mean())
 
 
-def _neighbour_distance(values: Array, starts: Array, ends: Array, neighbours: int) -> Array:
+def _psi_m_with_ties(
+    ascending: Array, ranks: Array, classes: Array, k: Array, radius: Array, slack: float
+) -> Array:
+    """The mean of psi(m) over all orders of the samples that lie at exactly the radius.
+
+    Jitter would pick one order at random. The mean has the same expectation and needs no seed.
+    """
+    values, offsets = ascending[ranks], classes * len(ranks)
+    keys = offsets + ranks
+    is_new = np.append(True, (np.diff(values) != 0) | (np.diff(classes) != 0))
+    values, offsets, k, radius = (each[is_new] for each in (values, offsets, k, radius))
+
+    def others_within(reach: Array) -> Array:
+        """Samples of the same class, and of any class."""
+        low, high = _within(ascending, values, reach)
+        same = keys.searchsorted(offsets + high) - keys.searchsorted(offsets + low)
+        return np.maximum([same - 1, high - low - 1], 0)
+
+    same_inside, inside = counts = others_within(radius - slack)
+    same_tied, tied = others_within(radius + slack) - counts
+    # The neighbour's place among the tied samples is negative hypergeometric.
+    share = (k - same_inside) / (same_tied + 1)
+    mean = inside + share * (tied + 1)
+    variance = share * (1 - share) * (tied + 1) * (tied - same_tied) / (same_tied + 2)
+    # psi(m) is close to log(m - 1/2), whose mean follows from a gamma law with these moments.
+    shape = (mean - 0.5) ** 2 / np.maximum(variance, 1e-20)
+    approximate = digamma(mean) + digamma(shape) - np.log(shape)
+    exact = digamma(k) + digamma(tied + 1) - digamma(same_tied + 1)
+    return np.where(inside == 0, exact, approximate)[is_new.cumsum() - 1]
+
+
+def _within(ascending: Array, centres: Array, reach: Array) -> tuple[Array, Array]:
+    """The slice of `ascending` that lies within reach of each centre."""
+    return ascending.searchsorted(centres - reach), ascending.searchsorted(centres + reach, "right")
+
+
+def _neighbour_distance(values: Array, starts: Array, ends: Array, k: Array) -> Array:
     """Distance to the k-th neighbour in a sample's class, which is sorted at [start, end).
 
     On a line, a sample and its k nearest neighbours fill a window of k + 1 places, so this is the
     least reach over the windows that hold the sample. A smaller class is a single window.
     """
-    k = np.minimum(neighbours, ends - starts - 1)
     places, last_start = np.arange(len(values)), ends - 1 - k
     distance = np.full(len(values), np.inf)
-    for before in range(neighbours + 1):
+    for before in range(k.max() + 1):
         first = np.minimum(np.maximum(places - before, starts), last_start)
         reach = np.maximum(values - values[first], values[first + k] - values)
         np.minimum(distance, reach, out=distance)
     return distance
-
-
-def _tie_tolerance(ascending: Array) -> float:
-    """Distances that differ by less than this are equal.
-
-    Values with ties, such as counts turned into rates and rounded, lie on a lattice only roughly.
-    """
-    gaps = np.diff(ascending)
-    rounding = 4 * np.spacing(max(-ascending[0], ascending[-1]))
-    if gaps.all() or not gaps.any():
-        return rounding
-    return max(rounding, gaps[gaps > 0].min() / 20)
