@@ -1,5 +1,8 @@
 import json
 import pickle
+import re
+import shlex
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -141,7 +144,7 @@ def test_unequal_trials_and_empty_cells_are_shown(run):
     table = WIDE.iloc[11:].assign(u00=lambda rows: rows["u00"].where(rows.index < 60))
     text = " ".join(run(table)[1].out.split())
     assert "with 49 to 61 trials each" in text
-    assert "5 to 8 trials each; 1 combinations have none" in text
+    assert "5 to 8 trials each, and 1 empty" in text
     assert "ring 0 5 8" in text
 
 
@@ -241,6 +244,18 @@ def test_matlab_7_3_is_named(refusal):
     assert "save -v7" in refusal(TRIALS, "--activity", "a.mat")
 
 
+def test_a_matlab_object_is_named(refusal):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    flags = element(6, struct.pack("<II", 17, 0))  # the class of strings, tables and dates
+    names = b"".join(element(1, name) for name in (b"area", b"MCOS", b"string"))
+    savemat("a.mat", {"counts": COUNTS})
+    with Path("a.mat").open("ab") as file:
+        file.write(element(14, flags + names + element(14, b"")))
+    assert "cellstr" in refusal(TRIALS, "--activity", "a.mat")
+
+
 class Touches:
     def __reduce__(self):
         return Path("unpickled").touch, ()
@@ -252,7 +267,7 @@ def test_nothing_is_unpickled(refusal):
     Path("b.npy").write_bytes(pickle.dumps(Touches()))
     assert "holds objects" in refusal(TRIALS, "--activity", "a.npy")
     assert "holds objects" in refusal(TRIALS, "--activity", "a.npz", "--by", "area")
-    assert "not a .npy file" in refusal(TRIALS, "--activity", "b.npy")
+    assert "as a .npy file" in refusal(TRIALS, "--activity", "b.npy")
     assert not Path("unpickled").exists()
 
 
@@ -278,3 +293,12 @@ def test_the_it_recordings_agree_across_layouts_and_their_controls_get_no_score(
     assert result(trials, "--activity", baseline, **task)["score"] is None
     shuffled = trials.sample(frac=1, random_state=0)
     assert result(shuffled, "--activity", counts, **task)["score"] is None
+
+
+def test_the_worked_example_prints_what_its_page_shows(tmp_path, capsys, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/measure.md").read_text(encoding="utf-8")
+    command, shown = re.search(r"```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL).groups()
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert main(shlex.split(command)[1:]) == 0
+    assert capsys.readouterr().out.split() == shown.split()

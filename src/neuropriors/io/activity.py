@@ -125,7 +125,13 @@ def refuse_past_limits(trials: int, neurons: int) -> None:
 def _entries(path: Path) -> dict[str, Entry]:
     if path.suffix.lower() == ".mat":
         with path.open("rb") as file:
-            found = whosmat(file)
+            try:
+                found = whosmat(file)
+            except TypeError:  # SciPy can't list a file that holds an object
+                raise ValueError(
+                    "it holds something other than plain arrays, such as a MATLAB string or table. "
+                    "Save just the numbers, and labels made with cellstr()."
+                ) from None
         return {key: Entry(shape, MATLAB_KINDS.get(kind, "f")) for key, shape, kind in found}
     if path.suffix.lower() == ".npy":
         with path.open("rb") as file:
@@ -161,4 +167,4 @@ def _explained(path: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
     except (*damage, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} is damaged, or not a {path.suffix} file: {error}") from None
+        raise InputError(f"Can't read {path} as a {path.suffix} file: {error}") from None

@@ -9,7 +9,9 @@ from neuropriors.metrics.responses import f_test, standardised, with_progress
 FALSE_DISCOVERY_RATE = 0.01
 
 
-def tuning_threshold(activity: Array, of_trial: Array, p_values: Array, tested: Array) -> float:
+def tuning_threshold(
+    activity: Array, of_trial: Array, p_values: Array, tested: Array, progress: bool
+) -> float:
     """The p value up to which the `tested` neurons count as tuned; negative if none does.
 
     Benjamini and Hochberg's rule trusts the F test far into its tail, where sparse spikes and
@@ -22,7 +24,7 @@ def tuning_threshold(activity: Array, of_trial: Array, p_values: Array, tested: 
         return -1.0
     # With many discoveries, many false ones are allowed, and few shuffles count them well enough.
     shuffles = int(np.clip(10_000 / passes.sum(), 10, 200))
-    null = _shuffled_p_values(activity, of_trial, np.flatnonzero(tested), shuffles)
+    null = _shuffled_p_values(activity, of_trial, np.flatnonzero(tested), shuffles, progress)
     passes &= (1 + null.searchsorted(ascending, side="right")) / shuffles <= allowed
     if not passes.any():
         return -1.0
@@ -32,12 +34,14 @@ def tuning_threshold(activity: Array, of_trial: Array, p_values: Array, tested: 
     return float(max(ascending[last], min(allowed[last] / len(ascending), following / 2)))
 
 
-def _shuffled_p_values(activity: Array, of_trial: Array, neurons: Array, shuffles: int) -> Array:
+def _shuffled_p_values(
+    activity: Array, of_trial: Array, neurons: Array, shuffles: int, progress: bool
+) -> Array:
     """The p values of all `neurons` on shuffles of their own trials, in ascending order."""
     rng = np.random.default_rng(0)
     orders = rng.permuted(np.tile(np.arange(len(activity), dtype=np.int32), (shuffles, 1)), axis=1)
     null = []
-    for neuron in with_progress(neurons, "Testing for tuning"):
+    for neuron in with_progress(neurons, "Testing for tuning", progress):
         values = standardised(activity[:, [neuron]])[:, 0]
         present = ~np.isnan(values)
         sizes = np.bincount(of_trial[present])

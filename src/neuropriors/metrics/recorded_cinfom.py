@@ -32,7 +32,9 @@ class RecordedCinfom:
         return _mean(self.observed[neurons]), _mean(self.shuffled[:, neurons])
 
 
-def recorded_cinfom(activity: ArrayLike, sources: ArrayLike) -> RecordedCinfom:
+def recorded_cinfom(
+    activity: ArrayLike, sources: ArrayLike, *, progress: bool = False
+) -> RecordedCinfom:
     """CInfoM from each neuron's own trials, where NaN marks one that was not recorded.
 
     Every neuron counts as active, since a recorded neuron's gain is arbitrary.
@@ -55,7 +57,7 @@ def recorded_cinfom(activity: ArrayLike, sources: ArrayLike) -> RecordedCinfom:
 
     shuffles = min(20, ceil(SHUFFLED_NEURONS / len(samples.neurons)))
     terms = np.full((1 + shuffles, len(samples.neurons)), np.nan)
-    for neuron in with_progress(range(len(samples.neurons)), "Estimating CInfoM"):
+    for neuron in with_progress(range(len(samples.neurons)), "Estimating CInfoM", progress):
         values = samples.activity[order, neuron]
         present = ~np.isnan(values)
         if (own_design := design(present.tobytes())) is not None:

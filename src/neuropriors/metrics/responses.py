@@ -113,6 +113,8 @@ def standardised_blocks(activity: Array) -> Iterator[Array]:
         yield standardised(np.ascontiguousarray(activity[:, start : start + width]))
 
 
-def with_progress(neurons: Iterable[int], doing: str) -> Iterable[int]:
-    """Show a bar on stderr once a loop over neurons has run for two seconds."""
-    return tqdm(neurons, desc=doing, unit="neuron", delay=2, mininterval=1, leave=False)
+def with_progress(neurons: Iterable[int], doing: str, shown: bool) -> Iterable[int]:
+    """A loop over neurons that, if `shown`, gets a bar on stderr once it has run two seconds."""
+    return tqdm(
+        neurons, desc=doing, unit="neuron", delay=2, mininterval=1, leave=False, disable=not shown
+    )

@@ -48,12 +48,15 @@ class TuningModularity:
         return self._neurons.assign(**shares)
 
 
-def tuning_modularity(activity: ArrayLike, sources: ArrayLike) -> TuningModularity:
+def tuning_modularity(
+    activity: ArrayLike, sources: ArrayLike, *, progress: bool = False
+) -> TuningModularity:
     """How modular the tuned neurons in `activity` (trials x neurons) are.
 
     `sources` is trials x variables; each distinct value is a level, and conditions must repeat.
     NaN marks a trial on which a neuron was not recorded. The score is Eq. 108 on the variance that
     each variable explains beyond the others, over tuned neurons, less the bias that noise adds.
+    With `progress`, long work shows a bar on stderr.
 
     >>> rng = np.random.default_rng(0)
     >>> sources = rng.integers(3, size=(600, 2))
@@ -67,7 +70,7 @@ def tuning_modularity(activity: ArrayLike, sources: ArrayLike) -> TuningModulari
     blocks = [_describe(block, conditions) for block in standardised_blocks(samples.activity)]
     neurons = pd.concat([frame for frame, _ in blocks], ignore_index=True)
     matrix = np.hstack([variance for _, variance in blocks])
-    status, threshold = _status(neurons, matrix, samples.activity, conditions)
+    status, threshold = _status(neurons, matrix, samples.activity, conditions.of_trial, progress)
 
     used = status == USED
     table = pd.DataFrame(
@@ -109,7 +112,7 @@ def _describe(activity: Array, conditions: Conditions) -> tuple[pd.DataFrame, Ar
 
 
 def _status(
-    neurons: pd.DataFrame, matrix: Array, activity: Array, conditions: Conditions
+    neurons: pd.DataFrame, matrix: Array, activity: Array, of_trial: Array, progress: bool
 ) -> tuple[Array, float]:
     """`USED`, or why a neuron is not; and the p value up to which a neuron is tuned."""
     events, p_values = neurons["events"].to_numpy(), neurons["p_value"].to_numpy()
@@ -118,7 +121,7 @@ def _status(
     is_exact = not neurons["noise"].any()
     is_sparse = events < (1 if is_exact else LEAST_EVENTS)
     tested = ~is_untestable & ~is_sparse
-    threshold = 1 if is_exact else tuning_threshold(activity, conditions.of_trial, p_values, tested)
+    threshold = 1 if is_exact else tuning_threshold(activity, of_trial, p_values, tested, progress)
     reasons = {
         "too few trials": is_untestable,
         "constant": events == 0,

@@ -1,6 +1,7 @@
 """Everything that `measure` finds out about a recording."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -56,9 +57,10 @@ def measure(recording: Recording, conditions: pd.DataFrame) -> Measurement:
     members = _members(recording.labels)
     activity = pd.DataFrame(recording.activity, columns=recording.neurons, copy=False)
 
-    tuning, terms = tuning_modularity(activity, sources), recorded_cinfom(activity, sources)
+    score = partial(tuning_modularity, sources=sources, progress=True)
+    tuning, terms = score(activity), recorded_cinfom(activity, sources, progress=True)
     groups = {
-        label: Population(tuning_modularity(activity.iloc[:, own], sources), *terms.scores(own))
+        label: Population(score(activity.iloc[:, own]), *terms.scores(own))
         for label, own in members.items()
     }
     whole = Population(tuning, *terms.scores())

@@ -20,7 +20,8 @@ def save_plot(path: Path, found: Measurement) -> None:
     with theme(), mpl.rc_context({"text.parse_math": False}):
         height = 0.8 + 0.22 * len(populations)
         figure = Figure(figsize=(6.4, 3 + height))
-        top, bottom = figure.subfigures(2, height_ratios=[3, height])
+        rows = figure.add_gridspec(2, height_ratios=[3, height])
+        top, bottom = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
         left, right = top.subplots(1, 2)
         _variances(left, found.whole.tuning)
         _selectivities(right, found.whole.tuning)

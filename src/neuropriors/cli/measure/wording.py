@@ -79,7 +79,7 @@ def _trials(trials: pd.Series) -> list[str]:
     empty = prod(sides) - len(trials)
     lines = [
         f"{len(trials):,} conditions ({' x '.join(map(str, sides))} levels), with {_range(trials)} "
-        f"trials each{f'; {empty:,} combinations have none' if empty else ''}."
+        f"trials each{f', and {empty:,} empty' if empty else ''}."
     ]
     if (empty or trials.nunique() > 1) and len(sides) == 2 and max(sides) <= MAX_GRID_SIDE:
         lines.append(trials.unstack(fill_value=0).to_string())
