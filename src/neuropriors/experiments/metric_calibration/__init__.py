@@ -1,0 +1,1 @@
+"""How each modularity score behaves on simulated neurons whose modularity is known."""
