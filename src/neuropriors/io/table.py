@@ -62,9 +62,9 @@ class Table:
         values, is_word = self.parse(names)
         for is_bad, fault in (is_word, "not a plain number"), (np.isinf(values), "infinite"):
             if is_bad.any():
-                row, column = np.unravel_index(is_bad.argmax(), is_bad.shape)
+                row, column = divmod(int(is_bad.argmax()), len(names))
                 raise InputError(
-                    f"{self.describe_cell(names[column], int(row))}, which is {fault}. "
+                    f"{self.describe_cell(names[column], row)}, which is {fault}. "
                     "Correct it, or leave the cell empty."
                 )
         return values

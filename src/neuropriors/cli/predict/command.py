@@ -22,6 +22,8 @@ def main(args: Namespace) -> None:
     if args.plot and not args.plot.parent.is_dir():
         raise InputError(f"--plot: there is no folder {args.plot.parent}. Make it first.")
     table, design = load_design(args)
+    name = table.name
+    del table  # a million rows of text take as much memory as solving for them
     found = forecast(design)
     suggestion = suggest(design.codes, design.cells, design.counts) if args.suggest else None
     if args.plot:
@@ -33,7 +35,7 @@ def main(args: Namespace) -> None:
         advice = _advice_fields(design, suggestion) if args.suggest else {}
         print(json.dumps(_fields(design, found) | advice, indent=2, allow_nan=False))
         return
-    print(wording.report(table.name, design, found))
+    print(wording.report(name, design, found))
     if args.suggest:
         print(f"\n{wording.advice(design, suggestion)}")
 

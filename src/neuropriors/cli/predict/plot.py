@@ -8,7 +8,7 @@ from textwrap import fill
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 
 from neuropriors.arrays import Array
@@ -89,7 +89,7 @@ def _draw_conditions(axes: Axes, pair: Design) -> str:
     points = _positions(pair)
     shown = points[:: 1 + len(points) // MAX_DOTS]
     size = float(np.clip(600 / len(shown), 1, 10))
-    axes.scatter(*shown.T, s=size, color=BLACK, linewidths=0, label="samples")
+    axes.scatter(shown[:, 0], shown[:, 1], s=size, color=BLACK, linewidths=0, label="samples")
     across, up = (np.unique(column) for column in points.T)
     if len(points) < len(across) * len(up) <= MAX_TICKS**2:
         is_absent = np.ones((len(across), len(up)), dtype=bool)
@@ -107,9 +107,10 @@ def _label(axis: Axis, variable: Variable) -> None:
     if variable.kind == "categorical":
         ticks = range(0, size, ceil(size / MAX_TICKS))
         labels = [_clipped(variable.label(level)) for level in ticks]
-        is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > 30
-        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
-        axis.set_ticks(ticks, labels, **slant)
+        is_crowded = isinstance(axis, XAxis) and len(labels) * max(map(len, labels)) > 30
+        axis.set_ticks(ticks, labels)
+        if is_crowded:
+            axis.set_ticklabels(labels, rotation=45, ha="right", rotation_mode="anchor")
 
 
 def _clipped(label: str) -> str:

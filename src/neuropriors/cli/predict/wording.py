@@ -23,8 +23,8 @@ def headline(forecast: Forecast) -> str:
         )
     if forecast.verdict == "undecided":
         return (
-            "Undecided: no mixed neuron that saves energy was found, but the design is too large "
-            "to prove that there is none. Try fewer variables or levels."
+            "Undecided: no mixed neuron that saves energy was found, but the search met its "
+            "limits before it could prove that there is none. Try fewer variables or levels."
         )
     sets = ", and others for ".join(map(_listing, forecast.mixed_sets))
     if forecast.is_negligible:
@@ -38,7 +38,8 @@ def report(table: str, design: Design, forecast: Forecast) -> str:
     if forecast.verdict == "mixed":
         lines += _mixing(design, forecast)
     elif forecast.verdict == "undecided":
-        lines.append(f"Mixing could save at most {_percent(forecast.saving_bound)} of the energy.")
+        most = _percent(max(forecast.saving_bound, 1e-4))
+        lines.append(f"Mixing could save at most {most} of the energy.")
     lines += [
         "",
         f"{table}: {len(design.rows):,} trials used, in {len(design.counts):,} conditions; "
@@ -56,7 +57,7 @@ def advice(design: Design, suggestion: Suggestion | None) -> str:
     if suggestion is None:
         return (
             "The search found no conditions that provably make the design modular, and it was not "
-            "exhaustive. Every combination of the variables' extreme levels would."
+            "exhaustive. Crossing all the variables' levels always does."
         )
     if not suggestion.cells:
         return "No conditions need adding."
