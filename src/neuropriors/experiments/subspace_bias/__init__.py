@@ -1,0 +1,1 @@
+"""How noise and sampling bias measures of subspace alignment (range paper, App. I)."""
