@@ -1,0 +1,1 @@
+"""Recalling a cued colour, after Panichello and Buschman (range paper, App. J.2)."""

@@ -1,0 +1,1 @@
+"""Tracking three objects, one of them unknown to the analyst (range paper, App. J.4)."""

@@ -1,0 +1,122 @@
+"""A user's recordings from a task with two items a trial (see docs/recordings.md)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array
+from neuropriors.errors import InputError
+from neuropriors.io.cells import show_number
+from neuropriors.io.table import Table, read_table
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a task's file must hold."""
+
+    item_columns: tuple[str, str]
+    items: int  # numbered from 1 in the file
+    repeats: bool  # whether the task also pairs an item with itself
+    least_trials: int  # for each neuron in each condition
+    timed: bool = False  # whether it has a `time` column
+
+
+@dataclass(frozen=True)
+class Recordings:
+    """Each neuron's mean activity in each condition."""
+
+    neurons: Array  # names
+    pairs: Array  # conditions x 2, with items numbered from 0
+    times: Array
+    means: Array  # conditions x times x neurons
+    halves: Array  # the means of alternate trials, stacked; NaN where a half has none
+
+
+def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
+    """Read the one file in `files`. A row with no activity is a trial that the neuron missed."""
+    if len(files) > 1:
+        names = " and ".join(map(str, files))
+        raise InputError(f"{names} are all named as one task's recordings. Keep just one.")
+    wanted = ["neuron", "trial", *layout.item_columns, *["time"] * layout.timed, "activity"]
+    table = read_table(files[0], wanted)
+    for name in wanted:
+        table.find(name)
+    table = table.take(~np.isnan(table.numbers(["activity"])[:, 0]))
+    if not len(table):
+        raise InputError(f"Column 'activity' of {table.name} is empty. Fill it in.")
+
+    neuron, neurons = _labels(table, "neuron")
+    trial, _ = _labels(table, "trial")
+    time, times = _times(table) if layout.timed else (np.zeros_like(neuron), np.zeros(1))
+    first, second = (_items(table, name, layout.items) for name in layout.item_columns)
+    _refuse_repeated_rows(table, np.column_stack([neuron, trial, time]))
+
+    occurs = ~np.eye(layout.items, dtype=bool) | layout.repeats | (first == second).any()
+    pairs = np.argwhere(occurs)
+    condition = (occurs.cumsum() - 1)[first * layout.items + second]
+    shape = len(pairs), len(times), len(neurons)
+    cell = np.ravel_multi_index((condition, time, neuron), shape)
+    if shortfall := _first_shortfall(cell, int(np.prod(shape)), layout.least_trials):
+        pair, moment, who = np.unravel_index(shortfall[0], shape)
+        where = [f"{n} = {i + 1}" for n, i in zip(layout.item_columns, pairs[pair], strict=True)]
+        where += [f"time = {show_number(times[moment])}"] * layout.timed
+        raise InputError(
+            f"In {table.name}, neuron {neurons[who]!r} has {shortfall[1] or 'no'} "
+            f"trial{'s' * (shortfall[1] != 1)} with {', '.join(where)}. Every neuron needs at "
+            f"least {layout.least_trials} in each condition. Add trials, or remove the neuron."
+        )
+
+    rows = pd.DataFrame({"cell": cell, "trial": trial, "value": table.numbers(["activity"])[:, 0]})
+    half = rows.groupby("cell").trial.rank().astype(int) % 2
+    means = rows.groupby("cell").value.mean().to_numpy()
+    halves = rows.groupby([half, "cell"]).value.mean().unstack().reindex([0, 1]).to_numpy()
+    return Recordings(neurons, pairs, times, means.reshape(shape), halves.reshape(2, *shape))
+
+
+def _labels(table: Table, name: str) -> tuple[Array, Array]:
+    """Each row's place among a column's labels, and the labels, in numerical order if numbers."""
+    text = table.text(name)
+    _require(table, name, (text != "").to_numpy(), "Every row needs one.")
+    labels = np.array(sorted(text.unique(), key=lambda label: (len(label), label)), dtype=object)
+    return pd.Index(labels).get_indexer(text), labels
+
+
+def _times(table: Table) -> tuple[Array, Array]:
+    values = table.numbers(["time"])[:, 0]
+    _require(table, "time", ~np.isnan(values), "Every row needs a time.")
+    times, index = np.unique(values, return_inverse=True)
+    if len(times) < 2:
+        raise InputError(f"Column 'time' of {table.name} has one value. A time course needs more.")
+    return index, times
+
+
+def _items(table: Table, name: str, items: int) -> Array:
+    values = table.parse([name])[0][:, 0]
+    known = np.isin(values, np.arange(1, items + 1))
+    _require(table, name, known, f"That is no item: number the items from 1 to {items}.")
+    return values.astype(int) - 1
+
+
+def _refuse_repeated_rows(table: Table, keys: Array) -> None:
+    is_new = ~pd.DataFrame(keys).duplicated().to_numpy()
+    advice = "An earlier row has the same neuron in that trial. Give each trial its own label."
+    _require(table, "trial", is_new, advice)
+
+
+def _require(table: Table, name: str, is_good: Array, advice: str) -> None:
+    if not is_good.all():
+        raise InputError(f"{table.describe_cell(name, int(is_good.argmin()))}. {advice}")
+
+
+def _first_shortfall(cell: Array, cells: int, least: int) -> tuple[int, int] | None:
+    """The first cell with too few rows, and their count.
+
+    With more cells than rows, one of the first len(cell) + 1 is empty, so no more are counted.
+    """
+    counted = min(cells, len(cell) + 1)
+    counts = np.bincount(cell[cell < counted], minlength=counted)
+    short = np.flatnonzero(counts < least)
+    return (int(short[0]), int(counts[short[0]])) if len(short) else None

@@ -1,0 +1,1 @@
+"""What the experiments that use the constrained solver share."""
