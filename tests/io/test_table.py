@@ -64,6 +64,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, form):
 def test_parquet_keeps_its_types_and_its_index(tmp_path):
     frame = pd.DataFrame(NUMBERS, columns=["gain", "loss"]).astype({"loss": "Int8"})
     frame = frame.assign(face=pd.Categorical(FACES), spikes=[[1, 2], [], None])
+    frame.insert(0, "uuid", [b"\xff", b"", None])
     frame.set_index("gain").to_parquet(tmp_path / "t.parquet")
     assert_clean(read_table(tmp_path / "t.parquet", ["gain"]))
 
@@ -123,6 +124,7 @@ def test_a_row_wider_than_the_csv_modules_limit_on_a_cell(tmp_path):
         ('gain,loss\n"1,250",1\n500,2\n', "'1,250', which is not a plain number"),
         ("gain;loss\n1.250;0,5\n500;2\n", "'1.250', which is not a plain number"),
         (CLEAN.replace("1.25", "1,25"), "Row 3 .* more cells than the header"),
+        ("Title\ngain,loss\n" + "1,2\n" * 600 + "1,5,2,5\n", "Row 603 .* more cells"),
         ("gain,loss\nrow1,1,2\nrow2,3,4\n", "Row 2 .* more cells than the header"),
         (CLEAN.replace("gain", "gains"), "no column 'gain'. Did you mean 'gains'"),
         ("Title\ngains;losses\n1,5;2,5\n3,5;4,5\n", "no column 'gain'. Did you mean 'gains'"),
@@ -145,6 +147,15 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
 def test_a_file_that_is_not_what_its_name_says_is_refused(tmp_path, suffix):
     with pytest.raises(InputError, match=f"not a {suffix} table"):
         read(tmp_path, CLEAN, "trials" + suffix)
+
+
+def test_a_damaged_workbook_is_refused(tmp_path):
+    openpyxl.Workbook().save(tmp_path / "t.xlsx")
+    data = bytearray((tmp_path / "t.xlsx").read_bytes())
+    start = data.index(b"sheet1.xml") + len("sheet1.xml")
+    data[start : start + 8] = b"\xff" * 8
+    with pytest.raises(InputError, match="damaged"):
+        read(tmp_path, bytes(data), "t.xlsx")
 
 
 @pytest.mark.parametrize("name", ["absent.csv", "absent.xlsx", "absent.parquet", "."])

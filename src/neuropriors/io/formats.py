@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
@@ -79,30 +79,19 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> tuple[pd.DataFrame, boo
             )
         names, first_row = rows[0], 2 - header.height
         _refuse_past(len(names), MAX_COLUMNS, "columns", path)
-        width = max(map(len, rows)) + 1
         file.seek(0)
         list(islice(_reader(file, separator), first_row - 1))
-        cells = pd.read_csv(
-            file,
-            sep=separator,
-            names=range(width),
-            dtype="str",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
-    cells.index += first_row
-    overflows = (cells.iloc[:, len(names) :] != "").any(axis=1)
-    if overflows.any():
+        cells, long_row = _read_body(file, separator, len(names), max(map(len, rows)))
+    if long_row is not None:
         raise InputError(
-            f"Row {overflows.idxmax()} of {path} has more cells than the header's {len(names)}. "
+            f"Row {first_row + long_row} of {path} has more cells than the header's {len(names)}. "
             f"Name every column, and put quotes round any value that holds {separator!r}."
         )
+    cells.index += first_row
     decimal_comma = separator == ";" and any(
         re.fullmatch(DECIMAL_COMMA, cell) for row in rows for cell in row
     )
-    return cells.iloc[:, : len(names)].set_axis(names, axis=1), decimal_comma
+    return cells.set_axis(names, axis=1), decimal_comma
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
@@ -114,6 +103,9 @@ def read_parquet(path: Path) -> pd.DataFrame:
         _refuse_past(columns, MAX_COLUMNS, "columns", path)
         _refuse_past(rows * columns, MAX_PARQUET_CELLS, "cells", path)
         cells = file.read().to_pandas(ignore_metadata=True)
+    for position, dtype in enumerate(cells.dtypes):
+        if dtype == "object":
+            cells.isetitem(position, cells.iloc[:, position].map(_without_bytes))
     cells.index += 1
     return cells
 
@@ -140,6 +132,29 @@ def read_workbook(path: Path, wanted: Sequence[str]) -> tuple[pd.DataFrame, str 
     return cells, title if len(sheets) > 1 else None
 
 
+def _read_body(
+    file: TextIO, separator: str, named: int, widest: int
+) -> tuple[pd.DataFrame, int | None]:
+    """The cells in the named columns, and the position of any row that has text beyond them."""
+    try:
+        cells = pd.read_csv(
+            file,
+            sep=separator,
+            names=range(widest + 1),  # one to spare, for a trailing separator further down
+            dtype="str",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        if line := re.search(r"fields in line (\d+)", str(error)):
+            return pd.DataFrame(), int(line[1]) - 1
+        raise
+    is_long = (cells.iloc[:, named:] != "").any(axis=1)
+    return cells.iloc[:, :named], is_long.idxmax() if is_long.any() else None
+
+
 def _sheet_rows(sheet: Any, path: Path) -> Rows:
     _refuse_past(sheet.max_row * sheet.max_column, MAX_SHEET_CELLS, "cells in a sheet", path)
     rows = [["" if value is None else str(value) for value in row] for row in sheet.values]
@@ -148,6 +163,10 @@ def _sheet_rows(sheet: Any, path: Path) -> Rows:
         for row in rows[merged.min_row : merged.max_row]:
             row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
     return rows
+
+
+def _without_bytes(value: object) -> object:
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
 
 
 def _reader(lines: Any, separator: str) -> Any:

@@ -5,6 +5,7 @@ that nobody uses can't cause an error.
 """
 
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -126,7 +127,7 @@ def read_table(path: Path, wanted: Sequence[str]) -> Table:
         ) from None
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
-    except (ValueError, KeyError, SyntaxError, zipfile.BadZipFile) as error:
+    except (ValueError, KeyError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} is damaged, or not a {suffix or 'CSV'} table: {str(error).strip()}"
         ) from None
