@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
 from neuropriors.theory.lengths import best_lengths
-from neuropriors.theory.search import ASCENT_WORK, ROUNDING, NeuronSearch
+from neuropriors.theory.search import ASCENT_WORK, ROUNDING, TOLERANCE, NeuronSearch
 from neuropriors.theory.sources import Sources, check_weight_cost, prepare
 
 RELATIVE_GAP = 1e-9
@@ -26,7 +26,7 @@ class Optimum:
     gap: float
     """No code, of any number of neurons, has an energy below `energy - gap`."""
     encoder: Array
-    """Input weights, neurons x sources, longest first."""
+    """Input weights, neurons x sources, longest first. Only `encoder.T @ encoder` is unique."""
     bias: Array
 
 
@@ -44,7 +44,7 @@ def optimum(
     """
     check_weight_cost(weight_cost)
     prepared = prepare(sources, weights)
-    return solve(prepared, weight_cost, axis_code(prepared, weight_cost))
+    return solve(prepared, weight_cost, axis_code(prepared, weight_cost), NeuronSearch(prepared))
 
 
 def axis_code(sources: Sources, weight_cost: float) -> Array:
@@ -67,11 +67,8 @@ def code_energy(encoder: Array, bias: Array, covariance: Array, weight_cost: flo
     return float(activity + weight_cost * (gram.trace() + np.linalg.inv(gram).trace()))
 
 
-def solve(
-    sources: Sources, weight_cost: float, encoder: Array, search: NeuronSearch | None = None
-) -> Optimum:
+def solve(sources: Sources, weight_cost: float, encoder: Array, search: NeuronSearch) -> Optimum:
     """Improve a code: add the neurons that save most, set every length, and repeat."""
-    search = search or NeuronSearch(sources)
     covariance, bias = sources.covariance, sources.bias(encoder)
     quadratic_cost = covariance + weight_cost * np.eye(len(covariance))
     floor, work = 0.0, 0
@@ -92,7 +89,9 @@ def solve(
         added = found.neurons[found.ratios > 1 + ROUNDING][: MAX_NEURONS - len(encoder)]
         work += len(neurons) ** 3
         spent = work > LENGTH_WORK or search.ascent_work > ASCENT_ROUNDS * ASCENT_WORK
-        if spent or not len(added) or energy - floor <= RELATIVE_GAP * energy:
+        # Where weights cost far more than activity, the gap closes before the neurons are right.
+        converged = energy - floor <= RELATIVE_GAP * energy and found.ratio <= 1 + TOLERANCE
+        if spent or converged or not len(added):
             break
     encoder = encoder[np.argsort(-np.vecdot(encoder, encoder), kind="stable")]
     bias = sources.bias(encoder)

@@ -8,7 +8,6 @@ can also stop early: the samples used so far give a polytope that contains the t
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import qr
 
 from neuropriors.arrays import Array
 
@@ -43,9 +42,7 @@ class Polytope:
 
 def first_simplex(points: Array) -> Polytope:
     """The polytope of d + 1 samples that lie far apart."""
-    lifted = np.column_stack([np.ones(len(points)), points])
-    chosen = qr(lifted.T, mode="r", pivoting=True, check_finite=False)[1][: lifted.shape[1]]
-    return _simplex(lifted[chosen])
+    return _simplex(points[_spanning(points, reach=1)])
 
 
 def in_order(points: Array, limit: int) -> Polytope | None:
@@ -56,14 +53,8 @@ def in_order(points: Array, limit: int) -> Polytope | None:
     """
     if len(points) * STEP_WORK > limit:
         return None
-    lifted = np.column_stack([np.ones(len(points)), points])
-    residual, chosen = lifted, []
-    for _ in range(lifted.shape[1]):
-        lengths = np.linalg.norm(residual, axis=1)
-        chosen.append((lengths > 1e-3 * lengths.max()).argmax())
-        axis = residual[chosen[-1]] / lengths[chosen[-1]]
-        residual = residual - np.outer(residual @ axis, axis)
-    polytope = _simplex(lifted[chosen])
+    chosen = _spanning(points, reach=1e-3)
+    polytope = _simplex(points[chosen])
     for point in np.delete(points, chosen, axis=0):
         smaller, work = cut(polytope, point)
         limit -= work
@@ -122,8 +113,21 @@ def _crossing_edges(
     return (above[is_edge], below[is_edge]), work
 
 
-def _simplex(lifted: Array) -> Polytope:
-    rays = _unit(np.linalg.inv(lifted).T)
+def _spanning(points: Array, reach: float) -> list[int]:
+    """d + 1 rows, each the first to lie `reach` times as far from the others' span as any does."""
+    distances = 1 + np.vecdot(points, points)  # squared, for the rows (1, x)
+    complement, chosen = np.eye(1 + points.shape[1]), []
+    for _ in range(len(complement)):
+        chosen.append(int((distances >= reach**2 * distances.max()).argmax()))
+        axis = complement @ np.concatenate([[1], points[chosen[-1]]])
+        axis /= np.linalg.norm(axis)
+        complement -= np.outer(axis, axis)
+        distances -= (axis[0] + points @ axis[1:]) ** 2
+    return chosen
+
+
+def _simplex(points: Array) -> Polytope:
+    rays = _unit(np.linalg.inv(np.column_stack([np.ones(len(points)), points])).T)
     return Polytope(rays, ~np.eye(len(rays), dtype=bool), np.zeros(len(rays), dtype=bool))
 
 

@@ -39,7 +39,10 @@ class Mixing:
     saving_bound: float
     """No code saves more. It exceeds `energy_saving` only if the search met its limits."""
     angle_deg: float
-    """The angle from a neuron to its nearest source, averaged over `code` by squared length."""
+    """The angle from a neuron to its nearest source, averaged over `code` by squared length.
+
+    Where several codes tie in energy, as in some symmetric designs, their angles can differ.
+    """
     modular_energy: float
     code: Optimum
 
@@ -141,12 +144,15 @@ def _modular_code(sources: Sources, weight_cost: float) -> _ModularCode:
             form[block] = edges[group] ** 2
             continue
         source = sources.alone(group)
-        own = solve(source, weight_cost, axes[block])
+        search = NeuronSearch(source)
+        own = solve(source, weight_cost, axes[block], search)
         value = marginal_value(own.encoder, source.covariance, weight_cost)
         encoders.append(own.encoder)
         form[block] = value
         gap += own.gap
-        solved &= own.gap <= TOLERANCE * own.energy
+        # At the optimum, each neuron in use has a ratio of 1 and no other has more.
+        in_use = np.vecdot(own.encoder @ value, own.encoder) / own.bias**2
+        solved &= search.above_one(value, own.encoder).bound - in_use.min() <= 10 * TOLERANCE
     return _ModularCode(block_diag(*encoders), form, gap, solved)
 
 
@@ -167,9 +173,17 @@ def _decide(sources: Sources, modular: _ModularCode, search: NeuronSearch) -> Pr
         return Prediction("mixed", found.ratio, found.bound, witness, False, form)
     if found.bound > one:
         return Prediction("undecided", 1.0, found.bound, None, False, form)
-    tuning = np.abs(found.neurons) * np.sqrt(np.diag(sources.covariance))
-    tuned = np.column_stack([tuning[:, group].max(axis=1) > 1e-3 for group in sources.groups])
-    return Prediction("modular", 1.0, 1.0, None, bool((tuned.sum(axis=1) > 1).any()), form)
+    tight = np.vstack([found.neurons, modular.encoder / sources.bias(modular.encoder)[:, None]])
+    return Prediction("modular", 1.0, 1.0, None, _mixed_tie(sources, modular.form, tight), form)
+
+
+def _mixed_tie(sources: Sources, form: Array, tight: Array) -> bool:
+    """Whether one of these neurons, of ratio and bias 1, or a mean of two, is mixed and ties."""
+    tuning = np.abs(tight) * np.sqrt(np.diag(sources.covariance))
+    tuned = np.column_stack([tuning[:, group].max(axis=1) for group in sources.groups])
+    tuned = tuned > 1e-3 * tuned.max(axis=1, keepdims=True)
+    first, second = np.nonzero(tight @ form @ tight.T >= 1 - 100 * TOLERANCE)
+    return bool(((tuned[first] | tuned[second]).sum(axis=1) > 1).any())
 
 
 def _has_every_corner(sources: Sources) -> bool:
