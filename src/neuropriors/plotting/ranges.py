@@ -45,13 +45,14 @@ def joint_range(
         axes.plot(*ends.T, color=RED, linestyle="--", linewidth=1.1, label="critical line")
 
 
-def range_legend(figure: Figure | SubFigure, columns: int = 4) -> None:
-    """One legend above all the joint ranges in a figure."""
+def range_legend(figure: Figure | SubFigure, columns: int = 4, below: bool = False) -> None:
+    """One legend for all the plots in a figure. Under a title, there is room for it only below."""
     entries = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+    place = "outside lower center" if below else "outside upper center"
+    figure.legend(entries.values(), entries, loc=place, ncols=columns)
 
 
 def _dots(axes: Axes, pair: Array, corners: Array) -> None:

@@ -1,0 +1,1 @@
+"""Linear autoencoders that gradient descent trains, as a check of the range theorem."""
