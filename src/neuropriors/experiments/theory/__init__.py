@@ -1,0 +1,1 @@
+"""The range theory's own claims, computed exactly. Nothing is trained."""
