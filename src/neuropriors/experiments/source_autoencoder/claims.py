@@ -1,0 +1,50 @@
+"""The source autoencoder's claims."""
+
+import pandas as pd
+
+from neuropriors.experiments.source_autoencoder.authors import ERROR_CUT
+from neuropriors.study.dependence import series, shared_range_gap
+from neuropriors.study.tables import Tables
+from neuropriors.study.verdicts import Finding, all_of, estimate
+
+
+def autoencoder_corner(tables: Tables) -> Finding:
+    scores = tables["scores"]
+    gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")
+    note = (
+        f"Every run counts; the authors would have dropped the {(scores.error > ERROR_CUT).sum()} "
+        f"of {len(scores)} with an error above {ERROR_CUT:g}."
+    )
+    return if_solved(Finding(gap.below(0), f"corner less correlated: {gap:+.3f}", note), scores)
+
+
+def autoencoder_halves(tables: Tables) -> Finding:
+    latents = tables["latents"].query("active")
+    half, anywhere = (
+        estimate((latents[fit] >= 0.9).groupby(latents.seed).mean())
+        for fit in ("explained_half", "explained")
+    )
+    note = (
+        "The ReLU's kink must lie in the middle half of the source's range. If it may lie "
+        f"anywhere, the share is {anywhere:.2f}, but {(latents.kink.abs() > 0.45).sum()} of "
+        f"{len(latents)} kinks are then at the edge, where a ReLU is a line over the whole source."
+    )
+    finding = Finding(half.above(0.8), f"share of active latents: {half:.2f}", note)
+    return if_solved(finding, independent(tables))
+
+
+def autoencoder_constraints(tables: Tables) -> Finding:
+    runs = independent(tables), tables["unconstrained"]
+    held, free = (estimate(group.cinfom) for group in runs)
+    note = f"{(runs[0].cinfom > 0.9).sum()} of {len(runs[0])} constrained runs score above 0.9."
+    verdict = all_of(held.above(0.9), free.below(0.5))
+    return if_solved(Finding(verdict, f"with: {held}; without: {free}", note), pd.concat(runs))
+
+
+def independent(tables: Tables) -> pd.DataFrame:
+    return tables["scores"].query("manipulation == 'independent'")
+
+
+def if_solved(finding: Finding, runs: pd.DataFrame) -> Finding:
+    unsolved = (~runs.solved).sum()
+    return finding.unless(unsolved, f"{unsolved} runs did not reconstruct their sources.")
