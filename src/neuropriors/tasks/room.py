@@ -12,15 +12,15 @@ BALL_RADIUS = 0.55
 BALL_CENTRE = np.array([0.0, BALL_RADIUS, 0.0])
 WALL_Z = -2.0
 CAMERA_Z = 3.2
-CAMERA_TILT = np.radians(19)  # downwards
+CAMERA_TILT = np.radians(10)  # downwards
 HALF_VIEW = 0.5  # tangent of half the field of view
 LAMP_HEIGHT, LAMP_DISTANCE = 1.8, 2.4
-AMBIENT = 0.12
+AMBIENT = 0.15
 
 UP, FRONT = np.eye(3)[1:]
 BALL_COLOUR = np.array([1.0, 1.0, 1.0])
-FLOOR_COLOUR = np.array([0.8, 0.8, 0.8])
-WALL_COLOURS = np.array([[0.9, 0.3, 0.25], [0.85, 0.75, 0.2], [0.25, 0.75, 0.4], [0.3, 0.45, 0.95]])
+FLOOR_COLOUR = np.array([0.9, 0.9, 0.9])
+WALL_COLOURS = np.array([[1.0, 0.25, 0.2], [0.95, 0.85, 0.15], [0.15, 0.85, 0.4], [0.25, 0.4, 1.0]])
 
 RAYS_A_SIDE = 3  # for each pixel, so that an edge can move by less than a pixel
 
@@ -38,7 +38,7 @@ def render(factors: Array, size: int) -> Array:
 def _photograph(factors: Array, size: int) -> Array:
     """One image in [0, 1], as rays x RGB."""
     height, intensity, direction, wall = factors
-    camera = np.array([0.0, 0.7 + 2.1 * height, CAMERA_Z])
+    camera = np.array([0.0, 0.9 + 1.2 * height, CAMERA_Z])
     azimuth = np.radians(150 * (direction - 0.5))
     lamp = np.array([LAMP_DISTANCE * np.sin(azimuth), LAMP_HEIGHT, LAMP_DISTANCE * np.cos(azimuth)])
     wall_colour = WALL_COLOURS[round(wall * (len(WALL_COLOURS) - 1))]
@@ -58,7 +58,7 @@ def _photograph(factors: Array, size: int) -> Array:
     to_lamp = (lamp - points) / lamp_distance[:, None]
     lit = _distance_to_ball(points + 1e-6 * normals, to_lamp) > lamp_distance
     light = lit * np.maximum((normals * to_lamp).sum(axis=1), 0) / lamp_distance**2
-    exposure = 7 * 4.5**intensity * light
+    exposure = 6 * 7**intensity * light
     return colours * (AMBIENT + (1 - AMBIENT) * -np.expm1(-exposure))[:, None]
 
 

@@ -1,0 +1,21 @@
+"""QLAE's claim."""
+
+from neuropriors.study.dependence import series, shared_range_gap
+from neuropriors.study.tables import Tables
+from neuropriors.study.verdicts import Finding
+
+
+def qlae_corner(tables: Tables) -> Finding:
+    scores = tables["scores"]
+    gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")
+    unsolved = (~scores.solved).sum()
+    finding = Finding(gap.below(0), f"corner less correlated: {gap:+.3f}").unless(
+        unsolved, f"{unsolved} of {len(scores)} runs did not reconstruct their images."
+    )
+    if not scores.stand_in.any():
+        return finding
+    note = (
+        "Needs Isaac3D and a GPU: use the gpu preset. The result on rendered stand-in images is "
+        f"{finding.our_value} (verdict there: {finding.verdict}). {finding.note}"
+    )
+    return Finding("untested", "not measured on Isaac3D", note.strip())
