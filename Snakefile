@@ -1,9 +1,8 @@
-"""settings -> data -> train -> measure -> panels, figures and claims -> report
-
-    snakemake --cores 2                                         everything, at `preset`
-    snakemake results/quick/panels/range/fig2b.png --cores 2    one panel
-    snakemake panels --cores 1 --quiet                          list the panels
-"""
+# settings -> data -> train -> measure -> panels, figures and claims -> report
+#
+#   snakemake --cores 2                                         everything, at `preset`
+#   snakemake results/quick/panels/range/fig2b.png --cores 2    one panel
+#   snakemake panels --cores 1 --quiet                          list the panels
 
 
 configfile: os.path.join(workflow.basedir, "config.yaml")

@@ -1,9 +1,8 @@
-"""Connects the rules to the plan, which knows the job behind every output path."""
+# Connects the rules to the plan, which knows the job behind every output path.
 
 import os
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 from snakemake.settings.types import RerunTrigger
 
@@ -13,7 +12,7 @@ from neuropriors.pipeline.audit import is_stale
 from neuropriors.pipeline.plan import Plan
 
 # Jobs find this interpreter even where its virtual environment is not activated.
-os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.getenv("PATH", "")])
+os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
 # Jobs share compiled kernels here, and write nothing into the installation.
 os.environ.setdefault("NUMBA_CACHE_DIR", os.path.abspath(".snakemake/numba"))
 
@@ -42,7 +41,7 @@ with one_message():
 
 def default_targets(wildcards):
     with one_message():
-        return plan.targets()
+        return plan.of(plan.config.preset).targets
 
 
 def job_of(pattern, wildcards):

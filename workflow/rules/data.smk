@@ -8,9 +8,9 @@ rule data:
         "results/{preset}/logs/data/{experiment}.log",
     benchmark:
         "results/{preset}/usage/data/{experiment}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     resources:
         **job_resources(paths.DATA),
     params:

@@ -3,15 +3,21 @@ rule panel:
     input:
         inputs(paths.PANEL_PNG),
     output:
-        report(paths.PANEL_PNG, caption="../report/caption.rst", category="Panels", subcategory="{paper}", labels={"panel": "{panel}"}),
+        report(
+            paths.PANEL_PNG,
+            caption="../report/caption.rst",
+            category="Panels",
+            subcategory="{paper}",
+            labels={"panel": "{panel}"},
+        ),
         paths.PANEL_PDF,
     log:
         "results/{preset}/logs/panel/{paper}/{panel}.log",
     benchmark:
         "results/{preset}/usage/panel/{paper}/{panel}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     resources:
         **job_resources(paths.PANEL_PNG),
     params:
@@ -25,15 +31,21 @@ rule figure:
     input:
         inputs(paths.FIGURE_PNG),
     output:
-        report(paths.FIGURE_PNG, caption="../report/caption.rst", category="Figures", subcategory="{paper}", labels={"figure": "{figure}"}),
+        report(
+            paths.FIGURE_PNG,
+            caption="../report/caption.rst",
+            category="Figures",
+            subcategory="{paper}",
+            labels={"figure": "{figure}"},
+        ),
         paths.FIGURE_PDF,
     log:
         "results/{preset}/logs/figure/{paper}/{figure}.log",
     benchmark:
         "results/{preset}/usage/figure/{paper}/{figure}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     resources:
         **job_resources(paths.FIGURE_PNG),
     params:
@@ -46,9 +58,9 @@ rule panels:
     """List every panel with its experiment and caption."""
     log:
         "results/panels.txt",
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
         listing=lambda wildcards: catalogue.listing(plan.config.chosen),
     shell:

@@ -1,7 +1,9 @@
 # Outputs can't be functions, so this one rule is instantiated for each analysis of each manifest.
 for experiment in plan.config.experiments:
     for analysis in catalogue.manifest(experiment).analyses:
-        tables = expand(paths.TABLE, experiment=experiment, table=list(analysis.tables), allow_missing=True)
+        tables = expand(
+            paths.TABLE, experiment=experiment, table=list(analysis.tables), allow_missing=True
+        )
 
         rule:
             """Turn an experiment's data and runs into tables."""

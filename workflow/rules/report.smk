@@ -8,9 +8,9 @@ rule verdicts:
         "results/{preset}/logs/verdicts/{experiment}.log",
     benchmark:
         "results/{preset}/usage/verdicts/{experiment}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     resources:
         **job_resources(paths.VERDICTS),
     params:
@@ -29,9 +29,9 @@ rule claims:
         "results/{preset}/logs/claims.log",
     benchmark:
         "results/{preset}/usage/claims.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     resources:
         **job_resources(paths.CLAIMS),
     params:
@@ -50,9 +50,9 @@ rule report_page:
         "results/{preset}/logs/report.log",
     benchmark:
         "results/{preset}/usage/report.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     resources:
         **job_resources(paths.REPORT),
     params:

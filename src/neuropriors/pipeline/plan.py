@@ -22,47 +22,46 @@ class Plan:
 
     def __init__(self, raw_config: Mapping[str, Any]) -> None:
         self.config, self.presets = load(raw_config)
-        self._jobs: dict[str, dict[str, Job]] = {}
+        self._plans: dict[str, PresetPlan] = {}
 
-    def jobs(self, preset: str) -> dict[str, Job]:
-        """The job behind each output of a preset."""
+    def of(self, preset: str) -> "PresetPlan":
         require(preset, self.presets, "preset")
-        if preset not in self._jobs:
-            self._jobs[preset] = PresetPlan(self.config, self.presets[preset]).jobs
-        return self._jobs[preset]
+        if preset not in self._plans:
+            self._plans[preset] = PresetPlan(self.config, self.presets[preset])
+        return self._plans[preset]
 
     def job(self, path: str) -> Job:
         """The job that makes `path`, which starts with results/PRESET/."""
-        jobs = self.jobs(Path(path).parts[1])
+        jobs = self.of(Path(path).parts[1]).jobs
         if path not in jobs:
             raise InputError(f"There is no target {path!r}. {did_you_mean(path, jobs)}")
         return jobs[path]
 
-    def targets(self) -> list[str]:
-        """The default target: the panels, the figures and the report, which needs every table."""
-        jobs = self.jobs(self.config.preset)
-        return [path for path, job in jobs.items() if job.stage in ("draw", "report")]
-
 
 class PresetPlan:
-    """Builds `jobs`, a stage at a time, so that each job finds those that it needs."""
+    """The job behind each output of a preset, and its default `targets`."""
 
     def __init__(self, config: Config, preset: Preset) -> None:
         self.config, self.preset = config, preset
         self.jobs: dict[str, Job] = {}
+        self.targets = self.paths(paths.REPORT)  # which needs every table and the claims
         for name in preset.experiments:
             data = self.add_data(name)
             shards = dict(self.add_training(name, data))
             for analysis in catalogue.manifest(name).analyses:
                 self.add_analysis(name, analysis, data, shards)
+            for panel in catalogue.manifest(name).panels:
+                files = paths.PANEL_PNG, paths.PANEL_PDF
+                outputs = self.paths(*files, paper=panel.paper, panel=panel.id)
+                self.add_drawing(outputs, [(name, panel)])
+                if name in config.chosen:
+                    self.targets += outputs
         verdicts = [path for name in config.chosen for path in self.add_verdicts(name)]
         figures = []
         for (paper, figure), mosaic in catalogue.figures(config.chosen).items():
-            for name, panel in mosaic:
-                files = paths.PANEL_PNG, paths.PANEL_PDF
-                self.add_drawing(self.paths(*files, paper=paper, panel=panel.id), [(name, panel)])
             outputs = self.paths(paths.FIGURE_PNG, paths.FIGURE_PDF, paper=paper, figure=figure)
             self.add_drawing(outputs, mosaic)
+            self.targets += outputs
             figures.append(outputs[0])
         self.add_report(self.add("claims", self.paths(paths.CLAIMS), {}, verdicts) + figures)
 
