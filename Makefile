@@ -13,6 +13,9 @@ setup: $(READY)
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
+test-cluster: $(READY)
+	timeout --signal INT --kill-after 60 900 $(BIN)/pytest -m cluster tests/cluster
+
 bench: $(READY)
 	$(BIN)/python -m benchmarks
 

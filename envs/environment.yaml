@@ -1,4 +1,27 @@
+# What jobs need under `snakemake --sdm conda`. Snakemake moves this file, so the pins are inline;
+# a test keeps them equal to requirements.txt. pip supplies the versions that conda-forge lacks.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - jinja2=3.1.6
+  - matplotlib-base=3.11.2
+  - numpy=2.4.6
+  - pip
+  - pooch=1.9.0
+  - pytorch=2.13.0
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
+  - pip:
+      - llvmlite==0.50.0
+      - mlxtend==0.25.0
+      - numba==0.68.1
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - scikit-network==0.33.5
+      - seaborn==0.13.2
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2

@@ -1,6 +1,7 @@
 """`neuropriors run`: Snakemake on the installed workflow, in the current folder."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -17,4 +18,12 @@ def project() -> Path:
 def main(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(project() / "Snakefile")]
-    os.execv(sys.executable, snakemake + arguments)
+    os.execv(sys.executable, snakemake + [with_profile(word) for word in arguments])
+
+
+def with_profile(word: str) -> str:
+    """Point `workflow/profiles/NAME` at the installed profile, unless this folder has its own."""
+    profile = re.fullmatch(r"(--[\w-]+=)?(workflow/profiles/\w+)/?", word)
+    if not profile or Path(profile[2]).exists():
+        return word
+    return f"{profile[1] or ''}{project() / profile[2]}"

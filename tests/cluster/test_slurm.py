@@ -1,0 +1,84 @@
+"""The Slurm profile, on a real one-node cluster that listens on loopback alone."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+pytestmark = pytest.mark.cluster
+
+SANDBOX = Path(__file__).with_name("slurm-sandbox.sh")
+RUN = [Path(sys.executable).with_name("neuropriors"), "run"]
+# The sandbox keeps no accounts, so `sacct` would never answer; and it can be polled often.
+ON_SLURM = [
+    "--profile=workflow/profiles/slurm",
+    "--slurm-status-command=squeue",
+    "--slurm-init-seconds-before-status-checks=2",
+    "--seconds-between-status-checks=2",
+    "--default-resources=slurm_partition=main",
+]
+PANEL = "results/smoke/panels/range/fig2b.png"
+SCORES = "results/smoke/tables/what-where/scores.parquet"
+
+
+@pytest.fixture(scope="module")
+def inside():
+    """The words that run a command inside the cluster."""
+    # Munge wants a short path, with every folder on it open to all.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        try:
+            subprocess.run([SANDBOX, "start", folder], check=True)
+            yield [SANDBOX, "exec", folder]
+        finally:
+            subprocess.run([SANDBOX, "stop", folder], check=True)
+
+
+def output_of(*words, cwd=None):
+    done = subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def test_the_cluster_builds_a_panel_from_the_tables_of_a_local_run(inside, tmp_path):
+    cluster, local = tmp_path / "mes résultats", tmp_path / "local"
+    cluster.mkdir()
+    local.mkdir()
+    log = output_of(*inside, *RUN, PANEL, *ON_SLURM, "--config", "seeds_per_job=1", cwd=cluster)
+    output_of(*RUN, SCORES, "--cores=1", cwd=local)
+
+    assert log.count("submitted with SLURM jobid") == 4  # two shards and two analyses
+    assert (cluster / PANEL).exists()
+    pd.testing.assert_frame_equal(*(pd.read_parquet(root / SCORES) for root in (cluster, local)))
+
+
+def test_a_cancelled_job_is_tried_again_with_more_and_leaves_no_output(inside, tmp_path):
+    endless = "experiments={what-where: {smoke: {train: {steps: 1e9}}}}"
+    command = [*inside, *RUN, SCORES, *ON_SLURM, "--retries=1", "--config", endless]
+    snakemake = subprocess.Popen(command, cwd=tmp_path)
+    try:
+        memory = {}
+        while snakemake.poll() is None:
+            running = output_of(*inside, "squeue", "--noheader", "--states=R", "--format=%i %m")
+            for job, asked in map(str.split, running.splitlines()):
+                if (
+                    log := next(tmp_path.glob("results/smoke/logs/train/*/*/*"), None)
+                ) and job not in memory:
+                    memory[job] = int(asked.rstrip("M"))
+                    log.unlink()
+                    output_of(*inside, "scancel", job)
+            time.sleep(0.5)
+    finally:
+        snakemake.kill()
+
+    assert snakemake.returncode == 1
+    first, second = memory.values()
+    assert second == 2 * first
+    assert not list(tmp_path.glob("results/smoke/models/**/*.npz"))
+    left = output_of(*RUN, SCORES, "--dry-run", "--config", endless, cwd=tmp_path)
+    assert "rule train:" in left
+    assert "rule data:" not in left
