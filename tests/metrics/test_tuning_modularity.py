@@ -45,6 +45,12 @@ def test_modular_and_mixed_poisson_neurons_score_at_the_ends(design):
     assert mixed.reference["mixed"] == pytest.approx(mixed.score, abs=0.1)
 
 
+def test_the_reference_falls_with_the_score_of_weakly_tuned_modular_neurons():
+    result = tuning_modularity(recording("modular", BALANCED, 300, modulation=1.2), BALANCED)
+    assert result.reference["modular"] < 0.9
+    assert result.reference["modular"] == pytest.approx(result.score, abs=0.1)
+
+
 def test_half_modular_and_half_mixed_is_within_its_interval_of_a_half():
     halves = [recording(kind, BALANCED, 50) for kind in ("modular", "mixed")]
     low, high = tuning_modularity(np.hstack(halves), BALANCED).interval

@@ -22,7 +22,7 @@ def cinfom(
     """CInfoM of `activity` (samples x neurons) about discrete `sources` (samples x sources).
 
     The matrix holds I(z_j; s_i | the other sources) / H(s_i | the other sources), at most 1.
-    Noise alone scores about 0.5, so give recordings to `tuning_modularity` instead.
+    Noise alone scores mid-scale, so give recordings to `tuning_modularity` instead.
 
     With `discrete`, each distinct activity is a symbol and information comes from counts.
     Otherwise it comes from Ross's estimator with `neighbours`, which needs repeats of a condition.

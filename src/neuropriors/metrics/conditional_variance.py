@@ -16,6 +16,7 @@ class Effects:
     """What the variables explain of each neuron."""
 
     variance: Array  # variables x neurons; negative by chance, NaN if its trials can't tell
+    total_error: Array  # the standard error of each neuron's summed variance
     selectivity: Array  # Eq. 108's term; NaN if the variances sum to less than their error
     noise_bias: Array  # what noise is estimated to have added to the selectivity
 
@@ -36,8 +37,8 @@ def conditional_effects(responses: Responses, levels: Array) -> Effects:
     def standard_error(gradient: Array) -> Array:
         return np.sqrt((gradient**2 * mean_error).sum(axis=0))
 
-    is_clear = variance.sum(axis=0) > standard_error(gradient.sum(axis=0))
-    clear = np.where(is_clear, variance, np.nan)
+    total_error = standard_error(gradient.sum(axis=0))
+    clear = np.where(variance.sum(axis=0) > total_error, variance, np.nan)
     neurons = np.arange(clear.shape[1])
     second, best = np.argsort(variance, axis=0)[-2:]
     lead = clear[best, neurons] - clear[second, neurons]
@@ -48,7 +49,7 @@ def conditional_effects(responses: Responses, levels: Array) -> Effects:
     floored = np.maximum(clear, 0)
     excess = _winners_curse(lead, lead_error) / 2 - (floored - clear).sum(axis=0)
     noise_bias = excess / floored.sum(axis=0) / (1 - 1 / len(clear))
-    return Effects(variance, selectivity(clear), noise_bias)
+    return Effects(variance, total_error, selectivity(clear), noise_bias)
 
 
 def _explained(

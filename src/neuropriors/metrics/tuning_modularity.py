@@ -10,17 +10,15 @@ from neuropriors.arrays import Array
 from neuropriors.metrics.conditional_variance import conditional_effects
 from neuropriors.metrics.detection import tuning_threshold
 from neuropriors.metrics.responses import (
-    BLOCK,
     Conditions,
-    Responses,
     find_conditions,
-    standardised,
     standardised_blocks,
     summarise,
 )
 from neuropriors.metrics.samples import paired_samples
+from neuropriors.metrics.twins import true_signal, twin_selectivities
 
-DRAWS = 2000  # of the bootstrap, and of simulated neurons for a reference
+DRAWS = 2000  # of the bootstrap
 LEAST_EVENTS = 5  # trials on which a noisy neuron must differ from its median to be tested
 USED = "used"
 
@@ -89,7 +87,9 @@ def tuning_modularity(
         return TuningModularity(None, None, 0, nothing, matrix, names, table)
     corrected = (table["selectivity"] - table["noise_bias"]).to_numpy()[used]
     interval, skipped = _bootstrap(corrected, len(used))
-    reference = _references(samples.activity, matrix, used, conditions, threshold)
+    signal = true_signal(matrix, neurons["total_error"].to_numpy())
+    twins = twin_selectivities(samples.activity, signal, used, conditions, threshold)
+    reference = {name: _score(each) if len(each) else None for name, each in twins.items()}
     return TuningModularity(_score(corrected), interval, skipped, reference, matrix, names, table)
 
 
@@ -105,6 +105,7 @@ def _describe(activity: Array, conditions: Conditions) -> tuple[pd.DataFrame, Ar
         "events": (np.abs(activity - median) > 0).sum(axis=0),
         "noise": responses.noise,
         "p_value": np.where(responses.spare_trials > 0, responses.p_values, np.nan),
+        "total_error": effects.total_error,
         "selectivity": effects.selectivity,
         "noise_bias": effects.noise_bias,
     }
@@ -144,43 +145,3 @@ def _bootstrap(corrected: Array, neurons: int) -> tuple[tuple[float, float], int
     # A single neuron says nothing of how neurons differ.
     low, high = np.percentile(scores, [2.5, 97.5]) if len(corrected) > 1 else (0, 1)
     return (float(low), float(high)), DRAWS - len(scores)
-
-
-def _references(
-    activity: Array, matrix: Array, used: Array, conditions: Conditions, threshold: float
-) -> dict[str, float | None]:
-    """Scores of simulated twins of the used neurons, tuned to one variable or equally to all.
-
-    A twin has its neuron's trials, noise and summed variance, and tuning curves of random shape.
-    """
-    rng, levels = np.random.default_rng(0), conditions.levels
-    count = int(np.clip(2 * BLOCK / levels.size, 50, DRAWS))
-    originals = rng.permutation(np.flatnonzero(used))[:count]
-    real = [summarise(standardised(activity[:, [j]]), conditions) for j in originals]
-    twins = np.arange(count) % len(originals)
-    trials = np.hstack([each.trials for each in real])[:, twins]
-    noise = np.hstack([each.noise for each in real])[twins]
-    variance = matrix[:, originals[twins]]
-    shares = {
-        "modular": np.eye(len(matrix))[:, variance.argmax(axis=0)],
-        "mixed": np.full(variance.shape, 1 / len(matrix)),
-    }
-    scores: dict[str, float | None] = {}
-    for name, share in shares.items():
-        responses = _simulate(share * variance.sum(axis=0), noise, trials, levels, rng)
-        effects = conditional_effects(responses, levels)
-        corrected = effects.selectivity - effects.noise_bias
-        kept = (responses.p_values <= threshold) & ~np.isnan(corrected)
-        scores[name] = _score(corrected[kept]) if kept.any() else None
-    return scores
-
-
-def _simulate(
-    variance: Array, noise: Array, trials: Array, levels: Array, rng: np.random.Generator
-) -> Responses:
-    """Responses with Gaussian noise and additive tuning of `variance` (variables x neurons)."""
-    means = rng.normal(size=trials.shape) * np.sqrt(noise / np.maximum(trials, 1))
-    for column, size in zip(levels.T, np.sqrt(variance), strict=True):
-        means += (size * standardised(rng.normal(size=(column.max() + 1, len(noise)))))[column]
-    scatter = noise * rng.gamma(np.maximum(trials - 1, 0) / 2, 2)
-    return Responses(trials, means * (trials > 0), scatter)
