@@ -16,5 +16,5 @@ MANIFEST = Manifest(
             size=(9.4, 4.7),
         ),
     ),
-    resources=Resources(mem_mb=500, minutes=5),
+    resources=Resources(mem_mb=500, minutes=10),
 )
