@@ -4,6 +4,8 @@ Parameters are `w_in` (runs x hidden x inputs), `b_in`, `w_out` (runs x outputs 
 `b_out`. The runs share their samples, and each weights them with its own `probability`.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -44,24 +46,32 @@ def error_and_energy(
     return error, firing + synapses
 
 
-def gradient(inputs: Tensor, targets: Tensor, probability: Tensor, cost: Schedule) -> Gradient:
-    """The gradient of error + cost x energy: compiled where that is possible."""
+def gradient(
+    inputs: Tensor, targets: Tensor, probability: Tensor | Callable[[], Array], cost: Schedule
+) -> Gradient:
+    """The gradient of error + cost x energy: compiled where that is possible.
+
+    For minibatches, `probability` is a function that gives each step's weighting of the samples.
+    """
 
     def loss(parameters: Parameters, step: int) -> Tensor:
-        error, energy = error_and_energy(parameters, inputs, targets, probability)
+        p = probability if isinstance(probability, Tensor) else inputs.new_tensor(probability())
+        error, energy = error_and_energy(parameters, inputs, targets, p)
         return error + cost(step) * energy
 
     # For a permutation matrix, sorting the samples by pixel turns the first product into nothing.
     order = inputs.argmax(0)
     if not (inputs.is_cpu and torch.equal(inputs[order], torch.eye(len(inputs)))):
         return autograd(loss)
-    data = targets[order].T.contiguous().numpy(), probability[:, order].contiguous().numpy()
+    by_pixel, outputs = order.numpy(), targets[order].T.contiguous().numpy()
+    weighting = probability.numpy if isinstance(probability, Tensor) else probability
     slopes: Parameters = {}
 
     def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
         if not slopes:
             slopes.update({name: torch.empty_like(value) for name, value in parameters.items()})
-        losses = one_hot_gradient(as_arrays(parameters), as_arrays(slopes), *data, cost(step))
+        p = weighting().take(by_pixel, axis=1)
+        losses = one_hot_gradient(as_arrays(parameters), as_arrays(slopes), outputs, p, cost(step))
         return torch.from_numpy(losses), slopes
 
     return compiled

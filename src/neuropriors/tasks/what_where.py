@@ -13,10 +13,26 @@ WHAT, WHERE = np.indices((LEVELS, LEVELS))
 
 ONE_PIXEL_SHAPES = np.eye(LEVELS).reshape(LEVELS, 3, 3)
 
+# T, L, J, X, Z, S, r, C and t in five pixels each. They are linearly independent, so that a
+# network without a nonlinearity can tell them apart too.
+LETTER_ROWS = (
+    "### #.. ..# #.# ##. .## ### .## .#.",
+    ".#. #.. ..# .#. .#. .#. #.. #.. ###",
+    ".#. ### ### #.# .## ##. #.. .## .#.",
+)
+LETTER_SHAPES = np.array(
+    [[[pixel == "#" for pixel in part] for part in row.split()] for row in LETTER_ROWS], float
+).swapaxes(0, 1)
+
 
 def sources() -> Array:
     """What and where of each stimulus, centred: from -4 to 4."""
     return np.column_stack([WHAT.ravel(), WHERE.ravel()]) - (LEVELS - 1) / 2
+
+
+def one_hot_sources() -> Array:
+    """What and then where of each stimulus, each as nine indicators."""
+    return np.hstack([np.eye(LEVELS)[levels.ravel()] for levels in (WHAT, WHERE)])
 
 
 def images(shapes: Array = ONE_PIXEL_SHAPES) -> Array:

@@ -6,6 +6,8 @@ the weighting. `conditional_score` is computed from the activations that they sa
 
 import pandas as pd
 
+ACTIVE_NEURONS = 4  # two half-range ReLUs a source
+
 COLUMNS = ["manipulation", "level", "multiinformation", "paper_score", "conditional_score"]
 ROWS = [
     ("independent", 0, 0.0, 1.000, 1.000),
