@@ -19,9 +19,9 @@ def autoencoder_corner(tables: Tables) -> Finding:
 
 
 def autoencoder_halves(tables: Tables) -> Finding:
-    latents = tables["latents"].query("active")
+    latents, seeds = tables["latents"].query("active"), tables["latents"].seed.unique()
     half, anywhere = (
-        estimate((latents[fit] >= 0.9).groupby(latents.seed).mean())
+        estimate((latents[fit] >= 0.9).groupby(latents.seed).mean().reindex(seeds))
         for fit in ("explained_half", "explained")
     )
     note = (
