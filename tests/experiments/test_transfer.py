@@ -111,6 +111,26 @@ def test_a_converged_readout_meets_the_condition_for_its_optimum(task, settings)
     assert_close(errors.T @ hidden, settings.controlled.readout_penalty * pull, atol=0.03, rtol=0)
 
 
+def test_a_converged_readout_finds_a_signal_in_faint_features(task, settings):
+    network = Stack.initial(
+        Architecture((784, 16, 10), "direct", activation="linear"), generators(0)
+    )
+    loudness = torch.logspace(0, -4, 16)
+    tensors = network.tensors
+    faint = network.with_tensors(
+        {
+            "0.weight": tensors["0.weight"] * loudness[:, None],
+            "0.bias": tensors["0.bias"] * loudness,
+        }
+    )
+    plain, rescaled = (
+        readouts.fit_to_convergence(readouts.kept_readout(each), task, settings.controlled).network
+        for each in (network, faint)
+    )
+    inputs = task.test.inputs
+    assert_close(rescaled.outputs(inputs), plain.outputs(inputs), atol=0.01, rtol=0)
+
+
 def test_a_dead_layer_has_no_live_units_and_no_readout(task, settings):
     network = Stack.initial(Architecture((784, 16, 10), "direct"), generators(0))
     network.tensors["0.bias"][0] = torch.tensor([100.0] * 3 + [-100.0] * 13)

@@ -16,8 +16,8 @@ from neuropriors.study.tables import Tables
 
 INK = "gray_r"
 SQUARES = {
-    "hidden": "a square a hidden neuron: its weights from the pixels",
-    "output": "a square an output pixel: its weights from the hidden neurons",
+    "hidden": "hidden neurons: weights from the pixels",
+    "output": "output pixels: weights from the hidden grid",
 }
 
 
@@ -58,7 +58,8 @@ def s4e(figure: SubFigure, tables: Tables) -> None:
         )
     footnote(
         figure,
-        f"Seed 0 is drawn. BCE is in nats a test pixel, mean of {scores.seed.nunique()}. A perfect "
+        f"Seed 0 is drawn. BCE is in nats a test pixel, mean over seeds "
+        f"(n = {scores.seed.nunique()}). A perfect "
         f"output scores {scores.floor.iloc[0]:.3f}, the entropy floor, and the mean image "
         f"{scores.mean_image_bce.iloc[0]:.3f}. {image_set(tables)}.",
     )
@@ -68,13 +69,13 @@ def weights_panel(condition: str, layer: str, figure: SubFigure, tables: Tables)
     axes = figure.subplots()
     picture = weight_grid(axes, images_of(tables["weights"], condition=condition, layer=layer))
     figure.colorbar(picture, label="weight", shrink=0.8, aspect=25)
-    axes.set_xlabel(SQUARES[layer], fontsize=7)
+    axes.set_xlabel(SQUARES[layer])
     runs = tables["smoothness"].query("condition == @condition and layer == @layer")
     footnote(
         figure,
-        f"Seed 0 is drawn. Moran's I, mean of {len(runs)}: "
-        f"{runs.moran_within.mean(skipna=False):.2f} within neurons, "
-        f"{runs.moran_across.mean(skipna=False):.2f} across them. {image_set(tables)}.",
+        f"Seed 0 is drawn. Moran's I, mean over seeds (n = {len(runs)}): "
+        f"{runs.moran_within.mean(skipna=False):z.2f} within neurons, "
+        f"{runs.moran_across.mean(skipna=False):z.2f} across them. {image_set(tables)}.",
     )
 
 

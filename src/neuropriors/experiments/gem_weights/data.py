@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from neuropriors.arrays import Arrays
 from neuropriors.experiments.gem_weights.settings import Data
 from neuropriors.io.images import load_images
 
 
 def make(settings: Data, data_dir: Path) -> Arrays:
-    return load_images(settings.images, data_dir).arrays() | {"name": np.array(settings.images)}
+    return load_images(settings.images, data_dir).arrays()

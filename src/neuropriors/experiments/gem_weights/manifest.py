@@ -23,7 +23,7 @@ MANIFEST = Manifest(
         ),
     ),
     panels=tuple(
-        Panel("gem", name, title, caption, ("scores", "weights"), size=(3.7, 4.4))
+        Panel("gem", name, title, caption, ("scores", "weights"), size=(3.7, 4.5))
         for name, (title, caption) in PANELS.items()
     ),
     claims=(

@@ -25,7 +25,7 @@ def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
     below.set_xlabel("outputs 0 to 9: weights from the hidden grid")
     footnote(
         figure,
-        f"{TITLES[shown.images]}. Seed 0 is drawn. Mean of {len(runs)}: accuracy "
+        f"{TITLES[shown.images]}. Seed 0 is drawn. Means (n = {len(runs)}): accuracy "
         f"{runs.accuracy.mean(skipna=False):.1%}, Moran's I across neighbouring hidden neurons "
         f"{runs.moran_across.mean(skipna=False):z.2f}.",
     )

@@ -29,7 +29,7 @@ def s2c(figure: SubFigure, tables: Tables) -> None:
     network(axes, (FIRST, 5.2), "MLP", "$W_1$", "$W_2$", moved=False)
     network(axes, (FIRST, 1.95), "S-GEM", first, second, moved=False)
     network(axes, (SECOND, 5.2), "MLP transfer", "$W_1$", "$W_2$", moved=True)
-    network(axes, (SECOND, 3.05), "Learning transfer", first, "a new $W_2$", moved=True)
+    network(axes, (SECOND, 3.05), "Learning transfer", first, "new $W_2$", moved=True)
     network(axes, (SECOND, 0.85), "Evolutionary transfer", first, "only $X_2$", moved=True)
     for start, end in (5.2, 5.2), (2.15, 3.05), (1.75, 0.85):
         arrow(axes, (FIRST + 2.6, start), (SECOND - 2.6, end))

@@ -26,12 +26,12 @@ MANIFEST = Manifest(
             "After the first task the first layer is frozen, and only a readout learns the second: "
             "the MLP's own, a new dense one, or the genes of S-GEM's output neurons.",
             tables=(),
-            size=(4.0, 3.1),
+            size=(3.5, 3.1),
             module="diagram",
         ),
-        Panel("gem", "s2d", "Transfer to digits", f"Test accuracy {ARMS}", ("scores",), (4.6, 3.1)),
+        Panel("gem", "s2d", "Transfer to digits", f"Test accuracy {ARMS}", ("scores",), (5.2, 3.1)),
         Panel(
-            "gem", "s2e", "Transfer from digits", f"Test accuracy {ARMS}", ("scores",), (4.6, 3.1)
+            "gem", "s2e", "Transfer from digits", f"Test accuracy {ARMS}", ("scores",), (5.2, 3.1)
         ),
         Panel(
             "extra",
@@ -97,5 +97,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("scores",),
-    resources=Resources(mem_mb=2500, minutes=30),
+    resources=Resources(mem_mb=3000, minutes=30),
 )

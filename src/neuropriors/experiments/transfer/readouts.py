@@ -17,9 +17,11 @@ from neuropriors.experiments.transfer.stopping import Trained, train_until_stall
 from neuropriors.experiments.transfer.task import Task
 from neuropriors.nn.gem.architecture import Architecture
 from neuropriors.nn.gem.stack import Stack
+from neuropriors.nn.gem.training import SAMPLES_AT_ONCE
 
-# Whitening stops at this share of the largest variance, below which lies float32's rounding.
-LEAST_VARIANCE = 1e-6
+# Whitening stops at this share of the largest variance, near which float32's rounding begins.
+# S-GEM's smooth features need the whole range, and so a covariance in double precision.
+LEAST_VARIANCE = 1e-10
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,10 @@ def fit_to_convergence(readout: Readout, task: Task, settings: Controlled) -> Tr
     features = task.train.through(readout.features).inputs
     mean = features.mean(dim=0)
     features -= mean
-    covariance = (features.T @ features / len(features)).double()
-    if not covariance.trace() > 0:  # a dead or diverged layer leaves nothing to read
+    covariance = features.new_zeros(len(mean), len(mean), dtype=torch.float64)
+    for part in map(Tensor.double, features.split(SAMPLES_AT_ONCE)):
+        covariance.addmm_(part.T, part, alpha=1 / len(features))
+    if not 0 < covariance.trace() < torch.inf:  # a dead or diverged layer leaves nothing to read
         return Trained(readout.network, converged=False)
     variances, directions = torch.linalg.eigh(covariance)
     kept = variances > LEAST_VARIANCE * variances.max()

@@ -58,4 +58,5 @@ def build(architecture: Architecture, seed: int) -> nn.Sequential:
                 grids=architecture.grids,
                 width=architecture.width,
             )
-    return model[:-1]
+    del model[-1]
+    return model
