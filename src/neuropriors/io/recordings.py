@@ -12,6 +12,8 @@ from neuropriors.errors import InputError
 from neuropriors.io.cells import show_number
 from neuropriors.io.table import Table, read_table
 
+LEAST_NEURONS = 4  # intervals come from correlations over halves of the neurons
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -49,12 +51,19 @@ def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
         raise InputError(f"Column 'activity' of {table.name} is empty. Fill it in.")
 
     neuron, neurons = _labels(table, "neuron")
+    if len(neurons) < LEAST_NEURONS:
+        raise InputError(
+            f"{table.name} has {len(neurons)} neurons, and the analysis needs at least "
+            f"{LEAST_NEURONS}. Pool the neurons of several recordings."
+        )
     trial, _ = _labels(table, "trial")
     time, times = _times(table) if layout.timed else (np.zeros_like(neuron), np.zeros(1))
     first, second = (_items(table, name, layout.items) for name in layout.item_columns)
     _refuse_repeated_rows(table, np.column_stack([neuron, trial, time]))
 
-    occurs = ~np.eye(layout.items, dtype=bool) | layout.repeats | (first == second).any()
+    occurs = ~np.eye(layout.items, dtype=bool) | layout.repeats
+    advice = "This task never shows one item twice in a trial. Remove such trials."
+    _require(table, layout.item_columns[1], occurs[first, second], advice)
     pairs = np.argwhere(occurs)
     condition = (occurs.cumsum() - 1)[first * layout.items + second]
     shape = len(pairs), len(times), len(neurons)

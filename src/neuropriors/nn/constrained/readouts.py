@@ -9,7 +9,7 @@ from scipy.linalg import orth
 
 from neuropriors.arrays import Array
 from neuropriors.nn.constrained.reduction import RANK_TOLERANCE, States
-from neuropriors.nn.constrained.terms import Term, ridge_inverse
+from neuropriors.nn.constrained.terms import Term, ridge_solve
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Exact:
         ridge = 0.1 * np.sqrt(outputs.weight_cost) / stiffness
         sources, targets = outputs.equations
         activity, wanted = sources @ population, targets + ridge * multiplier
-        dual = ridge_inverse(activity @ activity.T, ridge) @ wanted
+        dual = ridge_solve(activity @ activity.T, ridge, wanted)
         gradient = -2 * outputs.weight_cost * (sources.T @ dual) @ (dual.T @ activity)
         return Term(outputs.weight_cost * float(np.vdot(wanted, dual)), gradient, dual)
 
@@ -92,13 +92,15 @@ class Ridge:
     ) -> Term:
         sources, targets = outputs.equations
         activity = sources @ population
-        inverse = ridge_inverse(activity @ activity.T, self.ridge)
-        dual = inverse @ targets  # the residual is ridge * dual
+        kernel = activity @ activity.T
+        dual = ridge_solve(kernel, self.ridge, targets)  # the residual is ridge * dual
         size, cost = float(np.vdot(dual, dual)), outputs.weight_cost
         # A readout meets the limit when its kernel is about ridge / limit.
         scale = self.ridge / self.limit
         penalty, push = _hinge(self.ridge * np.sqrt(size) / self.limit, multiplier, scale)
-        slope = (push / size - 2 * cost * self.ridge) * (inverse @ dual) @ dual.T
+        slope = (
+            (push / size - 2 * cost * self.ridge) * ridge_solve(kernel, self.ridge, dual) @ dual.T
+        )
         by_kernel = -cost * dual @ dual.T - (slope + slope.T) / 2
         value = cost * float(((activity.T @ dual) ** 2).sum()) + penalty
         return Term(value, 2 * sources.T @ by_kernel @ activity, push)
@@ -106,7 +108,7 @@ class Ridge:
     def weights(self, outputs: Outputs, population: Array, multiplier: Array) -> Array:
         sources, targets = outputs.equations
         activity = sources @ population
-        return activity.T @ ridge_inverse(activity @ activity.T, self.ridge) @ targets
+        return activity.T @ ridge_solve(activity @ activity.T, self.ridge, targets)
 
     def fit_error(self, outputs: Array, targets: Array, shares: Array) -> float:
         return max(np.sqrt(shares @ ((outputs - targets) ** 2).sum(axis=1)) / self.limit - 1, 0)

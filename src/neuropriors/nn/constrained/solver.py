@@ -23,7 +23,7 @@ from neuropriors.nn.constrained.terms import (
     least_weights,
     nonnegativity,
     recurrence,
-    ridge_inverse,
+    ridge_solve,
 )
 from neuropriors.tasks.trials import Trials
 
@@ -152,7 +152,7 @@ def _merged(population: Array, lagrangian: Lagrangian) -> tuple[Array, Lagrangia
     the energy and still matter.
     """
     gram = population @ population.T
-    overlap = population.T @ ridge_inverse(gram, 1e-6 * np.trace(gram)) @ population
+    overlap = population.T @ ridge_solve(gram, 1e-6 * np.trace(gram), population)
     sizes = np.sqrt(np.diag(overlap))
     original = (overlap >= 0.999 * np.outer(sizes, sizes)).argmax(axis=0)
     members = sizes[:, None] * (original[:, None] == np.arange(len(sizes)))

@@ -40,7 +40,7 @@ def recurrence(
     spread = dynamics.before.reshape(-1, features) @ (code @ code.T)
     kernel = spread.reshape(equations, -1) @ before.T + dynamics.inputs @ dynamics.inputs.T
     wanted = dynamics.after @ code + ridge * multiplier
-    dual = ridge_inverse(kernel, ridge) @ wanted
+    dual = ridge_solve(kernel, ridge, wanted)
     pulls = (before.T @ dual).reshape(actions, features, -1)
     gradient = dynamics.after.T @ dual - sum(pull @ pull.T for pull in pulls) @ code
     return Term(weight_cost * float(np.vdot(wanted, dual)), 2 * weight_cost * gradient, dual)
@@ -59,11 +59,11 @@ def least_weights(dynamics: Dynamics, code: Array, dual: Array) -> tuple[Array, 
     return input_weights + free_input_weights, recurrent, biases
 
 
-def ridge_inverse(kernel: Array, ridge: float) -> Array:
-    """(kernel + ridge I)^-1, for a positive semidefinite kernel.
+def ridge_solve(kernel: Array, ridge: float, right: Array) -> Array:
+    """(kernel + ridge I)^-1 @ right, for a positive semidefinite kernel.
 
     At these sizes SciPy's checked wrappers cost several times the arithmetic.
     """
-    factor, _ = lapack.dpotrf(kernel + ridge * np.eye(len(kernel)), lower=True)
-    inverse, _ = lapack.dtrtri(factor, lower=True)
-    return inverse.T @ inverse
+    ridged = kernel.copy()
+    ridged.flat[:: len(kernel) + 1] += ridge
+    return lapack.dposv(ridged.T, right, lower=True, overwrite_a=True)[1]
