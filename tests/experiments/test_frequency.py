@@ -49,7 +49,7 @@ def test_a_ratio_depends_only_on_the_quotient(pair, ratio):
 )
 def test_a_pair_that_the_sequence_cannot_carry_is_refused(paper, pair, reason):
     with pytest.raises(ValidationError, match=reason):
-        changed(paper.data, examples={"rational": pair})
+        changed(paper.data, examples=dict.fromkeys(KINDS, pair))
 
 
 def test_a_window_that_does_not_suit_the_spectrum_is_refused(paper):
@@ -77,7 +77,7 @@ def test_a_pulse_begins_each_cycle(paper):
 
 
 def test_the_relu_network_is_cued_at_half_the_sum_and_half_the_difference(paper):
-    made = data.make(changed(paper.data, examples={"harmonic": (pi, 3 * pi)}), Path())
+    made = data.make(changed(paper.data, examples=dict.fromkeys(KINDS, (pi, 3 * pi))), Path())
     assert made["linear_inputs"][-1].sum(axis=0).tolist() == [10, 30]
     assert made["relu_inputs"][-1].sum(axis=0).tolist() == [20, 10]
 
@@ -97,7 +97,9 @@ def test_both_aggregations_on_a_code_whose_spectrum_is_known():
 def test_a_linear_network_learns_to_separate_a_rational_pair_and_to_mix_a_harmonic(paper):
     made = data.make(changed(paper.data, pairs=1), Path())
     made = {name: array if name == "time" else array[-2:] for name, array in made.items()}
-    runs = train(changed(paper.train.linear, steps=10_000, lr=0.004), made, Shard("linear", range(1)))
+    runs = train(
+        changed(paper.train.linear, steps=10_000, lr=0.004), made, Shard("linear", range(1))
+    )
     rational, harmonic = measure.scores(paper.measure, made, runs)["scores"].itertuples()
     assert rational.solved and harmonic.solved
     assert rational.score > 0.8 > 0.6 > harmonic.score

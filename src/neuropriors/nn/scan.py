@@ -19,7 +19,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from neuropriors.arrays import Array
-from neuropriors.nn.kernel import FAST_MATH, kernel
+from neuropriors.nn.kernel import FAST_MATH, Function, kernel
 
 # Single-precision numbers in a vector. LLVM splits one that is wider than the CPU's registers.
 LANES = 16 if "+avx512f" in get_host_cpu_features() else 8
@@ -33,8 +33,13 @@ ZERO = np.float32(0)
 # of runs. Biases are matrices of one row.
 Stack = tuple[Array, ...]
 
-# For kernels that allocate nothing. Counting references to a step's slices doubles a small scan.
-in_place: Any = numba.njit(fastmath=FAST_MATH, error_model="numpy", _nrt=False)
+
+def in_place(function: Function) -> Function:
+    """Compile a part of the scan that allocates nothing, and so need count no references.
+
+    Counting them on each step's slices would double the time of a small network's scan.
+    """
+    return numba.njit(fastmath=FAST_MATH, error_model="numpy", _nrt=False)(function)
 
 
 class Vectors:
@@ -205,7 +210,7 @@ def squares(x: Array, above: float, below: float, slope: Array) -> float:
         half = x.flat[i] * (positive if x.flat[i] > 0 else negative)
         total += half * x.flat[i]
         slope.flat[i] = half + half
-    return total
+    return float(total)
 
 
 @kernel

@@ -19,7 +19,7 @@ def make(settings: Data, data_dir: Path) -> Arrays:
         for kind in KINDS
         for index in range(settings.pairs)
     }
-    pairs |= {f"{kind}-example": pair for kind, pair in settings.examples.items()}
+    pairs |= {f"{kind}-example": settings.examples[kind] for kind in KINDS}
     frequencies = np.array(list(pairs.values()), dtype=float)
     time = settings.time_step * np.arange(settings.length)
     first, second = frequencies.T
@@ -36,9 +36,11 @@ def make(settings: Data, data_dir: Path) -> Arrays:
 
 def draw(kind: Kind, settings: Data, rng: np.random.Generator) -> tuple[float, float]:
     """A pair by Eqs. 113 to 115, redrawn until it is of its kind and the sequence can carry it."""
+    first: float
+    second: float
     for _ in range(MOST_DRAWS):
         if kind == "harmonic":
-            first = rng.integers(1, 11)
+            first = int(rng.integers(1, 11))
             second = 2 * first
         elif kind == "rational":
             first, second = np.sort(rng.integers(1, 21, size=2))

@@ -113,8 +113,8 @@ def fig3d(figure: SubFigure, tables: Tables) -> None:
     grid[1, 0].legend(loc="lower left", handletextpad=0.2)
     footnote(
         figure,
-        f"A dot is a network, on one of {drawn.pair.nunique() // len(KINDS)} pairs of each kind; "
-        f"lines are means. Crosses ({(~drawn.solved & ~drawn.failed).sum()}) missed the task.",
+        f"{drawn.pair.nunique() // len(KINDS)} pairs of each kind. Dots are networks and "
+        f"lines means; {(~drawn.solved & ~drawn.failed).sum()} missed the task (crosses).",
     )
 
 

@@ -18,7 +18,7 @@ class Data(Slice):
     time_step: PositiveFloat
     pairs: PositiveInt
     least_gap: NonNegativeFloat
-    examples: Annotated[dict[Kind, tuple[PositiveFloat, PositiveFloat]], Field(min_length=1)]
+    examples: Annotated[dict[Kind, tuple[PositiveFloat, PositiveFloat]], Field(min_length=3)]
 
     @property
     def resolution(self) -> float:

@@ -45,5 +45,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("scores",),
-    resources=Resources(mem_mb=1500, minutes=45),
+    resources=Resources(mem_mb=1200, minutes=30),
 )

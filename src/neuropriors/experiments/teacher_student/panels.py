@@ -35,10 +35,10 @@ def fig3f(figure: SubFigure, tables: Tables) -> None:
     scores, learning = tables["scores"], tables["learning"]
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     for family, label in FAMILIES.items():
-        style = {"color": COLOURS[family], "label": label}
-        mean_curve(left, series(scores, family), "multiinformation", "score", **style)
+        runs = series(scores, family)
+        mean_curve(left, runs, "multiinformation", "score", color=COLOURS[family], label=label)
     for family, runs in scores.query("learned").groupby("manipulation"):
-        label = "independent" if family == "independent" else None
+        label = "independent" if family == "independent" else ""
         left.plot(runs.multiinformation, runs.score, "o", color=COLOURS[family], label=label)
     unlearned = scores.query("not learned")
     left.plot(unlearned.multiinformation, unlearned.score, "x", color=BLACK)
