@@ -44,9 +44,11 @@ experiments:
       train:
         neurons: 64
         weight_cost: 0.1
-        steps: 10000
+        steps: 8000
         lr: 0.03                   # falls by a constant factor a step
         last_lr: 1.0e-6
+        revivals: 6                # silent neurons are redrawn this often, a tenth of the run apart
+        revived_size: 0.05         # the most that their weights spread
       measure:
         solved_within: 0.001       # of the exact energy, relatively
     quick:
@@ -99,12 +101,20 @@ experiments:
         energy_cost: 0.01               # the paper's lambda
         first_energy_cost: 1.0
         cost_falls_between: [0.5, 0.8]  # shares of the run
+      recipes:                          # panel x5; each schedule also runs with the full batch
+        diagonal_cells: 17
+        steps: 80000                    # the paper's 10,000 epochs, with batches of 8
+        batches: [4, 8, 32]
+        constant_lrs: [0.001, 0.01]     # the ends of the paper's range
       measure:
         solved_below: 0.01              # squared error, on targets one apart
+    quick:
+      recipes: {steps: 30000, batches: [8]}
     smoke:
       seeds: 2
       data: {corner_depths: [4, 8], diagonal_cells: [9, 17], correlated_copies: [5]}
       train: {steps: 100}
+      recipes: {steps: 50}
 
   source-autoencoder:
     paper:
@@ -216,7 +226,7 @@ experiments:
           weight_cost: 0.01
       measure:
         window: 0.2            # how near a bin of the spectrum must be to a frequency
-        solved_below: 0.05     # mean squared error: a tenth of a wave's variance
+        solved_below: 0.025    # mean squared error: a twentieth of a wave's variance
     smoke:
       data: {pairs: 2}
       train: {linear: {steps: 300}, relu: {steps: 300}}
@@ -371,10 +381,11 @@ experiments:
   transfer:
     paper:
       seeds: 10
+      seeds_per_job: 5
       data: {digits: mnist, shapes: fashion-mnist, validation: 5000}
       train:
-        hidden_side: 28
-        genes: 30
+        hidden_side: 28  # 784 hidden units
+        genes: 30        # the supplement doesn't say
         batch: 64
         stopping: {most_steps: 30000, check_every: 1000, check_images: 512, patience: 2}
         authors:
@@ -384,8 +395,8 @@ experiments:
           learning_rate: 0.0005
         controlled:
           mlp_rates: [0.001, 0.01]
-          sgem_rates: [0.003, 0.01, 0.03]
-          readout_penalty: 30
+          sgem_rates: [0.003, 0.01]
+          readout_penalty: 30  # a weight's prior precision, on whitened features
           readout_iterations: 500
     quick:
       seeds: 3
@@ -393,7 +404,6 @@ experiments:
       train:
         hidden_side: 14
         stopping: {most_steps: 1500, check_every: 250}
-        controlled: {sgem_rates: [0.01, 0.03]}
     smoke:
       seeds: 2
       train:
