@@ -15,9 +15,11 @@ class Data(Slice):
 class Train(Slice):
     neurons: Annotated[int, Field(ge=4)]
     weight_cost: PositiveFloat
-    steps: PositiveInt
+    steps: Annotated[int, Field(ge=10)]
     lr: PositiveFloat
     last_lr: PositiveFloat
+    revivals: Annotated[int, Field(ge=0, le=9)]
+    revived_size: PositiveFloat
 
 
 class Measure(Slice):

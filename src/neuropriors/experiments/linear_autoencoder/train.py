@@ -10,9 +10,12 @@ from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.experiments.linear_autoencoder.settings import Train
-from neuropriors.nn.ensemble import autograd, fit, stack, unstack
+from neuropriors.nn.ensemble import Parameters, autograd, fit, stack, unstack
 from neuropriors.nn.schedules import geometric
 from neuropriors.study.runs import Run, Shard, generator
+
+# Adam moves a weight by about the learning rate a step, so these lengths are in such steps.
+SILENT_STEPS, REVIVED_STEPS = 3, 30
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
@@ -36,19 +39,27 @@ def energy(encoder: Tensor, inputs: Tensor, covariance: Tensor, weight_cost: flo
 def _train(settings: Train, data: Arrays, runs: list[tuple[str, int]], device: str) -> list[Run]:
     points = max(len(data[f"sources.{condition}"]) for condition, _ in runs)
     designs = stack([_inputs(data, condition, points) for condition, _ in runs], device)
-    shape = settings.neurons, designs["inputs"].shape[2]
-    spread = 1 / np.sqrt(settings.neurons)
-    parameters = stack(
-        [{"encoder": generator(*run).normal(0, spread, shape)} for run in runs], device
-    )
-    failed = fit(
-        parameters,
-        autograd(
-            lambda now, _: energy(now["encoder"], **designs, weight_cost=settings.weight_cost)
-        ),
-        steps=settings.steps,
-        rate=geometric(settings.lr, settings.last_lr, 0, settings.steps),
-    )
+    shape = 1 + settings.revivals, settings.neurons, designs["inputs"].shape[2]
+    noise = stack([{"noise": generator(*run).standard_normal(shape)} for run in runs], device)[
+        "noise"
+    ]
+    parameters = {"encoder": noise[:, 0] / settings.neurons**0.5}
+    rate = geometric(settings.lr, settings.last_lr, 0, settings.steps)
+
+    def revive(now: Parameters, done: int) -> None:
+        """Give silent neurons new directions. Else the spare ones die before they are needed."""
+        turn, since = divmod(done, settings.steps // 10)
+        if since == 0 and turn <= settings.revivals:
+            silent = now["encoder"].norm(dim=2) < SILENT_STEPS * rate(done)
+            size = min(REVIVED_STEPS * rate(done), settings.revived_size)
+            now["encoder"][silent] = size * noise[:, turn][silent]
+
+    def loss(now: Parameters, step: int) -> Tensor:
+        return energy(
+            now["encoder"], designs["inputs"], designs["covariance"], settings.weight_cost
+        )
+
+    failed = fit(parameters, autograd(loss), steps=settings.steps, rate=rate, observe=revive)
     return [
         Run(*run, arrays | {"weight_cost": np.array(settings.weight_cost)}, bool(lost))
         for run, arrays, lost in zip(runs, unstack(parameters), failed, strict=True)
