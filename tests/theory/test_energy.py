@@ -70,3 +70,16 @@ def test_half_factorial_has_one_neuron_a_condition():
 def test_the_angle_is_to_a_group_and_weighted_by_squared_length():
     encoder = np.array([[1.0, 1, 0], [0, 2, 2]])
     assert mixing_angle(encoder, [[0, 1], [2]]) == pytest.approx(45 * 8 / 10)
+
+
+@pytest.mark.parametrize("depth", [2, 3])
+def test_a_mixed_design_can_need_a_spare_neuron_to_mix(depth):
+    sources = np.array([cell for cell in product(range(5), repeat=2) if sum(cell) >= depth])
+    turn = np.radians(np.arange(360))
+    drive = sources @ [np.cos(turn), np.sin(turn)]
+    # Two neurons at an angle cost 2 sqrt(lambda c) / |sin angle| each, at their best lengths.
+    alone = 2 * np.sqrt(0.1 * (np.mean((drive - drive.min(axis=0)) ** 2, axis=0) + 0.1))
+    pairs = (alone + alone[:, None]) / np.maximum(np.abs(np.sin(turn - turn[:, None])), 1e-9)
+    best = mixing(sources)
+    assert pairs.min() == pytest.approx(best.modular_energy)
+    assert best.energy_saving > 1e-3

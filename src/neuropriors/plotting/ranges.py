@@ -1,6 +1,7 @@
 """The joint range of two sources, and what the theory asks of it."""
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from scipy.spatial import ConvexHull
@@ -47,12 +48,16 @@ def joint_range(
 
 def range_legend(figure: Figure | SubFigure, columns: int = 4, below: bool = False) -> None:
     """One legend for all the plots in a figure. Under a title, there is room for it only below."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
-    place = "outside lower center" if below else "outside upper center"
-    figure.legend(entries.values(), entries, loc=place, ncols=columns)
+    figure.legend(
+        entries.values(),
+        entries,
+        loc="outside lower center" if below else "outside upper center",
+        ncols=columns,
+    )
 
 
 def _dots(axes: Axes, pair: Array, corners: Array) -> None:

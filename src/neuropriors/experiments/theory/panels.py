@@ -23,7 +23,7 @@ def fig6(figure: SubFigure, tables: Tables) -> None:
     for axes, angle in zip(planes, (90, 40), strict=True):
         rows = readouts[readouts.angle_deg == angle]
         for row in rows.itertuples():
-            vector(axes, row.vector, np.array([row.x, row.y]))
+            vector(axes, row.vector, (row.x, row.y))
         axes.set(**UNIT_SQUARE, xlim=(-1, 1.8), ylim=(-1.6, 2))
         axes.set(xlabel="neuron 1", ylabel="neuron 2")
         axes.set_title(f"θ = {angle}°: cost {rows.cost.iloc[0]:.1f}")
@@ -35,7 +35,7 @@ def fig6(figure: SubFigure, tables: Tables) -> None:
     curve.legend()
 
 
-def vector(axes: Axes, name: str, tip: np.ndarray) -> None:
+def vector(axes: Axes, name: str, tip: tuple[float, float]) -> None:
     """An encoding vector is broad and pale, so that a readout vector can lie on top of it."""
     colour, reads = BLUE if name.endswith("u") else PURPLE, name.startswith("reads")
     width, alpha = (0.012, 1) if reads else (0.07, 0.4)
