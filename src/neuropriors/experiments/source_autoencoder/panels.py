@@ -21,8 +21,9 @@ def fig2c(figure: SubFigure, tables: Tables) -> None:
     latents(right, tuning)
     footnote(
         figure,
-        f"Left: mean and standard error over {scores.seed.nunique()} seeds, and a dot a run; "
+        f"Left: a dot a run, and mean and standard error over {scores.seed.nunique()} seeds; "
         f"{(~scores.solved).sum()} of {len(scores)} runs did not reconstruct, and all are kept. "
+        "The authors' values are quoted: means for corner, and a box round those for correlated. "
         f"Right: seed {tuning.seed.iloc[0]} on independent sources; bands span the other sources.",
     )
 
@@ -32,18 +33,17 @@ def modularity(
 ) -> None:
     for name, label in {"corner": "corner cut", "correlated": "correlated"}.items():
         runs, colour = series(scores, name), COLOURS[name]
-        axes.plot(runs.multiinformation, runs.cinfom, ".", color=colour, ms=2, alpha=0.4, mew=0)
+        axes.plot(runs.multiinformation, runs.cinfom, ".", color=colour, ms=4, alpha=0.5, mew=0)
         mean_curve(axes, runs, "multiinformation", "cinfom", color=colour, label=label)
     axes.plot(control.multiinformation, control.cinfom, "x", color=GREY, label="no constraints")
 
     corner, box = series(authors, "corner"), series(authors, "correlated")
-    label = "authors' corner (quoted)"
+    label = "authors: corner"
     quoted(axes, corner.multiinformation, corner.cinfom, color=COLOURS["corner"], label=label)
     outline = {"facecolor": "none", "edgecolor": BLACK, "linestyle": ":", "linewidth": 0.7}
-    axes.fill_between(
-        box.multiinformation, *box.cinfom, **outline, label="authors' correlated (quoted range)"
-    )
+    axes.fill_between(box.multiinformation, *box.cinfom, **outline, label="authors: correlated")
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.02))
+    axes.locator_params(axis="x", nbins=4)
 
 
 def latents(figure: SubFigure, tuning: pd.DataFrame) -> None:

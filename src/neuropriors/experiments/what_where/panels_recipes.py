@@ -23,7 +23,7 @@ def x5(figure: SubFigure, tables: Tables) -> None:
     markers = dict(zip(batches[::-1], BATCH_MARKERS * len(runs), strict=False))
     grids = runs.assign(position=position).groupby("grid", sort=False)
 
-    rows = figure.subplots(2, 3, width_ratios=[3, 2, 2], sharey="col")
+    rows = figure.subplots(2, 3, width_ratios=[3, 2, 2], sharex="col", sharey="col")
     for (left, middle, right), (grid, own) in zip(rows, grids, strict=True):
         against_energy(left, own, colours, markers)
         full = grid.startswith("independent")
@@ -33,6 +33,8 @@ def x5(figure: SubFigure, tables: Tables) -> None:
         for axes, theirs in ((middle, authors.conditional_score[grid]), (right, ACTIVE_NEURONS)):
             axes.axhline(theirs, color=GREY, linestyle=":", linewidth=1)
             axes.set_xticks(range(len(batches)), batches)
+    for axes in rows[0]:
+        axes.tick_params(labelbottom=True)
 
     handles = [
         Line2D([], [], color=colour, label=SCHEDULE_LABELS.get(name, name.replace(" ", " rate ")))
@@ -47,8 +49,8 @@ def x5(figure: SubFigure, tables: Tables) -> None:
     figure.legend(handles=handles, loc="outside right center")
     footnote(
         figure,
-        f"Left: a point a run; the {(~runs.solved).sum()} of {len(runs)} that did not solve the "
-        f"task are hollow. Middle and right: mean and standard error over {runs.seed.nunique()} "
+        f"Left: a point a run; hollow if it did not solve the task ({(~runs.solved).sum()} of "
+        f"{len(runs)}). Middle and right: mean and standard error over {runs.seed.nunique()} "
         "seeds. Every run takes the same number of steps.",
     )
 
@@ -58,7 +60,7 @@ def against_energy(
 ) -> None:
     for (schedule, batch, solved), own in runs.groupby(["schedule", "batch", "solved"]):
         axes.plot(
-            own.energy,
+            100 * (own.energy / own.modular_energy - 1),
             own.conditional_score,
             markers[batch],
             color=colours[schedule],
@@ -66,8 +68,11 @@ def against_energy(
             markeredgewidth=0.6,
             alpha=0.8,
         )
-    axes.axvline(runs.modular_energy.iloc[0], color=GREY, linestyle="--", linewidth=0.8)
-    axes.set(xlabel="final energy", ylabel="conditional score")
+    axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
+    axes.set_xscale("symlog", linthresh=0.1, linscale=0.7)
+    axes.xaxis.set_major_formatter("{x:g}")
+    reference = f"best modular network's {runs.modular_energy.iloc[0]:.4f}"
+    axes.set(xlabel=f"final energy, % above the {reference}", ylabel="conditional score")
 
 
 def against_batch(axes: Axes, runs: pd.DataFrame, measure: str, colours: dict[str, str]) -> None:

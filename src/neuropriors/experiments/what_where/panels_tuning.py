@@ -19,7 +19,7 @@ def fig8b(figure: SubFigure, tables: Tables) -> None:
         axes.imshow(picture / np.abs(picture).max(), cmap=SIGNED, vmin=-1, vmax=1)
         axes.set(title=f"{neuron.half}\nR² = {neuron.half_plane_fit:.3f}", xticks=[], yticks=[])
         axes.spines[:].set_visible(False)
-    top[0].set_ylabel("weight of each pixel")
+    top[0].set_ylabel("pixel weights")
     figure.colorbar(top[0].images[0], ax=top, label="weight", shrink=0.8, ticks=[-1, 0, 1])
     tuning_row(bottom, tuning / tuning.max(axis=(1, 2), keepdims=True), "what")
     figure.colorbar(bottom[0].images[0], ax=bottom, label="activity", shrink=0.8, ticks=[0, 1])
