@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from neuropriors.experiments.crossing.measure import modularity
+from neuropriors.experiments.crossing.measure import modularity, shuffled
 from neuropriors.experiments.crossing.train import train, train_pairs
 from neuropriors.nn.gem.architecture import Architecture
 from neuropriors.study.runs import Run, Shard
@@ -54,3 +54,12 @@ def test_perfect_tuning_needs_no_modular_wiring(settings):
     built, lost = modularity(settings.measure, {}, runs)["scores"].itertuples()
     assert built.cinfom == pytest.approx(1) and built.q < 0.5
     assert np.isnan(lost.q) and not lost.solved
+
+
+def test_shuffling_leaves_each_hidden_neuron_its_own_weights():
+    rng = np.random.default_rng(0)
+    incoming, outgoing = rng.normal(size=(81, 25)), rng.normal(size=(25, 2))
+    new_in, new_out = shuffled(incoming, outgoing, rng)
+    assert np.array_equal(np.sort(new_in, axis=0), np.sort(incoming, axis=0))
+    assert np.array_equal(np.sort(new_out, axis=1), np.sort(outgoing, axis=1))
+    assert not np.array_equal(new_in, incoming) and not np.array_equal(new_out, outgoing)

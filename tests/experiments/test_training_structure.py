@@ -124,6 +124,12 @@ def test_a_peak_within_the_spread_of_restarts_is_no_peak():
     assert claims.q_rises_falls(tables(restart_noise=0.05)).verdict == "fails"
 
 
+def test_a_dead_network_spoils_only_the_claims_about_its_kind():
+    dead = tables(AS_DESCRIBED | {"sgem-10": AS_DESCRIBED["sgem-10"] | {"accuracy": [0.1] * 4}})
+    assert claims.between_distance(dead).verdict == "inconclusive"
+    assert claims.q_rises_falls(dead).verdict == "holds"
+
+
 def test_short_training_decides_how_q_starts_but_not_how_it_ends():
     assert claims.gem_q(tables(last=2000)).verdict == "holds"
     finding = claims.q_rises_falls(tables(last=2000))

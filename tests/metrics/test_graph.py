@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.linalg import block_diag
 
-from neuropriors.metrics.graph import louvain_q, newman_q, shuffled, wiring_graph
+from neuropriors.metrics.graph import louvain_q, newman_q, wiring_graph
 
 
 def random_layers(sizes, seed):
@@ -70,10 +70,3 @@ def test_a_neuron_with_no_wires_changes_nothing():
 @pytest.mark.parametrize("value", [0.0, np.nan, np.inf])
 def test_an_empty_or_diverged_network_has_no_q(value):
     assert np.isnan(louvain_q(wiring_graph([np.full((3, 2), value)]), seed=0))
-
-
-def test_shuffling_keeps_the_weights_and_breaks_the_modules():
-    layer = block_diag(np.ones((30, 20)), np.ones((30, 20)))
-    (mixed,) = shuffled([layer], np.random.default_rng(0))
-    assert mixed.shape == layer.shape and mixed.sum() == layer.sum()
-    assert louvain_q(wiring_graph([mixed]), seed=0) < 0.15

@@ -52,8 +52,3 @@ def louvain_q(graph: sparse.csr_matrix, seed: int) -> float:
         return_aggregate=False,
     )
     return newman_q(graph, louvain.fit_predict(graph))
-
-
-def shuffled(weights: Sequence[Array], rng: np.random.Generator) -> list[Array]:
-    """Each layer's weights in random places: the Q that sparseness and scale give by themselves."""
-    return [rng.permutation(weight.ravel()).reshape(weight.shape) for weight in weights]

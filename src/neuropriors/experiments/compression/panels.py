@@ -60,4 +60,4 @@ def x8(figure: SubFigure, tables: Tables) -> None:
 def explain(figure: SubFigure, runs: pd.DataFrame) -> None:
     seeds = runs.seed.nunique()
     marks = f"Mean of {seeds} runs; bands are standard errors" if seeds > 1 else "One run"
-    footnote(figure, f"{marks}. Trained on {TITLES[runs.images.iloc[0]]}.")
+    footnote(figure, f"{marks}. Data: {TITLES[runs.images.iloc[0]]}.")

@@ -23,6 +23,7 @@ class Sweep(Slice):
 
 class Recipe(Slice):
     hidden_side: PositiveInt  # an encoded hidden layer is a square sheet
+    sgem_first_rule: PositiveFloat  # multiplies the rule with which a two-layer S-GEM starts
     batch: PositiveInt
     lr: PositiveFloat
     last_lr: PositiveFloat

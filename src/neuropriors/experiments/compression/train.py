@@ -59,6 +59,9 @@ def train_condition(
 ) -> list[Run]:
     randoms = [generator(condition, seed) for seed in seeds]
     networks = Stack.initial(architecture, randoms, device)
+    if architecture.kind == "sgem" and architecture.depth > 1:
+        # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
+        networks.tensors["0.rule"] *= settings.sgem_first_rule
     steps = sorted({min(step, settings.steps) for step in (*settings.checkpoints, settings.steps)})
     scores = []
 

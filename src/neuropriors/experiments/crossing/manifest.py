@@ -13,8 +13,8 @@ MANIFEST = Manifest(
             "Modular wiring against modular tuning",
             "The what-where network under each encoding of its weights, trained with and without "
             "a cost on activity and weights. Left: Louvain's Q of its wiring against the linear "
-            "CInfoM of its hidden neurons. Right: the part of Q that is lost when each layer's "
-            "weights are shuffled.",
+            "CInfoM of its hidden neurons. Right: the part of Q that is lost when each hidden "
+            "neuron's weights are shuffled among its partners.",
             ("scores",),
             size=(6.8, 3.0),
         ),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from neuropriors.arrays import Arrays
+from neuropriors.arrays import Array, Arrays
 from neuropriors.experiments.crossing.settings import Measure
-from neuropriors.metrics.graph import louvain_q, shuffled, wiring_graph
+from neuropriors.metrics.graph import louvain_q, wiring_graph
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.study.runs import Run, generator
 from neuropriors.study.tables import Tables
@@ -33,13 +33,21 @@ def scores(run: Run, restarts: int) -> dict[str, float]:
         return dict.fromkeys(["cinfom", "active_neurons", "q", "shuffled_q"], np.nan)
     # On the full grid the sources are independent, so the two forms of linear CInfoM agree.
     tuning = linear_cinfom(run.arrays["activity"], task.sources())
-    weights = [run.arrays["w_in"].T, run.arrays["w_out"].T]
+    weights = run.arrays["w_in"].T, run.arrays["w_out"].T
     random = generator(run.condition, run.seed)
     q = [louvain_q(wiring_graph(weights), order) for order in range(restarts)]
-    null = [louvain_q(wiring_graph(shuffled(weights, random)), order) for order in range(restarts)]
+    null = [louvain_q(wiring_graph(shuffled(*weights, random)), order) for order in range(restarts)]
     return {
         "cinfom": tuning.score,
         "active_neurons": float(tuning.active.sum()),
         "q": float(np.mean(q)),
         "shuffled_q": float(np.mean(null)),
     }
+
+
+def shuffled(incoming: Array, outgoing: Array, random: np.random.Generator) -> list[Array]:
+    """Each hidden neuron keeps its weights, and deals them to its inputs and outputs anew.
+
+    Shuffling a whole layer would scatter the zeros of silent neurons, and sparseness raises Q.
+    """
+    return [random.permuted(incoming, axis=0), random.permuted(outgoing, axis=1)]

@@ -18,8 +18,8 @@ def x10(figure: SubFigure, tables: Tables) -> None:
         for (kind, constrained), points in runs.groupby(["kind", "constrained"]):
             fill = "full" if constrained else "none"
             style = {"color": COLOURS[kind], "fillstyle": fill, "ms": 4.5, "mew": 0.8}
-            axes.plot(points.cinfom, points[column], MARKERS[kind], clip_on=False, **style)
-        axes.set(xlabel="Tuning: linear CInfoM", ylabel=label, xlim=(0, 1))
+            axes.plot(points.cinfom, points[column], MARKERS[kind], **style)
+        axes.set(xlabel="Tuning: linear CInfoM", ylabel=label, xlim=(0, 1.04))
         axes.set_title(f"Spearman’s ρ = {runs.cinfom.corr(runs[column], method='spearman'):.2f}")
     left.set_ylim(bottom=0)
     right.axhline(0, color=PALE, linewidth=0.8, zorder=0)

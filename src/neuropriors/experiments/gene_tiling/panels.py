@@ -28,7 +28,8 @@ def s1a(figure: SubFigure, tables: Tables) -> None:
         layers, ("input", "hidden", "output"), ("w", "0.65", BLACK), strict=True
     ):
         axes.add_patch(Polygon(outline + rise, facecolor="0.95", edgecolor=GREY, linewidth=0.6))
-        axes.scatter(*(places + rise).T, s=22, color=shade, edgecolor=BLACK, lw=0.5, zorder=3)
+        x, y = (places + rise).T
+        axes.scatter(x, y, s=22, color=shade, edgecolor=BLACK, lw=0.5, zorder=3)
         axes.text(1.5, rise[1], f"{name}\ncell type", va="center")
     for below, above in pairwise(layers):
         for sender in places + below:
@@ -97,4 +98,4 @@ def rule_map(axes: Axes, maps: pd.DataFrame, rule: str) -> AxesImage:
 
 def key(figure: SubFigure, picture: AxesImage, mosaic: list[Axes]) -> None:
     label = "Chance of a connection, relative to its peak"
-    figure.colorbar(picture, ax=mosaic, label=label, shrink=0.7, aspect=30, ticks=[0, 0.5, 1])
+    figure.colorbar(picture, ax=mosaic, label=label, shrink=0.55, aspect=25, ticks=[0, 0.5, 1])

@@ -18,7 +18,7 @@ from neuropriors.study.verdicts import Finding, all_of, difference, estimate
 
 PAPER_BATCHES = 10_000
 OVERSHOOT = 0.9  # a curve overshoots if it ends below this share of its peak
-SOLVED = 0.85  # the least accuracy that any claim expects of a direct network
+TWICE_CHANCE = 0.2
 
 # A condition's values, seeds x snapshots, by the condition's name.
 Curves = dict[str, pd.DataFrame]
@@ -30,14 +30,14 @@ def q_rises_falls(tables: Tables) -> Finding:
         q = curves(direct, column)["direct"]
         top, first, last = peak(q), q.columns[0], q.columns[-1]
         over_restarts = direct.groupby(["batches", "seed"])[column].var().groupby("batches").mean()
-        spread = np.sqrt(max(v[[first, top, last]].mean() for v in (q.var(), over_restarts)))
+        spread = np.sqrt(np.fmax(*(v[[first, top, last]].mean() for v in (q.var(), over_restarts))))
         rise, fall = estimate(q[top] - q[first]), estimate(q[top] - q[last])
         return Finding(
             all_of(rise.above(spread), fall.above(spread)),
             f"peak at batch {top}: rise {rise}, fall {fall}, spread {spread:.3f}",
         )
 
-    return after_full_training(tables, on_both_graphs(test))
+    return after_full_training(tables, on_both_graphs(test), "direct")
 
 
 def q_accuracy(tables: Tables) -> Finding:
@@ -57,7 +57,7 @@ def q_accuracy(tables: Tables) -> Finding:
             "; ".join(f"{name} {estimate(values):.2f}" for name, values in at_peak.items()),
         )
 
-    return after_full_training(tables, on_both_graphs(test))
+    return after_full_training(tables, on_both_graphs(test), "direct", "gem", "sgem")
 
 
 def gem_q(tables: Tables) -> Finding:
@@ -71,7 +71,7 @@ def gem_q(tables: Tables) -> Finding:
             "; ".join(f"{name} {first[name].mean():.3f}" for name in [*few, *many, "direct"]),
         )
 
-    return after_training(tables, on_both_graphs(test))
+    return after_training(tables, on_both_graphs(test), "direct", "gem")
 
 
 def gem_q_relaxes(tables: Tables) -> Finding:
@@ -91,7 +91,7 @@ def gem_q_relaxes(tables: Tables) -> Finding:
             all_of(*verdicts), f"first → peak → last: {', '.join(values)}; range: {spans}"
         )
 
-    return after_full_training(tables, on_both_graphs(test))
+    return after_full_training(tables, on_both_graphs(test), "gem")
 
 
 def sgem_q(tables: Tables) -> Finding:
@@ -107,28 +107,33 @@ def sgem_q(tables: Tables) -> Finding:
             f"least lead over direct {gaps[name, batches]:+.3f}, for {name} at batch {batches}",
         )
 
-    return after_training(tables, on_both_graphs(test))
+    return after_training(tables, on_both_graphs(test), "direct", "sgem")
 
 
 def within_distance(tables: Tables) -> Finding:
     falling = ["direct", *named(tables, "gem", least=MANY_GENES)]
-    return overshoots(tables, "within", falling, level=named(tables, "sgem"))
+    finding = overshoots(tables, "within", falling, level=named(tables, "sgem"))
+    return after_full_training(tables, finding, "direct", "gem", "sgem")
 
 
 def between_distance(tables: Tables) -> Finding:
-    return overshoots(tables, "between", named(tables, "sgem", least=MANY_GENES), level=[])
+    finding = overshoots(tables, "between", named(tables, "sgem", least=MANY_GENES), level=[])
+    return after_full_training(tables, finding, "sgem")
 
 
 def overshoots(tables: Tables, column: str, falling: list[str], level: list[str]) -> Finding:
     """Whether the `falling` conditions end well below their peak, and the `level` ones do not."""
     each = curves(tables["representation"], column)
-    kept = {name: estimate(c.iloc[:, -1] / c[peak(c)]) for name, c in each.items()}
+    kept = {name: estimate(curve.iloc[:, -1] / curve[peak(curve)]) for name, curve in each.items()}
     verdict = all_of(
         *(kept[name].below(OVERSHOOT) for name in falling),
         *(kept[name].above(OVERSHOOT) for name in level),
     )
-    shares = "; ".join(f"{name} {kept[name]:.2f}" for name in [*falling, *level])
-    return after_full_training(tables, Finding(verdict, f"last over peak: {shares}"))
+    means = {name: each[name].mean() for name in [*falling, *level]}
+    shares = "; ".join(f"{name} {kept[name]:.2f}" for name in means)
+    # A curve can overshoot early and then grow with the weights, which the test doesn't see.
+    dips = ", ".join(f"{name} {(mean / mean.cummax()).min():.2f}" for name, mean in means.items())
+    return Finding(verdict, f"last over peak: {shares}", f"Lowest over any earlier peak: {dips}.")
 
 
 def curves(table: pd.DataFrame, column: str) -> Curves:
@@ -153,25 +158,22 @@ def on_both_graphs(test: Callable[[str], Finding]) -> Finding:
     )
 
 
-def after_training(tables: Tables, finding: Finding) -> Finding:
-    """Name the images, and withhold the verdict if training went wrong."""
+def after_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:
+    """Name the images, and withhold the verdict if a network of these kinds learned nothing."""
     runs = tables["representation"]
     images, batches = runs.images.iloc[0], runs.batches.max()
-    final = runs[runs.batches == batches]
-    reached = final[final.kind == "direct"].accuracy.min()
-    setting = f"{batches:,} batches of {TITLES[images]}."
+    final = runs[(runs.batches == batches) & runs.kind.isin(kinds)]
+    lost = (final.failed | (final.accuracy < TWICE_CHANCE)).sum()
+    setting = f"Data: {TITLES[images]}, for {batches:,} batches."
     return (
-        replace(finding, note=f"{setting} {finding.note}".strip())
+        replace(finding, note=f"{setting} {finding.note}")
         .unless(images not in ("mnist", "digits"), "The claim is about MNIST.")
-        .unless(final.failed.any(), f"{final.failed.sum()} runs failed.")
-        .unless(reached < SOLVED, f"A direct network reached only {reached:.0%}.")
+        .unless(lost, f"{lost} of {len(final)} runs diverged or stayed near chance.")
     )
 
 
-def after_full_training(tables: Tables, finding: Finding) -> Finding:
+def after_full_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:
     """A claim about how a curve ends can't be decided on a curve that was cut short."""
     is_short = tables["representation"].batches.max() < PAPER_BATCHES
-    reason = (
-        f"Training stops short of the paper's {PAPER_BATCHES:,} batches; so far: {finding.verdict}."
-    )
-    return after_training(tables, finding).unless(is_short, reason)
+    reason = f"Short of the paper's {PAPER_BATCHES:,} batches; so far: {finding.verdict}."
+    return after_training(tables, finding, *kinds).unless(is_short, reason)

@@ -125,5 +125,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("modularity", "representation"),
-    resources=Resources(mem_mb=2000, minutes=30),
+    resources=Resources(mem_mb=3000, minutes=30),
 )

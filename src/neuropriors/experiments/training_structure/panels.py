@@ -108,4 +108,4 @@ def explain(figure: SubFigure, axes: Axes, table: pd.DataFrame, marks: str) -> N
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1.8)
     seeds = table.seed.nunique()
     runs = f"Mean of {seeds} runs; {marks}" if seeds > 1 else "One run"
-    footnote(figure, f"{runs}. Trained on {TITLES[table.images.iloc[0]]}.")
+    footnote(figure, f"{runs}. Data: {TITLES[table.images.iloc[0]]}.")

@@ -20,6 +20,7 @@ class Train(Slice):
     # Each hidden layer is a square sheet of neurons with this side.
     hidden_sides: tuple[PositiveInt, ...] = Field(min_length=1)
     genes: tuple[PositiveInt, ...]
+    sgem_first_rule: PositiveFloat  # multiplies the rule matrix with which S-GEM starts
     batch: PositiveInt
     lr: PositiveFloat
     snapshots: tuple[PositiveInt, ...]  # batches done; training stops at the last

@@ -23,9 +23,14 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
         condition = f"{shard.group}-{genes}" if genes else shard.group
         randoms = [generator(condition, seed) for seed in shard.seeds]
         architecture = Architecture(sizes, cast(Kind, shard.group), genes)
+        networks = Stack.initial(architecture, randoms, shard.device)
+        if shard.group == "sgem":
+            # Smooth weights add up coherently, so at the usual size they start with a huge loss,
+            # and the first steps can silence a whole layer for good. Q ignores this factor.
+            networks.tensors["0.rule"] *= settings.sgem_first_rule
         images = data["train_images"], data["train_labels"]
         histories, failed = train_with_snapshots(
-            Stack.initial(architecture, randoms, shard.device),
+            networks,
             classification(*images, randoms, settings.batch, shard.device),
             after=batches,
             rate=constant(settings.lr),
