@@ -13,7 +13,7 @@ from neuropriors.study.tables import Tables
 
 def fig2d(figure: SubFigure, tables: Tables) -> None:
     scores, pixels = tables["scores"], tables["pixels"]
-    left, right = figure.subfigures(1, 2, width_ratios=[5, 4])
+    left, right = figure.subfigures(1, 2, width_ratios=[5, 4], squeeze=False)[0]
     modularity(left.subplots(), scores, tables["authors"])
     left.legend(loc="outside lower center", ncols=2)
     for axes, kind in zip(right.subplots(2), ["image", "reconstruction"], strict=True):
@@ -31,10 +31,9 @@ def fig2d(figure: SubFigure, tables: Tables) -> None:
 
 def modularity(axes: Axes, scores: pd.DataFrame, authors: pd.DataFrame) -> None:
     for name, label in {"corner": "corner cut", "correlated": "correlated"}.items():
-        style = {"color": COLOURS[name], "marker": "o", "markersize": 2.5, "label": label}
-        mean_curve(axes, series(scores, name), "multiinformation", "cinfom", **style)
-        theirs = series(authors, name)
-        quoted(axes, theirs.multiinformation, theirs.cinfom, color=COLOURS[name])
+        ours, theirs, colour = series(scores, name), series(authors, name), COLOURS[name]
+        mean_curve(axes, ours, "multiinformation", "cinfom", color=colour, marker=".", label=label)
+        quoted(axes, theirs.multiinformation, theirs.cinfom, color=colour)
     quoted(axes, [], [], color=BLACK, label="authors, Isaac3D (quoted)")
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(0, 1))
     if scores.stand_in.any():

@@ -15,7 +15,7 @@ from neuropriors.study.tables import Tables
 
 def fig2c(figure: SubFigure, tables: Tables) -> None:
     scores, control, tuning = tables["scores"], tables["unconstrained"], tables["tuning"]
-    left, right = figure.subfigures(1, 2, width_ratios=[3, 2])
+    left, right = figure.subfigures(1, 2, width_ratios=[3, 2], squeeze=False)[0]
     modularity(left.subplots(), scores, control, tables["authors"])
     left.legend(loc="outside lower center", ncols=2)
     latents(right, tuning)
@@ -40,8 +40,9 @@ def modularity(
     corner, box = series(authors, "corner"), series(authors, "correlated")
     label = "authors: corner"
     quoted(axes, corner.multiinformation, corner.cinfom, color=COLOURS["corner"], label=label)
-    outline = {"facecolor": "none", "edgecolor": BLACK, "linestyle": ":", "linewidth": 0.7}
-    axes.fill_between(box.multiinformation, *box.cinfom, **outline, label="authors: correlated")
+    low, high = box.cinfom
+    outline = axes.fill_between(box.multiinformation, low, high, label="authors: correlated")
+    outline.set(facecolor="none", edgecolor=BLACK, linestyle=":", linewidth=0.7)
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.02))
     axes.locator_params(axis="x", nbins=4)
 

@@ -31,10 +31,9 @@ def fig2b(figure: SubFigure, tables: Tables) -> None:
     both = figure.subplots(1, 2, sharey=True)
     for axes, (score, title) in zip(both, SCORES.items(), strict=True):
         for name, label in MANIPULATIONS.items():
-            style = {"color": COLOURS[name], "marker": "o", "markersize": 2.5, "label": label}
-            mean_curve(axes, series(scores, name), "multiinformation", score, **style)
-            theirs = series(authors, name)
-            quoted(axes, theirs.multiinformation, theirs[score], color=COLOURS[name])
+            ours, theirs, colour = series(scores, name), series(authors, name), COLOURS[name]
+            mean_curve(axes, ours, "multiinformation", score, color=colour, marker=".", label=label)
+            quoted(axes, theirs.multiinformation, theirs[score], color=colour)
         axes.set(title=title, xlabel="normalised multiinformation")
     quoted(both[1], [], [], color=BLACK, label="authors' networks (quoted)")
     both[0].set(ylabel="linear CInfoM", ylim=(min(both[0].get_ylim()[0], 0.4), 1.02))
