@@ -109,7 +109,7 @@ experiments:
       measure:
         solved_below: 0.01              # squared error, on targets one apart
     quick:
-      recipes: {steps: 30000, batches: [8]}
+      recipes: {batches: [32], constant_lrs: [0.01]}
     smoke:
       seeds: 2
       data: {corner_depths: [4, 8], diagonal_cells: [9, 17], correlated_copies: [5]}
@@ -286,15 +286,15 @@ experiments:
           negativity_weight: 1.0e+4
           ridge: 1.0e-4
           free_error: 0.01
-          rounds: 30                    # of the solver
+          rounds: 60                    # of the solver
           steps: 15000                  # of Adam; they took up to 80 million
           lr: 1.0e-2                    # the peak of a cosine decay; the lowest loss of five rates
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
     quick:
       seeds: 3
       train:
-        sweep: {other_weight_costs: [1.0e-9, 1.0e-3, 1.0e-1]}
-        authors: {steps: 4000}
+        sweep: {other_weight_costs: [1.0e-3, 1.0e-1]}
+        authors: {rounds: 30, steps: 4000}
     smoke:
       seeds: 1
       train:
@@ -478,9 +478,9 @@ experiments:
                     2000, 3000, 4000, 5000, 6000, 7000, 8000, 9000, 10000]
       measure: {restarts: 3, components: 3, distance_images: 1000}
     quick:
-      seeds: 3
+      seeds: 5
       data: {images: digits}
-      train: {snapshots: [1, 3, 8, 16, 30, 60, 100, 200, 500, 1000, 2000]}
+      train: {genes: [3, 10, 30], snapshots: [1, 3, 8, 16, 40, 100, 200, 500, 1000, 2000]}
       measure: {restarts: 2, distance_images: 500}
     smoke:
       seeds: 2
