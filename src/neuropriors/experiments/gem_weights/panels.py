@@ -18,7 +18,10 @@ def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
     for axes, layer, columns in (above, "hidden", None), (below, "output", CLASSES):
         weights = images_of(tables["weights"], condition=condition, layer=layer)
         picture = weight_grid(axes, weights, columns)
-        figure.colorbar(picture, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label="weight")
+        bar = figure.colorbar(picture, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label="weight")
+        if axes is below:  # too short for more than its ends
+            bar.set_ticks(list(picture.get_clim()))
+            bar.ax.yaxis.set_major_formatter("{x:.2g}")
         axes.set_facecolor(GREY)  # pale lines between the squares are lost among noisy weights
     above.set_title(f"{shown.parameters:,} parameters, {shown.accuracy:.1%} of test images correct")
     above.set_xlabel("hidden neurons: weights from the pixels")

@@ -1,7 +1,6 @@
 """Test accuracy of the seven arms under each protocol, and the units that survive training."""
 
 from functools import partial
-from textwrap import fill
 
 import pandas as pd
 import seaborn as sns
@@ -36,7 +35,7 @@ def violins(axes: Axes, runs: pd.DataFrame) -> None:
     axes.set_yticks(range(len(ARMS)), list(ARMS.values()))
     axes.set(xlabel="test accuracy (%)", ylabel="", ylim=(len(ARMS) - 0.5, -0.5))
     axes.set_xlim(right=100)
-    axes.set_title(fill(f"On {TITLES[runs.images.iloc[0]]}", 34))
+    axes.set_title(f"On {TITLES[runs.images.iloc[0]]}".replace(" (", "\n("))
     axes.grid(axis="x", color=PALE, linewidth=0.5)
     axes.set_axisbelow(True)
 
@@ -72,12 +71,12 @@ def x9(figure: SubFigure, tables: Tables) -> None:
             color=MODEL_COLOURS[model],
             linestyle="-" if task == "digits" else "--",
             marker="o",
-            label=f"{MODEL_NAMES[model]}, trained on {task}",
+            label=f"{MODEL_NAMES[model]} from {task}",
         )
     hidden = runs.hidden_units.iloc[0]
     live.set(xscale="log", xlabel="learning rate on the first task", ylim=(0, 1.02 * hidden))
     live.set(ylabel=f"live hidden units, of {hidden}", title="Units left for the other task")
-    live.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, fontsize=6)
+    live.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, handlelength=3.5)
     footnote(
         figure,
         f"{seed_note(runs)} Bands are standard errors. A live unit is active on more than 1% of "
