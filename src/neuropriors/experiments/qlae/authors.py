@@ -1,4 +1,4 @@
-"""Values quoted from the authors' Fig. 2: their full-size model on Isaac3D, up to four seeds."""
+"""Values quoted from the authors' Fig. 2: their full-size model on Isaac3D."""
 
 import pandas as pd
 
