@@ -29,14 +29,16 @@ def fig4c(figure: SubFigure, tables: Tables) -> None:
 
 def fig4d(figure: SubFigure, tables: Tables) -> None:
     runs, axes = tables["runs"], figure.subplots()
-    series = {"Eq. 125": runs[runs.cue_biases], "no cue biases, as run": runs[~runs.cue_biases]}
+    series = {"Eq. 125": runs[runs.cue_biases], "no cue biases": runs[~runs.cue_biases]}
     correlations(axes, series, tables["recorded"])
-    x = [SAMPLINGS.index("without replacement") + 1.5 * SERIES_GAP, len(SAMPLINGS) + SERIES_GAP]
-    quoted(axes, x, [AUTHORS_CORRELATION, 0], color=BLACK, label="quoted")
-    texts = f"authors' {AUTHORS_CORRELATION}", "monkeys:\n“zero”"
-    for place, text, offset in zip(
-        zip(x, [AUTHORS_CORRELATION, 0], strict=True), texts, [(-14, -13), (-12, 7)], strict=True
-    ):
-        axes.annotate(text, place, offset, textcoords="offset points", ha="center", fontsize=6.5)
-    figure.legend(loc="outside upper center", ncols=3, handletextpad=0, columnspacing=1)
-    footnote(figure, f"A point a seed ({runs.seed.nunique()}), before the cue. {tally(runs)}")
+    authors = SAMPLINGS.index("without replacement") + 1.5 * SERIES_GAP, AUTHORS_CORRELATION
+    monkeys = len(SAMPLINGS) + SERIES_GAP, 0.0
+    quoted(axes, *zip(authors, monkeys, strict=True), color=BLACK, label="quoted")
+    for point, text in (authors, f"authors:\n{AUTHORS_CORRELATION}"), (monkeys, "monkeys:\n“zero”"):
+        axes.annotate(text, point, (0, 6), textcoords="offset points", ha="center", fontsize=6.5)
+    axes.legend(loc="upper left", handletextpad=0, borderaxespad=0)
+    footnote(
+        figure,
+        f"A point for each of {runs.seed.nunique()} seeds, before the cue. The authors ran their "
+        f"model without cue biases. {tally(runs)}",
+    )

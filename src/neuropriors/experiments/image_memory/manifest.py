@@ -34,7 +34,7 @@ MANIFEST = Manifest(
             "Recorded neurons over time",
             "Mean activity by first image and by second, where recordings are supplied.",
             ("recorded_courses",),
-            size=(4.6, 3.6),
+            size=(4.8, 3.7),
         ),
         Panel(
             "range",
@@ -43,7 +43,7 @@ MANIFEST = Manifest(
             "Mean activity by first image and by second. The two images always differ, so a neuron "
             "that is tuned to one place shows a weaker, inverted effect of the other.",
             ("courses", "runs"),
-            size=(4.6, 3.6),
+            size=(4.8, 3.7),
         ),
     ),
     claims=(

@@ -54,11 +54,16 @@ def time_courses(figure: SubFigure, courses: pd.DataFrame, time_label: str) -> N
     ):
         for axes, (place, rows) in zip(column, example.groupby("place"), strict=True):
             for colour, (image, course) in zip(IMAGE_COLOURS, rows.groupby("image"), strict=True):
-                axes.plot(course.time, course.activity, color=colour, lw=1, label=f"image {image}")
+                axes.plot(course.time, course.activity, color=colour, lw=1, label=str(image))
             if axes in grid[:, 0]:
                 axes.set_ylabel(f"activity by\n{place} image")
         name, share = str(example.neuron.iloc[0])[:12], example.interaction.iloc[0]
-        title = f"Neuron {name}\n{percentile}th percentile: {share:.0%}"
+        title = f"Neuron {name}\n{percentile}th percentile\ninteraction {share:.0%}"
         column[0].set_title(title, fontsize=7, parse_math=False)
         column[1].set_xlabel(time_label)
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.legend(
+        *grid[0, 0].get_legend_handles_labels(),
+        loc="outside right center",
+        title="image",
+        handlelength=1,
+    )

@@ -18,10 +18,12 @@ FAINTEST = 1e-3  # the least share of variance that the colour scale tells from 
 
 def fig5a(figure: SubFigure, tables: Tables) -> None:
     axes, random = canvas(figure, 17.5, 8.6), np.random.default_rng(0)
-    kinds = {"random": (ROOMS, 5.2), "lined up": (ROOMS[lined_up(ROOMS)], 1.5)}
+    # The last lined-up room is the one whose line does not wrap around.
+    lines = ROOMS[lined_up(ROOMS)][::-1][:4]
+    kinds = {"random": (random.choice(ROOMS, len(lines)), 5.2), "lined up": (lines, 1.5)}
     for name, (rooms, y) in kinds.items():
         label(axes, (1.3, y + 1.5), name)
-        for index, room in enumerate(random.choice(rooms, 4, replace=False)):
+        for index, room in enumerate(rooms):
             draw_room(axes, (3 + 3.7 * index, y), 1, room)
     for index, colour in enumerate(OBJECT_COLOURS):
         dot(axes, (5 + 3.7 * index, 0.5), 0.2, colour)
@@ -72,7 +74,7 @@ def information(figure: SubFigure, tables: Tables, known: int, score: str) -> No
     counts = matrix.columns.get_level_values("own_object").value_counts().sort_index()
     axes.set_xticks(counts.cumsum() - (counts + 1) / 2, [f"object {n}" for n in counts.index])
     axes.set_yticks(range(len(matrix)), matrix.index)
-    axes.set(xlabel="active neurons, by the object that they encode", ylabel="explained by")
+    axes.set(xlabel="active neurons, by the object that explains most", ylabel="explained by")
     axes.tick_params(length=0)
     runs = tables["runs"]
     footnote(figure, f"Seed 0. {score} over {len(runs)} seeds (1 is modular). {tally(runs)}")

@@ -60,7 +60,7 @@ MANIFEST = Manifest(
             "Each memory in each subspace",
             "If the subspaces are orthogonal, each memory falls on the origin of the other's.",
             ("projections", "runs"),
-            size=(5.0, 3.2),
+            size=(5.0, 3.4),
         ),
         Panel(
             "extra",
@@ -136,5 +136,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("runs", "recorded", "cued-memory/runs"),
-    resources=Resources(minutes=20),
+    resources=Resources(minutes=30),
 )

@@ -33,11 +33,12 @@ def fig4b(figure: SubFigure, tables: Tables) -> None:
     runs, axes = tables["runs"].query("reference"), figure.subplots()
     series = {label: runs[runs.code == code] for code, label in CODES.items()}
     correlations(axes, series, tables["recorded"])
-    figure.legend(loc="outside upper center", ncols=3, handletextpad=0, columnspacing=1)
+    axes.legend(loc="upper left", handletextpad=0, borderaxespad=0)
     footnote(
         figure,
-        f"A point a seed ({runs.seed.nunique()}), at weight cost {runs.weight_cost.iloc[0]:g}. "
-        f"{tally(runs)} The paper's text gives no value for the monkeys.",
+        f"A point for each of {runs.seed.nunique()} seeds, at weight cost "
+        f"{runs.weight_cost.iloc[0]:g}. {tally(runs)} The paper's text gives no value for the "
+        "monkeys.",
     )
 
 
@@ -60,7 +61,7 @@ def tuning(axes: Axes, neurons: pd.DataFrame, title: str, colour: str) -> None:
     spreads = neurons[["first_tuning", "second_tuning"]]
     axes.plot(*(spreads / spreads.max(axis=None)).to_numpy().T, "o", color=colour, alpha=0.6, mew=0)
     axes.set(title=title, xlabel="tuning to first memory", ylabel="tuning to second memory")
-    axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), aspect="equal")
+    axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
 
 
 def fig15(figure: SubFigure, tables: Tables) -> None:
@@ -77,7 +78,7 @@ def fig15(figure: SubFigure, tables: Tables) -> None:
         axes.set(title=f"Subspace of the {subspace} memory", xlabel="component 1", aspect="equal")
         axes.locator_params(nbins=3)
     both[0].set_ylabel("component 2")
-    figure.legend(*both[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    both[1].legend(loc="upper center", borderaxespad=0)
     footnote(
         figure,
         "Delay activity for the six locations; circle code, without replacement, seed 0. Mean "

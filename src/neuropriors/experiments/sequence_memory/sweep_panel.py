@@ -20,7 +20,7 @@ def x6(figure: SubFigure, tables: Tables) -> None:
     grid = figure.subplots(3, 4, sharex="col")
     rows = {
         "correlation": "subspace correlation",
-        "size_ratio": "size of first memory / second",
+        "size_ratio": "size ratio, first / second",
         "scaled_energy": "energy / √(weight cost)",
     }
     for line, (column, label) in zip(grid, rows.items(), strict=True):
@@ -46,16 +46,20 @@ def x6(figure: SubFigure, tables: Tables) -> None:
         figure,
         f"A point a run, {runs.seed.nunique()} seeds; lines join the means. Left three columns: "
         f"exact fit, solved. {tally(runs)} Seeds differ in energy by at most {spread:.2%}. Right: "
-        "the authors' loss, ridge readout and number of neurons. Adam stops short of its minimum.",
+        "the authors' loss, ridge readout and number of neurons. Adam stops short of the minimum. "
+        f"With the solver: {tally(theirs[theirs.method == 'solver']).lower()}",
     )
 
 
 def against_cost(axes: Axes, runs: pd.DataFrame, column: str) -> None:
     axes.axvline(runs[runs.reference].weight_cost.iloc[0], color=PALE, linewidth=3, zorder=0)
-    for sampling in SAMPLINGS:
+    # The samplings often coincide, so each is drawn thinner than the one beneath it.
+    for sampling, width in zip(SAMPLINGS, (2.6, 1.6, 0.6), strict=True):
         rows, colour = runs[runs.sampling == sampling], COLOURS[sampling]
-        axes.plot(rows.groupby("weight_cost")[column].mean(), color=colour, linewidth=0.9)
-        axes.plot(rows.weight_cost, rows[column], ".", color=colour, alpha=0.7)
+        axes.plot(rows.groupby("weight_cost")[column].mean(), color=colour, linewidth=width)
+        axes.plot(
+            rows.weight_cost, rows[column], "o", color=colour, markersize=1 + 1.5 * width, mew=0
+        )
     missed = runs[~runs.solved]
     axes.plot(missed.weight_cost, missed[column], "x", color=BLACK, markeredgewidth=0.6)
 
@@ -63,8 +67,10 @@ def against_cost(axes: Axes, runs: pd.DataFrame, column: str) -> None:
 def against_excess(axes: Axes, runs: pd.DataFrame, column: str) -> None:
     for (code, sampling, method), rows in runs.groupby(["code", "sampling", "method"]):
         marker, fill = MARKERS[list(CODES).index(code)], "full" if method == "solver" else "none"
-        style = {"color": COLOURS[sampling], "fillstyle": fill, "markeredgewidth": 0.7}
-        axes.plot(100 * rows.excess, rows[column], marker, **style)
+        colour = COLOURS[sampling]
+        axes.plot(100 * rows.excess, rows[column], marker, color=colour, fillstyle=fill, mew=0.7)
+    missed = runs[~runs.solved & (runs.method == "solver")]
+    axes.plot(100 * missed.excess, missed[column], "x", color=BLACK, markeredgewidth=0.6)
     axes.set_xscale("symlog", linthresh=1)
     axes.xaxis.set_major_formatter("{x:g}")
 
