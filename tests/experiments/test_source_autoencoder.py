@@ -76,9 +76,16 @@ def mixed(sources):
     return sources @ np.array([[1.0, 0.9, -0.8], [0.83, -1, 0.91], [-0.94, 0.87, 1]])
 
 
-@pytest.mark.parametrize(("code", "verdict"), [(halves, "holds"), (whole, "fails")])
-def test_a_line_over_a_whole_source_is_not_half_of_it(smoke, code, verdict):
-    assert claims.autoencoder_halves(measured(smoke, code)).verdict == verdict
+@pytest.mark.parametrize(
+    ("code", "as_written", "with_central_kink"),
+    [(halves, "holds", "holds"), (whole, "holds", "fails"), (mixed, "fails", "fails")],
+)
+def test_only_the_stricter_test_tells_a_line_from_a_half(
+    smoke, code, as_written, with_central_kink
+):
+    finding = claims.autoencoder_halves(measured(smoke, code))
+    assert finding.verdict == as_written
+    assert finding.note.endswith(f"{with_central_kink}.")
 
 
 @pytest.mark.parametrize(

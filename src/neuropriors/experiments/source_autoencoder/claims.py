@@ -25,11 +25,12 @@ def autoencoder_halves(tables: Tables) -> Finding:
         for fit in ("explained_half", "explained")
     )
     note = (
-        "The ReLU's kink must lie in the middle half of the source's range. If it may lie "
-        f"anywhere, the share is {anywhere:.2f}, but {(latents.kink.abs() > 0.45).sum()} of "
-        f"{len(latents)} kinks are then at the edge, where a ReLU is a line over the whole source."
+        "The test is weaker than the statement: a line over a whole source is a ReLU too, and "
+        f"{(latents.kink.abs() > 0.45).sum()} of {len(latents)} kinks lie at the edge. With the "
+        f"kink held to the middle half of the range, the verdict is: {half.above(0.8)}."
     )
-    finding = Finding(half.above(0.8), f"share of active latents: {half:.2f}", note)
+    value = f"share of active latents: {anywhere:.2f}; with a central kink: {half:.2f}"
+    finding = Finding(anywhere.above(0.8), value, note)
     return if_solved(finding, independent(tables))
 
 
