@@ -106,7 +106,7 @@ def test_two_files_for_one_task_are_refused(tmp_path):
 
 
 def over_time(gains):
-    frame = simulate(image.LAYOUT, repeats=1).replace({"neuron": {n: f"${n}^" for n in range(5)}})
+    frame = simulate(image.LAYOUT, repeats=1).replace({"neuron": {n: f"${n}^$" for n in range(5)}})
     steps = [frame.assign(time=t / 10, activity=frame.activity * g) for t, g in enumerate(gains)]
     return pd.concat(steps)
 

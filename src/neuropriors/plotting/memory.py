@@ -30,7 +30,7 @@ def correlations(axes: Axes, series: Mapping[str, pd.DataFrame], recorded: pd.Da
     ticks = [name.replace(" ", "\n") for name in SAMPLINGS]
     ticks.append("recordings\n" + ("(95% interval)" if len(recorded) else "(not supplied)"))
     axes.set_xticks(range(place + 1), ticks)
-    axes.set(xlim=(-0.55, place + 0.5), ylabel="subspace correlation")
+    axes.set(xlim=(-0.55, place + 0.6), ylabel="subspace correlation")
 
 
 def recordings_card(axes: Axes, experiment: str) -> None:

@@ -32,7 +32,7 @@ def fig4d(figure: SubFigure, tables: Tables) -> None:
     series = {"Eq. 125": runs[runs.cue_biases], "no cue biases": runs[~runs.cue_biases]}
     correlations(axes, series, tables["recorded"])
     authors = SAMPLINGS.index("without replacement") + 1.5 * SERIES_GAP, AUTHORS_CORRELATION
-    monkeys = len(SAMPLINGS) + SERIES_GAP, 0.0
+    monkeys = len(SAMPLINGS) + 1.3 * SERIES_GAP, 0.0
     quoted(axes, *zip(authors, monkeys, strict=True), color=BLACK, label="quoted")
     for point, text in (authors, f"authors:\n{AUTHORS_CORRELATION}"), (monkeys, "monkeys:\n“zero”"):
         axes.annotate(text, point, (0, 6), textcoords="offset points", ha="center", fontsize=6.5)

@@ -75,7 +75,7 @@ def xie_mixed(tables: Tables) -> Finding:
 def xie_recordings(tables: Tables) -> Finding:
     if tables["recorded"].empty:
         note = "No recordings were supplied. docs/recordings.md says how to add them."
-        return Finding("untested", "", note)
+        return Finding("untested", "not measured", note)
     row = tables["recorded"].iloc[0]
     value = f"{Estimate(row.correlation, row.low, row.high)}"
     finding = Finding(exactly(row.low > 0 or row.high < 0), value, f"{row.neurons:.0f} neurons.")
