@@ -4,6 +4,7 @@ The rules start this file by its path, because a conda environment holds our dep
 this package.
 """
 
+import gc
 import json
 import logging
 import sys
@@ -55,4 +56,9 @@ def start_logging(path: Path, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Most jobs are mostly imports, and by default the collector walks their objects over and over,
+    # and again at exit.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
