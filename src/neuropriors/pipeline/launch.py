@@ -49,7 +49,8 @@ def main() -> int:
 
 def start_logging(path: Path, output: Path) -> None:
     """Send progress and errors to the log and to the terminal, and libraries' warnings too."""
-    handlers = [logging.FileHandler(path, "w", encoding="utf-8"), logging.StreamHandler()]
+    file = logging.FileHandler(path, "w", encoding="utf-8")
+    handlers: list[logging.Handler] = [file, logging.StreamHandler()]
     logging.basicConfig(format=f"{output}: {{message}}", style="{", handlers=handlers)
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)

@@ -51,9 +51,9 @@ def mosaic(tiles: list[Tile], caveat: str) -> Figure:
     """The tiles in reading order, over a line with the preset's caveat."""
     rows = list(wrapped(tiles))
     width = max(sum(tile.size[0] for tile in row) for row in rows)
-    heights = [max(tile.size[1] for tile in row) for row in rows]
-    figure = Figure(figsize=(width, sum(heights) + CAVEAT_HEIGHT))
-    *bands, foot = figure.subfigures(len(rows) + 1, height_ratios=[*heights, CAVEAT_HEIGHT])
+    heights = [max(tile.size[1] for tile in row) for row in rows] + [CAVEAT_HEIGHT]
+    figure = Figure(figsize=(width, sum(heights)))
+    *bands, foot = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     foot.text(0.99, 0.5, caveat, ha="right", va="center", fontsize=6.5, color=RED)
     for band, row in zip(bands, rows, strict=True):
         widths = [tile.size[0] for tile in row]
