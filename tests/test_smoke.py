@@ -1,20 +1,27 @@
 """The whole pipeline at the `smoke` preset: every rule runs and every figure is drawn."""
 
+import json
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from threadpoolctl import threadpool_limits
 
 from neuropriors.pipeline import catalogue
+from neuropriors.pipeline.plan import Plan
+from neuropriors.pipeline.provenance import record
+from neuropriors.pipeline.stages.context import Context
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
 ROOT = Path(__file__).parents[1]
-EXPERIMENTS = yaml.safe_load((ROOT / "config.yaml").read_text())["experiments"]
+CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
+EXPERIMENTS = CONFIG["experiments"]
 PANELS = [(name, panel) for name in EXPERIMENTS for panel in catalogue.manifest(name).panels]
 CLAIMS = [(name, claim) for name in EXPERIMENTS for claim in catalogue.manifest(name).claims]
 
@@ -66,6 +73,28 @@ def test_the_report_is_offline_and_its_links_resolve(results):
 
 def test_a_second_build_does_nothing(results):
     assert "Nothing to be done" in build(results.parents[1])
+
+
+def test_smaller_shards_move_no_score(results, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jobs = Plan(CONFIG | {"seeds_per_job": 1}).of("smoke").jobs
+    # In this process, since a hundred jobs would spend minutes on their imports.
+    for path, job in jobs.items():
+        if job.stage in ("data", "train", "measure") and not Path(path).exists():
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            inputs, outputs = ([*map(Path, paths)] for paths in (job.inputs, job.outputs))
+            context = Context(inputs, outputs, record(job.spec), Path("data"), "cpu")
+            stage = import_module(f"neuropriors.pipeline.stages.{job.stage}")
+            with threadpool_limits(1):
+                stage.run(context, **json.loads(job.spec)["arguments"])
+
+    tables = [path.relative_to(results) for path in results.glob("tables/*/*.parquet")]
+    assert tables
+    for table in tables:
+        together, apart = (
+            pd.read_parquet(root / table) for root in (results, Path("results/smoke"))
+        )
+        pd.testing.assert_frame_equal(together, apart, rtol=0, atol=1e-3, obj=str(table))
 
 
 def test_panels_and_claims_are_those_that_were_fixed_beforehand(shared):
