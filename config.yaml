@@ -248,7 +248,7 @@ experiments:
           assigned_together: 200      # sequences in one linear assignment
         neurons: 64
         steps: 60000
-        batch_size: 128
+        batch: 128
         lr: 0.002
         clip_norm: 2
         activity_cost: 0.1
@@ -260,7 +260,7 @@ experiments:
       train:
         teachers: {sequences: 2000, test_sequences: 1000}
         steps: 20000
-        batch_size: 32
+        batch: 32
     smoke:
       seeds: 2
       seeds_per_job: 2
@@ -359,10 +359,10 @@ experiments:
       data: {images: mnist}
       train:
         hidden_side: 8
-        direct: {steps: 10000, batch: 64, rate: 0.002}
-        random_basis: {genes: 800, steps: 500, batch: 256, rate: 0.03}  # a step costs the same at any batch
-        gem: {genes: 25, steps: 5000, batch: 64, rate: 0.01}
-        sgem: {genes: 25, steps: 5000, batch: 64, rate: 0.01}
+        direct: {steps: 10000, batch: 64, lr: 0.002}
+        random_basis: {genes: 800, steps: 500, batch: 256, lr: 0.03}  # a step costs the same at any batch
+        gem: {genes: 25, steps: 5000, batch: 64, lr: 0.01}
+        sgem: {genes: 25, steps: 5000, batch: 64, lr: 0.01}
     quick:
       data: {images: digits}
       train:
@@ -389,13 +389,13 @@ experiments:
         batch: 64
         stopping: {most_steps: 30000, check_every: 1000, check_images: 512, patience: 2}
         authors:
-          source_rate: 0.01
-          mlp_readout_rate: 0.01
-          evolution_rate: 0.001
-          learning_rate: 0.0005
+          source_lr: 0.01
+          mlp_readout_lr: 0.01
+          evolution_lr: 0.001
+          learning_lr: 0.0005
         controlled:
-          mlp_rates: [0.001, 0.01]
-          sgem_rates: [0.003, 0.01]
+          mlp_lrs: [0.001, 0.01]
+          sgem_lrs: [0.003, 0.01]
           readout_penalty: 30  # a weight's prior precision, on whitened features
           readout_iterations: 500
     quick:
@@ -420,7 +420,7 @@ experiments:
         gem_genes: 10
         sgem_genes: 50
         width: 0.3  # the supplement gives no width and no rate; these are the authors' usual ones
-        rate: 0.01
+        lr: 0.01
         steps: 5000
         batch: 64
     quick:

@@ -104,7 +104,7 @@ def student_timings():
     lessons = stack([student.sequences(settings, tables[0], seed=0)[0]] * len(tables))
     rng = np.random.default_rng(0)
     networks = [student.initial(settings.neurons, rng) for _ in tables]
-    task = settings.batch_size, student.objective(settings), settings
+    task = settings.batch, student.objective(settings), settings
     fast, loop, built_in = compare(
         networks, lessons["inputs"], lessons["targets"], *task, steps=100
     )
@@ -112,7 +112,7 @@ def student_timings():
     # Each weight is multiplied and added once forwards, and twice backwards but for the inputs'.
     sizes = {name: array.size for name, array in networks[0].items()}
     products = 3 * sizes["w_rec"] + 3 * sizes["w_out"] + 2 * sizes["w_in"]
-    rate = 2 * products * settings.batch_size * settings.teachers.length / fast / 1e9
+    rate = 2 * products * settings.batch * settings.teachers.length / fast / 1e9
     peak = peak_gflops()
     note = f"{rate:.0f} GFLOPS, {rate / peak:.0%} of a large BLAS product's {peak:.0f}"
     return [

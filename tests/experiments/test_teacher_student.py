@@ -92,7 +92,7 @@ def test_students_that_have_not_learned_are_marked(settings_of):
     smoke = settings_of("teacher-student", "smoke")
     made, runs = data.make(smoke.data, Path()), []
     for seed, steps in enumerate([5, 1500]):
-        settings = smoke.train.model_copy(update={"steps": steps, "batch_size": 16})
+        settings = smoke.train.model_copy(update={"steps": steps, "batch": 16})
         runs += train(settings, made, Shard("all", range(seed, seed + 1)))
     tables = measure.scores(smoke.measure, made, runs)
     scores = tables["scores"]

@@ -21,7 +21,7 @@ class Train(Slice):
     width: PositiveFloat  # σ of S-GEM's fixed Gaussians
     steps: PositiveInt
     batch: PositiveInt
-    rate: PositiveFloat
+    lr: PositiveFloat
 
 
 class Settings(TrainedExperiment):

@@ -47,7 +47,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     generators = [generator(shard.group, seed) for seed in shard.seeds]
     networks = Stack.initial(autoencoders(settings)[shard.group], generators, shard.device)
     objective = restoration(data["train"], data["erased"].item(), generators, settings.batch)
-    failed = train_stack(networks, objective, steps=settings.steps, rate=constant(settings.rate))
+    failed = train_stack(networks, objective, steps=settings.steps, rate=constant(settings.lr))
 
     bce = held_out_bce(networks, data["corrupted"], data["clean"])
     hidden, logits = networks.activities(inputs_for(networks, data["corrupted"][data["examples"]]))

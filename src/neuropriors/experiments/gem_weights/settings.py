@@ -16,7 +16,7 @@ class Data(Slice):
 class Recipe(Slice):
     steps: PositiveInt
     batch: PositiveInt
-    rate: PositiveFloat  # Adam's first rate, which falls to 0 along half a cosine
+    lr: PositiveFloat  # Adam's first rate, which falls to 0 along half a cosine
 
 
 class EncodedRecipe(Recipe):

@@ -31,7 +31,7 @@ def train_together(
     objective = classification(
         data["train_images"], data["train_labels"], generators, settings.batch, shard.device
     )
-    rate = cosine(settings.rate, settings.steps)
+    rate = cosine(settings.lr, settings.steps)
     failed = train_stack(networks, objective, steps=settings.steps, rate=rate)
 
     accuracies = accuracy(networks, data["test_images"], data["test_labels"])

@@ -27,7 +27,7 @@ class Train(Slice):
     teachers: Teachers
     neurons: PositiveInt
     steps: PositiveInt
-    batch_size: PositiveInt
+    batch: PositiveInt
     lr: PositiveFloat
     clip_norm: PositiveFloat
     activity_cost: NonNegativeFloat

@@ -31,7 +31,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
     def batches(step: int) -> Array:
         count = settings.teachers.sequences
-        return np.stack([rng.integers(count, size=settings.batch_size) for rng in generators])
+        return np.stack([rng.integers(count, size=settings.batch) for rng in generators])
 
     def record(parameters: Parameters, done: int) -> None:
         if done * SNAPSHOTS % settings.steps < SNAPSHOTS:

@@ -36,17 +36,17 @@ class Stopping(Slice):
 class Authors(Slice):
     """The learning rates of the authors' protocol."""
 
-    source_rate: PositiveFloat
-    mlp_readout_rate: PositiveFloat
-    evolution_rate: PositiveFloat
-    learning_rate: PositiveFloat
+    source_lr: PositiveFloat
+    mlp_readout_lr: PositiveFloat
+    evolution_lr: PositiveFloat
+    learning_lr: PositiveFloat
 
 
 class Controlled(Slice):
     """The rates that each model chooses from, and the readout's fit."""
 
-    mlp_rates: Rates
-    sgem_rates: Rates
+    mlp_lrs: Rates
+    sgem_lrs: Rates
     readout_penalty: PositiveFloat  # the prior precision of a weight on whitened features
     readout_iterations: PositiveInt  # L-BFGS gives up after so many
 

@@ -86,24 +86,24 @@ def authors_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run
     settings, rates = sources.settings, sources.settings.authors
     architecture, _ = architectures(model, settings)
     readout_rates = {
-        "transfer": rates.mlp_readout_rate,
-        "evolution": rates.evolution_rate,
-        "learning": rates.learning_rate,
+        "transfer": rates.mlp_readout_lr,
+        "evolution": rates.evolution_lr,
+        "learning": rates.learning_lr,
     }
-    trained = sources.trained(architecture, rates.source_rate)
+    trained = sources.trained(architecture, rates.source_lr)
     for seed, source in zip(sources.shard.seeds, trained, strict=True):
-        yield scored(f"authors/{model}-direct", seed, source, sources.task, rates.source_rate)
+        yield scored(f"authors/{model}-direct", seed, source, sources.task, rates.source_lr)
         for arm, readout in transfer_arms(source.network, sources.shard, seed).items():
             random = generator(f"{arm} to {target.name}", seed)
             rate = readout_rates[arm.partition("-")[2]]
             moved = fit_with_adam(readout, target, random, rate, settings)
-            yield scored(f"authors/{arm}", seed, moved, target, rates.source_rate)
+            yield scored(f"authors/{arm}", seed, moved, target, rates.source_lr)
 
 
 def controlled_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run]:
     controlled = sources.settings.controlled
     _, architecture = architectures(model, sources.settings)
-    rates = controlled.mlp_rates if model == "mlp" else controlled.sgem_rates
+    rates = controlled.mlp_lrs if model == "mlp" else controlled.sgem_lrs
     by_rate = [sources.trained(architecture, rate) for rate in rates]
     for seed, candidates in zip(sources.shard.seeds, zip(*by_rate, strict=True), strict=True):
         accuracies = [sources.task.validation.accuracy(each.network) for each in candidates]
