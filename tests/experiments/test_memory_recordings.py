@@ -14,7 +14,7 @@ from neuropriors.experiments.image_memory.panels import fig5h
 from neuropriors.experiments.sequence_memory import measure as sequence
 from neuropriors.experiments.sequence_memory.claims import xie_recordings
 from neuropriors.experiments.sequence_memory.panels import fig5e
-from neuropriors.io.recordings import read_recordings
+from neuropriors.io.memory_recordings import read_recordings
 from neuropriors.plotting.memory import correlations
 
 

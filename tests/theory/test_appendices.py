@@ -11,7 +11,7 @@ from neuropriors.tasks.designs import random_design
 from neuropriors.tasks.lattice import lattice
 from neuropriors.theory.frequencies import frequency_ratio, mixing_phase
 from neuropriors.theory.l1 import l1_least_energy, l1_modular_energy
-from neuropriors.theory.relu import half_plane_ratio, half_plane_saving, optimal_tuning
+from neuropriors.theory.relu import half_plane_ratio, optimal_tuning
 from neuropriors.theory.weight_costs import readout_cost, recurrent_cost
 
 GRID = 2 * lattice([9, 9]) - 1
@@ -87,7 +87,9 @@ def test_half_plane_criterion_matches_a_search_over_pairs_of_relu_directions(kep
         minimize(lambda z: energy(z[:2], z[2:4], z[4:]), np.r_[start, 0, 0, 0, 0], tol=1e-7).fun
         for start in ([0.3, 2.0], [-0.8, 0.8])
     )
-    assert half_plane_saving(sources) == pytest.approx(1 - free / modular, abs=1e-8)
+    # Each direction has two neurons, so its input and its output weights count twice.
+    price = np.cov(sources.T, bias=True) + 2 * 0.1 * np.eye(2)
+    assert free == pytest.approx(2 * np.sqrt(2 * 0.1 * np.linalg.eigvalsh(price)).sum(), abs=1e-7)
     assert (half_plane_ratio(sources) > 1 + 1e-9) == (free < modular * (1 - 1e-7))
 
 

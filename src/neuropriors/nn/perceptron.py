@@ -46,6 +46,14 @@ def error_and_energy(
     return error, firing + synapses
 
 
+def outcome(
+    parameters: Parameters, inputs: Tensor, targets: Tensor, probability: Tensor
+) -> Parameters:
+    """The weights, the `activity` for every sample, the `error` and the `energy`."""
+    error, energy = error_and_energy(parameters, inputs, targets, probability)
+    return parameters | {"activity": activity(parameters, inputs), "error": error, "energy": energy}
+
+
 def gradient(
     inputs: Tensor, targets: Tensor, probability: Tensor | Callable[[], Array], cost: Schedule
 ) -> Gradient:

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from neuropriors.arrays import Arrays
+from neuropriors.arrays import Array, Arrays
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,15 @@ class Run:
     seed: int
     arrays: Arrays
     failed: bool = False
+
+
+def finished(
+    names: Iterable[tuple[str, int]], arrays: Iterable[Arrays], failed: Array
+) -> list[Run]:
+    """The runs of a trained stack, from each one's condition and seed, arrays and fate."""
+    return [
+        Run(*name, kept, bool(lost)) for name, kept, lost in zip(names, arrays, failed, strict=True)
+    ]
 
 
 def generator(name: str, seed: int) -> np.random.Generator:

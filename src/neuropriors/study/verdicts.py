@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
@@ -19,10 +20,15 @@ class Finding:
     note: str = ""
 
     def unless(self, doubt: object, reason: str) -> Self:
-        """This finding, made inconclusive if `doubt` is true, as when a run missed its task."""
+        """This finding, made inconclusive if `doubt` is true."""
         if not doubt:
             return self
         return replace(self, verdict="inconclusive", note=f"{reason} {self.note}".strip())
+
+    def if_solved(self, runs: pd.DataFrame) -> Self:
+        """This finding, unless one of the runs behind it is not marked as `solved`."""
+        missed = (~runs.solved).sum()
+        return self.unless(missed, f"{missed} of {len(runs)} runs did not solve their task.")
 
 
 @dataclass(frozen=True)

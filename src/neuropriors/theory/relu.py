@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from neuropriors.arrays import Array
-from neuropriors.theory.sources import check_weight_cost, prepare
+from neuropriors.theory.sources import prepare
 
 
 def optimal_tuning(
@@ -45,14 +45,3 @@ def half_plane_ratio(sources: ArrayLike, weights: ArrayLike | None = None) -> fl
     covariance = prepare(sources, weights).covariance
     spread = np.sqrt(np.diag(covariance))
     return float(1 / np.linalg.eigvalsh(covariance / spread / spread[:, None])[0])
-
-
-def half_plane_saving(
-    sources: ArrayLike, weights: ArrayLike | None = None, weight_cost: float = 0.1
-) -> float:
-    """The share of Eq. 2's energy that the best code of opposite ReLUs saves over a modular one."""
-    check_weight_cost(weight_cost)
-    covariance = prepare(sources, weights).covariance
-    # Each direction has two neurons, so its input and its output weights count twice.
-    price = covariance + 2 * weight_cost * np.eye(len(covariance))
-    return float(1 - np.sqrt(np.linalg.eigvalsh(price)).sum() / np.sqrt(np.diag(price)).sum())

@@ -10,7 +10,7 @@ from neuropriors.experiments.crossing.settings import Measure
 from neuropriors.metrics.graph import louvain_q, wiring_graph
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.study.runs import Run, generator
-from neuropriors.study.tables import Tables
+from neuropriors.study.tables import Tables, mark_solved
 from neuropriors.tasks import what_where as task
 
 
@@ -25,7 +25,7 @@ def modularity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
             | scores(run, settings.restarts)
         )
     table = pd.DataFrame(rows)
-    return {"scores": table.assign(solved=~table.failed & (table.error < settings.solved_below))}
+    return {"scores": mark_solved(table, settings.solved_below)}
 
 
 def scores(run: Run, restarts: int) -> dict[str, float]:

@@ -1,13 +1,11 @@
 """Settings of the crossing of the two priors."""
 
 from collections.abc import Mapping
-from typing import Annotated
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
+from neuropriors.study.falling_cost import FallingCost
 from neuropriors.study.settings import Slice, TrainedExperiment
-
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Genes(Slice):
@@ -16,14 +14,9 @@ class Genes(Slice):
     random_basis: PositiveInt
 
 
-class Train(Slice):
+class Train(FallingCost):
     hidden_side: PositiveInt  # the hidden layer is a square sheet
     genes: Genes
-    steps: PositiveInt
-    lr: PositiveFloat
-    energy_cost: PositiveFloat
-    first_energy_cost: PositiveFloat
-    cost_falls_between: tuple[Share, Share]
 
 
 class Measure(Slice):

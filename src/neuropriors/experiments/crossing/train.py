@@ -9,7 +9,7 @@ from neuropriors.nn import perceptron, schedules
 from neuropriors.nn.ensemble import Parameters, autograd, fit, unstack
 from neuropriors.nn.gem.architecture import Architecture
 from neuropriors.nn.gem.stack import Stack
-from neuropriors.study.runs import Run, Shard, generator
+from neuropriors.study.runs import Run, Shard, finished, generator
 from neuropriors.tasks import what_where as task
 
 
@@ -34,8 +34,7 @@ def train_pairs(architecture: Architecture, settings: Train, shard: Shard) -> li
     images, sources = like(task.images()), like(task.sources())
     uniform = like(1 / len(images))
     pays = like([name.endswith("constrained") for name, _ in runs])
-    start, stop = (share * settings.steps for share in settings.cost_falls_between)
-    cost = schedules.geometric(settings.first_energy_cost, settings.energy_cost, start, stop)
+    cost = settings.cost(settings.steps)
 
     def loss(genome: Parameters, step: int) -> Tensor:
         weights = generated(networks.with_tensors(genome))
@@ -49,18 +48,9 @@ def train_pairs(architecture: Architecture, settings: Train, shard: Shard) -> li
         rate=schedules.cosine(settings.lr, settings.steps),
     )
 
-    weights = generated(networks)
-    error, energy = perceptron.error_and_energy(weights, images, sources, uniform)
-    outcome = {
-        "activity": perceptron.activity(weights, images),
-        "error": error,
-        "energy": energy,
-        "parameters": torch.full((len(runs),), networks.parameter_count),
-    }
-    return [
-        Run(*run, arrays, bool(lost))
-        for run, arrays, lost in zip(runs, unstack(weights | outcome), failed, strict=True)
-    ]
+    results = perceptron.outcome(generated(networks), images, sources, uniform)
+    results["parameters"] = torch.full((len(runs),), networks.parameter_count)
+    return finished(runs, unstack(results), failed)
 
 
 def generated(networks: Stack) -> Parameters:

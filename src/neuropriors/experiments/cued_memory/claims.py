@@ -8,7 +8,6 @@ from neuropriors.study.memory.findings import (
     WITHOUT,
     absolute_correlation,
     excess_correlation,
-    if_solved,
 )
 from neuropriors.study.tables import Tables
 from neuropriors.study.verdicts import Finding, all_of, estimate
@@ -19,14 +18,14 @@ AS_RUN = "Without cue biases, as the authors ran it:"
 def cued_with(tables: Tables) -> Finding:
     runs, as_run = by_model(tables["runs"].query("sampling == @WITH"))
     size, note = absolute_correlation(runs, WITH), f"{AS_RUN} {absolute_correlation(as_run, WITH)}."
-    return if_solved(Finding(size.below(ALIGNED), f"{size}", note), runs)
+    return Finding(size.below(ALIGNED), f"{size}", note).if_solved(runs)
 
 
 def cued_without(tables: Tables) -> Finding:
     runs, as_run = by_model(tables["runs"].query("sampling in (@WITH, @WITHOUT)"))
     gap, their_gap = (excess_correlation(rows, WITHOUT, WITH) for rows in (runs, as_run))
     finding = Finding(gap.above(ALIGNED), f"without less with: {gap}", f"{AS_RUN} {their_gap}.")
-    return if_solved(finding, runs)
+    return finding.if_solved(runs)
 
 
 def cued_equal(tables: Tables) -> Finding:
@@ -34,7 +33,7 @@ def cued_equal(tables: Tables) -> Finding:
     ratios = {sampling: estimate(rows.size_ratio) for sampling, rows in runs.groupby("sampling")}
     verdict = all_of(*(ratio.between(0.95, 1.05) for ratio in ratios.values()))
     value = "; ".join(f"{sampling} {ratio}" for sampling, ratio in ratios.items())
-    return if_solved(Finding(verdict, value, f"{AS_RUN} {estimate(as_run.size_ratio)}."), runs)
+    return Finding(verdict, value, f"{AS_RUN} {estimate(as_run.size_ratio)}.").if_solved(runs)
 
 
 def by_model(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

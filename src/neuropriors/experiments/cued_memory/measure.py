@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from neuropriors.arrays import Arrays
-from neuropriors.io.recordings import Layout, read_recordings
+from neuropriors.io.memory_recordings import Layout, read_recordings
 from neuropriors.study.memory.recorded import NOT_RECORDED, recorded_alignment
 from neuropriors.study.memory.settings import Tolerances
 from neuropriors.study.memory.tables import alignment, convergence, network_of

@@ -1,6 +1,5 @@
 """Image memory's claim."""
 
-from neuropriors.study.memory.findings import if_solved
 from neuropriors.study.tables import Tables
 from neuropriors.study.verdicts import Finding, estimate
 
@@ -9,6 +8,5 @@ def time_and_image(tables: Tables) -> Finding:
     runs, active = tables["runs"], tables["tuning"].query("active")
     share = estimate(runs.conjunctive_share)
     note = f"In the median active neuron it explains {active.interaction.median():.0%}."
-    return if_solved(
-        Finding(share.above(1 / 5), f"share of active neurons: {share:.2f}", note), runs
-    )
+    finding = Finding(share.above(1 / 5), f"share of active neurons: {share:.2f}", note)
+    return finding.if_solved(runs)

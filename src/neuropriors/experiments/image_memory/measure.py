@@ -8,7 +8,7 @@ import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError
-from neuropriors.io.recordings import Layout, read_recordings
+from neuropriors.io.memory_recordings import Layout, read_recordings
 from neuropriors.metrics.explained import explained
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.study.memory.settings import Tolerances

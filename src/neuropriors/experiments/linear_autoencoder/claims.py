@@ -35,7 +35,7 @@ def one_point(tables: Tables) -> Finding:
         f"19 points: {tally(without)}; 20 points: {tally(with_point)}",
         f"Mixing angles {without.angle_deg.mean():.2f}° and {with_point.angle_deg.mean():.2f}°.",
     )
-    return if_solved(finding, pd.concat([without, with_point]))
+    return finding.if_solved(pd.concat([without, with_point]))
 
 
 def orthogonal_inputs(tables: Tables) -> Finding:
@@ -50,14 +50,9 @@ def orthogonal_inputs(tables: Tables) -> Finding:
         f"Energies differ by at most {(pairs.energy_rotated / pairs.energy - 1).abs().max():.0e}, "
         "relatively.",
     )
-    return if_solved(finding, networks[networks.family.isin(["grid", "rotated grid"])])
+    return finding.if_solved(networks[networks.family.isin(["grid", "rotated grid"])])
 
 
 def tally(networks: pd.DataFrame) -> str:
     counts = networks.verdict.value_counts()
     return ", ".join(f"{count} of {len(networks)} {verdict}" for verdict, count in counts.items())
-
-
-def if_solved(finding: Finding, networks: pd.DataFrame) -> Finding:
-    unsolved = (~networks.solved).sum()
-    return finding.unless(unsolved, f"{unsolved} networks did not converge.")

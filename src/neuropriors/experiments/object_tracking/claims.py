@@ -1,6 +1,5 @@
 """Object tracking's claims."""
 
-from neuropriors.study.memory.findings import if_solved
 from neuropriors.study.tables import Tables
 from neuropriors.study.verdicts import Finding, estimate
 
@@ -9,7 +8,7 @@ def objects_modular(tables: Tables) -> Finding:
     runs = tables["runs"]
     score = estimate(runs.score)
     note = f"The worst network places all objects correctly at {runs.accuracy.min():.2%} of steps."
-    return if_solved(Finding(score.above(0.9), f"{score}", note), runs)
+    return Finding(score.above(0.9), f"{score}", note).if_solved(runs)
 
 
 def objects_hidden(tables: Tables) -> Finding:
@@ -17,4 +16,4 @@ def objects_hidden(tables: Tables) -> Finding:
     score = estimate(runs.hidden_score)
     hidden = tables["information"].query("known_objects == 2 and own_object == 3 and used")
     note = f"A known object explains {hidden.information.mean():.1%} of such a neuron's variance."
-    return if_solved(Finding(score.below(0.5), f"{score}", note), runs)
+    return Finding(score.below(0.5), f"{score}", note).if_solved(runs)

@@ -8,10 +8,7 @@ from neuropriors.study.verdicts import Finding
 def qlae_corner(tables: Tables) -> Finding:
     scores = tables["scores"]
     gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")
-    unsolved = (~scores.solved).sum()
-    finding = Finding(gap.below(0), f"corner less correlated: {gap:+.3f}").unless(
-        unsolved, f"{unsolved} of {len(scores)} runs did not reconstruct their images."
-    )
+    finding = Finding(gap.below(0), f"corner less correlated: {gap:+.3f}").if_solved(scores)
     if not scores.stand_in.any():
         return finding
     note = (

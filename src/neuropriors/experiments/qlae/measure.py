@@ -16,7 +16,7 @@ from neuropriors.metrics.samples import level_codes
 from neuropriors.study.lattice_data import describe, training_points
 from neuropriors.study.lattice_settings import INDEPENDENT
 from neuropriors.study.runs import Run
-from neuropriors.study.tables import Tables
+from neuropriors.study.tables import Tables, mark_solved
 
 
 def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -24,7 +24,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     table = pd.DataFrame(score(data, run, variance) for run in runs)
     first = next(run for run in runs if run.condition == INDEPENDENT)
     return {
-        "scores": table.assign(solved=~table.failed & (table.error < settings.solved_below)),
+        "scores": mark_solved(table, settings.solved_below),
         "factors": pd.DataFrame(row for run in runs for row in factors(data, run)),
         "pixels": pixels(data, first),
         "authors": authors.scores(),

@@ -11,7 +11,6 @@ from neuropriors.study.memory.findings import (
     WITHOUT,
     absolute_correlation,
     excess_correlation,
-    if_solved,
 )
 from neuropriors.study.tables import Tables
 from neuropriors.study.verdicts import Estimate, Finding, Verdict, all_of, any_of, estimate, exactly
@@ -24,7 +23,7 @@ def xie_with(tables: Tables) -> Finding:
     verdict = all_of(*(size.below(ALIGNED) for size in sizes.values()))
     value = "; ".join(f"{code} {size:.4f}" for code, size in sizes.items())
     note = f"The largest in any run at any weight cost is {swept.correlation.abs().max():.4f}."
-    return if_solved(Finding(verdict, value, note), runs)
+    return Finding(verdict, value, note).if_solved(runs)
 
 
 def xie_without(tables: Tables) -> Finding:
@@ -41,7 +40,7 @@ def xie_without(tables: Tables) -> Finding:
         "; ".join(f"{code}: {part.our_value}" for code, part in parts.items()),
         " ".join(f"{code.capitalize()} code: {part.note}" for code, part in parts.items()),
     )
-    return if_solved(finding, runs)
+    return finding.if_solved(runs)
 
 
 def xie_circle(tables: Tables) -> Finding:
@@ -52,7 +51,7 @@ def xie_circle(tables: Tables) -> Finding:
         f"The mean principal angle is {runs.mean_angle_deg.mean():.2f} degrees. The largest "
         f"correlation in any run at any weight cost is {swept.correlation.abs().max():.4f}."
     )
-    return if_solved(Finding(size.below(ALIGNED), f"{size:.4f}", note), runs)
+    return Finding(size.below(ALIGNED), f"{size:.4f}", note).if_solved(runs)
 
 
 def first_larger(tables: Tables) -> Finding:
@@ -63,13 +62,13 @@ def first_larger(tables: Tables) -> Finding:
         "The monkeys' code, without replacement. Over all codes, samplings and weight costs the "
         f"ratio runs from {ratios.min():.2f} to {ratios.max():.2f}."
     )
-    return if_solved(Finding(ratio.above(1), f"{ratio:.3f}", note), runs)
+    return Finding(ratio.above(1), f"{ratio:.3f}", note).if_solved(runs)
 
 
 def xie_mixed(tables: Tables) -> Finding:
     runs = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT")
     shares = {cost: estimate(rows.mixed_share) for cost, rows in runs.groupby("weight_cost")}
-    return if_solved(over_costs(shares, 1 / 5), runs)
+    return over_costs(shares, 1 / 5).if_solved(runs)
 
 
 def xie_recordings(tables: Tables) -> Finding:
@@ -92,7 +91,7 @@ def memory_correlation(tables: Tables) -> Finding:
     verdict = all_of(*(gap.above(0) for gap in gaps.values()))
     finding = Finding(verdict, f"without replacement less correlated: {value}")
     for runs in tasks.values():
-        finding = if_solved(finding, runs)
+        finding = finding.if_solved(runs)
     premises: dict[str, Verdict] = {
         "xie-without": xie_without(tables).verdict,
         "cued-without": excess_correlation(tasks["cued"], WITHOUT, WITH).above(ALIGNED),

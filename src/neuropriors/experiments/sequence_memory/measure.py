@@ -8,7 +8,7 @@ import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.experiments.sequence_memory.conditions import Condition
-from neuropriors.io.recordings import Layout, read_recordings
+from neuropriors.io.memory_recordings import Layout, read_recordings
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.explained import uniquely_explained
 from neuropriors.metrics.modularity import active_neurons

@@ -15,7 +15,7 @@ def autoencoder_corner(tables: Tables) -> Finding:
         f"Every run counts; the authors would have dropped the {(scores.error > ERROR_CUT).sum()} "
         f"of {len(scores)} with an error above {ERROR_CUT:g}."
     )
-    return if_solved(Finding(gap.below(0), f"corner less correlated: {gap:+.3f}", note), scores)
+    return Finding(gap.below(0), f"corner less correlated: {gap:+.3f}", note).if_solved(scores)
 
 
 def autoencoder_halves(tables: Tables) -> Finding:
@@ -31,7 +31,7 @@ def autoencoder_halves(tables: Tables) -> Finding:
     )
     value = f"share of active latents: {anywhere:.2f}; with a central kink: {half:.2f}"
     finding = Finding(anywhere.above(0.8), value, note)
-    return if_solved(finding, independent(tables))
+    return finding.if_solved(independent(tables))
 
 
 def autoencoder_constraints(tables: Tables) -> Finding:
@@ -39,13 +39,8 @@ def autoencoder_constraints(tables: Tables) -> Finding:
     held, free = (estimate(group.cinfom) for group in runs)
     note = f"{(runs[0].cinfom > 0.9).sum()} of {len(runs[0])} constrained runs score above 0.9."
     verdict = all_of(held.above(0.9), free.below(0.5))
-    return if_solved(Finding(verdict, f"with: {held}; without: {free}", note), pd.concat(runs))
+    return Finding(verdict, f"with: {held}; without: {free}", note).if_solved(pd.concat(runs))
 
 
 def independent(tables: Tables) -> pd.DataFrame:
     return tables["scores"].query("manipulation == 'independent'")
-
-
-def if_solved(finding: Finding, runs: pd.DataFrame) -> Finding:
-    unsolved = (~runs.solved).sum()
-    return finding.unless(unsolved, f"{unsolved} runs did not reconstruct their sources.")

@@ -14,7 +14,7 @@ from neuropriors.metrics.relu_fit import relu_fit
 from neuropriors.study.lattice_data import describe, training_points
 from neuropriors.study.lattice_settings import INDEPENDENT
 from neuropriors.study.runs import Run
-from neuropriors.study.tables import Tables
+from neuropriors.study.tables import Tables, mark_solved
 
 KINKS = np.linspace(-0.5, 0.5, 41)  # across the whole of a centred source
 # With its kink at the edge a ReLU is a line over the whole source, so a half needs a central kink.
@@ -44,7 +44,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> pd.DataFrame
         | modularity(settings, run, data["sources"][training_points(data, run.condition)])
         for run in runs
     )
-    return table.assign(solved=~table.failed & (table.error < settings.solved_below))
+    return mark_solved(table, settings.solved_below)
 
 
 def modularity(settings: Measure, run: Run, sources: Array) -> dict[str, float]:

@@ -29,9 +29,7 @@ def what_where_constraints(tables: Tables) -> Finding:
         "numbers, and neurons that point in random directions then score 2/π = 0.64; as "
         f"categories, that variant scores {linear:.2f} without the constraints."
     )
-    unsolved = (~runs.solved).sum()
-    finding = Finding(all_of(*verdicts), "; ".join(values), note)
-    return finding.unless(unsolved, f"{unsolved} runs did not solve the task.")
+    return Finding(all_of(*verdicts), "; ".join(values), note).if_solved(runs)
 
 
 def half_planes(tables: Tables) -> Finding:
@@ -41,15 +39,13 @@ def half_planes(tables: Tables) -> Finding:
         f"On independent sources. The median neuron's R² is {neurons.half_plane_fit.median():.3f}, "
         f"with {neurons.groupby('seed').size().mean():.1f} active neurons a network."
     )
-    unsolved = (~tables["scores"].query("manipulation == 'independent'").solved).sum()
     finding = Finding(share.above(0.8), f"share of active neurons: {share:.2f}", note)
-    return finding.unless(unsolved, f"{unsolved} runs did not solve the task.")
+    return finding.if_solved(tables["scores"].query("manipulation == 'independent'"))
 
 
 def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
     pair = series(scores, "corner"), series(scores, other)
     gap = shared_range_gap(*pair, "paper_score")
     note = f"With the conditional score: {shared_range_gap(*pair, 'conditional_score'):+.3f}."
-    unsolved = (~pd.concat(pair).drop_duplicates().solved).sum()
     finding = Finding(gap.below(0), f"corner less {other}: {gap:+.3f}", note)
-    return finding.unless(unsolved, f"{unsolved} runs did not solve the task.")
+    return finding.if_solved(pd.concat(pair).drop_duplicates())

@@ -12,7 +12,7 @@ from neuropriors.experiments.what_where.settings import Measure
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.multiinformation import multiinformation
 from neuropriors.study.runs import Run
-from neuropriors.study.tables import Tables
+from neuropriors.study.tables import Tables, mark_solved
 from neuropriors.tasks.what_where import WHAT, WHERE
 
 
@@ -35,7 +35,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         for run in runs
     ]
     table = pd.DataFrame(rows)
-    return {"scores": table.assign(solved=~table.failed & (table.error < settings.solved_below))}
+    return {"scores": mark_solved(table, settings.solved_below)}
 
 
 def describe(condition: str, sources: Array, counts: Array) -> dict[str, Any]:

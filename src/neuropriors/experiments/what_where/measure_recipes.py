@@ -10,7 +10,7 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.experiments.what_where.measure import modularity
 from neuropriors.experiments.what_where.settings import Measure
 from neuropriors.study.runs import Run
-from neuropriors.study.tables import Tables
+from neuropriors.study.tables import Tables, mark_solved
 from neuropriors.tasks.what_where import LEVELS
 
 
@@ -27,7 +27,7 @@ def recipes(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
             | modularity(run, data["sources"], probability)
         )
     table = pd.DataFrame(rows)
-    return {"recipes": table.assign(solved=~table.failed & (table.error < settings.solved_below))}
+    return {"recipes": mark_solved(table, settings.solved_below)}
 
 
 def modular_energy(sources: Array, neurons: int) -> float:

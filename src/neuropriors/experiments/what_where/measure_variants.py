@@ -14,7 +14,7 @@ from neuropriors.experiments.what_where.settings import Measure
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.modularity import Modularity
 from neuropriors.study.runs import Run
-from neuropriors.study.tables import Tables
+from neuropriors.study.tables import Tables, mark_solved
 from neuropriors.tasks import what_where as task
 
 
@@ -34,7 +34,7 @@ def inputs(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 def variants(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     table = pd.DataFrame(score(run, data["sources"]) for run in runs)
     return {
-        "variants": table.assign(solved=~table.failed & (table.error < settings.solved_below)),
+        "variants": mark_solved(table, settings.solved_below),
         "variant_maps": pd.concat(maps(run) for run in runs if run.seed == table.seed.min()),
     }
 

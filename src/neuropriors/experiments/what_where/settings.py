@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from neuropriors.study.falling_cost import FallingCost
 from neuropriors.study.settings import Slice, TrainedExperiment
 
-Share = Annotated[float, Field(ge=0, le=1)]
 DiagonalCells = Literal[1, 3, 5, 7, 9, 11, 13, 15, 17]
 
 
@@ -19,13 +19,8 @@ class Data(Slice):
     correlated_copies: tuple[Annotated[int, Field(ge=2)], ...] = Field(min_length=1)
 
 
-class Train(Slice):
+class Train(FallingCost):
     hidden: PositiveInt
-    steps: PositiveInt
-    lr: PositiveFloat
-    energy_cost: PositiveFloat
-    first_energy_cost: PositiveFloat
-    cost_falls_between: tuple[Share, Share]
 
 
 class Recipes(Slice):

@@ -1,13 +1,12 @@
 """Train one group of what-where networks. The sweep trains on every distribution at once."""
 
 from neuropriors.arrays import Arrays
-from neuropriors.experiments.what_where.networks import falling_cost, finished, initial, outcome
 from neuropriors.experiments.what_where.settings import RecipeTrain, Train
 from neuropriors.experiments.what_where.train_recipes import recipes
 from neuropriors.experiments.what_where.train_variants import variants
 from neuropriors.nn import perceptron, schedules
-from neuropriors.nn.ensemble import fit
-from neuropriors.study.runs import Run, Shard
+from neuropriors.nn.ensemble import fit, stack, unstack
+from neuropriors.study.runs import Run, Shard, finished, generator
 
 
 def train(settings: Train | RecipeTrain, data: Arrays, shard: Shard) -> list[Run]:
@@ -20,14 +19,15 @@ def sweep(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     runs = shard.runs(data["condition"])
     counts = dict(zip(data["condition"], data["counts"], strict=True))
     sizes = data["images"].shape[1], settings.hidden, data["sources"].shape[1]
-    parameters = initial(runs, sizes, shard.device)
+    parameters = stack([perceptron.initial(generator(*run), *sizes) for run in runs], shard.device)
     like = parameters["w_in"].new_tensor
     images, sources = like(data["images"]), like(data["sources"])
     probability = like([(counts[name] / counts[name].sum()).tolist() for name, _ in runs])
     failed = fit(
         parameters,
-        perceptron.gradient(images, sources, probability, falling_cost(settings, settings.steps)),
+        perceptron.gradient(images, sources, probability, settings.cost(settings.steps)),
         steps=settings.steps,
         rate=schedules.cosine(settings.lr, settings.steps),
     )
-    return finished(runs, outcome(parameters, images, sources, probability), failed)
+    results = perceptron.outcome(parameters, images, sources, probability)
+    return finished(runs, unstack(results), failed)

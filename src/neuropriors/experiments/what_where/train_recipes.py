@@ -6,12 +6,11 @@ from itertools import product
 import numpy as np
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.experiments.what_where.networks import falling_cost, finished, initial, outcome
 from neuropriors.experiments.what_where.settings import RecipeTrain
 from neuropriors.nn import perceptron
-from neuropriors.nn.ensemble import fit
+from neuropriors.nn.ensemble import fit, stack, unstack
 from neuropriors.nn.schedules import Schedule, constant, cosine
-from neuropriors.study.runs import Run, Shard, generator
+from neuropriors.study.runs import Run, Shard, finished, generator
 from neuropriors.tasks import what_where as task
 
 STEPS_A_DRAW = 200  # minibatches drawn by one call, which spreads the call's overhead
@@ -22,7 +21,7 @@ def recipes(settings: RecipeTrain, data: Arrays, shard: Shard) -> list[Run]:
     train, steps = settings.train, settings.recipes.steps
     paper_cost = constant(train.energy_cost)
     schedules = {  # the learning rate and the energy cost
-        "annealed": (cosine(train.lr, steps), falling_cost(train, steps)),
+        "annealed": (cosine(train.lr, steps), train.cost(steps)),
         "cosine": (cosine(train.lr, steps), paper_cost),
     } | {f"constant {lr:g}": (constant(lr), paper_cost) for lr in settings.recipes.constant_lrs}
     return [
@@ -47,7 +46,7 @@ def train_schedule(
     weightings = minibatches(rngs, probability, batches)
 
     sizes = data["images"].shape[1], settings.train.hidden, data["sources"].shape[1]
-    parameters = initial(runs, sizes, shard.device)
+    parameters = stack([perceptron.initial(generator(*run), *sizes) for run in runs], shard.device)
     like = parameters["w_in"].new_tensor
     images, sources, whole = (
         like(data["images"]),
@@ -56,8 +55,8 @@ def train_schedule(
     )
     gradient = perceptron.gradient(images, sources, lambda: next(weightings), cost)
     failed = fit(parameters, gradient, steps=settings.recipes.steps, rate=rate)
-    results = outcome(parameters, images, sources, whole) | {"probability": whole}
-    return finished(runs, results, failed)
+    results = perceptron.outcome(parameters, images, sources, whole) | {"probability": whole}
+    return finished(runs, unstack(results), failed)
 
 
 def minibatches(

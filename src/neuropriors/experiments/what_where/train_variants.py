@@ -4,11 +4,10 @@ import torch
 from torch import Tensor
 
 from neuropriors.arrays import Array
-from neuropriors.experiments.what_where.networks import falling_cost, finished, initial, outcome
 from neuropriors.experiments.what_where.settings import Train
 from neuropriors.nn import perceptron, schedules
-from neuropriors.nn.ensemble import Parameters, autograd, fit
-from neuropriors.study.runs import Run, Shard
+from neuropriors.nn.ensemble import Parameters, autograd, fit, stack, unstack
+from neuropriors.study.runs import Run, Shard, finished, generator
 from neuropriors.tasks import what_where as task
 
 
@@ -31,19 +30,20 @@ def train_variant(
     settings: Train, shard: Shard, condition: str, images: Array, targets: Array
 ) -> list[Run]:
     runs, constrained = shard.runs([condition]), condition.endswith("/constrained")
-    parameters = initial(runs, (images.shape[1], settings.hidden, targets.shape[1]), shard.device)
+    sizes = images.shape[1], settings.hidden, targets.shape[1]
+    parameters = stack([perceptron.initial(generator(*run), *sizes) for run in runs], shard.device)
     like = parameters["w_in"].new_tensor
     x, y = like(images), like(targets)
     uniform = x.new_full((len(runs), len(x)), 1 / len(x))
     if constrained:
-        gradient = perceptron.gradient(x, y, uniform, falling_cost(settings, settings.steps))
+        gradient = perceptron.gradient(x, y, uniform, settings.cost(settings.steps))
     else:
         gradient = autograd(lambda weights, _: linear_outcome(weights, x, y)["error"])
     rate = schedules.cosine(settings.lr, settings.steps)
     failed = fit(parameters, gradient, steps=settings.steps, rate=rate)
     if constrained:
-        return finished(runs, outcome(parameters, x, y, uniform), failed)
-    return finished(runs, linear_outcome(parameters, x, y), failed)
+        return finished(runs, unstack(perceptron.outcome(parameters, x, y, uniform)), failed)
+    return finished(runs, unstack(linear_outcome(parameters, x, y)), failed)
 
 
 def linear_outcome(parameters: Parameters, images: Tensor, targets: Tensor) -> Parameters:

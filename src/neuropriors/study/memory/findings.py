@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from neuropriors.study.verdicts import Estimate, Finding, difference, estimate
+from neuropriors.study.verdicts import Estimate, difference, estimate
 
 ALIGNED = 0.03  # the least absolute subspace correlation that counts as alignment
 WITH, WITHOUT, CORRELATED = "with replacement", "without replacement", "correlated"
@@ -16,9 +16,3 @@ def absolute_correlation(runs: pd.DataFrame, sampling: str) -> Estimate:
 def excess_correlation(runs: pd.DataFrame, sampling: str, baseline: str) -> Estimate:
     """How far the absolute correlation under one sampling exceeds that under another."""
     return difference(*(runs[runs.sampling == s].correlation.abs() for s in (sampling, baseline)))
-
-
-def if_solved(finding: Finding, runs: pd.DataFrame) -> Finding:
-    """The finding, unless one of the runs behind it missed a tolerance."""
-    missed = (~runs.solved).sum()
-    return finding.unless(missed, f"{missed} of {len(runs)} runs missed the solver's tolerances.")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.io.recordings import Recordings
+from neuropriors.io.memory_recordings import Recordings
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.subspaces import half_neuron_spread, size_ratio, split_half_correlation
 
