@@ -7,7 +7,8 @@ from scipy import stats
 
 from neuropriors.study.dependence import shared_range_gap
 from neuropriors.study.runs import generator
-from neuropriors.study.verdicts import Estimate, all_of, any_of, difference, estimate
+from neuropriors.study.tables import mark_solved
+from neuropriors.study.verdicts import Estimate, Finding, all_of, any_of, difference, estimate
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 9), st.integers(2, 9))
@@ -48,3 +49,17 @@ def test_a_runs_random_numbers_depend_on_its_name_and_seed():
     draws = [generator(*run).random() for run in [("a", 0), ("a", 0), ("a", 1), ("b", 0)]]
     assert draws[0] == draws[1]
     assert len(set(draws)) == 3
+
+
+@pytest.mark.parametrize(
+    ("error", "failed", "verdict"),
+    [
+        (0.09, False, "holds"),
+        (0.11, False, "inconclusive"),
+        (np.nan, False, "inconclusive"),
+        (0.0, True, "inconclusive"),
+    ],
+)
+def test_one_run_that_missed_its_task_leaves_a_claim_open(error, failed, verdict):
+    runs = mark_solved(pd.DataFrame({"error": [0.0, error], "failed": [False, failed]}), 0.1)
+    assert Finding("holds", "").if_solved(runs).verdict == verdict
