@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from neuropriors.arrays import Array
-from neuropriors.plotting.theme import PALE, SIGNED, UNSIGNED
+from neuropriors.plotting.theme import GREY, PALE, SIGNED, UNSIGNED
 
 
 def tile(images: Array, columns: int | None = None) -> Array:
@@ -38,5 +38,6 @@ def weight_grid(axes: Axes, weights: Array, columns: int | None = None) -> AxesI
     """Draw signed weights with white at zero. The largest 0.5% saturate, so that the rest show."""
     picture = image_grid(axes, weights, columns, SIGNED)
     limit = float(np.nanquantile(np.abs(weights), 0.995)) or 1.0
+    axes.set_facecolor(GREY)  # pale lines between the tiles are lost among weights near zero
     picture.set_clim(-limit, limit)
     return picture

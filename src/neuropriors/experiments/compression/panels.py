@@ -10,24 +10,24 @@ from neuropriors.study.encodings import ENCODINGS
 from neuropriors.study.tables import Tables
 
 SPANS = {
-    "trained": ("Trained genes", COLOURS["gem"]),
-    "change": ("Learned change alone", BLUE),
-    "initial": ("Untrained genes", GREY),
+    "trained": ("trained genes", COLOURS["gem"]),
+    "change": ("learned change alone", BLUE),
+    "initial": ("untrained genes", GREY),
 }
 
 
 def x7(figure: SubFigure, tables: Tables) -> None:
     runs = tables["accuracy"].query("final").assign(percent=lambda rows: 100 * rows.accuracy)
     pair = figure.subplots(1, 2, sharex=True, sharey=True)
-    for layers, (axes, title) in enumerate(zip(pair, ("One layer", "Two layers"), strict=True), 1):
+    for layers, (axes, title) in enumerate(zip(pair, ("one layer", "two layers"), strict=True), 1):
         for kind, name in ENCODINGS.items():
             sweep = runs[(runs.layers == layers) & (runs.kind == kind)]
             mean_curve(
                 axes, sweep, "parameters", "percent", marker="o", color=COLOURS[kind], label=name
             )
-        axes.set(title=title, xscale="log", xlabel="Learned parameters", ylim=(0, 100))
+        axes.set(title=title, xscale="log", xlabel="learned parameters", ylim=(0, 100))
         axes.grid(axis="y", linewidth=0.3)
-    pair[0].set_ylabel("Test accuracy (%)")
+    pair[0].set_ylabel("test accuracy (%)")
     pair[0].legend(loc="lower right")
     explain(figure, runs)
 
@@ -35,8 +35,8 @@ def x7(figure: SubFigure, tables: Tables) -> None:
 def x8(figure: SubFigure, tables: Tables) -> None:
     runs = tables["pca"]
     titles = {
-        "held": "Variance within the genes' span",
-        "recovered": "Variance recovered by regression",
+        "held": "variance within the genes' span",
+        "recovered": "variance recovered by regression",
     }
     left, right = figure.subplots(1, 2, sharey=True)
     for axes, (column, title) in zip((left, right), titles.items(), strict=True):
@@ -50,9 +50,9 @@ def x8(figure: SubFigure, tables: Tables) -> None:
                 color=colour,
                 label=label,
             )
-        axes.set(title=title, xlabel="Genes", xlim=(0, None), ylim=(0, 1))
-    left.axhline(0.5, color=GREY, linestyle=":", linewidth=0.9, label="The claim's threshold")
-    left.set_ylabel("Share of what as many PCs hold")
+        axes.set(title=title, xlabel="genes", xlim=(0, None), ylim=(0, 1))
+    left.axhline(0.5, color=GREY, linestyle=":", linewidth=0.9, label="the claim's threshold")
+    left.set_ylabel("share of what as many PCs hold")
     left.legend(loc="upper left")
     explain(figure, runs)
 

@@ -12,14 +12,14 @@ MARKERS = {"direct": "o", "random_basis": "v", "gem": "s", "sgem": "^"}
 
 def x10(figure: SubFigure, tables: Tables) -> None:
     runs = tables["scores"].assign(excess_q=lambda rows: rows.q - rows.shuffled_q)
-    labels = {"q": "Wiring: modularity Q of |W|", "excess_q": "Q less that of shuffled weights"}
+    labels = {"q": "wiring: modularity Q of |W|", "excess_q": "Q less that of shuffled weights"}
     left, right = figure.subplots(1, 2)
     for axes, (column, label) in zip((left, right), labels.items(), strict=True):
         for (kind, constrained), points in runs.groupby(["kind", "constrained"]):
             fill = "full" if constrained else "none"
             style = {"color": COLOURS[kind], "fillstyle": fill, "ms": 4.5, "mew": 0.8}
             axes.plot(points.cinfom, points[column], MARKERS[kind], **style)
-        axes.set(xlabel="Tuning: linear CInfoM", ylabel=label, xlim=(0, 1.04))
+        axes.set(xlabel="tuning: linear CInfoM", ylabel=label, xlim=(0, 1.04))
         axes.set_title(f"Spearman’s ρ = {runs.cinfom.corr(runs[column], method='spearman'):.2f}")
     left.set_ylim(bottom=0)
     right.axhline(0, color=PALE, linewidth=0.8, zorder=0)

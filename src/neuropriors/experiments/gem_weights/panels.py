@@ -5,7 +5,7 @@ from functools import partial
 from matplotlib.figure import SubFigure
 
 from neuropriors.io.image_names import CLASSES, TITLES
-from neuropriors.plotting.theme import GREY, footnote
+from neuropriors.plotting.theme import footnote
 from neuropriors.plotting.weights import weight_grid
 from neuropriors.study.image_tables import images_of
 from neuropriors.study.tables import Tables
@@ -22,7 +22,6 @@ def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
         if axes is below:  # too short for more than its ends
             bar.set_ticks(list(picture.get_clim()))
             bar.ax.yaxis.set_major_formatter("{x:.2g}")
-        axes.set_facecolor(GREY)  # pale lines between the squares are lost among noisy weights
     above.set_title(f"{shown.parameters:,} parameters, {shown.accuracy:.1%} of test images correct")
     above.set_xlabel("hidden neurons: weights from the pixels")
     below.set_xlabel("outputs 0 to 9: weights from the hidden grid")

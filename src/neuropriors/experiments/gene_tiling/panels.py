@@ -51,7 +51,7 @@ def s1b(figure: SubFigure, tables: Tables) -> None:
         for colour, (start, stop) in zip(colours, angles, strict=True):
             axes.add_artist(Wedge((cell.x, cell.y), radius, start, stop, fc=colour, zorder=3))
         axes.add_artist(Circle((cell.x, cell.y), radius, fill=False, ec=BLACK, lw=0.4, zorder=4))
-    axes.set(xlabel="Position x", ylabel="Position y", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
+    axes.set(xlabel="position x", ylabel="position y", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     axes.spines[:].set_visible(True)
     keys = [Patch(color=colour, label=gene) for gene, colour in GENE_COLOURS.items()]
     spacing = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 0.8}
@@ -97,5 +97,5 @@ def rule_map(axes: Axes, maps: pd.DataFrame, rule: str) -> AxesImage:
 
 
 def key(figure: SubFigure, picture: AxesImage, mosaic: list[Axes]) -> None:
-    label = "Chance of a connection, relative to its peak"
+    label = "chance of a connection, relative to its peak"
     figure.colorbar(picture, ax=mosaic, label=label, shrink=0.55, aspect=25, ticks=[0, 0.5, 1])

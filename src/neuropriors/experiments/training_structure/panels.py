@@ -16,10 +16,10 @@ from neuropriors.study.encodings import ENCODINGS
 from neuropriors.study.tables import Tables
 
 LABELS = {
-    "q": "Modularity Q of |W|",
+    "q": "modularity Q of |W|",
     "positive_q": "Q of the positive weights",
-    "within": "Within-class distance",
-    "between": "Between-class distance",
+    "within": "within-class distance",
+    "between": "between-class distance",
 }
 ALL = ("gem", "sgem")
 
@@ -45,7 +45,7 @@ def s6d(figure: SubFigure, tables: Tables) -> None:
         axes.plot(100 * curve.accuracy, curve.q, **style)
         top = curve.nlargest(1, "q")
         axes.plot(100 * top.accuracy, top.q, "o", color=style["color"], mec="w", ms=5, zorder=3)
-    axes.set(xlabel="Test accuracy (%)", ylabel=LABELS["q"], xlim=(0, 100), ylim=(0, None))
+    axes.set(xlabel="test accuracy (%)", ylabel=LABELS["q"], xlim=(0, 100), ylim=(0, None))
     explain(figure, axes, runs, "dots mark each curve's highest Q")
 
 
@@ -85,7 +85,7 @@ def against_batches(
         for (kind, genes), curve in runs.groupby(["kind", "genes"]):
             style = genome_style(kind, genes, runs.genes)
             mean_curve(axes, curve, "batches", column, "95% interval", **style)
-        axes.set(xscale="log", xlabel="Training batches", ylabel=LABELS[column], ylim=(0, None))
+        axes.set(xscale="log", xlabel="training batches", ylabel=LABELS[column], ylim=(0, None))
     explain(figure, axes, table, "bands are 95% intervals")
 
 

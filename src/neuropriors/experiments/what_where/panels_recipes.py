@@ -72,7 +72,7 @@ def against_energy(
     axes.set_xscale("symlog", linthresh=0.1, linscale=0.7)
     axes.xaxis.set_major_formatter("{x:g}")
     reference = f"best modular network's {runs.modular_energy.iloc[0]:.4f}"
-    axes.set(xlabel=f"final energy, % above the {reference}", ylabel="conditional score")
+    axes.set(xlabel=f"final energy, % above the\n{reference}", ylabel="conditional score")
 
 
 def against_batch(axes: Axes, runs: pd.DataFrame, measure: str, colours: dict[str, str]) -> None:
