@@ -8,6 +8,7 @@ rule data:
         "results/{preset}/logs/data/{experiment}.log",
     benchmark:
         "results/{preset}/usage/data/{experiment}.tsv"
+    priority: 3
     localrule: True
     conda:
         ENVIRONMENT
