@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.ranges import joint_range, range_legend
-from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, PALETTE, UNSIGNED, footnote
+from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, PURPLE, SKY, UNSIGNED, footnote
 from neuropriors.study.joint_ranges import range_arrays
 from neuropriors.study.tables import Tables
 
@@ -67,7 +67,7 @@ def x1(figure: SubFigure, tables: Tables) -> None:
     networks = tables["networks"].query("family in ['random', 'near boundary']")
     angles, savings = figure.subplots(1, 2)
     for (size, runs), colour, marker in zip(
-        networks.groupby("sources"), PALETTE, "os^", strict=False
+        networks.groupby("sources"), (BLACK, SKY, PURPLE), "os^", strict=False
     ):
         style = {"s": 9, "marker": marker, "facecolors": "none", "edgecolors": colour, "lw": 0.6}
         angles.scatter(runs.exact_angle_deg, runs.angle_deg, label=f"{size} sources", **style)
