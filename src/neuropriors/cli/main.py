@@ -1,5 +1,6 @@
 """The entry point. A command's libraries load only once it is chosen, so --help is instant."""
 
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -24,6 +25,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     chosen = parser().parse_args(words)
     try:
         import_module(f"neuropriors.cli.{chosen.command}.command").main(chosen)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Python's own flush at exit must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
