@@ -11,6 +11,8 @@ import sys
 from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
+from shutil import which
+from subprocess import run
 
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parents[2]))
@@ -34,7 +36,8 @@ def main() -> int:
     start_logging(given.log, given.output[0])
 
     spec = json.loads(given.spec)
-    context = Context(given.input, given.output, record(given.spec), given.data_dir, given.device)
+    provenance = record(given.spec, commit(Path(__file__).parents[3]))
+    context = Context(given.input, given.output, provenance, given.data_dir, given.device)
     try:
         stage = import_module(f"neuropriors.pipeline.stages.{spec['stage']}")
         stage.run(context, **spec["arguments"])
@@ -45,6 +48,14 @@ def main() -> int:
         log.exception("the job failed")
         return 1
     return 0
+
+
+def commit(checkout: Path) -> str | None:
+    """The commit that is running, marked `-dirty` after an edit. An installed package has none."""
+    if not ((checkout / ".git").exists() and which("git")):
+        return None
+    describe = ["git", "describe", "--always", "--dirty", "--exclude=*"]
+    return run(describe, cwd=checkout, capture_output=True, text=True).stdout.strip() or None
 
 
 def start_logging(path: Path, output: Path) -> None:

@@ -17,10 +17,11 @@ FORMAT_VERSION = 1
 LIBRARIES = "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch"
 
 
-def record(spec: str) -> str:
+def record(spec: str, commit: str | None = None) -> str:
     """The provenance of a job's outputs, as JSON."""
     libraries = {"python": python_version()} | {name: version(name) for name in LIBRARIES}
-    return json.dumps({"format": FORMAT_VERSION, "spec": json.loads(spec), "libraries": libraries})
+    made = {"spec": json.loads(spec), "libraries": libraries, "commit": commit}
+    return json.dumps({"format": FORMAT_VERSION, **made})
 
 
 def parse(text: str | bytes, path: Path) -> dict[str, Any]:
@@ -45,5 +46,6 @@ def reading(path: Path) -> Iterator[None]:
         name = shlex.quote(str(path))
         raise InputError(
             f"{path} is damaged or was not written by this pipeline ({error}). "
-            f"To rebuild it: rm {name} && neuropriors run {name} --cores 1"
+            "To rebuild it, run this, with any --config or --configfile that you built it with: "
+            f"rm {name} && neuropriors run {name} --cores 1"
         ) from error
