@@ -11,7 +11,7 @@ configfile: os.path.join(workflow.basedir, "config.yaml")
 report: "workflow/report/workflow.rst"
 
 
-# Earlier stages have priority, so that the long jobs start early and drawing fills the gaps.
+# By priority: data, the tables and verdicts of whatever has been trained, more training, drawing.
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"

@@ -17,7 +17,7 @@ for experiment in plan.config.experiments:
                 f"results/{{preset}}/logs/measure/{experiment}/{analysis.name}.log",
             benchmark:
                 f"results/{{preset}}/usage/measure/{experiment}/{analysis.name}.tsv"
-            priority: 1
+            priority: 2
             conda:
                 ENVIRONMENT
             resources:

@@ -8,6 +8,7 @@ rule verdicts:
         "results/{preset}/logs/verdicts/{experiment}.log",
     benchmark:
         "results/{preset}/usage/verdicts/{experiment}.tsv"
+    priority: 2
     localrule: True
     conda:
         ENVIRONMENT

@@ -8,7 +8,7 @@ rule train:
         "results/{preset}/logs/train/{experiment}/{group}/{seeds}.log",
     benchmark:
         "results/{preset}/usage/train/{experiment}/{group}/{seeds}.tsv"
-    priority: 2
+    priority: 1
     conda:
         ENVIRONMENT
     resources:
