@@ -33,6 +33,12 @@ def test_only_the_papers_own_scale_has_no_caveat():
     assert {name for name, preset in presets.items() if not preset.caveat} == {"paper", "gpu"}
 
 
+def test_an_overlay_on_the_papers_own_settings_brings_the_caveat():
+    presets = load(overlaid("experiments: {what-where: {paper: {seeds: 1}}}"), DEFAULTS)[1]
+    assert all(preset.caveat for preset in presets.values())
+    assert not load(overlaid("experiments: {qlae: {gpu: {seeds: 1}}}"), DEFAULTS)[1]["paper"].caveat
+
+
 @pytest.mark.parametrize(
     ("overlay", "message"),
     [

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import time
 
 import pandas as pd
@@ -9,10 +10,14 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
+from neuropriors.pipeline.launch import commit
+
 pytestmark = pytest.mark.xdist_group("tutorial")
 
 MODELS = "results/quick/models/shrinkage/all/seeds-0-3.npz"
 SLOPES = "results/quick/tables/shrinkage/slopes.parquet"
+PANEL = "results/quick/panels/extra/x99"
+REPORT = "results/quick/report.html"
 FASTER = "experiments={shrinkage: {quick: {train: {lr: 2e-1}}}}"
 
 
@@ -52,10 +57,10 @@ def test_a_full_disk_leaves_no_half_file(project, built):
     pd.testing.assert_frame_equal(pd.read_parquet(table), pd.read_parquet(built.root / SLOPES))
 
 
-@pytest.mark.parametrize("name", [MODELS, SLOPES])
+@pytest.mark.parametrize("name", [MODELS, SLOPES, f"{PANEL}.png", f"{PANEL}.pdf", REPORT])
 def test_a_truncated_file_is_named_with_the_command_that_rebuilds_it(project, name):
     path = project.root / name
-    path.write_bytes(path.read_bytes()[:500])
+    path.write_bytes(path.read_bytes()[:-100])
     output = project.run(status=2)
     assert f"rm {name} && neuropriors run {name} --cores 1" in output
     assert "Traceback" not in output
@@ -74,6 +79,28 @@ def test_copied_tables_give_away_a_training_setting_without_their_models(project
     assert "tables/shrinkage/slopes.parquet" in project.planned(config=[FASTER])
 
 
+def test_a_copied_report_gives_away_its_own_spec(project):
+    shutil.rmtree(project.root / ".snakemake")
+    project.edit(project.root / "src/neuropriors/pipeline/stages/report.html.jinja", "h1", "h2")
+    assert project.planned() == {"report.html"}
+
+
+def test_a_data_dir_that_does_not_exist_is_named(built):
+    assert "data_dir 'dta' does not exist" in built.run("--dry-run", config=["data_dir=dta"])
+
+
+def test_an_output_names_its_commit_only_in_a_checkout(tmp_path):
+    assert commit(tmp_path) is None
+    (tmp_path / "code.py").touch()
+    git = ["git", "-C", tmp_path, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    head = subprocess.check_output([*git, "rev-parse", "--short", "HEAD"], text=True).strip()
+    assert commit(tmp_path) == head
+    (tmp_path / "code.py").write_text("edited")
+    assert commit(tmp_path) == f"{head}-dirty"
+
+
 def test_a_newer_format_is_refused_and_left_alone(project):
     path = project.root / SLOPES
     table = pq.read_table(path)
@@ -88,6 +115,7 @@ def test_a_newer_format_is_refused_and_left_alone(project):
     ("arguments", "config", "message"),
     [
         (["results/quick/panels/extra/X99.png"], [], "mean 'results/quick/panels/extra/x99.png'?"),
+        (["results/quick/tables/shrinkage/slope.parquet"], [], f"mean '{SLOPES}'?"),
         ([], ["presett=paper"], "no setting 'presett'. Did you mean 'preset'?"),
     ],
 )

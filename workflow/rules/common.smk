@@ -4,17 +4,21 @@ import os
 import sys
 from contextlib import contextmanager
 
+import yaml
 from snakemake.settings.types import RerunTrigger
 
 from neuropriors.errors import InputError
 from neuropriors.pipeline import catalogue, launch, paths
 from neuropriors.pipeline.audit import is_stale
+from neuropriors.pipeline.digest import code_digest
 from neuropriors.pipeline.plan import Plan
 
 # Jobs find this interpreter even where its virtual environment is not activated.
 os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
-# Jobs share compiled kernels here, and write nothing into the installation.
-os.environ.setdefault("NUMBA_CACHE_DIR", os.path.abspath(".snakemake/numba"))
+# Jobs share compiled kernels here, and write nothing into the installation. The folder's name
+# changes with the compiler's options, which Numba's cache does not notice.
+KERNELS = f".snakemake/numba/{code_digest(['neuropriors.nn.kernel'])}"
+os.environ.setdefault("NUMBA_CACHE_DIR", os.path.abspath(KERNELS))
 
 ENVIRONMENT = os.path.join(workflow.basedir, "envs", "environment.yaml")
 RUN_JOB = "{params.launch:q} {params.spec:q} --input {input:q} --output {output:q} --log {log:q}"
@@ -36,7 +40,11 @@ def one_message():
 
 
 with one_message():
-    plan = Plan(config)
+    shipped = yaml.safe_load(Path(workflow.basedir, "config.yaml").read_bytes())
+    plan = Plan(config, shipped)
+
+if plan.config.data_dir != shipped["data_dir"] and not plan.config.data_folder.is_dir():
+    logger.warning(f"data_dir {plan.config.data_dir!r} does not exist, so it has no recordings.")
 
 
 def default_targets(wildcards):

@@ -1,9 +1,12 @@
+declared = []
+
 # Outputs can't be functions, so this one rule is instantiated for each analysis of each manifest.
 for experiment in plan.config.experiments:
     for analysis in catalogue.manifest(experiment).analyses:
         tables = expand(
             paths.TABLE, experiment=experiment, table=list(analysis.tables), allow_missing=True
         )
+        declared += [f"{experiment}/{table}.parquet" for table in analysis.tables]
 
         rule:
             """Turn an experiment's data and runs into tables."""
@@ -26,3 +29,15 @@ for experiment in plan.config.experiments:
                 **job_params(tables[0]),
             shell:
                 RUN_JOB
+
+
+rule misspelt_table:
+    """Never runs: the plan answers with the nearest table, where Snakemake would find no rule."""
+    input:
+        inputs("results/{preset}/tables/{unknown}"),
+    output:
+        "results/{preset}/tables/{unknown}",
+    log:
+        "results/{preset}/logs/measure/{unknown}.log",
+    wildcard_constraints:
+        unknown=f"(?!(?:{'|'.join(declared)})$).+",

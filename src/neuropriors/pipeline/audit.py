@@ -4,7 +4,10 @@ Snakemake keeps that knowledge in .snakemake/, which does not travel with result
 own provenance does.
 """
 
+import html
 import json
+import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +32,27 @@ def png_provenance(path: Path) -> str:
         return image.info[KEY]
 
 
-# A PDF is made with its PNG, and the report after everything else.
-READERS = {".npz": npz_provenance, ".parquet": parquet_provenance, ".png": png_provenance}
+def html_provenance(path: Path) -> str:
+    tags = re.findall(r'<meta name="([^"]*)" content="([^"]*)">', path.read_text("utf-8"))
+    return html.unescape(dict(tags)[KEY])
+
+
+# A PDF is made with its PNG.
+READERS = {
+    ".npz": npz_provenance,
+    ".parquet": parquet_provenance,
+    ".png": png_provenance,
+    ".html": html_provenance,
+}
+# The other formats keep their index at the end, so their readers notice a cut.
+ENDINGS = {".png": b"IEND", ".pdf": b"%%EOF", ".html": b"</html>"}
+
+
+def require_ending(path: Path) -> None:
+    with path.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 16, 0))
+        if ENDINGS.get(path.suffix, b"") not in file.read():
+            raise EOFError("it ends early")
 
 
 def is_stale(job: Job) -> bool:
@@ -39,8 +61,9 @@ def is_stale(job: Job) -> bool:
     Raises InputError for a damaged file or a newer format, before Snakemake can delete either.
     """
     stale = False
-    for path in map(Path, job.outputs):
-        if path.suffix in READERS and path.exists():
-            with reading(path):
+    for path in filter(Path.exists, map(Path, job.outputs)):
+        with reading(path):
+            require_ending(path)
+            if path.suffix in READERS:
                 stale |= parse(READERS[path.suffix](path), path)["spec"] != json.loads(job.spec)
     return stale

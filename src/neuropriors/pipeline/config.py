@@ -59,6 +59,7 @@ class Preset:
     name: str
     lineage: tuple[str, ...]  # from `paper` down to this preset
     experiments: Mapping[str, Experiment]
+    as_shipped: bool  # no overlay has changed its settings
 
     @property
     def decides_claims(self) -> bool:
@@ -71,13 +72,18 @@ class Preset:
             return f"{self.name} preset: a test of the code, far too small to mean anything"
         if "quick" in self.lineage:
             return f"{self.name} preset: reduced from the paper's scale"
-        if self.name not in ("paper", "gpu"):
+        if self.name not in ("paper", "gpu") or not self.as_shipped:
             return f"{self.name} preset: settings differ from the paper's"
         return ""
 
 
-def load(raw: Mapping[str, Any]) -> tuple[Config, dict[str, Preset]]:
-    """The validated config and every preset. Raises InputError on the first fault."""
+def load(
+    raw: Mapping[str, Any], shipped: Mapping[str, Any] | None = None
+) -> tuple[Config, dict[str, Preset]]:
+    """The validated config and every preset. Raises InputError on the first fault.
+
+    `shipped` is the config without the user's overlays, if there are any.
+    """
     config = validated(Config, {key: None if v == "null" else v for key, v in raw.items()}, "")
     require(config.preset, config.presets, "preset")
     for name in config.only or ():
@@ -87,11 +93,16 @@ def load(raw: Mapping[str, Any]) -> tuple[Config, dict[str, Preset]]:
         require(name, folders, "experiment")
         for preset in section:
             require(preset, config.presets, "preset", f" under experiments.{name}")
-    presets = {}
+    presets, originals = {}, (shipped or raw)["experiments"]
     for preset in config.presets:
         line = lineage(preset, config.presets)
         every = {name: resolve(name, section, line) for name, section in config.experiments.items()}
-        presets[preset] = Preset(preset, line, every)
+        as_shipped = all(
+            section.get(ancestor) == originals.get(name, {}).get(ancestor)
+            for name, section in config.experiments.items()
+            for ancestor in line
+        )
+        presets[preset] = Preset(preset, line, every, as_shipped)
     return config, presets
 
 

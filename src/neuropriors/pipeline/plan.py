@@ -20,8 +20,8 @@ TEMPLATE = Path(__file__).parent / "stages" / "report.html.jinja"
 class Plan:
     """What the Snakefile asks: which job makes a path, and what the default target is."""
 
-    def __init__(self, raw_config: Mapping[str, Any]) -> None:
-        self.config, self.presets = load(raw_config)
+    def __init__(self, raw: Mapping[str, Any], shipped: Mapping[str, Any] | None = None) -> None:
+        self.config, self.presets = load(raw, shipped)
         self._plans: dict[str, PresetPlan] = {}
 
     def of(self, preset: str) -> "PresetPlan":
