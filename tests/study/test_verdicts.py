@@ -8,7 +8,15 @@ from scipy import stats
 from neuropriors.study.dependence import shared_range_gap
 from neuropriors.study.runs import generator
 from neuropriors.study.tables import mark_solved
-from neuropriors.study.verdicts import Estimate, Finding, all_of, any_of, difference, estimate
+from neuropriors.study.verdicts import (
+    Estimate,
+    Finding,
+    all_of,
+    any_of,
+    difference,
+    estimate,
+    of_parts,
+)
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 9), st.integers(2, 9))
@@ -63,3 +71,10 @@ def test_a_runs_random_numbers_depend_on_its_name_and_seed():
 def test_one_run_that_missed_its_task_leaves_a_claim_open(error, failed, verdict):
     runs = mark_solved(pd.DataFrame({"error": [0.0, error], "failed": [False, failed]}), 0.1)
     assert Finding("holds", "").if_solved(runs).verdict == verdict
+
+
+def test_a_finding_names_the_parts_that_do_not_hold():
+    parts = {"a": "holds", "b": "inconclusive", "c": "fails", "d": "fails"}
+    note = "Fails for: c; d. Undecided for: b. More."
+    assert of_parts(parts, "1", "More.") == Finding("fails", "1", note)
+    assert of_parts({"a": "holds"}, "1") == Finding("holds", "1")

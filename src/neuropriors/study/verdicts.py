@@ -1,5 +1,6 @@
 """From a statistic over seeds to a verdict."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -99,6 +100,20 @@ def all_of(*verdicts: Verdict) -> Verdict:
     if "fails" in verdicts:
         return "fails"
     return "holds" if set(verdicts) == {"holds"} else "inconclusive"
+
+
+def of_parts(parts: Mapping[str, Verdict], our_value: str, note: str = "") -> Finding:
+    """The finding on a claim that needs every named part. Its note names those that don't hold.
+
+    >>> of_parts({"rise": "holds", "fall": "fails"}, "0.1").note
+    'Fails for: fall.'
+    """
+    sentences = [
+        f"{outcome} for: {'; '.join(names)}."
+        for verdict, outcome in [("fails", "Fails"), ("inconclusive", "Undecided")]
+        if (names := [name for name in parts if parts[name] == verdict])
+    ]
+    return Finding(all_of(*parts.values()), our_value, " ".join([*sentences, note]).strip())
 
 
 def any_of(*verdicts: Verdict) -> Verdict:

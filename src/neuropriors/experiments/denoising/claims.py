@@ -51,9 +51,8 @@ def local_filters(tables: Tables) -> Finding:
     for layer, scope in product(("hidden", "output"), ("within", "across")):
         direct, gem, sgem = (runs.loc[[(layer, kind)], f"moran_{scope}"] for kind in PAPER_COUNTS)
         verdicts += [difference(sgem, other).above(0) for other in (direct, gem)]
-        values.append(
-            f"{layer}, {scope}: {sgem.mean():.2f} against {direct.mean():.2f} and {gem.mean():.2f}"
-        )
+        others = " and ".join(f"{estimate(other):.2f}" for other in (direct, gem))
+        values.append(f"{layer}, {scope}: {estimate(sgem):.2f} against {others}")
     return Finding(
         all_of(*verdicts),
         "; ".join(values),

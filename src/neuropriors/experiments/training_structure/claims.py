@@ -14,7 +14,7 @@ import pandas as pd
 from neuropriors.experiments.training_structure.settings import FEW_GENES, MANY_GENES
 from neuropriors.io.image_names import TITLES
 from neuropriors.study.tables import Tables
-from neuropriors.study.verdicts import Finding, all_of, difference, estimate
+from neuropriors.study.verdicts import Finding, all_of, difference, estimate, of_parts
 
 PAPER_BATCHES = 10_000
 OVERSHOOT = 0.9  # a curve overshoots if it ends below this share of its peak
@@ -32,8 +32,8 @@ def q_rises_falls(tables: Tables) -> Finding:
         over_restarts = direct.groupby(["batches", "seed"])[column].var().groupby("batches").mean()
         spread = np.sqrt(np.fmax(*(v[[first, top, last]].mean() for v in (q.var(), over_restarts))))
         rise, fall = estimate(q[top] - q[first]), estimate(q[top] - q[last])
-        return Finding(
-            all_of(rise.above(spread), fall.above(spread)),
+        return of_parts(
+            {"the rise": rise.above(spread), "the fall": fall.above(spread)},
             f"peak at batch {top}: rise {rise}, fall {fall}, spread {spread:.3f}",
         )
 
@@ -50,10 +50,10 @@ def q_accuracy(tables: Tables) -> Finding:
             name: [accuracy[name].loc[place] for place in q[name].fillna(0).idxmax(axis=1).items()]
             for name in ("direct", named(tables, "gem")[-1], named(tables, "sgem")[-1])
         }
-        direct, *encoded = at_peak.values()
-        lower = [difference(other, direct).below(0) for other in encoded]
-        return Finding(
-            all_of(estimate(direct).between(0.85, 0.95), *lower),
+        direct = at_peak["direct"]
+        lower = {name: difference(values, direct).below(0) for name, values in at_peak.items()}
+        return of_parts(
+            lower | {"direct": estimate(direct).between(0.85, 0.95)},
             "; ".join(f"{name} {estimate(values):.2f}" for name, values in at_peak.items()),
         )
 
@@ -66,9 +66,9 @@ def gem_q(tables: Tables) -> Finding:
 
     def test(column: str) -> Finding:
         first = {name: q[1] for name, q in curves(tables["modularity"], column).items()}
-        return Finding(
-            all_of(*(difference(first[high], first[low]).above(0) for high, low in pairs)),
-            "; ".join(f"{name} {first[name].mean():.3f}" for name in [*few, *many, "direct"]),
+        return of_parts(
+            {f"{a} above {b}": difference(first[a], first[b]).above(0) for a, b in pairs},
+            "; ".join(f"{name} {estimate(first[name])}" for name in [*few, *many, "direct"]),
         )
 
     return after_training(tables, on_both_graphs(test), "direct", "gem")
@@ -79,17 +79,16 @@ def gem_q_relaxes(tables: Tables) -> Finding:
 
     def test(column: str) -> Finding:
         q = curves(tables["modularity"], column)
-        verdicts, values = [], []
+        parts, values = {}, []
         for name in many:
             first, top, last = q[name][1], q[name][peak(q[name])], q[name].iloc[:, -1]
-            verdicts.append(estimate((top - first) - (last - first).abs()).above(0))
-            values.append(f"{name} {first.mean():.3f} → {top.mean():.3f} → {last.mean():.3f}")
+            parts[f"{name} relaxing"] = estimate((top - first) - (last - first).abs()).above(0)
+            values.append(f"{name} {estimate(top - first):+.3f} and {estimate(last - first):+.3f}")
         ranges = {name: np.ptp(q[name].to_numpy(), axis=1) for name in [*few, *many]}
-        verdicts += [difference(ranges[a], ranges[b]).below(0) for a, b in product(few, many)]
-        spans = ", ".join(f"{name} {span.mean():.3f}" for name, span in ranges.items())
-        return Finding(
-            all_of(*verdicts), f"first → peak → last: {', '.join(values)}; range: {spans}"
-        )
+        for a, b in product(few, many):
+            parts[f"{a} flatter than {b}"] = difference(ranges[a], ranges[b]).below(0)
+        spans = ", ".join(f"{name} {estimate(span)}" for name, span in ranges.items())
+        return of_parts(parts, f"peak and last, less first: {', '.join(values)}; range: {spans}")
 
     return after_full_training(tables, on_both_graphs(test), "gem")
 
@@ -125,15 +124,13 @@ def overshoots(tables: Tables, column: str, falling: list[str], level: list[str]
     """Whether the `falling` conditions end well below their peak, and the `level` ones do not."""
     each = curves(tables["representation"], column)
     kept = {name: estimate(curve.iloc[:, -1] / curve[peak(curve)]) for name, curve in each.items()}
-    verdict = all_of(
-        *(kept[name].below(OVERSHOOT) for name in falling),
-        *(kept[name].above(OVERSHOOT) for name in level),
-    )
+    parts = {name: kept[name].below(OVERSHOOT) for name in falling}
+    parts |= {name: kept[name].above(OVERSHOOT) for name in level}
     means = {name: each[name].mean() for name in [*falling, *level]}
     shares = "; ".join(f"{name} {kept[name]:.2f}" for name in means)
     # A curve can overshoot early and then grow with the weights, which the test doesn't see.
     dips = ", ".join(f"{name} {(mean / mean.cummax()).min():.2f}" for name, mean in means.items())
-    return Finding(verdict, f"last over peak: {shares}", f"Lowest over any earlier peak: {dips}.")
+    return of_parts(parts, f"last over peak: {shares}", f"Lowest over any earlier peak: {dips}.")
 
 
 def curves(table: pd.DataFrame, column: str) -> Curves:
@@ -152,10 +149,9 @@ def named(tables: Tables, kind: str, least: int = 0, most: float = np.inf) -> li
 
 
 def on_both_graphs(test: Callable[[str], Finding]) -> Finding:
-    other = test("positive_q")
-    return replace(
-        test("q"), note=f"On positive weights alone: {other.verdict} ({other.our_value})."
-    )
+    found, other = test("q"), test("positive_q")
+    reading = f"On positive weights alone: {other.verdict} ({other.our_value})."
+    return replace(found, note=f"{found.note} {reading}".strip())
 
 
 def after_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:

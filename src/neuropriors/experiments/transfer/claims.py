@@ -8,7 +8,7 @@ import pandas as pd
 from neuropriors.experiments.transfer.arms import ARMS, OTHER_TASK
 from neuropriors.io.image_names import STAND_INS
 from neuropriors.study.tables import Tables
-from neuropriors.study.verdicts import Estimate, Finding, Verdict, all_of, difference, estimate
+from neuropriors.study.verdicts import Estimate, Finding, Verdict, difference, estimate, of_parts
 
 WAYS = "evolution", "learning"
 SGEM_ARMS = "sgem-evolution", "sgem-learning"
@@ -28,48 +28,53 @@ def means(tables: Tables, arms: Iterable[str], column: str, spec: str, protocol:
     return "; ".join(
         f"{ARMS[arm]}: "
         + " and ".join(
-            format(arm_runs(tables, arm, task, protocol)[column].mean(skipna=False), spec)
+            format(estimate(arm_runs(tables, arm, task, protocol)[column]), spec)
             for task in OTHER_TASK
         )
         for arm in arms
     )
 
 
+def part(task: str, *arms: str) -> str:
+    """The name of the part of a claim that concerns one arm, or compares two, on a task."""
+    return f"{' above '.join(ARMS[arm] for arm in arms)} ({task})"
+
+
 def finding(
     tables: Tables,
-    verdicts: Iterable[Verdict],
+    parts: Mapping[str, Verdict],
     arms: Iterable[str],
     note: str = "",
     protocol: str = "authors",
 ) -> Finding:
     """The verdict on all parts of a claim, with the accuracies of the arms that it concerns."""
-    verdict, scores = all_of(*verdicts), tables["scores"]
+    scores = tables["scores"]
     first, second = (scores.images[scores.task == task].iloc[0] for task in OTHER_TASK)
     accuracies = means(tables, arms, "accuracy", ".1%", protocol)
-    return Finding(verdict, f"On {first} and {second}. {accuracies}", note).unless(
-        STAND_INS & {first, second}, f"Measured on stand-in images, where the result is: {verdict}."
-    )
+    found = of_parts(parts, f"On {first} and {second}. {accuracies}", note)
+    reason = f"Measured on stand-in images, where the result is: {found.verdict}."
+    return found.unless(STAND_INS & {first, second}, reason)
 
 
 def all_above(tables: Tables, arms: tuple[str, ...], least: Mapping[str, float]) -> Finding:
-    verdicts = [
-        estimate(arm_runs(tables, arm, task).accuracy).above(least[task])
+    parts = {
+        part(task, arm): estimate(arm_runs(tables, arm, task).accuracy).above(least[task])
         for arm, task in product(arms, OTHER_TASK)
-    ]
+    }
     best = means(tables, arms, "best_check", ".1%", "authors")
     note = f"Scored as the authors score, by the best of the small checks in training: {best}."
-    return finding(tables, verdicts, arms, note)
+    return finding(tables, parts, arms, note)
 
 
 def mlp_transfer(tables: Tables) -> Finding:
     arms, most = ["mlp-transfer"], {"digits": 0.70, "shapes": 0.65}
-    verdicts = [
-        estimate(arm_runs(tables, "mlp-transfer", task).accuracy).below(most[task])
+    parts = {
+        task: estimate(arm_runs(tables, "mlp-transfer", task).accuracy).below(most[task])
         for task in OTHER_TASK
-    ]
+    }
     live = means(tables, arms, "live_units", ".0f", "authors")
     hidden = tables["scores"].hidden_units.iloc[0]
-    return finding(tables, verdicts, arms, f"Live hidden units, of {hidden}, for the {live}.")
+    return finding(tables, parts, arms, f"Live hidden units, of {hidden}, for the {live}.")
 
 
 def sgem_transfer(tables: Tables) -> Finding:
@@ -81,11 +86,11 @@ def direct_training(tables: Tables) -> Finding:
 
 
 def beats_mlp(tables: Tables, protocol: str, note: str) -> Finding:
-    verdicts = [
-        lead(tables, arm, "mlp-transfer", task, protocol).above(0)
+    parts = {
+        part(task, arm): lead(tables, arm, "mlp-transfer", task, protocol).above(0)
         for arm, task in product(SGEM_ARMS, OTHER_TASK)
-    ]
-    return finding(tables, verdicts, ["mlp-transfer", *SGEM_ARMS], note, protocol)
+    }
+    return finding(tables, parts, ["mlp-transfer", *SGEM_ARMS], note, protocol)
 
 
 def sgem_beats_mlp(tables: Tables) -> Finding:
@@ -103,13 +108,13 @@ def sgem_beats_tuned_mlp(tables: Tables) -> Finding:
 
 
 def untrained_sgem(tables: Tables) -> Finding:
-    verdicts = [
-        lead(tables, better, worse, task).above(0)
+    parts = {
+        part(task, better, worse): lead(tables, better, worse, task).above(0)
         for way, task in product(WAYS, OTHER_TASK)
         for better, worse in [
             (f"sgem-{way}", f"untrained-{way}"),
             (f"untrained-{way}", "mlp-transfer"),
         ]
-    ]
+    }
     arms = ["mlp-transfer", *(f"{state}-{way}" for way in WAYS for state in ("untrained", "sgem"))]
-    return finding(tables, verdicts, arms, "Each untrained arm is compared with its trained twin.")
+    return finding(tables, parts, arms, "Each untrained arm is compared with its trained twin.")
