@@ -32,6 +32,7 @@ def violins(axes: Axes, runs: pd.DataFrame) -> None:
         axes.hlines(row, *percent.quantile([0.25, 0.75]), color=BLACK, linewidth=1.5, zorder=3)
         axes.plot(mean, row, "o", color="white", markeredgecolor=BLACK, zorder=4)
         axes.text(1.01, row, f"{mean:.1f}", transform=axes.get_yaxis_transform(), va="center")
+    axes.text(1.01, 1, "mean", transform=axes.transAxes, va="bottom", color=GREY)
     axes.set_yticks(range(len(ARMS)), list(ARMS.values()))
     axes.set(xlabel="test accuracy (%)", ylabel="", ylim=(len(ARMS) - 0.5, -0.5))
     axes.set_xlim(right=100)
@@ -57,10 +58,10 @@ s2e = partial(authors_panel, "shapes")
 
 def x9(figure: SubFigure, tables: Tables) -> None:
     runs = tables["scores"].query("protocol == 'controlled'")
-    *by_task, live = figure.subplots(1, 3)
+    *by_task, live = figure.subplots(1, 3, gridspec_kw={"wspace": 0.08})
     for axes, task in zip(by_task, OTHER_TASK, strict=True):
         violins(axes, runs[runs.task == task])
-    by_task[1].tick_params(labelleft=False)
+    by_task[1].tick_params(left=False, labelleft=False)
 
     for (model, task), tried in tables["tuning"].groupby(["condition", "task"]):
         mean_curve(
