@@ -20,6 +20,13 @@ include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 
 
+onstart:
+    # Snakemake's limit on submissions gains one more endless timer with each job that ends. Late in
+    # a run they take half a core, and local jobs are limited by the cores anyway.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 rule all:
     default_target: True
     input:

@@ -42,6 +42,11 @@ def test_editing_a_panel_redraws_without_training(project):
     assert project.planned("all", SCORES) == redrawn
 
 
+def test_local_jobs_are_not_rate_limited(project):
+    log = project.run("--forcerun", "claims", "--max-jobs-per-timespan", "1/60s")
+    assert "3 of 3 steps" in log and "rate limit" not in log
+
+
 def test_editing_a_setting_retrains_only_its_experiment(project):
     project.edit(project.root / "config.yaml", "steps: 300, lr: 0.1}", "steps: 300, lr: 0.2}")
     assert retrained(project) == {SHRINKAGE_MODELS}
