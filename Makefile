@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: all setup test test-cluster lint bench
+.PHONY: all setup test test-cluster lint bench publish
 
 all: $(READY)
 	$(BIN)/snakemake --profile workflow/profiles/local --cores $(CORES)
@@ -18,6 +18,9 @@ test-cluster: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks
+
+publish: $(READY)
+	$(BIN)/python -m publish
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -16,6 +16,9 @@ from neuropriors.pipeline import catalogue
 from neuropriors.pipeline.plan import Plan
 from neuropriors.pipeline.provenance import record
 from neuropriors.pipeline.stages.context import Context
+from publish import record as publish
+from publish.controls import CONTROLS
+from publish.page import render
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
@@ -69,6 +72,21 @@ def test_the_report_is_offline_and_its_links_resolve(results):
         assert link[1:] in anchors if link.startswith("#") else (results / link).is_file(), link
     sources = re.findall(r' src="(.{5})', page)
     assert sources == ["data:"] * len(catalogue.figures(EXPERIMENTS))
+
+
+def test_a_whole_run_can_be_published(results, tmp_path):
+    publish.record(results, results, tmp_path)
+    found, controls = (publish.recorded(tmp_path / name) for name in ("claims.tsv", "controls.tsv"))
+    assert list(found.index) == [claim.id for _, claim in CLAIMS]
+    assert set(controls.index) == {control.claim for control in CONTROLS}
+    assert (controls.our_value != found.our_value[controls.index]).all()
+
+    explanations = tmp_path / "explanations.yaml"
+    entry = {"verdict": "untested", "cause": "untested", "why": "It is a test."}
+    explanations.write_text(yaml.safe_dump(dict.fromkeys(found.index, entry)))
+    page = render(tmp_path, explanations)
+    assert page.count("It is a test.") == len(CLAIMS) and "pending" not in page.lower()
+    assert page.count("<img") == len(publish.SHOWN)
 
 
 def test_a_second_build_does_nothing(results):

@@ -1,0 +1,197 @@
+# What each verdict at `paper` means. `make publish` refuses a verdict other than the one given here.
+# A claim that does not hold has a `cause`, which picks its heading on the page. Measured numbers
+# stay out of these sentences: the page takes them from the tables.
+
+lambda-free:
+  verdict: holds
+  why: The weight cost scales the best code, and never changes which kind it is.
+corner-not-centre:
+  verdict: holds
+  why: Only points on the hull enter the inequality's left side, and a corner moves the hull most.
+cut-size:
+  verdict: holds
+  why: The saving shrinks with the cut, and the smallest cuts stay modular.
+corners-two:
+  verdict: holds
+  why: A search that makes no use of the theorem finds no cheaper mixed neuron.
+corners-converse:
+  verdict: holds
+  why: For every such support, a linear programme finds a weighting that mixes.
+corners-pairwise:
+  verdict: fails
+  cause: error
+  why: >-
+    Every pair of three sources can show all its corners while the cube lacks some of its own, and
+    a neuron that points at a missing corner then needs less bias. The theorem is right for two
+    sources, and for more if all corners of the box are present.
+one-hot-mixes:
+  verdict: fails
+  cause: error
+  why: >-
+    Eq. 42 gives the mixed neuron a bias of 1, where it needs D − 2 to stay nonnegative. With that
+    bias it saves energy for three items, and only ties with the modular code for more.
+frequency-theory:
+  verdict: holds
+  why: The exact ratio also covers the case that the paper's proof leaves open.
+recurrent-cost:
+  verdict: holds
+  why: The bound is right. To reach it, a frequency's sine and cosine must also be equally long.
+l1-cost:
+  verdict: fails
+  cause: error
+  why: >-
+    Full corners tie, as the paper says. But Eq. 85 merges two neurons into one, which loses a
+    dimension of the code, and with the readout counted no cut of one corner paid. The fault in the
+    argument is certain. That nothing mixes rests on local searches.
+relu-optimal:
+  verdict: holds
+  why: Free tuning curves converge to the paper's ReLU, to rounding.
+five-and-three:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    The order is the paper's, with half-plane codes mixing first, but both thresholds differ. We
+    tried every staircase cut, and two readings of the half-plane condition.
+
+theorem:
+  verdict: holds
+  why: Gradient descent, which shares no code with the solver, finds what the inequality predicts.
+one-point:
+  verdict: holds
+  why: Every seed changes sides with that one point.
+orthogonal-inputs:
+  verdict: holds
+  why: Rotating the inputs leaves each network's verdict as it was.
+
+angle-bias:
+  verdict: holds
+  why: The correlation is unbiased only at zero, though. Elsewhere noise shrinks it.
+difference-scheme:
+  verdict: holds
+  why: It is exact to rounding, where plain averaging is not.
+
+corner-vs-diagonal:
+  verdict: holds
+  why: >-
+    Narrowly. Our networks also mix without the diagonal, where the authors' stay modular, and the
+    conditional score shows no gap.
+corner-vs-correlated:
+  verdict: holds
+  why: The gap is wide with the paper's score and with the conditional one.
+what-where-constraints:
+  verdict: fails
+  cause: threshold
+  why: >-
+    Five of the six parts hold. Without the constraints the two-output network's neurons point in
+    arbitrary directions, as the paper says, but arbitrary directions in a plane score 2/π on
+    average, which is above our limit. A better test would compare with that chance level.
+half-planes:
+  verdict: holds
+  why: The trained neurons have the tuning that App. D derives.
+
+autoencoder-corner:
+  verdict: holds
+  why: A cut corner lowers the score, and as much correlation hardly does.
+autoencoder-halves:
+  verdict: holds
+  why: >-
+    Only as written, for our test is ill-posed: a straight line is a ReLU with its kink at the edge.
+    Most latents are such lines, and few pass the better test, of a kink near the middle.
+autoencoder-constraints:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    The contrast is large. But one constrained run is caught in a local minimum, and we keep every
+    run, so the interval spans the threshold.
+
+qlae-corner:
+  verdict: untested
+  cause: untested
+  why: >-
+    The authors' model on Isaac3D needs a GPU. Our small stand-in barely disentangles its factors,
+    so its result is no evidence either way.
+
+linear-frequency:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    The order is the paper's, by a wide margin. One harmonic network ends just above the limit on
+    error that we had fixed, and other starts end at the same loss. So our limit is probably too
+    strict for this objective, but we did not move it after seeing the result.
+relu-frequency:
+  verdict: holds
+  why: Harmonics mix, and the other pairs stay largely apart.
+
+xie-with:
+  verdict: holds
+  why: With independent ranges the best code keeps the two memories orthogonal.
+xie-without:
+  verdict: fails
+  cause: setting
+  why: >-
+    The effect has the paper's sign in both codes, but at the least energy it is small. The one-hot
+    code stays under our threshold, and the monkeys' code just touches it. Networks that are stopped
+    before they converge align about as much as the authors', under either sampling.
+xie-circle:
+  verdict: holds
+  why: At the authors' weight cost. One larger cost aligns it slightly.
+first-larger:
+  verdict: holds
+  why: By more than in the monkeys. The ratio falls as the weight cost rises.
+xie-mixed:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    Converged networks have such neurons at one weight cost alone, and as many there with
+    replacement. Networks that are stopped early have many.
+xie-recordings:
+  verdict: untested
+  cause: untested
+  why: The recordings are not ours to ship. [recordings.md](recordings.md) says how to add them.
+memory-correlation:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    Correlated memories do align less in both tasks, but the test gives no verdict unless
+    `xie-without` holds.
+
+cued-with:
+  verdict: holds
+  why: With and without the cue biases of Eq. 125.
+cued-without:
+  verdict: holds
+  why: With the cue biases of Eq. 125, though, merely correlated colours align too.
+cued-equal:
+  verdict: holds
+  why: The task treats the two colours alike, and so does the best network.
+
+objects-modular:
+  verdict: holds
+  why: Nearly every neuron follows one object, although the objects are correlated.
+objects-hidden:
+  verdict: holds
+  why: The false tuning is weak, but the score ignores strength.
+time-and-image:
+  verdict: holds
+  why: The network hands each image from one group of neurons to the next.
+
+four-genes:
+  verdict: holds
+  why: At most widths of the genes, provided that an "and" rule excludes the genes it does not name.
+spatial-weights:
+  verdict: holds
+  why: It could hardly fail, since S-GEM's weights are sums of Gaussians.
+
+parameter-counts:
+  verdict: holds
+  why: Two counts are exact. GEM's is short by one number a gene, which the authors' layer leaves unused.
+equal-denoising:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    All three restore digits, but the encoded ones less well, and other rates and widths did not
+    help. A genome passes only as many numbers about an image as it has genes. GEM catches up once
+    it has more parameters than the direct network.
+local-filters:
+  verdict: holds
+  why: S-GEM's Gaussians are fixed, so its filters are smooth before any training.

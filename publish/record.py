@@ -1,0 +1,66 @@
+"""Keep a run's verdicts, controls and main panels as small files that can be committed."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from PIL import Image
+
+from neuropriors.pipeline import catalogue
+from neuropriors.pipeline.audit import parquet_provenance
+from neuropriors.pipeline.parquet import read_table
+from publish.controls import CONTROLS
+
+CONFIG = Path(__file__).parents[1] / "config.yaml"
+EXPERIMENTS = list(yaml.safe_load(CONFIG.read_bytes())["experiments"])
+CLAIMS = pd.DataFrame(
+    {"experiment": name, "paper": claim.where.split()[0], **asdict(claim)}
+    for name in EXPERIMENTS
+    for claim in catalogue.manifest(name).claims
+).set_index("id")
+PANELS = {panel.id: panel for name in EXPERIMENTS for panel in catalogue.manifest(name).panels}
+SHOWN = [PANELS[i] for i in ("fig2b", "fig2c", "fig3d", "fig3f", "x6", "s2d", "s4e", "s6a", "s7a")]
+
+
+def record(paper: Path, quick: Path, folder: Path) -> None:
+    """Replace what `folder` says of the experiments built in those two folders of results."""
+    for path in paper.glob("verdicts/*.parquet"):
+        names = catalogue.manifest(path.stem).claim_tables
+        tables = [paper / f"tables/{path.stem}/{name}.parquet" for name in names]
+        made = {"tables_at": commits(tables), "verdicts_at": commits([path])}
+        update(folder / "claims.tsv", read_table(path).assign(**made))
+        for control in CONTROLS:
+            if control.experiment == path.stem:
+                found = {"claim": control.claim, "control": control.description}
+                found |= asdict(control.finding(tables))
+                update(folder / "controls.tsv", pd.DataFrame([found]))
+    for path in quick.glob("verdicts/*.parquet"):
+        update(folder / "quick.tsv", read_table(path)[["claim", "verdict"]])
+    for panel in SHOWN:
+        for path in paper.glob(f"panels/*/{panel.id}.png"):
+            with Image.open(path) as image:
+                image.convert("RGB").quantize(128).save(folder / path.name, optimize=True)
+
+
+def recorded(path: Path) -> pd.DataFrame:
+    """One of the record's tables, by claim."""
+    if not path.exists():
+        return pd.DataFrame(columns=["verdict"], dtype=str)
+    return pd.read_csv(path, sep="\t", index_col="claim", dtype=str, keep_default_na=False)
+
+
+def update(path: Path, rows: pd.DataFrame) -> None:
+    """Replace these claims' rows, and keep the others, in the order of the manifests."""
+    table = pd.concat([rows.set_index("claim"), recorded(path)])
+    newest = table[~table.index.duplicated()].reindex(CLAIMS.index).dropna(how="all")
+    newest.to_csv(path, sep="\t", index_label="claim")
+
+
+def commits(tables: Iterable[Path]) -> str:
+    made = (json.loads(parquet_provenance(table)).get("commit") for table in tables)
+    # A short hash keeps its "-dirty".
+    return " ".join(sorted({re.sub(r"(?<=^\w{7})\w+", "", commit or "unknown") for commit in made}))
