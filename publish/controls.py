@@ -3,7 +3,7 @@
 A test that such a control also passes says nothing about the claim.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,8 +28,8 @@ class Control:
     table: str
     edit: Edit
 
-    def finding(self, claim_tables: Iterable[Path]) -> Finding:
-        tables = {path.stem: read_table(path) for path in claim_tables}
+    def finding(self, claim_tables: Mapping[str, Path]) -> Finding:
+        tables = {name: read_table(path) for name, path in claim_tables.items()}
         tables[self.table] = self.edit(tables[self.table])
         return find(f"{package(self.experiment)}.claims", self.claim.replace("-", "_"))(tables)
 

@@ -29,9 +29,8 @@ SHOWN = [PANELS[i] for i in ("fig2b", "fig2c", "fig3d", "fig3f", "x6", "s2d", "s
 def record(paper: Path, quick: Path, folder: Path) -> None:
     """Replace what `folder` says of the experiments built in those two folders of results."""
     for path in paper.glob("verdicts/*.parquet"):
-        names = catalogue.manifest(path.stem).claim_tables
-        tables = [paper / f"tables/{path.stem}/{name}.parquet" for name in names]
-        made = {"tables_at": commits(tables), "verdicts_at": commits([path])}
+        tables = claim_tables(paper, path.stem)
+        made = {"tables_at": commits(tables.values()), "verdicts_at": commits([path])}
         update(folder / "claims.tsv", read_table(path).assign(**made))
         for control in CONTROLS:
             if control.experiment == path.stem:
@@ -44,6 +43,14 @@ def record(paper: Path, quick: Path, folder: Path) -> None:
         for path in paper.glob(f"panels/*/{panel.id}.png"):
             with Image.open(path) as image:
                 image.convert("RGB").quantize(128).save(folder / path.name, optimize=True)
+
+
+def claim_tables(results: Path, experiment: str) -> dict[str, Path]:
+    """The tables behind an experiment's verdicts. Another's is named as EXPERIMENT/TABLE."""
+    return {
+        name: results / "tables" / ("" if "/" in name else experiment) / f"{name}.parquet"
+        for name in catalogue.manifest(experiment).claim_tables
+    }
 
 
 def recorded(path: Path) -> pd.DataFrame:
