@@ -46,7 +46,7 @@ def test_a_wheel_builds_a_panel_in_an_empty_folder_and_leaves_its_installation_a
         [*pip, "wheel", *offline, "--no-build-isolation", "-w", tmp_path, ROOT], check=True
     )
     pip += ["--python", environment / "bin/python"]
-    subprocess.run([*pip, "install", *offline, *tmp_path.glob("*.whl")], check=True)
+    subprocess.run([*pip, "install", "--compile", *offline, *tmp_path.glob("*.whl")], check=True)
     # Borrow the dependencies. A folder named in a .pth file does not bring its own .pth files, so
     # the checkout stays out of reach.
     (packages,) = environment.glob("lib/*/site-packages")
