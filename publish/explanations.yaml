@@ -89,28 +89,6 @@ half-planes:
   verdict: holds
   why: The trained neurons have the tuning that App. D derives.
 
-autoencoder-corner:
-  verdict: holds
-  why: A cut corner lowers the score, and as much correlation hardly does.
-autoencoder-halves:
-  verdict: holds
-  why: >-
-    Only as written, for our test is ill-posed: a straight line is a ReLU with its kink at the edge.
-    Most latents are such lines, and few pass the better test, of a kink near the middle.
-autoencoder-constraints:
-  verdict: inconclusive
-  cause: undecided
-  why: >-
-    The contrast is large. But one constrained run is caught in a local minimum, and we keep every
-    run, so the interval spans the threshold.
-
-qlae-corner:
-  verdict: untested
-  cause: untested
-  why: >-
-    The authors' model on Isaac3D needs a GPU. Our small stand-in barely disentangles its factors,
-    so its result is no evidence either way.
-
 linear-frequency:
   verdict: inconclusive
   cause: undecided
@@ -130,7 +108,7 @@ xie-without:
   cause: setting
   why: >-
     The effect has the paper's sign in both codes, but at the least energy it is small. The one-hot
-    code stays under our threshold, and the monkeys' code just touches it. Networks that are stopped
+    code stays under our threshold, and the monkeys' code barely clears it. Networks that are stopped
     before they converge align about as much as the authors', under either sampling.
 xie-circle:
   verdict: holds
@@ -142,8 +120,8 @@ xie-mixed:
   verdict: inconclusive
   cause: setting
   why: >-
-    Converged networks have such neurons at one weight cost alone, and as many there with
-    replacement. Networks that are stopped early have many.
+    Converged networks have a sizeable share of such neurons at one weight cost alone, and as large
+    a share there with replacement. Networks that are stopped early have many.
 xie-recordings:
   verdict: untested
   cause: untested
@@ -195,3 +173,41 @@ equal-denoising:
 local-filters:
   verdict: holds
   why: S-GEM's Gaussians are fixed, so its filters are smooth before any training.
+
+q-rises-falls:
+  verdict: fails
+  cause: setting
+  why: >-
+    The supplement does not say how its graph treats negative weights. On absolute weights, which we
+    chose beforehand, Q rises and stays up, also at a tenth of the learning rate. On positive weights
+    alone it rises and falls much as described, so that may well be the authors' graph.
+q-accuracy:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    The encoded networks do peak at a lower accuracy. On absolute weights the direct network has no
+    real peak; on positive weights alone it peaks where the supplement says.
+gem-q:
+  verdict: holds
+  why: Fewer genes give a higher Q from the first batch, on either graph.
+gem-q-relaxes:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    With many genes Q hardly rises, and it moves most with few, on either graph. The supplement gives
+    neither its initial weights nor its learning rate here, and we tried one of each for GEM.
+sgem-q:
+  verdict: holds
+  why: For every gene count and snapshot, on either graph.
+within-distance:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    The direct network does overshoot early, but its activity then keeps growing, and the distance
+    with it; a lower learning rate damps that growth. The clearest lasting overshoot is the largest
+    S-GEM's, which the supplement has level off. These distances follow the scale of the activity,
+    and so depend on our initial weights.
+between-distance:
+  verdict: inconclusive
+  cause: undecided
+  why: The largest S-GEM overshoots clearly. With ten genes the seeds differ too much to say.

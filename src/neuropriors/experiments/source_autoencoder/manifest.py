@@ -60,5 +60,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("scores", "latents", "unconstrained"),
-    resources=Resources(minutes=30),
+    resources=Resources(minutes=60),
 )
