@@ -211,3 +211,11 @@ between-distance:
   verdict: inconclusive
   cause: undecided
   why: The largest S-GEM overshoots clearly. With ten genes the seeds differ too much to say.
+
+gem-pca:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    Like PCA, a one-layer GEM projects an image on as many directions as it has genes, and the
+    supplement may mean no more. The directions are not the principal ones, even without their random
+    starting values: a classifier's loss rewards telling classes apart, not keeping variance.
