@@ -7,6 +7,7 @@ this package.
 import gc
 import json
 import logging
+import os
 import sys
 from argparse import ArgumentParser
 from importlib import import_module
@@ -38,6 +39,8 @@ def main() -> int:
     spec = json.loads(given.spec)
     provenance = record(given.spec, commit(Path(__file__).parents[3]))
     context = Context(given.input, given.output, provenance, given.data_dir, given.device)
+    if spec["stage"] == "train":
+        use_widest_vectors()
     try:
         stage = import_module(f"neuropriors.pipeline.stages.{spec['stage']}")
         stage.run(context, **spec["arguments"])
@@ -56,6 +59,15 @@ def commit(checkout: Path) -> str | None:
         return None
     describe = ["git", "describe", "--always", "--dirty", "--exclude=*"]
     return run(describe, cwd=checkout, capture_output=True, text=True).stdout.strip() or None
+
+
+def use_widest_vectors() -> None:
+    """Let Numba's loops fill AVX-512's registers; on Intel's CPUs, LLVM would use half of each."""
+    from llvmlite.binding import get_host_cpu_features
+
+    features = get_host_cpu_features()
+    if features.get("avx512f"):
+        os.environ.setdefault("NUMBA_CPU_FEATURES", f"{features.flatten()},-prefer-256-bit")
 
 
 def start_logging(path: Path, output: Path) -> None:
