@@ -117,13 +117,13 @@ class Qlae(nn.Module):
 
     def encode(self, images: Tensor) -> Tensor:
         """The quantised latents, samples x latents."""
-        features = self.encoder(2 * images - 1).mean(dim=(2, 3))
+        features = self.encoder(_channels_last(2 * images - 1)).mean(dim=(2, 3))
         return quantise(self.head(features), self.levels)
 
     def decode(self, latents: Tensor) -> Tensor:
         """The logits of each pixel."""
         style = self.style(latents)
-        features = self.start.expand(len(latents), -1, -1, -1)
+        features = _channels_last(self.start.expand(len(latents), -1, -1, -1))
         for stage in self.stages:
             features = stage(features, style)
         return features
@@ -131,6 +131,11 @@ class Qlae(nn.Module):
     def loss(self, images: Tensor) -> Tensor:
         """Mean binary cross-entropy a pixel. Weight decay is the optimiser's job."""
         return functional.binary_cross_entropy_with_logits(self.decode(self.encode(images)), images)
+
+
+def _channels_last(features: Tensor) -> Tensor:
+    """The same numbers, laid out so that a convolution need not reorder them."""
+    return features.contiguous(memory_format=torch.channels_last)
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Module:
