@@ -219,3 +219,38 @@ gem-pca:
     Like PCA, a one-layer GEM projects an image on as many directions as it has genes, and the
     supplement may mean no more. The directions are not the principal ones, even without their random
     starting values: a classifier's loss rewards telling classes apart, not keeping variance.
+
+mlp-transfer:
+  verdict: holds
+  why: >-
+    At the authors' learning rate, more than nine in ten of its hidden units are dead. Scored by its
+    best check, as the authors score, it is at about the mark on MNIST.
+sgem-transfer:
+  verdict: fails
+  cause: setting
+  why: >-
+    The supplement does not give the number of genes. With the thirty that we chose, the new dense
+    readout is near the stated range and the evolving one is below it. With a hundred, and the
+    authors' scoring by the best check, both reach it.
+sgem-beats-mlp:
+  verdict: holds
+  why: Under the authors' protocol. The order reverses once the MLP's learning rate is tuned.
+sgem-beats-tuned-mlp:
+  verdict: fails
+  cause: setting
+  why: >-
+    This is our reading of the supplement's point, not a comparison that it makes. It does not state
+    the MLP's learning rate, and the one in the authors' scripts kills most of its ReLUs. Validation
+    picks a lower rate, with which most units live and the MLP transfers better than either S-GEM.
+untrained-sgem:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    The order holds on Fashion-MNIST. On MNIST an untrained S-GEM does as well as one trained on
+    clothes, so there the Gaussians do the work, and the first task adds nothing that we can measure.
+direct-training:
+  verdict: fails
+  cause: setting
+  why: >-
+    The MLP passes both marks. S-GEM's final network falls a little short, and its mean passes them
+    when scored as the authors' scripts score it, by the best of many small checks.
