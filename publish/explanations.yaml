@@ -100,6 +100,10 @@ relu-frequency:
   verdict: holds
   why: Harmonics mix, and the other pairs stay largely apart.
 
+student-range:
+  verdict: holds
+  why: In every seed. Correlation alone lowers the score too, though far less.
+
 xie-with:
   verdict: holds
   why: With independent ranges the best code keeps the two memories orthogonal.
