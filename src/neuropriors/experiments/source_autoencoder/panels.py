@@ -44,7 +44,7 @@ def modularity(
     outline = axes.fill_between(box.multiinformation, low, high, label="authors: correlated")
     outline.set(facecolor="none", edgecolor=BLACK, linestyle=":", linewidth=0.7)
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.02))
-    axes.locator_params(axis="x", nbins=4)
+    axes.locator_params(axis="x", nbins=5)
 
 
 def latents(figure: SubFigure, tuning: pd.DataFrame) -> None:
