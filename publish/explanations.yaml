@@ -89,6 +89,23 @@ half-planes:
   verdict: holds
   why: The trained neurons have the tuning that App. D derives.
 
+autoencoder-corner:
+  verdict: holds
+  why: The corner's curve follows the authors'. Local minima, which we keep, make both of ours rougher.
+autoencoder-halves:
+  verdict: holds
+  why: >-
+    Only as the test is written, and the statement itself is not replicated. Most latents are
+    straight lines over a whole source, which the test counts as ReLUs. With the kink held to the
+    middle of the range, it fails.
+autoencoder-constraints:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    The constraints plainly matter: without them the score is near zero. With them, one run ends in a
+    local minimum, with half as much loss again as the others. We keep it, and it spreads the
+    interval across the threshold.
+
 linear-frequency:
   verdict: inconclusive
   cause: undecided
