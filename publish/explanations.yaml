@@ -106,6 +106,13 @@ autoencoder-constraints:
     local minimum, with half as much loss again as the others. We keep it, and it spreads the
     interval across the threshold.
 
+qlae-corner:
+  verdict: untested
+  cause: untested
+  why: >-
+    The paper's model needs a GPU and the Isaac3D images. A small one on rendered images exercises
+    the method, and is no evidence about the claim.
+
 linear-frequency:
   verdict: inconclusive
   cause: undecided
