@@ -36,6 +36,7 @@ def modularity(axes: Axes, scores: pd.DataFrame, authors: pd.DataFrame) -> None:
         quoted(axes, theirs.multiinformation, theirs.cinfom, color=colour)
     quoted(axes, [], [], color=BLACK, label="authors, Isaac3D (quoted)")
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(0, 1))
+    axes.locator_params(axis="x", nbins=5)
     if scores.stand_in.any():
         axes.set_title("Stand-in: a rendered room, not Isaac3D", color=RED)
     else:
