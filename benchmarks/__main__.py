@@ -15,10 +15,13 @@ from pkgutil import iter_modules
 
 import pandas as pd
 
+from neuropriors.pipeline.launch import use_widest_vectors
+
 FOLDER = Path(__file__).parent
 
 
 def main(chosen: list[str]) -> int:
+    use_widest_vectors()
     every = sorted({module.name for module in iter_modules([FOLDER])} - {"__main__", "timing"})
     timings = []
     for name in chosen or every:

@@ -9,6 +9,10 @@ import yaml
 from hypothesis import settings
 
 from neuropriors.pipeline.config import resolve
+from neuropriors.pipeline.launch import use_widest_vectors
+
+# Before Numba loads: kernels then round as they do in a training job.
+use_widest_vectors()
 
 ROOT = Path(__file__).parents[1]
 
