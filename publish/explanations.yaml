@@ -203,12 +203,13 @@ local-filters:
   why: S-GEM's Gaussians are fixed, so its filters are smooth before any training.
 
 q-rises-falls:
-  verdict: fails
+  verdict: inconclusive
   cause: setting
   why: >-
     The supplement does not say how its graph treats negative weights. On absolute weights, which we
-    chose beforehand, Q rises and stays up, also at a tenth of the learning rate. On positive weights
-    alone it rises and falls much as described, so that may well be the authors' graph.
+    chose beforehand, Q rises and stays up, also at a tenth of the learning rate. The fall's interval
+    ends at our threshold, so on another CPU the test can fail outright. On positive weights alone Q
+    rises and falls much as described, so that may well be the authors' graph.
 q-accuracy:
   verdict: inconclusive
   cause: setting
@@ -223,7 +224,8 @@ gem-q-relaxes:
   cause: not replicated
   why: >-
     With many genes Q hardly rises, and it moves most with few, on either graph. The supplement gives
-    neither its initial weights nor its learning rate here, and we tried one of each for GEM.
+    neither its initial weights nor its learning rate here. A lower rate changes little. Smaller
+    initial genes bring a rise with many genes, but do not flatten Q with few.
 sgem-q:
   verdict: holds
   why: For every gene count and snapshot, on either graph.
@@ -232,9 +234,9 @@ within-distance:
   cause: not replicated
   why: >-
     The direct network does overshoot early, but its activity then keeps growing, and the distance
-    with it; a lower learning rate damps that growth. The clearest lasting overshoot is the largest
-    S-GEM's, which the supplement has level off. These distances follow the scale of the activity,
-    and so depend on our initial weights.
+    with it; a lower learning rate damps that growth. At either rate GEM's distance ends at its
+    highest. The clearest lasting overshoot is the largest S-GEM's, which the supplement has level
+    off. These distances follow the scale of the activity, and so depend on our initial weights.
 between-distance:
   verdict: inconclusive
   cause: undecided
@@ -246,7 +248,8 @@ gem-pca:
   why: >-
     Like PCA, a one-layer GEM projects an image on as many directions as it has genes, and the
     supplement may mean no more. The directions are not the principal ones, even without their random
-    starting values: a classifier's loss rewards telling classes apart, not keeping variance.
+    starting values: a classifier's loss rewards telling classes apart, not keeping variance. Weight
+    decay moves them towards the principal ones, at a cost in accuracy.
 
 mlp-transfer:
   verdict: holds
