@@ -234,9 +234,10 @@ within-distance:
   cause: not replicated
   why: >-
     The direct network does overshoot early, but its activity then keeps growing, and the distance
-    with it; a lower learning rate damps that growth. At either rate GEM's distance ends at its
-    highest. The clearest lasting overshoot is the largest S-GEM's, which the supplement has level
-    off. These distances follow the scale of the activity, and so depend on our initial weights.
+    with it; a lower learning rate damps that growth. At either rate, GEM with many genes ends at
+    about its highest. The clearest lasting overshoot is the largest S-GEM's, which the supplement
+    has level off. These distances follow the scale of the activity, and so depend on our initial
+    weights.
 between-distance:
   verdict: inconclusive
   cause: undecided
