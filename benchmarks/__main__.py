@@ -15,7 +15,7 @@ from pkgutil import iter_modules
 
 import pandas as pd
 
-from neuropriors.pipeline.launch import use_widest_vectors
+from neuropriors.replication.pipeline.launch import use_widest_vectors
 
 FOLDER = Path(__file__).parent
 

@@ -6,11 +6,11 @@ from torch import nn
 
 from benchmarks.timing import Timing, seconds
 from neuropriors.arrays import Array
-from neuropriors.nn.ensemble import flushed_denormals
-from neuropriors.nn.gem.architecture import Architecture, build
-from neuropriors.nn.gem.stack import Stack
-from neuropriors.nn.gem.training import classification, train_stack
-from neuropriors.nn.schedules import constant
+from neuropriors.replication.gem.architecture import Architecture, build
+from neuropriors.replication.gem.stack import Stack
+from neuropriors.replication.gem.training import classification, train_stack
+from neuropriors.replication.training.ensemble import flushed_denormals
+from neuropriors.replication.training.schedules import constant
 
 RUNS, STEPS, BATCH, RATE = 10, 20, 64, 0.01
 

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.io.images import load_images
-from neuropriors.metrics.graph import louvain_q, wiring_graph
+from neuropriors.replication.gem.graph import louvain_q, wiring_graph
+from neuropriors.replication.gem.images.sets import load_images
 
 RESTARTS = 5
 Q_TOLERANCE = 0.003

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.experiments.linear_autoencoder.measure import feasible_energy
-from neuropriors.tasks.lattice import cut_corner, lattice
+from neuropriors.replication.lattice import cut_corner, lattice
+from neuropriors.replication.theory.linear_autoencoder.measure import feasible_energy
 from neuropriors.theory import optimum
 
 WEIGHT_COST = 0.1

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 
 from benchmarks.timing import Timing, paper_settings, seconds
-from neuropriors.experiments.frequency import data as frequency_data
-from neuropriors.experiments.frequency import train as frequency
-from neuropriors.experiments.teacher_student import data as student_data
-from neuropriors.experiments.teacher_student import train as student
-from neuropriors.nn.ensemble import fit, flushed_denormals, stack
-from neuropriors.nn.recurrence import gradient
-from neuropriors.nn.schedules import constant
+from neuropriors.replication.recurrent.frequency import data as frequency_data
+from neuropriors.replication.recurrent.frequency import train as frequency
+from neuropriors.replication.recurrent.recurrence import gradient
+from neuropriors.replication.recurrent.teacher_student import data as student_data
+from neuropriors.replication.recurrent.teacher_student import train as student
+from neuropriors.replication.training.ensemble import fit, flushed_denormals, stack
+from neuropriors.replication.training.schedules import constant
 
 
 class Loop(torch.nn.Module):

@@ -7,11 +7,16 @@ import torch
 from torch import nn
 
 from benchmarks.timing import Timing, paper_settings, seconds
-from neuropriors.experiments.source_autoencoder.data import make
-from neuropriors.experiments.source_autoencoder.train import minibatches, standardised, train
-from neuropriors.nn import autoencoder, schedules
-from neuropriors.study.lattice_data import training_points
-from neuropriors.study.runs import Shard, generator
+from neuropriors.replication.core.runs import Shard, generator
+from neuropriors.replication.feedforward.lattice_data import training_points
+from neuropriors.replication.feedforward.source_autoencoder import model as autoencoder
+from neuropriors.replication.feedforward.source_autoencoder.data import make
+from neuropriors.replication.feedforward.source_autoencoder.train import (
+    minibatches,
+    standardised,
+    train,
+)
+from neuropriors.replication.training import schedules
 
 STEPS = 500
 

@@ -7,7 +7,7 @@ from time import process_time
 
 import yaml
 
-from neuropriors.pipeline.config import resolve
+from neuropriors.replication.pipeline.config import resolve
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import torch
 from torch import nn
 
 from benchmarks.timing import Timing, paper_settings, seconds
-from neuropriors.experiments.what_where.data import make
-from neuropriors.experiments.what_where.train import train
-from neuropriors.nn import perceptron, schedules
-from neuropriors.study.runs import Shard, generator
+from neuropriors.replication.core.runs import Shard, generator
+from neuropriors.replication.feedforward.what_where.data import make
+from neuropriors.replication.feedforward.what_where.train import train
+from neuropriors.replication.training import perceptron, schedules
 
 STEPS = 500
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from neuropriors.pipeline.config import package
-from neuropriors.pipeline.parquet import read_table
-from neuropriors.pipeline.stages.context import find
-from neuropriors.study.memory.findings import WITH, WITHOUT
-from neuropriors.study.verdicts import Finding
+from neuropriors.replication.core.verdicts import Finding
+from neuropriors.replication.memory.findings import WITH, WITHOUT
+from neuropriors.replication.pipeline.config import package
+from neuropriors.replication.pipeline.parquet import read_table
+from neuropriors.replication.pipeline.stages.context import find
 
 Edit = Callable[[pd.DataFrame], pd.DataFrame]
 

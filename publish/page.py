@@ -8,7 +8,7 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neuropriors.errors import InputError
-from neuropriors.pipeline import catalogue, paths
+from neuropriors.replication.pipeline import catalogue, paths
 from publish.record import CLAIMS, SHOWN, recorded
 
 HERE = Path(__file__).parent

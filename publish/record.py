@@ -10,9 +10,9 @@ import pandas as pd
 import yaml
 from PIL import Image
 
-from neuropriors.pipeline import catalogue
-from neuropriors.pipeline.audit import parquet_provenance
-from neuropriors.pipeline.parquet import read_table
+from neuropriors.replication.pipeline import catalogue
+from neuropriors.replication.pipeline.audit import parquet_provenance
+from neuropriors.replication.pipeline.parquet import read_table
 from publish.controls import CONTROLS
 
 CONFIG = Path(__file__).parents[1] / "config.yaml"

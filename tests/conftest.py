@@ -8,8 +8,8 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from neuropriors.pipeline.config import resolve
-from neuropriors.pipeline.launch import use_widest_vectors
+from neuropriors.replication.pipeline.config import resolve
+from neuropriors.replication.pipeline.launch import use_widest_vectors
 
 # Before Numba loads: kernels then round as they do in a training job.
 use_widest_vectors()

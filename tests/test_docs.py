@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from neuropriors.pipeline.config import load, merged
+from neuropriors.replication.pipeline.config import load, merged
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "results/README.md", *sorted(ROOT.glob("docs/**/*.md"))]

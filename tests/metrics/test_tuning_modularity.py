@@ -8,7 +8,11 @@ from scipy import stats
 from neuropriors.errors import InputError
 from neuropriors.metrics import cinfom, tuning_modularity
 from neuropriors.metrics.recorded_cinfom import recorded_cinfom
-from neuropriors.tasks.poisson import balanced_trials, correlated_trials, spike_counts
+from neuropriors.replication.calibration.poisson import (
+    balanced_trials,
+    correlated_trials,
+    spike_counts,
+)
 
 BALANCED = balanced_trials(5, 20)
 DESIGNS = {

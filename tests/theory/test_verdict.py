@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
 from neuropriors.errors import InputError
-from neuropriors.tasks.designs import random_design
+from neuropriors.replication.theory.designs import random_design
 from neuropriors.theory import mixing, optimum, predict, search
 
 seeds = st.integers(0, 2**32)

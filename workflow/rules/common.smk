@@ -8,16 +8,16 @@ import yaml
 from snakemake.settings.types import RerunTrigger
 
 from neuropriors.errors import InputError
-from neuropriors.pipeline import catalogue, launch, paths
-from neuropriors.pipeline.audit import is_stale
-from neuropriors.pipeline.digest import code_digest
-from neuropriors.pipeline.plan import Plan
+from neuropriors.replication.pipeline import catalogue, launch, paths
+from neuropriors.replication.pipeline.audit import is_stale
+from neuropriors.replication.pipeline.digest import code_digest
+from neuropriors.replication.pipeline.plan import Plan
 
 # Jobs find this interpreter even where its virtual environment is not activated.
 os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
 # Jobs share compiled kernels here, and write nothing into the installation. The folder's name
 # changes with the compiler's options, which Numba's cache does not notice.
-KERNELS = f".snakemake/numba/{code_digest(['neuropriors.nn.kernel'])}"
+KERNELS = f".snakemake/numba/{code_digest(['neuropriors.replication.training.kernel'])}"
 os.environ.setdefault("NUMBA_CACHE_DIR", os.path.abspath(KERNELS))
 
 ENVIRONMENT = os.path.join(workflow.basedir, "envs", "environment.yaml")

@@ -1,1 +1,0 @@
-"""The experiments, one folder each."""

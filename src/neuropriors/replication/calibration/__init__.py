@@ -1,0 +1,1 @@
+"""How well our metrics do where the truth is known."""

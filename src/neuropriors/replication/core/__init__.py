@@ -1,0 +1,1 @@
+"""What an experiment is made of: a manifest, settings, runs and claims."""

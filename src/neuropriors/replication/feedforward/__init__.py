@@ -1,0 +1,1 @@
+"""The range paper's feedforward networks (Section 3)."""

@@ -1,0 +1,43 @@
+"""What the QLAE experiment makes."""
+
+from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "scores",
+            {
+                "scores": "Each run's reconstruction error and discrete CInfoM.",
+                "factors": "How well each factor is read from a run's latents and reconstructions.",
+                "pixels": "Sample images and the first independent run's reconstructions of them.",
+                "authors": "The authors' mean scores on Isaac3D, quoted.",
+            },
+        ),
+    ),
+    panels=(
+        Panel(
+            "range",
+            "fig2d",
+            "Modularity of QLAE on images",
+            "Left: discrete CInfoM of the eight quantised latents against the dependence of the "
+            "four factors. Right: images that vary one factor a row, and their reconstructions. "
+            "Only the gpu preset trains the authors' model on Isaac3D; the others train a narrow "
+            "model on a rendered stand-in, whose scores can't be compared with the diamonds.",
+            ("scores", "factors", "pixels", "authors"),
+            size=(5.5, 3.5),
+        ),
+    ),
+    claims=(
+        Claim(
+            "qlae-corner",
+            "range Fig 2",
+            "A cut corner mixes QLAE on Isaac3D more than correlation does",
+            "CInfoM averaged over the shared range of multiinformation is lower for corner. On "
+            "stand-in images the verdict is untested and the note gives the result",
+            "corner falls from 0.58 to 0.41; correlated stays between 0.48 and 0.58",
+            panels=("fig2d",),
+        ),
+    ),
+    claim_tables=("scores",),
+    resources=Resources(mem_mb=2000, minutes=240),  # for one full-size run on a GPU
+)

@@ -1,0 +1,180 @@
+"""What the what-where experiment makes."""
+
+from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "distributions",
+            {
+                "distributions": "How often each stimulus occurs in each condition.",
+                "authors": "The authors' mean scores in each condition, quoted.",
+            },
+            groups=(),
+        ),
+        Analysis(
+            "scores",
+            {"scores": "Each run's error, energy and linear CInfoM."},
+            groups=("sweep",),
+        ),
+        Analysis(
+            "inputs",
+            {"inputs": "The pixels of nine images from each set of shapes."},
+            groups=(),
+            module="measure_variants",
+        ),
+        Analysis(
+            "variants",
+            {
+                "variants": "Each run's error and scores, with and without the constraints.",
+                "variant_maps": "The first seed's weights and tuning, for every neuron.",
+            },
+            groups=("variants",),
+            module="measure_variants",
+        ),
+        Analysis(
+            "tuning",
+            {
+                "neurons": "How well a bias-free ReLU describes each active neuron.",
+                "neuron_maps": "Example neurons' weights and tuning, and the theory's tuning.",
+            },
+            groups=("sweep",),
+            module="measure_tuning",
+        ),
+        Analysis(
+            "recipes",
+            {"recipes": "Each run's energy and score, for each batch size and schedule."},
+            groups=("recipes",),
+            module="measure_recipes",
+        ),
+    ),
+    panels=(
+        Panel(
+            "range",
+            "fig2a",
+            "Three ways to make what and where dependent",
+            "A middle level of each manipulation. Only the corner cut takes a large piece out of "
+            "the joint range.",
+            ("distributions",),
+            size=(4.6, 2.3),
+        ),
+        Panel(
+            "range",
+            "fig2b",
+            "Modularity of what-where networks",
+            "Linear CInfoM of the 25 hidden neurons against the dependence of the sources. Left: "
+            "the paper's score, which falls with correlation even for a modular code. Right: a "
+            "score that conditions on the other source. Diamonds are the authors' networks.",
+            ("scores", "authors"),
+            size=(6.2, 3.0),
+        ),
+        Panel(
+            "range",
+            "fig5f",
+            "Mixed tuning after a corner cut",
+            "Top: after the deepest cut, the most mixed neuron that prefers each corner of the "
+            "grid. Bottom: the tuning of least energy that has the same linear component, which "
+            "is a bias-free ReLU. R² is the share of the neuron's variance that it explains.",
+            ("neurons", "neuron_maps"),
+            size=(4.8, 3.1),
+            module="panels_tuning",
+        ),
+        Panel(
+            "range",
+            "fig8b",
+            "Half-plane neurons",
+            "Input weights and tuning on independent sources. For each half of each source, the "
+            "most active of the neurons that it describes best. R² is the share of the neuron's "
+            "variance that a bias-free ReLU of that source explains.",
+            ("neurons", "neuron_maps"),
+            size=(5.2, 3.3),
+            module="panels_tuning",
+        ),
+        Panel(
+            "range",
+            "fig9",
+            "What-where inputs",
+            "Each of the nine shapes at one of the nine places; the task has all 81 pairs. The "
+            "paper doesn't list its letters, so these are ours.",
+            ("inputs",),
+            size=(8.0, 2.4),
+            module="panels_variants",
+        ),
+        Panel(
+            "range",
+            "fig10",
+            "What-where networks without the constraints",
+            "Input weights and tuning of all hidden neurons, with no ReLU and no energy cost.",
+            ("variants", "variant_maps"),
+            size=(9.0, 6.3),
+            module="panels_variants",
+        ),
+        Panel(
+            "range",
+            "fig11",
+            "What-where networks with the constraints",
+            "Input weights and tuning of all hidden neurons, with a ReLU and the energy cost. A "
+            "modular neuron's tuning is horizontal stripes (what) or vertical ones (where).",
+            ("variants", "variant_maps"),
+            size=(9.0, 6.3),
+            module="panels_variants",
+        ),
+        Panel(
+            "extra",
+            "x5",
+            "What-where modularity depends on the optimiser",
+            "The same loss, minimised with each batch size and schedule. Left: each run's score "
+            "against its final energy; the line is the least energy that a perfectly modular "
+            "network can have. Middle and right: the score and the number of active neurons.",
+            ("recipes", "authors"),
+            size=(9.5, 5.6),
+            module="panels_recipes",
+        ),
+        Panel(
+            "range",
+            "fig12",
+            "What-where training distributions",
+            "Every level of each manipulation, from independent sources on the left.",
+            ("distributions",),
+            size=(10.5, 4.1),
+        ),
+    ),
+    claims=(
+        Claim(
+            "corner-vs-diagonal",
+            "range Fig 2",
+            "A cut corner mixes what and where more than a removed diagonal",
+            "The paper's score, averaged over the shared range of multiinformation, is lower for "
+            "corner",
+            "corner falls to 0.56; diagonal stays at 0.98 or more",
+            panels=("fig2b",),
+        ),
+        Claim(
+            "corner-vs-correlated",
+            "range Fig 2",
+            "A cut corner mixes what and where more than correlation does",
+            "The paper's score, averaged over the shared range of multiinformation, is lower for "
+            "corner than for correlated",
+            "corner falls to 0.56; correlated stays at 0.88 or more",
+            panels=("fig2b",),
+        ),
+        Claim(
+            "what-where-constraints",
+            "range App F.2",
+            "What and where modularise with the constraints and not without",
+            "Conditional score above 0.9 with and below 0.5 without, in each of the three variants",
+            "shown in pictures, without a number",
+            panels=("fig10", "fig11"),
+        ),
+        Claim(
+            "half-planes",
+            "range App D.4",
+            "Modular neurons each encode half of one source",
+            "A bias-free ReLU of one centred source explains 90% of the variance of 80% of active "
+            "neurons",
+            "every neuron",
+            panels=("fig8b",),
+        ),
+    ),
+    claim_tables=("scores", "variants", "neurons"),
+)

@@ -1,0 +1,60 @@
+"""The training distributions, and each network's modularity on its own distribution."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array, Arrays
+from neuropriors.metrics.linear_cinfom import linear_cinfom
+from neuropriors.metrics.multiinformation import multiinformation
+from neuropriors.replication.core.runs import Run
+from neuropriors.replication.core.tables import Tables, mark_solved
+from neuropriors.replication.feedforward.what_where import authors
+from neuropriors.replication.feedforward.what_where.settings import Measure
+from neuropriors.replication.what_where_task import WHAT, WHERE
+
+
+def distributions(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    cells = {"what": WHAT.ravel() + 1, "where": WHERE.ravel() + 1}
+    frames = [
+        pd.DataFrame(describe(condition, data["sources"], counts) | cells | {"count": counts})
+        for condition, counts in zip(data["condition"].tolist(), data["counts"], strict=True)
+    ]
+    return {"distributions": pd.concat(frames), "authors": authors.scores()}
+
+
+def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    counts = dict(zip(data["condition"], data["counts"], strict=True))
+    rows = [
+        describe(run.condition, data["sources"], counts[run.condition])
+        | {"seed": run.seed, "failed": run.failed}
+        | {name: float(run.arrays[name]) for name in ("error", "energy")}
+        | modularity(run, data["sources"], counts[run.condition])
+        for run in runs
+    ]
+    table = pd.DataFrame(rows)
+    return {"scores": mark_solved(table, settings.solved_below)}
+
+
+def describe(condition: str, sources: Array, counts: Array) -> dict[str, Any]:
+    manipulation, level = condition.split("-")
+    return {
+        "condition": condition,
+        "manipulation": manipulation,
+        "level": int(level),
+        "multiinformation": multiinformation(sources, counts),
+    }
+
+
+def modularity(run: Run, sources: Array, counts: Array) -> dict[str, float]:
+    if run.failed:
+        return dict.fromkeys(["paper_score", "conditional_score", "active_neurons"], np.nan)
+    paper = linear_cinfom(run.arrays["activity"], sources, counts)
+    conditional = linear_cinfom(run.arrays["activity"], sources, counts, conditional=True)
+    return {
+        "paper_score": paper.score,
+        "conditional_score": conditional.score,
+        "active_neurons": float(paper.active.sum()),
+    }

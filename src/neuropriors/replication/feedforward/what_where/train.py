@@ -1,0 +1,33 @@
+"""Train one group of what-where networks. The sweep trains on every distribution at once."""
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.core.runs import Run, Shard, finished, generator
+from neuropriors.replication.feedforward.what_where.settings import RecipeTrain, Train
+from neuropriors.replication.feedforward.what_where.train_recipes import recipes
+from neuropriors.replication.feedforward.what_where.train_variants import variants
+from neuropriors.replication.training import perceptron, schedules
+from neuropriors.replication.training.ensemble import fit, stack, unstack
+
+
+def train(settings: Train | RecipeTrain, data: Arrays, shard: Shard) -> list[Run]:
+    if isinstance(settings, RecipeTrain):
+        return recipes(settings, data, shard)
+    return sweep(settings, data, shard) if shard.group == "sweep" else variants(settings, shard)
+
+
+def sweep(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+    runs = shard.runs(data["condition"])
+    counts = dict(zip(data["condition"], data["counts"], strict=True))
+    sizes = data["images"].shape[1], settings.hidden, data["sources"].shape[1]
+    parameters = stack([perceptron.initial(generator(*run), *sizes) for run in runs], shard.device)
+    like = parameters["w_in"].new_tensor
+    images, sources = like(data["images"]), like(data["sources"])
+    probability = like([(counts[name] / counts[name].sum()).tolist() for name, _ in runs])
+    failed = fit(
+        parameters,
+        perceptron.gradient(images, sources, probability, settings.cost(settings.steps)),
+        steps=settings.steps,
+        rate=schedules.cosine(settings.lr, settings.steps),
+    )
+    results = perceptron.outcome(parameters, images, sources, probability)
+    return finished(runs, unstack(results), failed)

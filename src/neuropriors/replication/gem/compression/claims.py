@@ -1,0 +1,30 @@
+"""The claim of section D."""
+
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.verdicts import Finding, all_of, estimate
+from neuropriors.replication.gem.images.names import TITLES
+
+
+def gem_pca(tables: Tables) -> Finding:
+    runs = tables["pca"]
+    images = runs.images.iloc[0]
+    held = {
+        size: estimate(rows.held) for size, rows in runs[runs.genes == "trained"].groupby("size")
+    }
+    best = max(held, key=lambda size: held[size].mean)
+    means = runs.groupby(["genes", "size"])[["held", "recovered"]].mean()
+
+    def span(genes: str, column: str) -> str:
+        return f"{means.loc[genes, column].min():.2f} to {means.loc[genes, column].max():.2f}"
+
+    finding = Finding(
+        all_of(*(share.above(0.5) for share in held.values())),
+        f"at best {held[best]:.2f} of PCA's variance, with {best} genes",
+        f"On {TITLES[images]}, over gene counts: the trained genes hold {span('trained', 'held')}, "
+        f"untrained ones {span('initial', 'held')}, and the learned change alone "
+        f"{span('change', 'held')}. Regression on the trained genes recovers "
+        f"{span('trained', 'recovered')}, and on untrained ones {span('initial', 'recovered')}.",
+    )
+    return finding.unless(images not in ("mnist", "digits"), "The claim is about MNIST.").unless(
+        runs.failed.any(), "Some runs failed."
+    )

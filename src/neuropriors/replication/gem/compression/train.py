@@ -1,0 +1,91 @@
+"""Train one encoding's classifiers, with one layer and with two, at each size."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.gem.architecture import Architecture, Kind
+from neuropriors.replication.gem.compression.settings import Group
+from neuropriors.replication.gem.images.names import CLASSES, SIDE
+from neuropriors.replication.gem.stack import Stack
+from neuropriors.replication.gem.training import accuracy, classification, train_stack
+from neuropriors.replication.training.schedules import geometric
+
+
+def train(settings: Group, data: Arrays, shard: Shard) -> list[Run]:
+    """A run holds its `parameters`, and its `accuracy` after each of `steps`.
+
+    GEM's runs also hold the input genes, before and after training.
+    """
+    # Each run has a random basis of its own, and only one is held in memory at a time.
+    blocks = [[seed] for seed in shard.seeds] if shard.group == "random_basis" else [shard.seeds]
+    return [
+        run
+        for condition, architecture in architectures(cast(Kind, shard.group), settings).items()
+        for seeds in blocks
+        for run in train_condition(condition, architecture, seeds, settings, data, shard.device)
+    ]
+
+
+def architectures(kind: Kind, settings: Group) -> dict[str, Architecture]:
+    """The conditions, named KIND-LAYERS-SIZE."""
+    sizes = sorted(set(settings.sizes))
+    if kind == "direct":
+        return {"direct-1-0": Architecture((SIDE**2, CLASSES), kind)} | {
+            f"direct-2-{hidden}": Architecture((SIDE**2, hidden, CLASSES), kind) for hidden in sizes
+        }
+    shapes = {1: (SIDE**2, CLASSES), 2: (SIDE**2, settings.hidden_side**2, CLASSES)}
+    # As in section D, the output's genes and the biases are fixed. A random basis has neither.
+    learned = kind == "random_basis"
+    return {
+        f"{kind}-{layers}-{genes}": Architecture(
+            shape, kind, genes, learn_biases=learned, learn_readout=learned
+        )
+        for layers, shape in shapes.items()
+        for genes in sizes
+    }
+
+
+def train_condition(
+    condition: str,
+    architecture: Architecture,
+    seeds: Sequence[int],
+    settings: Group,
+    data: Arrays,
+    device: str,
+) -> list[Run]:
+    randoms = [generator(condition, seed) for seed in seeds]
+    networks = Stack.initial(architecture, randoms, device)
+    if architecture.kind == "sgem" and architecture.depth > 1:
+        # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
+        networks.tensors["0.rule"] *= settings.sgem_first_rule
+    steps = sorted({min(step, settings.steps) for step in (*settings.checkpoints, settings.steps)})
+    scores = []
+
+    def test(networks: Stack, done: int) -> None:
+        if done in steps:
+            scores.append(accuracy(networks, data["test_images"], data["test_labels"]))
+
+    def input_genes(name: str) -> Arrays:
+        return (
+            {name: networks.identity(0).cpu().numpy().copy()} if architecture.kind == "gem" else {}
+        )
+
+    before = input_genes("initial_genes")
+    hold = settings.lr_falls_after * settings.steps
+    failed = train_stack(
+        networks,
+        classification(data["train_images"], data["train_labels"], randoms, settings.batch, device),
+        steps=settings.steps,
+        rate=geometric(settings.lr, settings.last_lr, hold, settings.steps),
+        observe=test,
+    )
+    each = before | input_genes("genes") | {"accuracy": np.transpose(scores)}
+    common = {"steps": np.array(steps), "parameters": np.array(networks.parameter_count)}
+    return [
+        Run(condition, seed, common | {name: each[name][i] for name in each}, bool(failed[i]))
+        for i, seed in enumerate(seeds)
+    ]

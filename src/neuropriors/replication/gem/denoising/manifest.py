@@ -1,0 +1,88 @@
+"""What denoising makes."""
+
+from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+
+MODELS = "direct", "GEM", "S-GEM"
+EXAMPLES = "scores", "examples"
+
+
+def activity_panel(name: str, model: str) -> Panel:
+    caption = f"The {model} autoencoder's hidden neurons on their grid, for each corrupted digit."
+    return Panel("gem", name, f"Hidden activity, {model}", caption, EXAMPLES, size=(4.0, 1.9))
+
+
+def weights_panel(name: str, layer: str, model: str) -> Panel:
+    return Panel(
+        "gem",
+        name,
+        f"{layer.capitalize()} weights, {model}",
+        f"The incoming weights of each {layer} neuron of the {model} autoencoder, with inputs and "
+        "neurons laid out in space; red is positive and blue negative.",
+        ("scores", "smoothness", "weights"),
+        size=(3.6, 3.6),
+    )
+
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "measure",
+            {
+                "scores": "A run's parameter count and test BCE, with the floor.",
+                "smoothness": "Moran's I of one layer of a run's weights.",
+                "weights": "One weight of the first seed's network.",
+                "examples": "One pixel or hidden neuron, for one example digit.",
+            },
+        ),
+    ),
+    panels=(
+        Panel(
+            "gem",
+            "s4a",
+            "Inputs",
+            "Test digits, clean and with pixels set to 0 at random.",
+            EXAMPLES,
+            size=(4.0, 1.9),
+        ),
+        *map(activity_panel, ("s4b", "s4c", "s4d"), MODELS),
+        Panel(
+            "gem",
+            "s4e",
+            "Outputs",
+            "What each autoencoder makes of the corrupted digits, with its binary cross-entropy "
+            "(BCE) on the test set and the least BCE that any output can have.",
+            EXAMPLES,
+            size=(5.0, 2.9),
+        ),
+        *map(weights_panel, ("s5a", "s5b", "s5c"), 3 * ["hidden"], MODELS),
+        *map(weights_panel, ("s5d", "s5e", "s5f"), 3 * ["output"], MODELS),
+    ),
+    claims=(
+        Claim(
+            "parameter-counts",
+            where="gem Sec C",
+            statement="The autoencoders have 157,684, 17,674 and 5,884 parameters",
+            test="Counted from the models, within 0.1%",
+            paper_value="157,684; 17,674; 5,884",
+            panels=("s4e",),
+        ),
+        Claim(
+            "equal-denoising",
+            where="gem Sec C",
+            statement="All three autoencoders denoise equally well",
+            test='Test BCE within 20% of the best; the note explains "0.001"',
+            paper_value="BCE 0.001 for all three",
+            panels=("s4e",),
+        ),
+        Claim(
+            "local-filters",
+            where="gem Fig S5",
+            statement="Only the S-GEM autoencoder learns local filters",
+            test="Moran's I within and across neurons is higher than for the other two",
+            paper_value="S-GEM alone, judged by eye",
+            panels=("s5a", "s5b", "s5c", "s5d", "s5e", "s5f"),
+        ),
+    ),
+    claim_tables=("scores", "smoothness"),
+    resources=Resources(mem_mb=1000),
+)

@@ -1,0 +1,21 @@
+"""Is S-GEM's hidden layer alone in having spatial structure?"""
+
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.verdicts import Finding, all_of, difference, estimate
+from neuropriors.replication.gem.encodings import ENCODINGS
+
+SOLVED = 0.8  # the accuracy below which a classifier has not learned its task
+
+
+def spatial_weights(tables: Tables) -> Finding:
+    scores = tables["scores"]
+    across = {kind: runs.moran_across for kind, runs in scores.groupby("condition")}
+    leads = [difference(across["sgem"], across[kind]) for kind in across if kind != "sgem"]
+    within = scores.groupby("condition").moran_within.mean()
+    return Finding(
+        all_of(*(lead.above(0) for lead in leads)),
+        "; ".join(f"{name} {estimate(across[kind]):.2f}" for kind, name in ENCODINGS.items()),
+        "S-GEM's weights are smooth by construction, before any training. Within a neuron, I is "
+        + ", ".join(f"{within[kind]:.2f} for {name}" for kind, name in ENCODINGS.items())
+        + ".",
+    ).unless(not (scores.accuracy >= SOLVED).all(), f"A run is under {SOLVED:.0%} accuracy.")

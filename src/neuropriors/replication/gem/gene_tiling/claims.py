@@ -1,0 +1,23 @@
+"""The claim of Fig. S1."""
+
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.verdicts import Finding, exactly
+
+
+def four_genes(tables: Tables) -> Finding:
+    regions = tables["regions"].assign(as_stated=lambda rows: rows.found == rows.stated)
+    drawn = regions[regions.drawn]
+    counts = drawn.groupby("family").as_stated.agg(lambda rules: f"{rules.sum()} of {len(rules)}")
+    works = regions.groupby("width").as_stated.all()
+
+    def widths(outcome: bool) -> str:
+        return ", ".join(f"{width:g}" for width in works.index[works == outcome]) or "none tried"
+
+    return Finding(
+        exactly(drawn.as_stated.all()),
+        f"{counts['and']} tiles and {counts['or']} filters",
+        f"At a width of {drawn.width.iloc[0]:g}, regions overlap their tiles and shapes by "
+        f"{drawn.overlap.min():.2f} to {drawn.overlap.max():.2f}. Widths that pass: "
+        f'{widths(True)}; that fail: {widths(False)}. An "and" rule must also exclude the genes '
+        "that it does not name.",
+    )

@@ -1,0 +1,1 @@
+"""The image sets on which encoded networks are trained."""

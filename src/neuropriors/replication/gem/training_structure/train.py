@@ -1,0 +1,43 @@
+"""Train classifiers of one kind, and keep each one's genome at every snapshot."""
+
+from typing import cast
+
+import numpy as np
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.gem.architecture import Architecture, Kind
+from neuropriors.replication.gem.images.names import CLASSES, SIDE
+from neuropriors.replication.gem.stack import Stack
+from neuropriors.replication.gem.training import classification, train_with_snapshots
+from neuropriors.replication.gem.training_structure.settings import Train
+from neuropriors.replication.training.schedules import constant
+
+
+def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+    """A run holds its layer `sizes`, `genes` and `batches`, and every tensor at each of those."""
+    sizes = SIDE**2, *(side**2 for side in settings.hidden_sides), CLASSES
+    batches = sorted(set(settings.snapshots))
+    runs = []
+    for genes in [0] if shard.group == "direct" else sorted(set(settings.genes)):
+        condition = f"{shard.group}-{genes}" if genes else shard.group
+        randoms = [generator(condition, seed) for seed in shard.seeds]
+        architecture = Architecture(sizes, cast(Kind, shard.group), genes)
+        networks = Stack.initial(architecture, randoms, shard.device)
+        if shard.group == "sgem":
+            # Smooth weights add up coherently, so at the usual size they start with a huge loss,
+            # and the first steps can silence a whole layer for good. Q ignores this factor.
+            networks.tensors["0.rule"] *= settings.sgem_first_rule
+        images = data["train_images"], data["train_labels"]
+        histories, failed = train_with_snapshots(
+            networks,
+            classification(*images, randoms, settings.batch, shard.device),
+            after=batches,
+            rate=constant(settings.lr),
+        )
+        about = {"sizes": np.array(sizes), "genes": np.array(genes), "batches": np.array(batches)}
+        runs += [
+            Run(condition, seed, history | about, bool(lost))
+            for seed, history, lost in zip(shard.seeds, histories, failed, strict=True)
+        ]
+    return runs

@@ -1,0 +1,49 @@
+"""A classification task on pixels, or on the features that a frozen layer makes of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.gem.stack import Stack
+from neuropriors.replication.gem.training import SAMPLES_AT_ONCE, pixels
+
+
+@dataclass(frozen=True)
+class Samples:
+    inputs: Tensor
+    labels: Tensor
+
+    def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
+        parts = [frozen(part) for part in self.inputs.split(SAMPLES_AT_ONCE)]
+        return replace(self, inputs=torch.cat(parts))
+
+    def accuracy(self, network: Stack) -> float:
+        """The fraction that a stack of one network classifies rightly; NaN if it has diverged."""
+        logits = self.through(lambda inputs: network.outputs(inputs)[0]).inputs
+        correct = int((logits.argmax(dim=1) == self.labels).sum())
+        return correct / len(logits) if logits.isfinite().all() else torch.nan
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    train: Samples
+    validation: Samples
+    test: Samples
+
+    @classmethod
+    def load(cls, name: str, data: Arrays, device: torch.device) -> Self:
+        def samples(split: str) -> Samples:
+            images, labels = (data[f"{name}_{split}_{part}"] for part in ("images", "labels"))
+            return Samples(pixels(torch.tensor(images).to(device)), torch.tensor(labels).to(device))
+
+        return cls(name, samples("train"), samples("validation"), samples("test"))
+
+    def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
+        """The task that a readout faces. The features are computed here, once."""
+        splits = {name: getattr(self, name) for name in ("train", "validation", "test")}
+        return replace(self, **{name: samples.through(frozen) for name, samples in splits.items()})

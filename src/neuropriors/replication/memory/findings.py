@@ -1,0 +1,18 @@
+"""The tests that the memory claims share. Each takes rows of a `runs` table."""
+
+import pandas as pd
+
+from neuropriors.replication.core.verdicts import Estimate, difference, estimate
+
+ALIGNED = 0.03  # the least absolute subspace correlation that counts as alignment
+WITH, WITHOUT, CORRELATED = "with replacement", "without replacement", "correlated"
+
+
+def absolute_correlation(runs: pd.DataFrame, sampling: str) -> Estimate:
+    """The mean over seeds under one sampling."""
+    return estimate(runs[runs.sampling == sampling].correlation.abs())
+
+
+def excess_correlation(runs: pd.DataFrame, sampling: str, baseline: str) -> Estimate:
+    """How far the absolute correlation under one sampling exceeds that under another."""
+    return difference(*(runs[runs.sampling == s].correlation.abs() for s in (sampling, baseline)))

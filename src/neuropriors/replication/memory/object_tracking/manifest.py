@@ -1,0 +1,72 @@
+"""What the object-tracking experiment makes."""
+
+from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "networks",
+            {
+                "runs": "Each run's convergence, accuracy and modularity.",
+                "information": "What each object explains of each neuron, with 3 known or 2.",
+            },
+        ),
+    ),
+    panels=(
+        Panel(
+            "range",
+            "fig5a",
+            "Rooms with three objects",
+            "Most rooms are random and the rest are lined up, so the objects' places are "
+            "correlated, yet every combination occurs.",
+            (),
+            size=(4.6, 2.6),
+        ),
+        Panel(
+            "range",
+            "fig5b",
+            "The tracking network",
+            "A linear RNN sees the room once, and then updates where the objects lie from its own "
+            "moves alone.",
+            (),
+            size=(4.6, 2.6),
+        ),
+        Panel(
+            "range",
+            "fig5c",
+            "With all three objects known",
+            "The share of each neuron's variance that an object's place explains beyond the other "
+            "objects' places.",
+            ("information", "runs"),
+            size=(4.6, 2.4),
+        ),
+        Panel(
+            "range",
+            "fig5d",
+            "With the third object unknown",
+            "The same neurons, analysed without object 3. Its neurons appear weakly and equally "
+            "tuned to both of the others.",
+            ("information", "runs"),
+            size=(4.6, 2.4),
+        ),
+    ),
+    claims=(
+        Claim(
+            "objects-modular",
+            "range Fig 5c",
+            "Correlated, range-independent objects modularise",
+            "Conditional score above 0.9",
+            "each neuron is informative of one object",
+            panels=("fig5c",),
+        ),
+        Claim(
+            "objects-hidden",
+            "range Fig 5d",
+            "The neurons of an unknown object look mixed",
+            "Their score against the two known objects is below 0.5",
+            "they look mixed",
+            panels=("fig5d",),
+        ),
+    ),
+    claim_tables=("runs", "information"),
+)

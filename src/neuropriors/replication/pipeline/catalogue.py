@@ -1,0 +1,45 @@
+"""The experiments' manifests, and their panels in the papers' order."""
+
+import re
+from collections.abc import Iterable
+from importlib import import_module
+
+from neuropriors.replication.core.manifest import Manifest, Panel
+from neuropriors.replication.pipeline.config import package
+
+PAPERS = {
+    "range": "Range independence",
+    "gem": "Developmental priors",
+    "extra": "Further analyses",
+}
+
+# A figure's panels, each with its experiment.
+Mosaic = list[tuple[str, Panel]]
+
+
+def manifest(experiment: str) -> Manifest:
+    return import_module(f"{package(experiment)}.manifest").MANIFEST
+
+
+def figures(experiments: Iterable[str]) -> dict[tuple[str, str], Mosaic]:
+    """The panels of these experiments, by paper and figure."""
+    panels = [(name, panel) for name in experiments for panel in manifest(name).panels]
+    mosaics: dict[tuple[str, str], Mosaic] = {}
+    for name, panel in sorted(panels, key=lambda pair: position(pair[1])):
+        mosaics.setdefault((panel.paper, panel.figure), []).append((name, panel))
+    return mosaics
+
+
+def position(panel: Panel) -> tuple[int, str, str]:
+    """A key that puts fig2b before fig10."""
+    padded = re.sub(r"\d+", lambda number: number[0].zfill(4), panel.figure)
+    return list(PAPERS).index(panel.paper), padded, panel.id
+
+
+def listing(experiments: Iterable[str]) -> str:
+    """Every panel on a line, with its experiment and caption."""
+    return "\n".join(
+        f"{panel.paper}/{panel.id} ({name}): {panel.title}. {panel.caption}"
+        for mosaic in figures(experiments).values()
+        for name, panel in mosaic
+    )

@@ -1,0 +1,179 @@
+"""Validate config.yaml and a user's overlays once, and resolve each preset's settings."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, PositiveInt, StringConstraints, ValidationError
+
+from neuropriors.errors import InputError, did_you_mean
+from neuropriors.replication.core.settings import NAME, Device, Experiment, Slice
+
+Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
+Model = TypeVar("Model", bound=Slice)
+
+ROOT_PRESET = "paper"
+# An experiment is a folder with a manifest, in the folder of its family.
+PACKAGES = {
+    path.parent.name.replace("_", "-"): ".".join(path.parts[-5:-1])
+    for path in Path(__file__).parents[1].glob("*/*/manifest.py")
+}
+
+
+def listed(names: Any) -> Any:
+    """A list, from a list or from `a,b` on the command line."""
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
+class Parent(Slice):
+    extends: str = ROOT_PRESET
+
+
+class Config(Slice):
+    """The top level of config.yaml."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    preset: str
+    data_dir: str
+    device: Device | None
+    seeds_per_job: PositiveInt | None
+    only: Annotated[tuple[str, ...] | None, BeforeValidator(listed)]
+    presets: dict[Name, Parent]
+    experiments: dict[Name, dict[str, dict[str, Any]]]  # experiment, preset, settings
+
+    @property
+    def data_folder(self) -> Path:
+        return Path(self.data_dir).expanduser()
+
+    @property
+    def chosen(self) -> list[str]:
+        """The experiments whose panels and claims are built."""
+        return [name for name in self.experiments if not self.only or name in self.only]
+
+
+@dataclass(frozen=True)
+class Preset:
+    """One scale at which to run."""
+
+    name: str
+    lineage: tuple[str, ...]  # from `paper` down to this preset
+    experiments: Mapping[str, Experiment]
+    as_shipped: bool  # no overlay has changed its settings
+
+    @property
+    def decides_claims(self) -> bool:
+        return "smoke" not in self.lineage
+
+    @property
+    def caveat(self) -> str:
+        """What every figure built at this preset says on its face."""
+        if not self.decides_claims:
+            return f"{self.name} preset: a test of the code, far too small to mean anything"
+        if "quick" in self.lineage:
+            return f"{self.name} preset: reduced from the paper's scale"
+        if self.name not in ("paper", "gpu") or not self.as_shipped:
+            return f"{self.name} preset: settings differ from the paper's"
+        return ""
+
+
+def load(
+    raw: Mapping[str, Any], shipped: Mapping[str, Any] | None = None
+) -> tuple[Config, dict[str, Preset]]:
+    """The validated config and every preset. Raises InputError on the first fault.
+
+    `shipped` is the config without the user's overlays, if there are any.
+    """
+    config = validated(Config, {key: None if v == "null" else v for key, v in raw.items()}, "")
+    require(config.preset, config.presets, "preset")
+    for name in config.only or ():
+        require(name, config.experiments, "experiment")
+    for name, section in config.experiments.items():
+        require(name, PACKAGES, "experiment")
+        for preset in section:
+            require(preset, config.presets, "preset", f" under experiments.{name}")
+    presets, originals = {}, (shipped or raw)["experiments"]
+    for preset in config.presets:
+        line = lineage(preset, config.presets)
+        every = {name: resolve(name, section, line) for name, section in config.experiments.items()}
+        as_shipped = all(
+            section.get(ancestor) == originals.get(name, {}).get(ancestor)
+            for name, section in config.experiments.items()
+            for ancestor in line
+        )
+        presets[preset] = Preset(preset, line, every, as_shipped)
+    return config, presets
+
+
+def package(experiment: str) -> str:
+    """The import path of an experiment's folder."""
+    return PACKAGES[experiment]
+
+
+def lineage(name: str, presets: Mapping[str, Parent]) -> tuple[str, ...]:
+    """The presets that `name` extends, from the root down to itself."""
+    line = [name]
+    while line[0] != ROOT_PRESET:
+        parent = presets[line[0]].extends
+        require(parent, presets, "preset", f" for {line[0]!r} to extend")
+        if parent in line:
+            raise InputError(f"The preset {parent!r} extends itself. Have it extend 'quick'.")
+        line.insert(0, parent)
+    return tuple(line)
+
+
+def resolve(experiment: str, section: Mapping[str, Any], line: tuple[str, ...]) -> Experiment:
+    """An experiment's settings, with each preset in `line` laid over the one before."""
+    settings: Any = {}
+    for preset in line:
+        settings = merged(settings, typed(section.get(preset, {})))
+    model = import_module(f"{package(experiment)}.settings").Settings
+    return validated(model, settings, f"experiments.{experiment}.{line[-1]}")
+
+
+def merged(base: Any, overlay: Any) -> Any:
+    """Mappings merge key by key; anything else, a list too, is replaced."""
+    if not (isinstance(base, Mapping) and isinstance(overlay, Mapping)):
+        return overlay
+    return {**base, **{key: merged(base.get(key), value) for key, value in overlay.items()}}
+
+
+def typed(value: Any) -> Any:
+    """Read the scalars that arrive as text: YAML's `1e-3`, and everything nested in --config.
+
+    >>> typed({"lr": "1e-3", "sizes": ["4"], "on": "False", "kind": "gem"})
+    {'lr': 0.001, 'sizes': [4], 'on': False, 'kind': 'gem'}
+    """
+    if isinstance(value, Mapping):
+        return {key: typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    try:
+        return json.loads(value.lower()) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def validated(model: type[Model], given: Mapping[str, Any], where: str) -> Model:
+    """`given` as a `model`, or one message that names the setting at fault."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(str(part) for part in (where, *fault["loc"]) if part != "")
+        if fault["type"] == "value_error":
+            reason = str(fault["ctx"]["error"])
+        elif fault["type"] == "missing":
+            reason = "it needs a value."
+        else:
+            reason = f"{fault['msg']}, but it is {fault['input']!r}."
+        raise InputError(f"In the config{place and ', at '}{place}: {reason}") from None
+
+
+def require(name: str, known: Iterable[str], kind: str, where: str = "") -> None:
+    """Stop unless `name` is known."""
+    if name not in known:
+        raise InputError(f"There is no {kind} {name!r}{where}. {did_you_mean(name, known)}")

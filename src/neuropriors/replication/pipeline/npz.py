@@ -1,0 +1,51 @@
+"""Arrays and runs as .npz files: written whole, with their provenance, and never pickled."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.core.runs import Run
+from neuropriors.replication.pipeline.atomic import replacing
+from neuropriors.replication.pipeline.provenance import KEY, parse, reading
+
+
+def write_arrays(path: Path, arrays: Arrays, provenance: str) -> None:
+    contents: dict[str, Any] = {KEY: np.array(provenance), **arrays}
+    with replacing(path) as file:
+        np.savez(file, allow_pickle=False, **contents)
+
+
+def read_arrays(path: Path) -> Arrays:
+    with reading(path), np.load(path) as archive:
+        parse(archive[KEY].item(), path)
+        return {name: archive[name] for name in archive if name != KEY}
+
+
+def write_runs(path: Path, runs: Sequence[Run], provenance: str) -> None:
+    """Stores `condition`, `seed` and `failed` with an entry a run, and arrays as `RUN/NAME`."""
+    arrays = {
+        "condition": np.array([run.condition for run in runs], dtype=str),
+        "seed": np.array([run.seed for run in runs], dtype=int),
+        "failed": np.array([run.failed for run in runs], dtype=bool),
+    }
+    for index, run in enumerate(runs):
+        arrays |= {f"{index}/{name}": array for name, array in run.arrays.items()}
+    write_arrays(path, arrays, provenance)
+
+
+def read_runs(paths: Iterable[Path]) -> list[Run]:
+    """The runs of several shards, by condition and then seed, however they were sharded."""
+    by_condition: dict[str, list[Run]] = {}
+    for path in paths:
+        arrays = read_arrays(path)
+        labels = [arrays.pop(name).tolist() for name in ("condition", "seed", "failed")]
+        runs = [Run(name, seed, {}, failed) for name, seed, failed in zip(*labels, strict=True)]
+        for key, array in arrays.items():
+            index, _, name = key.partition("/")
+            runs[int(index)].arrays[name] = array
+        for run in runs:
+            by_condition.setdefault(run.condition, []).append(run)
+    return [run for runs in by_condition.values() for run in sorted(runs, key=lambda r: r.seed)]

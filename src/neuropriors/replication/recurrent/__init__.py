@@ -1,0 +1,1 @@
+"""The range paper's recurrent networks (Section 4)."""

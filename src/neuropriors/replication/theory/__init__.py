@@ -1,0 +1,1 @@
+"""Experiments that test the range paper's theorem and its corollaries."""

@@ -1,0 +1,89 @@
+"""What the linear autoencoder makes."""
+
+from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "networks",
+            {
+                "networks": "One trained network's energy and verdict, beside the exact ones.",
+                "grids": "One point of a data set of Fig 1, with that set's F and verdict.",
+                "neurons": "One neuron of a trained or exact code for a data set of Fig 1.",
+            },
+        ),
+    ),
+    panels=(
+        Panel(
+            "range",
+            "fig1a",
+            "Three grids",
+            "A 5 × 5 grid with cells cut from one corner. The best code is modular when the hull "
+            "of the data holds the ellipse, so that some point reaches every critical line. The "
+            "middle set is the top one with one point put back.",
+            ("grids",),
+            size=(2.5, 6.4),
+        ),
+        Panel(
+            "range",
+            "fig1b",
+            "The most mixed neuron",
+            "Activity of the trained neuron whose weights lie farthest from an axis, among those "
+            "with at least a twentieth of the longest weight vector. Dots are the training data. "
+            "In the white region the neuron would be negative.",
+            ("grids", "neurons"),
+            size=(2.6, 6.4),
+        ),
+        Panel(
+            "range",
+            "fig1c",
+            "Input weights, trained and exact",
+            "Every neuron's input weights. Neurons that share a direction act as one neuron whose "
+            "squared length is the sum of theirs, so each trained neuron is shorter.",
+            ("neurons",),
+            size=(4.2, 6.4),
+        ),
+        Panel(
+            "extra",
+            "x1",
+            "Trained against exact mixing",
+            "Networks that know nothing of the theory, on random discrete designs of 2 to 4 "
+            "sources. Left: the angle from a neuron to its nearest axis, averaged by squared "
+            "length. Where several codes tie in energy, their angles can differ. Right: the share "
+            "of the best modular energy that is saved, for mixed designs.",
+            ("networks",),
+            size=(6.0, 3.1),
+        ),
+    ),
+    claims=(
+        Claim(
+            "theorem",
+            "range Thm 2.1",
+            "The inequality predicts whether a linear autoencoder modularises",
+            "Networks with spare neurons, trained to convergence by gradient descent and blind to "
+            "the verdict, agree on at least 98% of 200 or more random discrete designs, half of "
+            "them modular. With its bias and readout made exactly feasible, a network is mixed if "
+            "its energy is below the best modular energy by more than rounding; ratios between 1 "
+            "and 1.05 are reported apart",
+            "if and only if; shown on three data sets",
+            panels=("x1",),
+        ),
+        Claim(
+            "one-point",
+            "range Fig 1",
+            "One data point can turn mixed into modular",
+            "Trained networks differ as predicted on two sets that differ by one point",
+            "mixed without the point, modular with it",
+            panels=("fig1a", "fig1b", "fig1c"),
+        ),
+        Claim(
+            "orthogonal-inputs",
+            "range App A.5",
+            "An orthogonal mixing of the inputs changes nothing",
+            "Trained networks give the same verdict on the Fig 1 sets",
+            "no change, by argument",
+            panels=("fig1a",),
+        ),
+    ),
+    claim_tables=("networks",),
+)

@@ -1,0 +1,1 @@
+"""The stacked trainer, and what the families' training code shares."""

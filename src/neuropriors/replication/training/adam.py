@@ -1,0 +1,84 @@
+"""Adam for one stacked parameter, with a learning rate and a gradient scale for each run."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from neuropriors.arrays import Array
+from neuropriors.replication.training.kernel import kernel
+
+# PyTorch's defaults.
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+
+
+class Adam:
+    """The moments of a parameter whose first axis is the run. Weight decay is AdamW's."""
+
+    def __init__(self, parameter: Tensor, weight_decay: float) -> None:
+        self.rows = parameter.detach().view(len(parameter), -1)
+        self.mean = torch.zeros_like(self.rows)
+        self.square = torch.zeros_like(self.rows)
+        self.weight_decay = weight_decay
+        self.steps = 0
+
+    def step(self, gradient: Tensor, rate: Tensor, scale: Tensor) -> None:
+        """Update in place. `rate` and `scale` have an entry a run; a scale of 0 skips the run."""
+        self.steps += 1
+        tensors = self.rows, gradient.reshape(self.rows.shape), self.mean, self.square, rate, scale
+        constants = 1 - BETA1**self.steps, 1 - BETA2**self.steps, self.weight_decay
+        if self.rows.is_cpu:
+            arguments: list[Any] = [*(tensor.numpy() for tensor in tensors), *constants]
+            compiled_step(*arguments)
+        else:
+            plain_step(*tensors, *constants)
+
+
+def plain_step(
+    rows: Tensor,
+    gradient: Tensor,
+    mean: Tensor,
+    square: Tensor,
+    rate: Tensor,
+    scale: Tensor,
+    mean_bias: float,
+    square_bias: float,
+    weight_decay: float,
+) -> None:
+    """The definition, and the GPU path."""
+    live = scale[:, None] > 0
+    gradient = torch.where(live, gradient * scale[:, None], 0)
+    mean.lerp_(gradient, 1 - BETA1)
+    square.lerp_(gradient * gradient, 1 - BETA2)
+    direction = mean / mean_bias / ((square / square_bias).sqrt() + EPSILON)
+    rows -= torch.where(live, rate[:, None] * (direction + weight_decay * rows), 0)
+
+
+@kernel
+def compiled_step(
+    rows: Array,
+    gradient: Array,
+    mean: Array,
+    square: Array,
+    rate: Array,
+    scale: Array,
+    mean_bias: float,
+    square_bias: float,
+    weight_decay: float,
+) -> None:
+    """`plain_step` in one pass over memory."""
+    real = rows.dtype.type
+    new_mean, new_square, epsilon = real(1 - BETA1), real(1 - BETA2), real(EPSILON)
+    unbias = real(1 / np.sqrt(square_bias))
+    for run in range(len(rows)):
+        factor = scale[run]
+        if not factor > 0:
+            continue
+        stride, keep = real(rate[run] / mean_bias), real(1 - rate[run] * weight_decay)
+        w, g, m, v = rows[run], gradient[run], mean[run], square[run]
+        for i in range(len(w)):
+            slope = g[i] * factor
+            m[i] += new_mean * (slope - m[i])
+            v[i] += new_square * (slope * slope - v[i])
+            w[i] = keep * w[i] - stride * m[i] / (np.sqrt(v[i]) * unbias + epsilon)

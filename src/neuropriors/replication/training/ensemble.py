@@ -1,0 +1,128 @@
+"""Train many small networks as one stacked model.
+
+Every parameter has the run as its first axis, and the loss has an entry a run. Clipping, the
+learning rate and Adam's state are each run's own, so a run ends where it would have ended alone.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from time import monotonic
+
+import torch
+from torch import Tensor
+
+from neuropriors.arrays import Array, Arrays
+from neuropriors.errors import InputError
+from neuropriors.replication.training.adam import Adam
+
+Parameters = dict[str, Tensor]
+# (parameters, step) -> each run's loss
+Loss = Callable[[Parameters, int], Tensor]
+# (parameters, step) -> each run's loss, and its gradient for every parameter
+Gradient = Callable[[Parameters, int], tuple[Tensor, Parameters]]
+
+REPORT_EVERY_S = 15
+
+log = logging.getLogger(__name__)
+
+
+def find_device(name: str) -> torch.device:
+    """The device called `name`. A missing GPU is an error, never a fall back to the CPU."""
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            f"The device is set to {name!r}, but PyTorch {torch.__version__} finds no such GPU "
+            "here. Run on a machine that has one, or pass --config device=cpu."
+        )
+    return device
+
+
+def stack(runs: Sequence[Mapping[str, Array]], device: str = "cpu") -> Parameters:
+    """Each run's arrays, stacked in single precision on `device`."""
+    target = find_device(device)
+    return {
+        name: torch.stack([torch.tensor(run[name], dtype=torch.float32) for run in runs]).to(target)
+        for name in runs[0]
+    }
+
+
+def unstack(parameters: Parameters) -> list[Arrays]:
+    """A copy of each run's arrays."""
+    arrays = {name: tensor.detach().cpu().numpy() for name, tensor in parameters.items()}
+    runs = len(next(iter(arrays.values())))
+    return [{name: array[run].copy() for name, array in arrays.items()} for run in range(runs)]
+
+
+def autograd(loss: Loss) -> Gradient:
+    """The gradient of a loss written in plain PyTorch."""
+
+    def gradient(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
+        leaves = {name: tensor.detach().requires_grad_() for name, tensor in parameters.items()}
+        losses = loss(leaves, step)
+        slopes = torch.autograd.grad(losses.sum(), list(leaves.values()), materialize_grads=True)
+        return losses.detach(), dict(zip(leaves, slopes, strict=True))
+
+    return gradient
+
+
+def fit(
+    parameters: Parameters,
+    gradient: Gradient,
+    *,
+    steps: int,
+    rate: Callable[[int], float | Tensor],
+    clip_norm: float | None = None,
+    weight_decay: float = 0.0,
+    observe: Callable[[Parameters, int], bool | None] | None = None,
+) -> Array:
+    """Run Adam on `parameters`, in place, and return which runs failed.
+
+    `rate(step)` is one learning rate, or one for each run. `observe(parameters, steps_done)` is
+    called after every step, and ends the training by returning true. A run fails, and stops
+    moving, when its loss is not finite.
+    """
+    optimisers = {name: Adam(tensor, weight_decay) for name, tensor in parameters.items()}
+    first = next(iter(parameters.values()))
+    rates, alive = first.new_empty(len(first)), first.new_ones(len(first))
+    with flushed_denormals():
+        for step in with_progress(steps, runs=len(first)):
+            losses, slopes = gradient(parameters, step)
+            alive *= losses.abs() < torch.inf
+            scale = alive if clip_norm is None else alive * clipping(slopes, clip_norm)
+            rates[:] = rate(step)
+            for name, optimiser in optimisers.items():
+                optimiser.step(slopes[name], rates, scale)
+            if observe and observe(parameters, step + 1):
+                break
+    for optimiser in optimisers.values():
+        alive *= optimiser.rows.isfinite().all(dim=1)
+    return (alive == 0).cpu().numpy()
+
+
+def clipping(slopes: Parameters, limit: float) -> Tensor:
+    """The factor that brings each run's gradient norm down to `limit`, as PyTorch computes it."""
+    norms = [torch.linalg.vector_norm(g.reshape(len(g), -1), dim=1) for g in slopes.values()]
+    return (limit / (torch.linalg.vector_norm(torch.stack(norms), dim=0) + 1e-6)).clamp(max=1)
+
+
+@contextmanager
+def flushed_denormals() -> Iterator[None]:
+    """Round denormal numbers to zero: decaying weights make them, and they can be very slow."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def with_progress(steps: int, runs: int) -> Iterator[int]:
+    """Count to `steps`, and log the time left now and then."""
+    started = reported = monotonic()
+    for step in range(steps):
+        yield step
+        if (now := monotonic()) - reported > REPORT_EVERY_S:
+            reported, done = now, step + 1
+            left = timedelta(seconds=round((now - started) * (steps - done) / done))
+            log.info("step %d of %d for %d runs, %s left", done, steps, runs, left)

@@ -1,1 +1,0 @@
-"""What every experiment is made of: a manifest, settings, runs and verdicts."""

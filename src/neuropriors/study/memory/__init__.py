@@ -1,1 +1,0 @@
-"""What the experiments that use the constrained solver share."""

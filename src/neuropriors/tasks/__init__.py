@@ -1,1 +1,0 @@
-"""Source distributions, stimuli and item codes."""

@@ -1,0 +1,133 @@
+"""What-where beyond the sweep: the variants, single neurons' tuning and the training recipes."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neuropriors.replication import what_where_task as task
+from neuropriors.replication.core.runs import Run, Shard
+from neuropriors.replication.feedforward.what_where import claims, measure_tuning, measure_variants
+from neuropriors.replication.feedforward.what_where.data import make
+from neuropriors.replication.feedforward.what_where.maps import pictures
+from neuropriors.replication.feedforward.what_where.measure_recipes import modular_energy
+from neuropriors.replication.feedforward.what_where.train import train
+from neuropriors.replication.feedforward.what_where.train_recipes import shares
+from neuropriors.replication.training import perceptron
+from neuropriors.replication.training.ensemble import fit, stack
+from neuropriors.replication.training.schedules import constant, cosine
+
+SOURCES = task.sources()
+
+
+@pytest.fixture(scope="module")
+def smoke(settings_of):
+    settings = settings_of("what-where", "smoke")
+    return settings, make(settings.data, Path())
+
+
+def test_letters_have_five_pixels_and_make_81_independent_images():
+    assert task.LETTER_SHAPES[1].tolist() == [[1, 0, 0], [1, 0, 0], [1, 1, 1]]
+    images = task.images(task.LETTER_SHAPES)
+    assert (images.sum(axis=1) == 5).all()
+    assert np.linalg.matrix_rank(images) == 81
+
+
+def test_every_variant_learns_and_only_the_constrained_are_nonnegative(smoke):
+    settings, data = smoke
+    short = settings.train.model_copy(update={"steps": 400})
+    runs = train(short, data, Shard("variants", range(1)))
+    assert len(runs) == 6
+    for run in runs:
+        assert run.arrays["error"] < 0.02
+        assert (run.arrays["activity"].min() >= 0) == run.condition.endswith("/constrained")
+
+
+@given(st.integers(0, 99))
+def test_the_categorical_matrix_is_the_variance_of_row_and_column_means(seed):
+    tuning = np.random.default_rng(seed).random((9, 9, 3))
+    expected = np.array([tuning.mean(axis=1).var(axis=0), tuning.mean(axis=0).var(axis=0)])
+    found = measure_variants.categorical(tuning.reshape(81, 3))
+    np.testing.assert_allclose(found.matrix, expected / tuning.var(axis=(0, 1)))
+
+
+@pytest.mark.parametrize(
+    ("held", "free", "verdict"), [(0.95, 0.3, "holds"), (0.95, 0.6, "fails"), (0.8, 0.3, "fails")]
+)
+def test_one_variant_can_fail_the_constraints_claim(held, free, verdict):
+    scores = {"one-hot": (1.0, 0.2), "letters": (1.0, 0.2), "two-outputs": (held, free)}
+    runs = pd.DataFrame(
+        {"variant": variant, "constrained": constrained, "conditional_score": score}
+        for variant, pair in scores.items()
+        for constrained, score in zip((True, False), pair, strict=True)
+        for _ in range(3)
+    ).assign(categorical_score=0.0, solved=True)
+    assert claims.what_where_constraints({"variants": runs}).verdict == verdict
+
+
+def tuning_tables(smoke, degrees):
+    """Tables of networks of four bias-free ReLUs at right angles, turned from the axes."""
+    settings, data = smoke
+    angles = np.radians(degrees + 90 * np.arange(4))
+    activity = np.maximum(SOURCES @ [np.cos(angles), np.sin(angles)], 0)
+    arrays = {"activity": activity, "w_in": activity.T}
+    runs = [Run(name, seed, arrays) for name in data["condition"].tolist() for seed in range(2)]
+    scores = pd.DataFrame({"manipulation": ["independent"], "solved": [True]})
+    return measure_tuning.tuning(settings.measure, data, runs) | {"scores": scores}
+
+
+@pytest.mark.parametrize(("degrees", "verdict"), [(0, "holds"), (30, "fails")])
+def test_only_relus_along_the_axes_are_half_planes(smoke, degrees, verdict):
+    tables = tuning_tables(smoke, degrees)
+    assert claims.half_planes(tables).verdict == verdict
+    full_grid = tables["neurons"].query("manipulation == 'independent'")
+    np.testing.assert_allclose(full_grid.theory_fit, 1)
+
+
+def test_maps_put_what_in_rows_and_leave_the_cut_corner_empty(smoke):
+    maps = tuning_tables(smoke, 0)["neuron_maps"]
+    high_what = pictures(maps.query("condition == 'independent-0'"), "tuning")[0]
+    np.testing.assert_allclose(high_what, np.maximum(task.WHAT - 4, 0))
+    cut = pictures(maps.query("condition == 'corner-8'"), "theory")[0]
+    np.testing.assert_array_equal(np.isnan(cut), task.corner(8) == 0)
+
+
+@given(st.integers(1, 40))
+def test_minibatches_are_drawn_evenly_from_the_grid(batch):
+    probability = task.diagonal(17).ravel() / 64
+    drawn = shares(np.random.default_rng(batch), probability, batch)
+    np.testing.assert_allclose(drawn.sum(axis=1), 1)
+    assert not drawn[:, probability == 0].any()
+    assert np.abs(drawn.mean(axis=0) - probability).max() < 0.05 / np.sqrt(batch)
+
+
+def test_a_minibatch_gives_the_gradient_of_its_own_samples():
+    rng = np.random.default_rng(0)
+    parameters = stack([perceptron.initial(rng, 81, 5, 2)])
+    images, sources = torch.tensor(task.images()).float(), torch.tensor(SOURCES).float()
+    rows = [3, 40, 40, 77]
+    weighting = np.float32([np.bincount(rows, minlength=81) / 4])
+    ours = perceptron.gradient(images, sources, lambda: weighting, constant(0.1))
+    plain = perceptron.gradient(images[rows], sources[rows], torch.ones(1, 4) / 4, constant(0.1))
+    torch.testing.assert_close(ours(parameters, 0), plain(parameters, 0))
+
+
+def test_a_network_that_starts_modular_ends_at_the_modular_energy():
+    halves = np.maximum(np.hstack([SOURCES, -SOURCES]), 0) + 0.3
+    start = {
+        "w_in": halves.T @ task.images(),
+        "b_in": np.zeros(4),
+        "w_out": np.array([[1, 0, -1, 0], [0, 1, 0, -1]]),
+        "b_out": np.zeros(2),
+    }
+    parameters, probability = stack([start]), torch.ones(1, 81) / 81
+    task_data = torch.tensor(task.images()).float(), torch.tensor(SOURCES).float(), probability
+    gradient = perceptron.gradient(*task_data, constant(0.01))
+    fit(parameters, gradient, steps=5000, rate=cosine(0.01, 5000))
+    error, energy = perceptron.error_and_energy(parameters, *task_data)
+    # To first order, a network saves twice in energy what it pays in error.
+    assert energy + 2 * error / 0.01 == pytest.approx(modular_energy(SOURCES, 4), rel=1e-3)

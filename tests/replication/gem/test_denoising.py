@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from neuropriors.nn.gem import count_parameters
+from neuropriors.replication.gem.architecture import build
+from neuropriors.replication.gem.denoising import claims
+from neuropriors.replication.gem.denoising.data import corrupt
+from neuropriors.replication.gem.denoising.measure import entropy_floor, mean_image_bce
+from neuropriors.replication.gem.denoising.train import autoencoders, held_out_bce
+from neuropriors.replication.gem.images.sets import load_images
+from neuropriors.replication.gem.stack import Stack
+
+
+def test_the_autoencoders_have_the_supplements_sizes(settings_of):
+    models = autoencoders(settings_of("denoising", "paper").train)
+    counts = {kind: count_parameters(build(model, seed=0)) for kind, model in models.items()}
+    assert counts == {"direct": 157_684, "gem": 17_664, "sgem": 5_884}
+    # The supplement's GEM also counts a vector of one number a gene, which its layer never uses.
+    assert counts["gem"] + models["gem"].genes == 17_674
+
+
+def test_corruption_erases_the_stated_share_and_changes_nothing_else():
+    corrupted = corrupt(np.full((500, 784), 200, np.uint8), 0.1, np.random.default_rng(0))
+    assert set(np.unique(corrupted)) == {0, 200}
+    assert (corrupted == 0).mean() == pytest.approx(0.1, abs=0.002)
+
+
+def test_the_bce_is_a_mean_over_pixels_against_the_clean_image(settings_of):
+    random = np.random.default_rng(0)
+    clean = random.integers(256, size=(1100, 784), dtype=np.uint8)
+    clean[1000:] = 0  # so that the last, shorter part must get its proper weight
+    corrupted = corrupt(clean, 0.5, random)
+    networks = Stack.initial(autoencoders(settings_of("denoising", "paper").train)["gem"], [random])
+    output = networks.outputs(torch.tensor(corrupted) / 255)[0].double().sigmoid().numpy()
+    expected = -np.mean(clean / 255 * np.log(output) + (1 - clean / 255) * np.log(1 - output))
+    assert held_out_bce(networks, corrupted, clean) == pytest.approx([expected], rel=1e-5)
+
+
+def test_only_grey_pixels_raise_the_floor():
+    clean = np.array([[0, 1, 0.5, 0], [0, 1, 0.5, 1]])
+    assert entropy_floor(clean) == pytest.approx(np.log(2) / 4)
+    assert mean_image_bce(clean) == pytest.approx(np.log(2) / 2)
+
+
+def test_mnists_floor_is_far_above_the_supplements_figure(shared):
+    clean = load_images("mnist", shared / "data").test_images / 255
+    assert entropy_floor(clean) == pytest.approx(0.05808, abs=1e-5)
+
+
+def made_up(bce=(0.1, 0.11, 0.115), gem_parameters=17_664, direct_output_within=0.2):
+    runs = pd.DataFrame(
+        {
+            "condition": ["direct", "gem", "sgem"],
+            "parameters": [157_684, gem_parameters, 5_884],
+            "bce": bce,
+            "moran_within": [0.2, 0.3, 0.8],
+            "moran_across": [0.0, 0.1, 0.7],
+            "floor": 0.058,
+            "mean_image_bce": 0.26,
+        }
+    )
+    runs = pd.concat([runs, runs])
+    output = runs.assign(layer="output", moran_within=2 * [direct_output_within, 0.3, 0.8])
+    return {"scores": runs, "smoothness": pd.concat([runs.assign(layer="hidden"), output])}
+
+
+@pytest.mark.parametrize(
+    ("claim", "spoiler", "verdict"),
+    [
+        (claims.parameter_counts, {"gem_parameters": 17_764}, "fails"),
+        (claims.equal_denoising, {"bce": (0.11, 0.1, 0.121)}, "fails"),
+        (claims.equal_denoising, {"bce": (0.3, 0.3, 0.3)}, "inconclusive"),
+        (claims.local_filters, {"direct_output_within": 0.9}, "fails"),
+    ],
+)
+def test_each_claim_can_hold_and_can_be_spoilt(claim, spoiler, verdict):
+    assert claim(made_up()).verdict == "holds"
+    assert claim(made_up(**spoiler)).verdict == verdict

@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from neuropriors.errors import InputError
+from neuropriors.replication.pipeline.config import load, merged
+from neuropriors.replication.pipeline.plan import Plan
+
+DEFAULTS = yaml.safe_load((Path(__file__).parents[3] / "config.yaml").read_text())
+
+
+def overlaid(text):
+    return merged(DEFAULTS, yaml.safe_load(text))
+
+
+def test_a_users_preset_extends_another_and_changes_nothing_else():
+    presets = load(
+        overlaid("""
+        presets: {mine: {extends: smoke}}
+        experiments: {what-where: {mine: {seeds: "3", train: {lr: 1e-3, steps: 1e3}}}}
+        """)
+    )[1]
+    mine, smoke = (presets[name].experiments["what-where"] for name in ("mine", "smoke"))
+    assert (mine.seeds, mine.train.lr, mine.train.steps) == (3, 0.001, 1000)
+    assert mine.data == smoke.data
+    assert smoke == load(DEFAULTS)[1]["smoke"].experiments["what-where"]
+    assert not presets["mine"].decides_claims
+
+
+def test_only_the_papers_own_scale_has_no_caveat():
+    presets = load(overlaid("presets: {mine: {extends: paper}}"))[1]
+    assert {name for name, preset in presets.items() if not preset.caveat} == {"paper", "gpu"}
+
+
+def test_an_overlay_on_the_papers_own_settings_brings_the_caveat():
+    presets = load(overlaid("experiments: {what-where: {paper: {seeds: 1}}}"), DEFAULTS)[1]
+    assert all(preset.caveat for preset in presets.values())
+    assert not load(overlaid("experiments: {qlae: {gpu: {seeds: 1}}}"), DEFAULTS)[1]["paper"].caveat
+
+
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ("datadir: x", "no setting 'datadir'. Did you mean 'data_dir'"),
+        ("preset: Quik", "no preset 'Quik'. Did you mean 'quick'"),
+        ("device: gpu", "at device: .*cuda.* but it is 'gpu'"),
+        ("only: [whatwhere]", "no experiment 'whatwhere'. Did you mean 'what-where'"),
+        ("experiments: {what_where: {paper: {}}}", "Did you mean 'what-where'"),
+        ("experiments: {what-where: {train: {lr: 1}}}", "no preset 'train' under experiments.what"),
+        ("experiments: {what-where: {quick: {train: {step: 1}}}}", "quick.train: .* mean 'steps'"),
+        ("experiments: {what-where: {paper: {train: {lr: fast}}}}", "paper.train.lr: .* 'fast'"),
+        ("experiments: {what-where: {paper: {train: {lr: .nan}}}}", "train.lr: .*finite"),
+        ("experiments: {what-where: {paper: {seeds: 2.5}}}", "paper.seeds: .*integer"),
+        ("experiments: {what-where: {paper: {seeds: yes}}}", "seeds: this is not a yes-or-no"),
+        ("presets: {mine: {extends: smok}}", "for 'mine' to extend. Did you mean 'smoke'"),
+        ("presets: {a: {extends: b}, b: {extends: a}}", "extends itself"),
+        ("presets: {'a,b': {extends: quick}}", "presets.a,b"),
+    ],
+)
+def test_a_fault_is_named(overlay, message):
+    with pytest.raises(InputError, match=message):
+        load(overlaid(overlay))
+
+
+def test_seeds_per_job_splits_every_group_into_shards():
+    jobs = Plan(overlaid("seeds_per_job: 2")).of("paper").jobs
+    shards = [Path(path).stem for path in jobs if "/models/what-where/sweep/" in path]
+    assert shards == ["seeds-0-1", "seeds-2-3", "seeds-4-4"]
+
+
+def test_only_the_gpu_preset_asks_for_a_gpu():
+    plan = Plan(DEFAULTS)
+    on_gpu = {p: {j.device for j in plan.of(p).jobs.values()} - {"cpu"} for p in plan.presets}
+    assert on_gpu == {"paper": set(), "quick": set(), "smoke": set(), "gpu": {"cuda"}}

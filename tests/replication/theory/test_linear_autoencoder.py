@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neuropriors.replication.core.runs import Shard
+from neuropriors.replication.theory.designs import random_design
+from neuropriors.replication.theory.linear_autoencoder import claims, data, measure, train
+from neuropriors.theory import optimum
+
+
+@pytest.fixture(scope="module")
+def networks(settings_of):
+    settings = settings_of("linear-autoencoder", "smoke")
+    designs = data.make(settings.data, None)
+    longer = settings.train.model_copy(update={"steps": 700})
+    runs = train.train(longer, designs, Shard("all", range(2)))
+    return measure.networks(settings.measure, designs, runs)["networks"]
+
+
+def test_trained_networks_reach_the_certified_bound_and_never_beat_it(networks):
+    assert (networks.energy >= networks.energy_floor).all()
+    assert (networks.energy / networks.exact_energy).median() < 1.001
+
+
+def test_half_of_the_random_designs_are_modular(networks):
+    clear = networks[networks.family == "random"]
+    assert (clear.exact_verdict == "modular").mean() == 0.5
+    assert not clear.ratio.between(1, 1.05, inclusive="neither").any()
+
+
+def test_networks_give_the_verdicts_of_fig_1_whether_rotated_or_not(networks):
+    grids = networks[networks.family.str.endswith("grid")]
+    assert (grids.verdict == "modular").tolist() == grids.condition.str.contains("but-one").tolist()
+
+
+@given(st.integers(2, 4), st.integers(0, 2**32))
+def test_the_training_loss_is_eq_2_and_no_descent_beats_the_bound(size, seed):
+    random = np.random.default_rng(seed)
+    sources, probability = random_design(size, random)
+    best = optimum(sources, probability)
+    # Starting beside the optimum gives descent its best chance to disprove the bound.
+    start = np.vstack([best.encoder, 1e-3 * random.standard_normal((8, size))])
+    encoder = torch.tensor(start[None], requires_grad=True)
+    design = torch.tensor(sources[None]), torch.tensor((sources.T * probability @ sources)[None])
+    for _ in range(20):
+        loss = train.energy(encoder, *design, 0.1).sum()
+        plain = measure.feasible_energy(encoder[0].detach().numpy(), sources, probability, 0.1)
+        assert loss.item() == pytest.approx(plain, rel=1e-12)
+        assert plain >= best.energy - best.gap
+        encoder = (encoder - 1e-3 * torch.autograd.grad(loss, encoder)[0]).detach().requires_grad_()
+
+
+def made_up(rows):
+    table = pd.DataFrame(rows, columns=["condition", "family", "verdict"])
+    table = table.assign(exact_verdict="mixed", solved=True, energy=1, energy_floor=1, angle_deg=0)
+    return {"networks": pd.concat([table.assign(seed=seed) for seed in range(3)])}
+
+
+@pytest.mark.parametrize(
+    ("designs", "wrong", "verdict"), [(200, 4, "holds"), (200, 5, "fails"), (50, 0, "inconclusive")]
+)
+def test_theorem_needs_98_percent_of_200_designs(designs, wrong, verdict):
+    rows = [(n, "random", "modular" if n < wrong else "mixed") for n in range(designs)]
+    near = [("near", "near boundary", "modular")]
+    assert claims.theorem(made_up(rows + near)).verdict == verdict
+
+
+@pytest.mark.parametrize(("found", "verdict"), [("modular", "holds"), ("mixed", "fails")])
+def test_claims_on_the_grids_can_hold_and_fail(found, verdict):
+    tables = made_up(
+        [
+            ("cut-6", "grid", "mixed"),
+            ("cut-6-but-one", "grid", found),
+            ("cut-6-but-one-rotated", "rotated grid", "modular"),
+        ]
+    )
+    assert claims.one_point(tables).verdict == verdict
+    assert claims.orthogonal_inputs(tables).verdict == verdict
+    tables["networks"]["solved"] = False
+    assert claims.one_point(tables).verdict == "inconclusive"
