@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and the way out, and needs no traceback."""
+    """Bad input. The message names the cause and the way out, and needs no traceback.
+
+    It names an argument as Python has it, in backticks and perhaps with a literal value: `bins` or
+    `bins=4`. A command prints its own flag there.
+
+    Examples
+    --------
+    >>> issubclass(InputError, ValueError)
+    True
+    """
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -194,7 +194,7 @@ def test_out_never_overwrites_an_input(refusal):
         (TRIALS, [], "no column of activity"),
         (TRIALS, ["--activity", "absent.npy"], "Can't read absent.npy"),
         (TRIALS, ["--activity", "a.pkl"], "needs a .npy, .npz or .mat"),
-        (LONG, [], "add --long 'unit' VALUE"),
+        (LONG, [], "add --long unit VALUE"),
         (LONG, ["--long", "unit", "size"], "not in --vars"),
         (LONG, ["--long", "count", "unit"], "not a plain number"),
         (LONG, ["--long", "unit", "count", "--by", "shape"], "one label a neuron"),

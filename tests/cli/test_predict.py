@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from neuropriors.cli.main import main
-from neuropriors.cli.predict import forecast
+from neuropriors.design import forecast
 
 GRID = list(product(range(5), repeat=2))
 THREE_CORNERS = [(0, 0), (0, 1), (1, 0)]

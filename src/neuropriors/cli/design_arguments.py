@@ -3,13 +3,9 @@
 import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from neuropriors.errors import InputError
-
-if TYPE_CHECKING:
-    from neuropriors.io.design import Design
-    from neuropriors.io.table import Table
 
 NAMED_PERIODS = {"pi": math.pi, "2pi": math.tau}
 
@@ -17,7 +13,7 @@ NAMED_PERIODS = {"pi": math.pi, "2pi": math.tau}
 def add_design_arguments(parser: ArgumentParser) -> None:
     """Add TABLE, --vars, --categorical, --circular and --where."""
     parser.add_argument(
-        "table", type=Path, metavar="TABLE", help="a CSV, TSV, Parquet or xlsx file of trials"
+        "trials", type=Path, metavar="TABLE", help="a CSV, TSV, Parquet or xlsx file of trials"
     )
     for flag, metavar, text in [
         ("--vars", "COLUMN", "the task variables, two or more"),
@@ -41,20 +37,11 @@ def add_design_arguments(parser: ArgumentParser) -> None:
         )
 
 
-def load_design(args: Namespace) -> "tuple[Table, Design]":
-    """Read the table, and the design that the arguments describe."""
-    # Imported here so that --help does not wait for pandas.
-    from neuropriors.io.design import Filter, Selection, read_design
-    from neuropriors.io.table import read_table
-
-    selection = Selection(
-        variables=args.vars,
-        categorical=args.categorical,
-        periods=dict(map(_parse_circular, args.circular)),
-        filters=[Filter(*_parse_where(text)) for text in args.where],
-    )
-    table = read_table(args.table, args.vars)
-    return table, read_design(table, selection)
+def keywords(args: Namespace) -> dict[str, Any]:
+    """A command's arguments as its function takes them. A flag has its keyword's name."""
+    given = {name: value for name, value in vars(args).items() if name not in {"command", "json"}}
+    given["variables"] = given.pop("vars")
+    return given | {"circular": dict(map(_parse_circular, args.circular))}
 
 
 def _parse_circular(text: str) -> tuple[str, float]:
@@ -69,10 +56,3 @@ def _parse_circular(text: str) -> tuple[str, float]:
             f"phase:2pi, and has {text!r}."
         )
     return name, period
-
-
-def _parse_where(text: str) -> tuple[str, str, bool]:
-    column, equals, value = text.partition("=")
-    if not (column and equals) or column.endswith(("<", ">")):
-        raise InputError(f"--where needs COLUMN=VALUE or COLUMN!=VALUE, and has {text!r}.")
-    return column.removesuffix("!"), value.removeprefix("="), column.endswith("!")

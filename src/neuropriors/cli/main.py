@@ -8,6 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from neuropriors.cli import run
+from neuropriors.cli.terminal import with_flags
 from neuropriors.errors import InputError
 
 COMMANDS = {
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except InputError as error:
-        print(error, file=sys.stderr)
+        print(with_flags(str(error)), file=sys.stderr)
         return 2
     return 0
 

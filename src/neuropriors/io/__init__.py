@@ -1,1 +1,1 @@
-"""Readers for users' tables and arrays, and for image sets."""
+"""Users' files, turned into tables and arrays."""

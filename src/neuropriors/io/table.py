@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -102,6 +103,17 @@ class Table:
         for name in self.columns:
             spellings[name_key(name)].append(name)
         return spellings
+
+
+def as_table(trials: pd.DataFrame | str | PathLike[str], wanted: Sequence[str]) -> Table:
+    """The table in a file or in a data frame, whose named index counts as a column."""
+    if isinstance(trials, str | PathLike):
+        return read_table(Path(trials), wanted)
+    if not isinstance(trials, pd.DataFrame):
+        raise InputError(f"`trials` must be a DataFrame or a path, not {type(trials).__name__}.")
+    named = [name for name in trials.index.names if name is not None and name not in trials]
+    cells = trials.reset_index(named).reset_index(drop=True)
+    return Table("the table", cells.set_axis([str(name).strip() for name in cells], axis=1))
 
 
 def read_table(path: Path, wanted: Sequence[str]) -> Table:

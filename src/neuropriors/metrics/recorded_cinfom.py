@@ -33,14 +33,14 @@ class RecordedCinfom:
 
 
 def recorded_cinfom(
-    activity: ArrayLike, sources: ArrayLike, *, progress: bool = False
+    activity: ArrayLike, sources: ArrayLike, *, progress: bool = False, seed: int = 0
 ) -> RecordedCinfom:
     """CInfoM from each neuron's own trials, where NaN marks one that was not recorded.
 
     Every neuron counts as active, since a recorded neuron's gain is arbitrary.
     """
     samples = paired_samples(activity, sources, allow_missing=True)
-    conditions, rng = find_conditions(samples), np.random.default_rng(0)
+    conditions, rng = find_conditions(samples), np.random.default_rng(seed)
     order = np.argsort(conditions.of_trial)
     levels = conditions.levels[conditions.of_trial[order]]
 

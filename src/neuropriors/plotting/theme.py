@@ -1,12 +1,16 @@
 """One look for every figure, and one colour for each condition."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from os import PathLike
 from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.rcsetup import cycler
+
+from neuropriors.errors import InputError
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -64,6 +68,19 @@ STYLE: dict[Any, Any] = {
 def theme() -> AbstractContextManager[None]:
     """The context in which to draw and save a figure."""
     return mpl.rc_context(STYLE)
+
+
+def user_figure(draw: Callable[[], Figure], path: str | PathLike[str] | None) -> Figure:
+    """Draw a figure of a user's own data in the theme, and save it to any `path`."""
+    # A $ in a user's name for a column or level is a dollar, not the start of a formula.
+    with theme(), mpl.rc_context({"text.parse_math": False}):
+        figure = draw()
+        try:
+            if path is not None:
+                figure.savefig(path)
+        except OSError as error:
+            raise InputError(f"Can't write {path}: {error.strerror}.") from None
+    return figure
 
 
 def footnote(figure: Figure | SubFigure, text: str) -> None:

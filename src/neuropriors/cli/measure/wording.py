@@ -4,30 +4,30 @@ from math import prod
 
 import pandas as pd
 
-from neuropriors.cli.measure.measurement import Measurement, Population
-from neuropriors.io.design import Design
+from neuropriors.cli.terminal import worded
 from neuropriors.metrics.tuning_modularity import USED
+from neuropriors.recording.result import Measurement, Population
 
 MAX_GRID_SIDE = 12
 
 
-def report(table: str, design: Design, found: Measurement, prediction: str) -> str:
+def report(found: Measurement) -> str:
     """The score and what to compare it with, then the neurons and trials behind it."""
-    whole = found.whole
+    design = found.recording.design
     lines = [
-        *_score(whole),
-        f"The paper's CInfoM is {whole.cinfom:.2f}, and {whole.cinfom_shuffled:.2f} with shuffled "
+        *_score(found),
+        f"The paper's CInfoM is {found.cinfom:.2f}, and {found.cinfom_shuffled:.2f} with shuffled "
         "labels. Noise moves it, so don't read it alone.",
-        f"Prediction for this design. {prediction}",
+        f"Prediction for this design. {found.prediction['summary']}",
         "",
         *([_groups(found.groups), ""] if found.groups else []),
-        *_neurons(whole.tuning.to_frame()),
+        *_neurons(found.tuning.to_frame()),
         "",
-        f"{table}: {len(design.rows):,} rows used; {design.dropped:,} dropped for a missing value.",
+        f"{design.table}: {len(design.rows):,} rows used; "
+        f"{design.dropped:,} dropped for a missing value.",
         *(f"  {variable.name}: {variable.describe()}" for variable in design.variables),
-        *_trials(found.trials),
-        *design.notes,
-        *found.notes,
+        *_trials(found.trial_counts),
+        *worded(found.notes),
     ]
     return "\n".join(lines)
 

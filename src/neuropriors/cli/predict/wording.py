@@ -1,10 +1,10 @@
 """A forecast in sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from neuropriors.cli.predict.forecast import Forecast
-from neuropriors.io.design import Design
-from neuropriors.theory.suggest import Suggestion
+from neuropriors.cli.terminal import worded
+from neuropriors.design.conditions import Design
+from neuropriors.design.forecast import Forecast
 
 MANY_LEVELS = 50
 ASSUMPTIONS = (
@@ -13,47 +13,29 @@ ASSUMPTIONS = (
 )
 
 
-def headline(forecast: Forecast) -> str:
-    """The verdict in a sentence or two."""
-    if forecast.verdict == "modular":
-        edge = " The design is on the boundary, so a small change could tip it."
-        return (
-            "Modular: the most efficient code gives each variable its own neurons, "
-            f"and mixing saves nothing.{edge * forecast.on_boundary}"
-        )
-    if forecast.verdict == "undecided":
-        return (
-            "Undecided: no mixed neuron that saves energy was found, but the search met its "
-            "limits before it could prove that there is none. Try fewer variables or levels."
-        )
-    sets = ", and others for ".join(map(_listing, forecast.mixed_sets))
-    if forecast.is_negligible:
-        return f"Mixed, but the saving is negligible: the best code shares neurons for {sets}."
-    return f"Mixed: the most efficient code shares neurons for {sets}."
-
-
-def report(table: str, design: Design, forecast: Forecast) -> str:
+def report(forecast: Forecast) -> str:
     """The verdict, its size and its cause, and how the table was read."""
-    lines = [headline(forecast)]
+    design, lines = forecast.design, [forecast.summary]
     if forecast.verdict == "mixed":
         lines += _mixing(design, forecast)
     elif forecast.verdict == "undecided":
-        most = _percent(max(forecast.saving_bound, 1e-4))
+        most = _percent(max(forecast.energy_saving_bound, 1e-4))
         lines.append(f"Mixing could save at most {most} of the energy.")
     lines += [
         "",
-        f"{table}: {len(design.rows):,} trials used, in {len(design.counts):,} conditions; "
+        f"{design.table}: {len(design.rows):,} trials used, in {len(design.counts):,} conditions; "
         f"{design.dropped:,} dropped for a missing value.",
         *(f"  {variable.name}: {variable.describe()}" for variable in design.variables),
-        *design.notes,
+        *worded(forecast.notes),
         "",
         ASSUMPTIONS,
     ]
     return "\n".join(lines)
 
 
-def advice(design: Design, suggestion: Suggestion | None) -> str:
+def advice(forecast: Forecast) -> str:
     """The conditions to add, and how sure it is that no fewer would do."""
+    design, suggestion = forecast.design, forecast.suggestion
     if suggestion is None:
         return (
             "The search found no conditions that provably make the design modular, and it was not "
@@ -79,9 +61,9 @@ def advice(design: Design, suggestion: Suggestion | None) -> str:
 
 def _mixing(design: Design, forecast: Forecast) -> list[str]:
     saving, ratio = _percent(forecast.energy_saving), _ratio(forecast.ratio)
-    if _percent(forecast.saving_bound) != saving:
-        saving += f" (or more, up to {_percent(forecast.saving_bound)})"
-    if _ratio(forecast.ratio_bound) != ratio:
+    if _percent(forecast.energy_saving_bound) != saving:
+        saving += f" (or more, up to {_percent(forecast.energy_saving_bound)})"
+    if forecast.ratio_bound is None or _ratio(forecast.ratio_bound) != ratio:
         ratio = f"at least {ratio}"
     corner = _condition(design, forecast.corner.items())
     lines = [
@@ -91,7 +73,7 @@ def _mixing(design: Design, forecast: Forecast) -> list[str]:
         "variable; an even mix of two has 45.",
         f"The cause is a missing corner: no trial has {corner}.",
     ]
-    if forecast.is_negligible:
+    if forecast.negligible:
         lines.append("A modular code is almost as good, so this is little reason to expect mixing.")
     if any(len(design.variables[i].levels) > MANY_LEVELS for i in forecast.corner):
         lines.append("Samples of continuous variables nearly always miss their corners.")
@@ -102,10 +84,6 @@ def _condition(design: Design, levels: Iterable[tuple[int, int]]) -> str:
     return ", ".join(
         f"{design.variables[i].name} = {design.variables[i].label(level)}" for i, level in levels
     )
-
-
-def _listing(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def _percent(share: float) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError, did_you_mean
-from neuropriors.io.activity import refuse_past_limits
 from neuropriors.io.cells import name_key
 from neuropriors.io.table import Table
+from neuropriors.recording.recording import refuse_past_limits
 
 BOOKKEEPING = re.compile(
     r"(trial|rep|repeat|repetition|session|block|run|subject|sub|animal|mouse|monkey|day|date|row)"
@@ -49,14 +49,14 @@ def neuron_columns(
     if not keep.any():
         raise InputError(
             f"{table.name} has no column of activity{f' but for {listed}' if odd else ''}. "
-            "Give --neurons PATTERN, --long NEURON VALUE or --activity FILE."
+            "Give `neurons`, `long` or `activity`."
         )
     is_faulty = keep & (is_word | np.isinf(values)).any(axis=0)
     table.numbers([names[index] for index in np.flatnonzero(is_faulty)[:1]])  # names the cell
     note = (
-        f"Not scored as neurons: {listed}. --neurons PATTERN overrides this."
+        f"Not scored as neurons: {listed}. A pattern for the neurons' names overrides this."
         if pattern is None
-        else f"Scored, but perhaps not neurons: {listed}. --ignore leaves a column out."
+        else f"Scored, but perhaps not neurons: {listed}. `ignore` leaves a column out."
     )
     kept = [name for name, is_kept in zip(names, keep, strict=True) if is_kept]
     return kept, values if keep.all() else values[:, keep], [note] if odd else []
@@ -66,8 +66,8 @@ def _refuse_long_layout(table: Table, candidates: Sequence[str]) -> None:
     for name in filter(lambda name: IDENTIFIER.fullmatch(name_key(name)), candidates):
         raise InputError(
             f"{table.name} has a column {name!r}, so it seems to have a row for each neuron and "
-            f"trial. If so, add --long {name!r} VALUE, where VALUE is the column of activity. "
-            "If each neuron has its own column, name them with --neurons PATTERN."
+            f"trial. If so, add `long={(name, 'VALUE')}`, where VALUE is the column of activity. "
+            "If each neuron has its own column, name them with `neurons='PATTERN'`."
         )
 
 
@@ -75,7 +75,7 @@ def _matching(table: Table, candidates: Sequence[str], pattern: str) -> list[str
     names = [name for name in candidates if fnmatchcase(name.casefold(), pattern.casefold())]
     if not names:
         raise InputError(
-            f"No column of {table.name} matches --neurons {pattern!r}, in which * stands for any "
+            f"No column of {table.name} matches `neurons={pattern!r}`, in which * stands for any "
             f"text, as in 'unit_*'. {did_you_mean(pattern, candidates[:1000])}"
         )
     return names

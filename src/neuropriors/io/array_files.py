@@ -18,10 +18,6 @@ from scipy.sparse import issparse
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError, did_you_mean
 
-MAX_TRIALS = 10**5
-MAX_NEURONS = 10**5
-MAX_VALUES = 10**8
-
 SUFFIXES = (".npy", ".npz", ".mat")
 MATLAB_KINDS = {"char": "U", "cell": "U", "struct": "O", "object": "O", "opaque": "O"}
 
@@ -57,7 +53,7 @@ class ArrayFile:
             listed = ", ".join(f"{key} {self.entries[key].shape}" for key in candidates[:20])
             raise InputError(
                 f"{self.path} holds {len(candidates)} arrays that could be the activity: "
-                f"{listed or 'none'}. Name one, as in --activity {self.path}:NAME."
+                f"{listed or 'none'}. Name one, as in `activity={f'{self.path}:NAME'!r}`."
             )
         return candidates[0]
 
@@ -104,22 +100,12 @@ def open_arrays(argument: str) -> tuple[ArrayFile, str]:
     path = Path(name)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(
-            f"--activity needs a .npy, .npz or .mat file, and has {argument!r}. "
-            "Activity in a table goes in the columns of TABLE."
+            f"`activity` needs a .npy, .npz or .mat file, and has {argument!r}. "
+            "Activity in a table goes in the columns of `trials`."
         )
     with _explained(path):
         file = ArrayFile(path, _entries(path))
     return file, key or file.only_matrix()
-
-
-def refuse_past_limits(trials: int, neurons: int) -> None:
-    """Stop before a recording that would take too much time or memory."""
-    if trials > MAX_TRIALS or neurons > MAX_NEURONS or trials * neurons > MAX_VALUES:
-        raise InputError(
-            f"{trials:,} trials of {neurons:,} neurons are past the limits: {MAX_TRIALS:,} trials, "
-            f"{MAX_NEURONS:,} neurons and {MAX_VALUES:,} for their product. "
-            "Measure an area or a session at a time."
-        )
 
 
 def _entries(path: Path) -> dict[str, Entry]:

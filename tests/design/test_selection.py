@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from neuropriors.design.selection import Filter, Selection, read_design
 from neuropriors.errors import InputError
-from neuropriors.io.design import Filter, Selection, read_design
 from neuropriors.io.table import Table
 
 
@@ -23,14 +23,14 @@ def test_a_row_with_a_missing_value_goes_before_any_range_is_taken():
     found = design(a="1 1 2 2 -99 n/a", b="x y x y n/a z")
     assert [variable.levels.tolist() for variable in found.variables] == [[1, 2], ["x", "y"]]
     assert (found.rows.tolist(), found.dropped) == ([0, 1, 2, 3], 2)
-    assert "'a' is missing ('n/a') in 1 of the rows." in found.notes
+    assert "'a' is missing in 1 of the rows." in found.notes
 
 
 @pytest.mark.parametrize("level", ["None", "NA"])
 def test_a_level_that_looks_missing_is_kept_with_a_note(level):
     found = design(drug=f"{level} {level} DA DA", b="1 2 1 2")
     assert found.variables[0].levels.tolist() == ["DA", level]
-    assert f"--where 'drug!={level}'" in found.notes[0]
+    assert f"`where=['drug!={level}']`" in found.notes[0]
 
 
 def test_none_among_numbers_is_reported_as_missing_unless_they_are_labels():
@@ -104,14 +104,14 @@ def test_letter_case_tells_levels_apart_once_the_user_says_so():
         ({"a": "1 1 2 2", "c": "2 3 3 4"}, "'c' is a linear function of 'b' and 'a'"),
         ({"a": "1 1 2 4", "c": "0.3333 0.3333 0.6667 1.3333"}, "'c' is a linear function of 'a',"),
         ({"a": "cat oak dog oak"}, "Part of 'a' is a linear function of 'b'"),
-        ({"a": "1 2 oops 4"}, "row 4 .* 'oops'.*--categorical"),
+        ({"a": "1 2 oops 4"}, "row 4 .* 'oops'.*`categorical"),
         ({"a": "1,000.5 2,000.5 (3) 4"}, "row 2 .* not a plain number"),
         ({"a": "1 2 inf 4"}, "row 4 .* infinite"),
         ({"a": "1 2 n/a n/a"}, "Too few rows: .* has 2. 'a' is missing"),
         ({"a": "left left Left right"}, "both 'left' and 'Left'"),
         ({"a": "N E S W", "periods": {"a": 360}}, "'N', which is not a plain number"),
         ({"a": "1 1 2 2", "periods": {"a": 4}, "categorical": ["a"]}, "both categorical and circ"),
-        ({"a": "1 1 2 2", "extra": {"c": "1 2 3 4"}, "categorical": ["c"]}, "not in --vars"),
+        ({"a": "1 1 2 2", "extra": {"c": "1 2 3 4"}, "categorical": ["c"]}, "not in `variables`"),
         ({"a": "go go stop stop", "filters": [Filter("a", "stpo")]}, "Did you mean 'stop'"),
         ({}, "needs 2 to 16 columns"),
         ({f"v{i}": "1 2 3 4" for i in range(16)}, "needs 2 to 16 columns"),

@@ -122,7 +122,7 @@ def doubts(variable: Variable) -> list[str]:
         return []
     notes = [
         f"{level!r} is kept as a level of {name!r}. If it marks a missing value, "
-        f"leave it out with --where '{name}!={level}'."
+        f"leave it out with `where={[f'{name}!={level}']}`."
         for level in levels
         if level.lower() in MISSING_AMONG_NUMBERS
     ]
@@ -144,7 +144,7 @@ def _refuse_stray_words(table: Table, name: str, is_word: Array, must_be_numbers
         raise InputError(
             f"{table.describe_cell(name, int(is_word.argmax()))}, which is not a plain number. "
             "Correct it, or leave the cell empty to drop the row. "
-            f"If the column holds categories, add --categorical {name!r}."
+            f"If the column holds categories, add `categorical={[name]}`."
         )
 
 
@@ -156,5 +156,5 @@ def _refuse_respellings(table: Table, name: str, levels: list[str]) -> None:
         if seen.setdefault(key, level) != level:
             raise InputError(
                 f"In {table.name}, column {name!r} holds both {seen[key]!r} and {level!r}. "
-                f"Spell them alike or, if they are different levels, add --categorical {name!r}."
+                f"Spell them alike or, if they are different levels, add `categorical={[name]}`."
             )

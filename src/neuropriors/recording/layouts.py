@@ -1,29 +1,20 @@
 """A recording, from any of its layouts: a wide table, a long table, or trials beside an array."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
+from neuropriors.design.conditions import Design
 from neuropriors.errors import InputError
-from neuropriors.io.activity import ArrayFile, refuse_past_limits
-from neuropriors.io.design import Design
-from neuropriors.io.neuron_columns import neuron_columns
+from neuropriors.inputs import as_floats
+from neuropriors.io.array_files import ArrayFile
 from neuropriors.io.table import Table
-
-
-@dataclass(frozen=True, eq=False)
-class Recording:
-    """Activity on trials of known conditions."""
-
-    activity: Array  # trials x neurons; NaN where a neuron was not recorded
-    condition: Array  # each trial's, as the design numbers them
-    neurons: list[str]
-    labels: list[str] | None  # each neuron's, such as its area
-    notes: list[str]
+from neuropriors.recording.neuron_columns import neuron_columns
+from neuropriors.recording.recording import Recording, refuse_past_limits
 
 
 def from_wide(
@@ -34,14 +25,16 @@ def from_wide(
     candidates = [name for name in table.columns if name not in taken]
     trials = table.take(design.rows)
     names, activity, notes = neuron_columns(trials, design.condition, candidates, pattern)
-    return Recording(activity, design.condition, names, None, notes)
+    return Recording(design, activity, design.condition, names, pd.DataFrame(), notes)
 
 
 def from_long(table: Table, design: Design, neuron: str, value: str, by: str | None) -> Recording:
     """A row for each neuron and trial. Neurons need not have been recorded together."""
     columns = [variable.name for variable in design.variables] + [*map(table.find, [neuron, value])]
     if len(set(columns)) < len(columns):
-        raise InputError("--long NEURON VALUE needs two different columns that are not in --vars.")
+        raise InputError(
+            "`long=('NEURON', 'VALUE')` needs two different columns that are not in `variables`."
+        )
     table = table.take(design.rows)
     values, units = table.numbers([value])[:, 0], table.text(neuron)
     if (units == "").any():
@@ -52,7 +45,7 @@ def from_long(table: Table, design: Design, neuron: str, value: str, by: str | N
     unit, names = pd.factorize(units, sort=True)
     if len(names) == len(table):
         raise InputError(
-            f"Every row of {table.name} has a different {neuron!r}. In --long NEURON VALUE, "
+            f"Every row of {table.name} has a different {neuron!r}. In `long=('NEURON', 'VALUE')`, "
             "NEURON is the column that says whose activity a row holds."
         )
     # The n-th trial of a condition goes in the same row for every neuron.
@@ -62,40 +55,63 @@ def from_long(table: Table, design: Design, neuron: str, value: str, by: str | N
     refuse_past_limits(int(depth.sum()), len(names))
     activity = np.full((depth.sum(), len(names)), np.nan)
     activity[(depth.cumsum() - depth)[design.condition] + repeat, unit] = values
-    labels = None if by is None else _neuron_labels(table.text(by), units, by)
-    return Recording(activity, np.arange(len(depth)).repeat(depth), list(names), labels, [])
+    labels = {} if by is None else {by: _neuron_labels(table.text(by), units, by)}
+    condition = np.arange(len(depth)).repeat(depth)
+    return Recording(design, activity, condition, list(names), pd.DataFrame(labels), [])
 
 
-def from_array(
-    table: Table, design: Design, file: ArrayFile, key: str, by: str | None
-) -> Recording:
+def from_array(table: Table, design: Design, activity: Any, by: Any) -> Recording:
+    """A table of trials, and an array or data frame with the same trials along one axis."""
+    array = as_floats(activity, "activity")
+    shape, trials, notes = _matrix_shape(array.shape, "`activity`", table, design)
+    array = _used_trials(array.reshape(shape), trials, "`activity`", design)
+    is_named = isinstance(activity, pd.DataFrame) and shape[0] == trials
+    names = [str(name) for name in (activity.columns if is_named else range(array.shape[1]))]
+    if by is not None and np.shape(by) != (len(names),):
+        raise InputError(f"`by` needs a label for each of the {len(names):,} neurons.")
+    labels = {} if by is None else {"group": [str(label) for label in by]}
+    return Recording(design, array, design.condition, names, pd.DataFrame(labels), notes)
+
+
+def from_file(table: Table, design: Design, file: ArrayFile, key: str, by: str | None) -> Recording:
     """A table of trials, and an array with the same trials along one axis."""
     name, entry = file.describe(key), file.entry(key)
-    shape = tuple(size for size in entry.shape if size != 1)
+    if entry.kind not in "biuf":
+        raise InputError(f"{name} does not hold numbers.")
+    shape, trials, notes = _matrix_shape(entry.shape, name, table, design)
+    activity = _used_trials(file.read(key).reshape(shape), trials, name, design)
+    names = _neuron_names(file, activity.shape[1])
+    labels = {} if by is None else {by: file.labels(by, len(names))}
+    return Recording(design, activity, design.condition, names, pd.DataFrame(labels), notes)
+
+
+def _matrix_shape(
+    stored: tuple[int, ...], name: str, table: Table, design: Design
+) -> tuple[tuple[int, ...], int, list[str]]:
+    """The array's shape without spare axes, its number of trials, and notes."""
+    shape = tuple(size for size in stored if size != 1)
     shape += (1,) * (2 - len(shape))
     if len(shape) > 2:
         raise InputError(
-            f"{name} has shape {entry.shape}, and must be trials x neurons. If an axis is time, "
+            f"{name} has shape {stored}, and must be trials x neurons. If an axis is time, "
             "sum over the window that you want."
         )
-    if entry.kind not in "biuf":
-        raise InputError(f"{name} does not hold numbers.")
     trials, notes = _trials_along(shape, name, table, design)
-    neurons = prod(shape) // trials
-    refuse_past_limits(trials, neurons)
+    refuse_past_limits(trials, prod(shape) // trials)
+    return shape, trials, notes
 
-    array = file.read(key).reshape(shape)
+
+def _used_trials(array: Array, trials: int, name: str, design: Design) -> Array:
     if array.dtype.kind == "c" or array.size == 0:
         raise InputError(f"{name} must hold real numbers, for at least one neuron.")
-    array = array if shape[0] == trials else array.T
+    array = array if len(array) == trials else array.T
     activity = np.asarray(array if trials == len(design.rows) else array[design.rows], dtype=float)
     if np.isinf(activity).any():
         raise InputError(
             f"In {name}, neuron {np.isinf(activity).any(axis=0).argmax()} (counting from 0) has an "
             "infinite value. Correct it, or write NaN for a missing trial."
         )
-    labels = None if by is None else file.labels(by, neurons)
-    return Recording(activity, design.condition, _neuron_names(file, neurons), labels, notes)
+    return activity
 
 
 def _trials_along(
@@ -131,7 +147,7 @@ def _neuron_labels(labels: pd.Series, units: pd.Series, by: str) -> list[str]:
     if len(clash := pairs[pairs["unit"].duplicated(keep=False)]):
         (unit, one), (_, other) = clash.to_numpy()[:2]
         raise InputError(
-            f"Neuron {unit!r} has both {one!r} and {other!r} in {by!r}, and --by needs one label a "
+            f"Neuron {unit!r} has both {one!r} and {other!r} in {by!r}, and `by` needs one label a "
             "neuron. If these are different neurons, give them different names."
         )
     return pairs["label"].tolist()

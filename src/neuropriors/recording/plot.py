@@ -1,32 +1,28 @@
-"""The figure of `measure --out`: each neuron's tuning, and the score between its references."""
+"""The figure of `measure`: each neuron's tuning, and the score between its references."""
 
-from pathlib import Path
-
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from neuropriors.cli.measure.measurement import Measurement, Population
 from neuropriors.metrics.tuning_modularity import TuningModularity
-from neuropriors.plotting.theme import BLACK, COLOURS, GREEN, GREY, ORANGE, PALE, PURPLE, theme
+from neuropriors.plotting.theme import BLACK, COLOURS, GREEN, GREY, ORANGE, PALE, PURPLE
+from neuropriors.recording.result import Measurement, Population
 
 MAX_LABEL = 24  # characters
 
 
-def save_plot(path: Path, found: Measurement) -> None:
-    """Draw the figure, with the user's names as plain text."""
-    populations = [("all neurons", found.whole), *found.groups.items()]
-    with theme(), mpl.rc_context({"text.parse_math": False}):
-        height = 0.8 + 0.22 * len(populations)
-        figure = Figure(figsize=(6.4, 3 + height))
-        rows = figure.add_gridspec(2, height_ratios=[3, height])
-        top, bottom = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
-        left, right = top.subplots(1, 2)
-        _variances(left, found.whole.tuning)
-        _selectivities(right, found.whole.tuning)
-        _scores(bottom.subplots(), populations)
-        figure.savefig(path)
+def draw_measurement(found: Measurement) -> Figure:
+    """The whole figure."""
+    populations = [("all neurons", found), *found.groups.items()]
+    height = 0.8 + 0.22 * len(populations)
+    figure = Figure(figsize=(6.4, 3 + height))
+    rows = figure.add_gridspec(2, height_ratios=[3, height])
+    top, bottom = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
+    left, right = top.subplots(1, 2)
+    _variances(left, found.tuning)
+    _selectivities(right, found.tuning)
+    _scores(bottom.subplots(), populations)
+    return figure
 
 
 def _variances(axes: Axes, tuning: TuningModularity) -> None:

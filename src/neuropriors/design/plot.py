@@ -2,39 +2,25 @@
 
 from itertools import combinations
 from math import ceil, comb, sqrt
-from pathlib import Path
 from textwrap import fill
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 
 from neuropriors.arrays import Array
-from neuropriors.cli.predict.forecast import Forecast
-from neuropriors.errors import InputError
-from neuropriors.io.design import Design
-from neuropriors.io.variables import Variable
+from neuropriors.design.conditions import Design
+from neuropriors.design.variables import Variable
 from neuropriors.plotting.ranges import MAX_DOTS, joint_range, range_legend
-from neuropriors.plotting.theme import BLACK, RED, footnote, theme
-from neuropriors.theory.verdict import predict
+from neuropriors.plotting.theme import BLACK, RED, footnote
+from neuropriors.theory.verdict import Verdict, predict
 
 PANEL_INCHES = 2.6
 MAX_TICKS = 24
 
 
-def save_plot(path: Path, design: Design, forecast: Forecast) -> None:
-    """Draw the design into an image file."""
-    # A $ in a user's name for a column or level is a dollar, not the start of a formula.
-    with theme(), mpl.rc_context({"text.parse_math": False}):
-        try:
-            draw_pairs(design, forecast).savefig(path)
-        except OSError as error:
-            raise InputError(f"Can't write {path}: {error.strerror}.") from None
-
-
-def draw_pairs(design: Design, forecast: Forecast) -> Figure:
+def draw_pairs(design: Design, overall: Verdict) -> Figure:
     """A panel for each pair of variables, with the pair's own verdict."""
     count = comb(len(design.variables), 2)
     columns = count if count <= 3 else ceil(sqrt(count))
@@ -48,7 +34,7 @@ def draw_pairs(design: Design, forecast: Forecast) -> Figure:
         _label(axes.yaxis, pair.variables[1])
         axes.set_title(f"This pair alone: {verdict}" if count > 1 else verdict.capitalize())
     range_legend(figure, columns=4 if count == 1 else 5)
-    notes = [f"The whole design is {forecast.verdict}."] if count > 1 else []
+    notes = [f"The whole design is {overall}."] if count > 1 else []
     if any(map(_is_planar, pairs)):
         notes.append("A mixed neuron saves energy if no trial reaches its critical line.")
     if not all(map(_is_planar, pairs)):

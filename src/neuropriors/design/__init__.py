@@ -1,0 +1,1 @@
+"""A task's variables and conditions, and what the theory forecasts for them."""

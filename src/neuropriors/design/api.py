@@ -1,0 +1,71 @@
+"""`neuropriors.predict`."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from neuropriors.design.forecast import Forecast, forecast, with_suggestions
+from neuropriors.design.selection import Selection, Where, read_design
+from neuropriors.errors import InputError
+from neuropriors.io.table import as_table
+
+PLOT_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+def predict(
+    trials: pd.DataFrame | str | PathLike[str],
+    variables: Sequence[str],
+    *,
+    categorical: Sequence[str] = (),
+    circular: Mapping[str, float] | None = None,
+    where: Where = (),
+    suggest: bool = False,
+    plot: str | PathLike[str] | None = None,
+) -> Forecast:
+    """Say whether the most efficient code for a task gives each variable its own neurons.
+
+    Parameters
+    ----------
+    trials : DataFrame or path
+        A row a trial. Rows that lack a variable's value are dropped and counted.
+    variables : sequence of str
+        The columns that hold the task's variables, two or more.
+    categorical : sequence of str, optional
+        Variables whose numbers are labels. Text always is.
+    circular : mapping, optional
+        The period of each variable that wraps round, as in ``{"angle": 360}``.
+    where : mapping or sequence of str, optional
+        The rows to use, as in ``{"block": [1, 2]}`` or ``["outcome!=abort"]``.
+    suggest : bool, default False
+        Also find the fewest conditions to add so that the design becomes modular.
+    plot : path, optional
+        A .png, .pdf or .svg file in which to draw each pair of variables.
+
+    Returns
+    -------
+    Forecast
+
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"reward": [1, 1, 2], "delay": [0, 5, 5]})
+    >>> found = predict(trials, ["reward", "delay"], suggest=True)
+    >>> found.verdict, found.suggestions
+    ('mixed', [{'reward': 2, 'delay': 0}])
+    """
+    if plot is not None:
+        _check_plot(Path(plot))
+    selection = Selection.of(variables, categorical, circular, where)
+    design = read_design(as_table(trials, selection.variables), selection)
+    found = with_suggestions(forecast(design)) if suggest else forecast(design)
+    if plot is not None:
+        found.plot(plot)
+    return found
+
+
+def _check_plot(path: Path) -> None:
+    if path.suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"`plot` needs a file that ends in {', '.join(PLOT_SUFFIXES)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"`plot`: there is no folder {path.parent}. Make it first.")

@@ -1,0 +1,74 @@
+"""Arrays as Python users hold them: masked, sparse, boolean, in a data frame or in a tensor."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from neuropriors.arrays import Array
+from neuropriors.errors import InputError
+
+
+def as_array(values: Any, name: str) -> Array:
+    """A dense NumPy array of numbers or text, with NaN for each masked entry.
+
+    >>> as_array(np.ma.masked_equal([3, -1], -1), "activity")
+    array([ 3., nan])
+    """
+    if isinstance(values, list | tuple) and any(map(_needs_unwrapping, values)):
+        values = [as_array(row, name) for row in values]
+    if hasattr(values, "detach"):  # a tensor, known without importing torch
+        values = values.detach().cpu().to_dense()
+        values = values.double() if values.is_floating_point() else values  # NumPy lacks bfloat16
+    elif hasattr(values, "toarray"):
+        values = values.toarray()
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = None
+    if array is None or (array.dtype == object and any(map(np.ndim, array.flat[:1000]))):
+        raise InputError(f"`{name}` has rows of different lengths, and must be rectangular.")
+    if array.dtype.kind == "c" or (
+        array.dtype == object and any(isinstance(value, complex) for value in array.flat)
+    ):
+        raise InputError(f"`{name}` is complex. Give its real part or its magnitude.")
+    if np.ma.is_masked(values):
+        return np.where(
+            values.mask, np.nan, array if array.dtype.kind in "biuf" else array.astype(object)
+        )
+    return array
+
+
+def as_floats(values: Any, name: str) -> Array:
+    """`as_array` in float64, with NaN for each missing value."""
+    if hasattr(values, "isna"):  # pandas' own mark for a missing value is no float
+        values = np.ma.masked_array(values.to_numpy(), np.asarray(values.isna()))
+    array = as_array(values, name)
+    try:
+        return np.asarray(array, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{name}` must hold numbers: {error}.") from None
+
+
+def check_row_order(**arguments: Any) -> None:
+    """Refuse data frames whose indices say that their rows are in different orders.
+
+    Rows are paired by position. Pairing them by index instead would be as wrong for a frame
+    that was built from a sorted array, and whose index says nothing.
+    """
+    indices = [(name, each.index) for name, each in arguments.items() if hasattr(each, "iloc")]
+    for (name, index), (other_name, other) in combinations(indices, 2):
+        if len(index) != len(other) or index.equals(other):
+            continue
+        is_shared = index.to_flat_index().isin(other.to_flat_index())
+        is_unlabelled = any(each.tolist() == list(range(len(each))) for each in (index, other))
+        if is_shared.all() or (is_shared.any() and not is_unlabelled):
+            raise InputError(
+                f"The indices of `{name}` and `{other_name}` put their rows in different orders. "
+                f"Pair them by index with {other_name}.loc[{name}.index], or by position with "
+                ".reset_index(drop=True) on both."
+            )
+
+
+def _needs_unwrapping(row: Any) -> bool:
+    return hasattr(row, "detach") or np.ma.isMaskedArray(row)

@@ -1,0 +1,1 @@
+"""Neurons recorded on the trials of a task: loading them, and scoring them."""

@@ -1,0 +1,42 @@
+"""The files that `measure` writes to `out`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from neuropriors.errors import InputError
+from neuropriors.recording.result import Measurement
+
+NEURONS, TRIALS, FIGURE = FILES = "neurons.csv", "conditions.csv", "modularity.png"
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
+    """Stop, before any work, if writing to `folder` would fail or replace an input."""
+    if any(path.is_file() for path in (folder, *folder.parents)):
+        raise InputError(f"`out` needs a folder, and a file stands in the way of {folder}.")
+    for output in (folder / name for name in FILES):
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise InputError(f"`out` would overwrite the input {output}. Choose another folder.")
+
+
+def write(folder: Path, found: Measurement) -> None:
+    """Write the tables and the figure."""
+    neurons = found.neuron_table()
+    trials = found.trial_counts.rename("trials").reset_index(allow_duplicates=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, table in (NEURONS, neurons), (TRIALS, trials):
+            table.map(_as_text).rename(columns=_as_text).to_csv(folder / name, index=False)
+        found.plot(folder / FIGURE)
+    except OSError as error:
+        raise InputError(f"Can't write to {folder}: {error.strerror or error}.") from None
+
+
+def _as_text(cell: Any) -> Any:
+    if not (isinstance(cell, str) and cell.startswith(FORMULA_STARTS)):
+        return cell
+    return f"'{cell}" if pd.isna(pd.to_numeric(cell, errors="coerce")) else cell

@@ -1,0 +1,40 @@
+"""A recording, whatever it was read from."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from neuropriors.arrays import Array
+from neuropriors.design.conditions import Design
+from neuropriors.errors import InputError
+
+MAX_TRIALS = 10**5
+MAX_NEURONS = 10**5
+MAX_VALUES = 10**8
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Activity on trials of known conditions."""
+
+    design: Design
+    activity: Array  # trials x neurons; NaN where a neuron was not recorded
+    condition: Array  # each trial's, as the design numbers them
+    neurons: list[str]
+    labels: pd.DataFrame  # as text, a row a neuron and a column for each label of `by`
+    notes: list[str]
+
+    @property
+    def groups(self) -> list[str] | None:
+        """Each neuron's group: its labels, joined. None without labels."""
+        return None if self.labels.empty else [" / ".join(row) for row in self.labels.to_numpy()]
+
+
+def refuse_past_limits(trials: int, neurons: int) -> None:
+    """Stop before a recording that would take too much time or memory."""
+    if trials > MAX_TRIALS or neurons > MAX_NEURONS or trials * neurons > MAX_VALUES:
+        raise InputError(
+            f"{trials:,} trials of {neurons:,} neurons are past the limits: {MAX_TRIALS:,} trials, "
+            f"{MAX_NEURONS:,} neurons and {MAX_VALUES:,} for their product. "
+            "Measure an area or a session at a time."
+        )

@@ -1,0 +1,124 @@
+"""What `measure` returns."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from neuropriors.metrics.tuning_modularity import TuningModularity
+from neuropriors.recording.recording import Recording
+from neuropriors.results import DETAIL, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Population(Result):
+    """The scores of one set of neurons.
+
+    Attributes
+    ----------
+    score : float or None
+        Tuning modularity, from 0 (evenly mixed) to 1. None if no neuron is detectably tuned.
+    interval : (float, float) or None
+        The score's 95% interval.
+    reference : dict
+        The scores of simulated `modular` and `mixed` neurons with these trials and this signal.
+    neurons_used, neurons_total : int
+    neurons_left_out : dict
+        The number left out for each reason.
+    trials_per_neuron : (int, int)
+        The fewest and the most.
+    bootstrap_draws_skipped : int
+        Draws that held no tuned neuron.
+    cinfom, cinfom_shuffled : float
+        The paper's CInfoM, and its value by chance.
+    """
+
+    score: float | None
+    interval: tuple[float, float] | None
+    reference: dict[str, float | None]
+    neurons_used: int
+    neurons_total: int
+    neurons_left_out: dict[str, int]
+    trials_per_neuron: tuple[int, int]
+    bootstrap_draws_skipped: int
+    cinfom: float
+    cinfom_shuffled: float
+    tuning: TuningModularity = field(metadata=DETAIL)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row, with the score, its interval, its references and the counts of neurons."""
+        low, high = self.interval or (None, None)
+        scores = {"score": self.score, "low": low, "high": high, **self.reference}
+        return pd.DataFrame([scores], dtype=float).assign(
+            neurons_used=self.neurons_used, neurons_total=self.neurons_total
+        )
+
+    def __repr__(self) -> str:
+        score = "no score"
+        if self.interval is not None:
+            score = f"{self.score:.2f} ({self.interval[0]:.2f} to {self.interval[1]:.2f})"
+        counts = f"{self.neurons_used:,} of {self.neurons_total:,} neurons"
+        return f"<{type(self).__name__}: {score}, from {counts}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Measurement(Population):
+    """The scores of all the neurons, as in a `Population`, and the trials that they rest on.
+
+    Attributes
+    ----------
+    groups : dict of Population
+        The scores of each group of `by`.
+    prediction : dict
+        The `verdict` and `summary` of `neuropriors.predict` for this design.
+    rows_used, rows_dropped, conditions, trials_per_condition, variables, notes
+        How the table was read.
+
+    Examples
+    --------
+    >>> from neuropriors import measure
+    >>> trials = pd.DataFrame({"a": [0, 0, 1, 1] * 2, "b": [0, 1] * 4})
+    >>> found = measure(trials, ["a", "b"], trials[["a", "b"]], by=["V1", "V2"])
+    >>> found.to_frame()[["group", "score"]]
+             group  score
+    0  all neurons    1.0
+    1           V1    1.0
+    2           V2    1.0
+    """
+
+    groups: dict[str, Population]
+    rows_used: int
+    rows_dropped: int
+    conditions: int
+    trials_per_condition: tuple[int, int]
+    variables: dict[str, dict[str, Any]]
+    notes: list[str]
+    prediction: dict[str, str | None]
+    recording: Recording = field(metadata=DETAIL)
+    trial_counts: pd.Series = field(metadata=DETAIL)  # indexed by each condition's levels
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for all the neurons, then one for each group."""
+        populations = [("all neurons", self), *self.groups.items()]
+        frame = pd.concat([Population.to_frame(each) for _, each in populations], ignore_index=True)
+        frame.insert(0, "group", [label for label, _ in populations])
+        return frame
+
+    def neuron_table(self) -> pd.DataFrame:
+        """A row a neuron: its group, whether it was used, and its tuning."""
+        neurons = self.tuning.to_frame()
+        if (groups := self.recording.groups) is not None:
+            neurons.insert(1, "group", groups)
+        return neurons
+
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
+        """Draw each neuron's tuning and each group's score, and save the figure to any `path`."""
+        # Matplotlib takes as long to import as all the rest.
+        from neuropriors.plotting.theme import user_figure
+        from neuropriors.recording.plot import draw_measurement
+
+        return user_figure(lambda: draw_measurement(self), path)

@@ -1,0 +1,156 @@
+"""Score a recording: all its neurons, and each group of them."""
+
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array
+from neuropriors.design.conditions import Design
+from neuropriors.design.forecast import forecast
+from neuropriors.design.variables import Variable
+from neuropriors.errors import InputError
+from neuropriors.metrics.recorded_cinfom import recorded_cinfom
+from neuropriors.metrics.tuning_modularity import USED, TuningModularity, tuning_modularity
+from neuropriors.recording.recording import Recording
+from neuropriors.recording.result import Measurement, Population
+
+MAX_GROUPS = 100
+FEW_NEURONS = 10
+
+
+def score(recording: Recording, bins: int | None, seed: int) -> Measurement:
+    """Everything that `measure` finds out about a recording."""
+    design = recording.design
+    sources = task_variables(design, bins).iloc[recording.condition].reset_index(drop=True)
+    trials = sources.groupby(list(sources.columns)).size()
+    _refuse_unscorable(trials)
+    members = _members(recording.groups)
+    activity = pd.DataFrame(recording.activity, columns=recording.neurons, copy=False)
+
+    tuning_of = partial(tuning_modularity, sources=sources, progress=True)
+    tuning, terms = (
+        tuning_of(activity),
+        recorded_cinfom(activity, sources, progress=True, seed=seed),
+    )
+    groups = {
+        label: Population(**_scores(tuning_of(activity.iloc[:, own]), *terms.scores(own)))
+        for label, own in members.items()
+    }
+    doubts = _doubts([tuning, *(each.tuning for each in groups.values())], trials)
+    return Measurement(
+        **_scores(tuning, *terms.scores()),
+        groups=groups,
+        rows_used=len(design.rows),
+        rows_dropped=design.dropped,
+        conditions=len(trials),
+        trials_per_condition=_extremes(trials),
+        variables={
+            variable.name: {"kind": variable.kind, "levels": levels}
+            for variable, levels in zip(design.variables, trials.index.levshape, strict=True)
+        },
+        notes=[*design.notes, *recording.notes, *doubts],
+        prediction=_prediction(design),
+        recording=recording,
+        trial_counts=trials,
+    )
+
+
+def task_variables(design: Design, bins: int | None) -> pd.DataFrame:
+    """Conditions x variables: each level as text, in order. Binning makes some rows equal."""
+    if bins is not None and not (isinstance(bins, Integral) and bins >= 2):
+        raise InputError(f"`bins` needs 2 or more, and has {bins}.")
+    return pd.DataFrame(
+        {
+            variable.name: _levels(variable, bins)[design.cells[:, index]]
+            for index, variable in enumerate(design.variables)
+        }
+    )
+
+
+def _scores(tuning: TuningModularity, cinfom: float, cinfom_shuffled: float) -> dict[str, Any]:
+    """The fields of a `Population`."""
+    neurons = tuning.to_frame()
+    return {
+        "score": tuning.score,
+        "interval": tuning.interval,
+        "reference": tuning.reference,
+        "neurons_used": int(tuning.used.sum()),
+        "neurons_total": len(neurons),
+        "neurons_left_out": neurons["status"][neurons["status"] != USED].value_counts().to_dict(),
+        "trials_per_neuron": _extremes(neurons["trials"]),
+        "bootstrap_draws_skipped": tuning.draws_skipped,
+        "cinfom": cinfom,
+        "cinfom_shuffled": cinfom_shuffled,
+        "tuning": tuning,
+    }
+
+
+def _prediction(design: Design) -> dict[str, str | None]:
+    """What `predict` says. A design past the theory's limits can still be measured."""
+    try:
+        found = forecast(design)
+    except InputError as error:
+        return {"verdict": None, "summary": f"None. {error}"}
+    return {"verdict": found.verdict, "summary": found.summary}
+
+
+def _extremes(counts: pd.Series) -> tuple[int, int]:
+    return int(counts.min()), int(counts.max())
+
+
+def _levels(variable: Variable, bins: int | None) -> pd.Categorical:
+    """The name of each level, or of the bin that it falls in."""
+    names = [variable.label(level) for level in range(len(variable.levels))]
+    if bins is not None and variable.kind != "categorical" and len(names) > bins:
+        middles = (variable.counts.cumsum() - variable.counts / 2) / variable.counts.sum()
+        spans = pd.Series(names).groupby(np.floor(middles * bins))
+        names = list(spans.transform("first") + " to " + spans.transform("last"))
+    return pd.Categorical(names, categories=list(dict.fromkeys(names)))
+
+
+def _refuse_unscorable(trials: pd.Series) -> None:
+    """The metrics refuse these too, but can't name `measure`'s arguments."""
+    if trials.max() == 1:
+        raise InputError(
+            f"Each of the {len(trials):,} conditions has one trial, and telling tuning from noise "
+            "needs repeats. Group numeric variables with `bins=4`, say, or use the linear score "
+            "neuropriors.metrics.linear_cinfom, which needs none."
+        )
+    levels = trials.index.to_frame(index=False)
+    for name in levels:
+        if not levels.drop(columns=name).duplicated().any():
+            raise InputError(
+                f"{name!r} is determined by the other variables: no two conditions differ in it "
+                "alone, so tuning to it can't be told from tuning to them. Leave it out of "
+                "`variables` or, if variables are continuous, group them with `bins`."
+            )
+
+
+def _members(labels: list[str] | None) -> dict[str, Array]:
+    """The positions of each group's neurons."""
+    if labels is None:
+        return {}
+    members = pd.Series(labels).groupby(np.array(labels)).indices
+    if len(members) > MAX_GROUPS:
+        raise InputError(
+            f"`by` makes {len(members):,} groups, and the limit is {MAX_GROUPS}. "
+            "Choose a label that many neurons share, such as their area."
+        )
+    return members
+
+
+def _doubts(populations: list[TuningModularity], trials: pd.Series) -> list[str]:
+    notes = []
+    if (single := (trials == 1).sum()) > len(trials) / 2:
+        notes.append(
+            f"{single:,} of {len(trials):,} conditions have one trial, so tuning is hard to "
+            "detect. `bins` groups numeric variables into fewer levels."
+        )
+    if any(0 < each.used.sum() < FEW_NEURONS for each in populations):
+        notes.append(f"An interval that rests on fewer than {FEW_NEURONS} neurons is unreliable.")
+    if skipped := sum(each.draws_skipped for each in populations):
+        notes.append(f"{skipped:,} bootstrap draws held no tuned neuron and were skipped.")
+    return notes

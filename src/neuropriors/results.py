@@ -1,0 +1,48 @@
+"""What the results of `predict` and `measure` share: their fields are the commands' JSON keys."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+# Metadata of a field that figures and reports are made from, and that is no JSON key.
+DETAIL = {"detail": True}
+# Of a field that an option fills. While it is None, it is no JSON key.
+ON_REQUEST = {"on_request": True}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(ABC):
+    """A result that can be printed as JSON, stacked as a table and shown in a notebook."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON that the command prints, as plain lists, numbers and text."""
+        values = {key: getattr(self, key.name) for key in fields(self)}
+        return {
+            key.name: _plain(value)
+            for key, value in values.items()
+            if "detail" not in key.metadata and not ("on_request" in key.metadata and value is None)
+        }
+
+    @abstractmethod
+    def to_frame(self) -> "pd.DataFrame":
+        """The result as a table."""
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<li>{escape(note)}</li>" for note in getattr(self, "notes", ()))
+        table = self.to_frame().to_html(index=False, na_rep="", float_format="{:.3g}".format)
+        return f"<p><code>{escape(repr(self))}</code></p>{table}<ul>{notes}</ul>"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Result):
+        return value.to_dict()
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return value.item() if hasattr(value, "item") else value
