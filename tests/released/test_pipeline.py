@@ -69,7 +69,7 @@ def test_the_default_target_writes_claims_figures_and_a_report_with_provenance(
 
 
 def test_the_published_record_has_every_released_claim(released):
-    # tests/test_smoke.py looks for the same ids in a whole build's claims.parquet.
+    # tests/replication/test_smoke.py looks for the same ids in a whole build's claims.parquet.
     published = pd.read_csv(ROOT / "docs/results/claims.tsv", sep="\t")
     assert set(published["claim"]) >= set((released / "claims.txt").read_text().split())
 

@@ -61,6 +61,8 @@ def test_every_claim_is_computed_and_none_is_decided(results):
     claims = pd.read_parquet(results / "claims.parquet")
     assert list(claims.columns) == ["claim", "verdict", "paper_value", "our_value", "note"]
     assert claims.claim.tolist() == [claim.id for _, claim in CLAIMS]
+    released = (ROOT / "tests/released/a5e0ecb/claims.txt").read_text().split()
+    assert set(claims.claim) >= set(released)
     assert set(claims.verdict) == {"untested"}
     assert (claims.our_value.str.len() > 0).all()
 

@@ -1,5 +1,4 @@
-import json
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from scipy.spatial import ConvexHull
 from neuropriors.errors import InputError
 from neuropriors.replication.theory.designs import random_design
 from neuropriors.theory import mixing, optimum, predict, search
+from tests.theory.reference import brute_ratio, inequality, ratios
 
 seeds = st.integers(0, 2**32)
 HALF_FACTORIAL = [[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]
@@ -23,47 +23,10 @@ def skewed_design(seed):
     return sources, np.exp(random.normal(0, random.uniform(0, 2.5), len(sources)))
 
 
-def inequality(sources, weights=None):
-    """The centred samples and F, from their definitions."""
-    x = sources - np.average(sources, axis=0, weights=weights)
-    form = -np.cov(x.T, aweights=weights, bias=True)
-    np.fill_diagonal(form, np.minimum(-x.min(axis=0), x.max(axis=0)) ** 2)
-    return x, form
-
-
-def ratios(neurons, x, form):
-    return np.vecdot(neurons @ form, neurons) / (neurons @ x.T).min(axis=1) ** 2
-
-
-def brute_ratio(sources, weights):
-    """The best stationary neuron, over every set of samples on which it could be silent."""
-    x, form = inequality(sources, weights)
-    d, best = len(form), 1
-    for size in range(1, d + 1):
-        silent = x[np.array(list(combinations(range(len(x)), size)))]
-        system = np.zeros((len(silent), d + size, d + size))
-        system[:, :d, :d], system[:, d:, :d], system[:, :d, d:] = form, silent, silent.mT
-        system = system[np.abs(np.linalg.det(system)) > 1e-18]
-        neurons = np.linalg.solve(system, np.r_[np.zeros(d), -np.ones(size)])[:, :d]
-        best = ratios(neurons, x, form).max(initial=best)
-    return best
-
-
 def one_hot(rows):
     codes = [np.eye(column.max() + 1)[column] for column in np.transpose(rows)]
     ends = np.cumsum([code.shape[1] for code in codes])
     return {"sources": np.hstack(codes), "groups": np.split(np.arange(ends[-1]), ends[:-1])}
-
-
-def test_every_reference_case_matches(shared):
-    reference = json.loads((shared / "cases" / "theory.json").read_text())
-    for case in reference["cases"]:
-        design = case["sources"], case["weights"]
-        prediction = predict(*design, case["groups"], reference["weight_cost"])
-        assert prediction.verdict == case["verdict"], case["name"]
-        assert prediction.ratio == pytest.approx(case["ratio"], abs=1e-5), case["name"]
-        energy = optimum(*design, reference["weight_cost"]).energy
-        assert energy == pytest.approx(case["energy"], abs=1e-5), case["name"]
 
 
 def test_half_factorial_mixes_although_every_pair_has_all_corners():
