@@ -41,13 +41,21 @@ def as_array(values: Any, name: str) -> Array:
 
 def as_floats(values: Any, name: str) -> Array:
     """`as_array` in float64, with NaN for each missing value."""
-    if hasattr(values, "isna"):  # pandas' own mark for a missing value is no float
-        values = np.ma.masked_array(values.to_numpy(), np.asarray(values.isna()))
+    if hasattr(values, "isna") and np.asarray(values).dtype == object:  # pandas' NA is no float
+        values = np.ma.masked_array(values, np.asarray(values.isna()))
     array = as_array(values, name)
     try:
         return np.asarray(array, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"`{name}` must hold numbers: {error}.") from None
+        raise InputError(f"`{name}` must be an array of numbers: {error}.") from None
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number, of any type."""
+    number = as_floats(value, name)
+    if number.ndim or not (least <= number < np.inf and number == np.floor(number)):
+        raise InputError(f"`{name}` must be a whole number, at least {least}, not {value!r}.")
+    return int(number)
 
 
 def check_row_order(**arguments: Any) -> None:

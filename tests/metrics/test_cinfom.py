@@ -80,7 +80,7 @@ def test_data_frames_label_the_result():
         (TRIALS, np.column_stack([TRIALS, TRIALS[:, 0] // 2]), "'source 2' is determined"),
         (TRIALS * np.nan, TRIALS, "activity has missing"),
         (TRIALS, np.where(TRIALS == 4, np.nan, TRIALS), "sources have missing"),
-        (np.full((250, 2), "high"), TRIALS, "must be numbers"),
+        (np.full((250, 2), "high"), TRIALS, "array of numbers"),
     ],
 )
 def test_bad_input_names_its_cause(activity, sources, message):

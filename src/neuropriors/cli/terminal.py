@@ -12,7 +12,7 @@ from neuropriors.results import Result
 # Every other argument's flag is its own name.
 NAMES = {"variables": "--vars", "trials": "TABLE"}
 # An argument, perhaps with a value; but not inside the quotes round a user's own text.
-ARGUMENT = re.compile(r"(?<!\w)'[^'\n]*'|`([a-z_]+)(?:=(.+?))?`(?![^\s.,:;)])")
+ARGUMENT = re.compile(r"""(?<!\w)'[^'\n]*'|`([a-z_]+)(?:=((?:'[^']*'|"[^"]*"|[^`'"])+))?`""")
 
 
 def with_flags(message: str) -> str:
@@ -25,7 +25,10 @@ def with_flags(message: str) -> str:
     def flag(match: re.Match[str]) -> str:
         if not (name := match[1]):
             return match[0]
-        words = _words(ast.literal_eval(match[2])) if match[2] else []
+        try:
+            words = _words(ast.literal_eval(match[2])) if match[2] else []
+        except (SyntaxError, ValueError):  # no argument, but part of a file's name
+            return match[0]
         return shlex.join([NAMES.get(name, f"--{name.replace('_', '-')}"), *words])
 
     return ARGUMENT.sub(flag, message)

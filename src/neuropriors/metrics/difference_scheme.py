@@ -9,12 +9,23 @@ from neuropriors.metrics.samples import level_codes, paired_samples
 
 
 def difference_scheme(activity: ArrayLike, items: ArrayLike) -> tuple[Array, Array]:
-    """The centred encodings (items x neurons, items in sorted order) of the first and second item.
+    """Each item's code when it comes first, and when it comes second (Eq. 123).
 
-    `activity` is trials x neurons and `items` is trials x 2. Eq. 123 compares sequences that differ
-    in one place only, so the other item cancels however the sequences were sampled. It is exact
-    if the activity is a sum of one term for each item.
+    Sequences that differ in one place only are compared, so the other item cancels however the
+    sequences were sampled. This is exact if the activity is a sum of one term for each item.
 
+    Parameters
+    ----------
+    activity : array-like of shape (trials, neurons)
+    items : array-like of shape (trials, 2)
+
+    Returns
+    -------
+    first, second : ndarray of shape (items, neurons)
+        The centred encodings, with the items in sorted order.
+
+    Examples
+    --------
     >>> items = [(a, b) for a in range(3) for b in range(3) if a != b]
     >>> first, second = difference_scheme([a + 10 * b for a, b in items], items)
     >>> first.ravel(), second.ravel()

@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
+from neuropriors.inputs import as_floats, check_row_order
 from neuropriors.metrics.modularity import ROUNDING, Modularity, active_neurons
-from neuropriors.metrics.samples import as_numbers, paired_samples, probabilities
+from neuropriors.metrics.samples import paired_samples, probabilities
 
 
 def linear_cinfom(
@@ -16,24 +17,39 @@ def linear_cinfom(
     *,
     conditional: bool = False,
 ) -> Modularity:
-    """How modularly `activity` (samples x neurons) linearly encodes `sources` (samples x sources).
+    """How modularly neurons linearly encode continuous sources (Eq. 109).
 
     The paper takes a residual sum of squares as its entropy. That adds over sources, so Eq. 109
     collapses to corr(s_i, z_j)^2 / (1 - R^2 of s_i on the others), which conditions on nothing:
-    correlated sources make a modular code look mixed. With `conditional`, the numerator is the
-    variance that s_i explains beyond the other sources, and the ratio is the squared coefficient
-    of s_i when the neuron is regressed on them all.
+    correlated sources make a modular code look mixed.
 
+    Parameters
+    ----------
+    activity : array-like of shape (samples, neurons)
+    sources : array-like of shape (samples, sources)
+    weights : array-like of shape (samples,), optional
+        How often each sample occurs.
+    conditional : bool, default False
+        Take as the numerator the variance that s_i explains beyond the other sources. The ratio is
+        then the squared coefficient of s_i when the neuron is regressed on them all.
+
+    Returns
+    -------
+    Modularity
+
+    Examples
+    --------
     >>> sources = [[0, 0], [0, 0], [0, 1], [1, 0], [1, 1], [1, 1]]
     >>> round(linear_cinfom(sources, sources).score, 3)
     0.778
     >>> linear_cinfom(sources, sources, conditional=True).score
     1.0
     """
+    check_row_order(activity=activity, sources=sources, weights=weights)
     samples = paired_samples(activity, sources)
     names = tuple(samples.sources.columns)
     p = probabilities(weights, len(samples.activity))
-    values = as_numbers(samples.sources, "sources")
+    values = as_floats(samples.sources, "sources")
     if not np.isfinite(values).all():
         raise InputError("The sources have missing or infinite values. Drop those samples.")
     responses, values, p = samples.activity[p > 0], values[p > 0], p[p > 0]

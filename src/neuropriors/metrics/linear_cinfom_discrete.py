@@ -11,11 +11,27 @@ from neuropriors.metrics.samples import level_codes, paired_samples
 
 
 def linear_cinfom_discrete(activity: ArrayLike, sources: ArrayLike) -> Modularity:
-    """How modularly `activity` (samples x neurons) linearly encodes discrete `sources`.
+    """How modularly neurons linearly encode discrete sources (Eq. 109).
 
     A conditional entropy is the training log-loss of unpenalised multinomial logistic regression.
     A neuron predicts the class of all the sources, and of all but one; the difference in what it
     gains is divided by the loss of predicting that one from the others, one-hot.
+
+    Parameters
+    ----------
+    activity : array-like of shape (samples, neurons)
+    sources : array-like of shape (samples, sources)
+        Each distinct value is a level.
+
+    Returns
+    -------
+    Modularity
+
+    Examples
+    --------
+    >>> sources = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> round(linear_cinfom_discrete(sources, sources).score, 2)
+    1.0
     """
     samples = paired_samples(activity, sources)
     codes = level_codes(samples.sources)

@@ -17,7 +17,21 @@ ROUNDING = 1e-12
 class Modularity:
     """What each neuron knows of each source, and the score that sums it up.
 
-    `matrix` is sources x neurons. It keeps an estimate's sign, so noise can make an entry negative.
+    Attributes
+    ----------
+    matrix : ndarray of shape (sources, neurons)
+        It keeps an estimate's sign, so noise can make an entry negative.
+    active : ndarray of shape (neurons,)
+        Whether a neuron's range exceeds a tenth of the largest.
+    sources, neurons : tuple of str
+        Their names.
+
+    Examples
+    --------
+    >>> from neuropriors.metrics import linear_cinfom
+    >>> found = linear_cinfom([0, 0, 1, 1], [[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> found.score, found.matrix.ravel()
+    (1.0, array([1., 0.]))
     """
 
     matrix: Array

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
+from neuropriors.inputs import as_array, as_floats, check_row_order
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,9 @@ class Samples:
 
 def paired_samples(activity: ArrayLike, sources: ArrayLike, allow_missing: bool = False) -> Samples:
     """Check that activity and sources describe the same samples. Data frames keep their names."""
-    responses, variables = named_columns(activity, "neuron"), named_columns(sources, "source")
+    check_row_order(activity=activity, sources=sources)
+    responses = named_columns(activity, "activity", "neuron")
+    variables = named_columns(sources, "sources", "source")
     if len(responses) != len(variables):
         raise InputError(
             f"The activity has shape {responses.shape} and the sources {variables.shape}. "
@@ -32,29 +35,23 @@ def paired_samples(activity: ArrayLike, sources: ArrayLike, allow_missing: bool 
     for name, column in variables.items():
         if column.nunique() < 2:
             raise InputError(f"{name!r} takes only one value. Leave it out.")
-    values = as_numbers(responses, "activity")
+    values = as_floats(responses, "activity")
     if np.isinf(values).any() or (not allow_missing and np.isnan(values).any()):
         raise InputError("The activity has missing or infinite values. Drop those samples.")
     return Samples(values, tuple(responses.columns), variables)
 
 
-def named_columns(data: ArrayLike, prefix: str) -> pd.DataFrame:
+def named_columns(data: ArrayLike, name: str, prefix: str) -> pd.DataFrame:
     """`data` as samples x columns, named `prefix` 0, 1, ... unless it is a data frame."""
     if isinstance(data, pd.DataFrame):
+        if any(dtype.kind == "c" for dtype in data.dtypes):
+            raise InputError(f"`{name}` is complex. Give its real part or its magnitude.")
         return data.rename(columns=str).reset_index(drop=True)
-    array = np.asarray(data)
+    array = as_array(data, name)
     if array.ndim not in (1, 2) or array.size == 0:
         raise InputError(f"Expected samples x {prefix}s, but got shape {array.shape}.")
     frame = pd.DataFrame(array.reshape(len(array), -1), copy=False)
     return frame.rename(columns=lambda index: f"{prefix} {index}")
-
-
-def as_numbers(frame: pd.DataFrame, what: str) -> Array:
-    """The frame as float64, with NaN for its missing values."""
-    try:
-        return frame.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The {what} must be numbers: {error}.") from error
 
 
 def level_codes(sources: pd.DataFrame) -> Array:
@@ -75,7 +72,7 @@ def joint_classes(codes: Array) -> Array:
 
 def probabilities(weights: ArrayLike | None, samples: int) -> Array:
     """Sample weights scaled to sum to 1; equal if there are none."""
-    values = np.ones(samples) if weights is None else np.asarray(weights, dtype=float)
+    values = np.ones(samples) if weights is None else as_floats(weights, "weights")
     if values.shape != (samples,):
         raise InputError(f"Expected {samples} weights, one a sample, but got shape {values.shape}.")
     if not np.isfinite(values).all() or (values < 0).any() or not values.any():

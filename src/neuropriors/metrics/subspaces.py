@@ -4,6 +4,7 @@ An encoding is items x neurons: the activity that stands for each item in one su
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +12,28 @@ from scipy.linalg import subspace_angles
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
+from neuropriors.inputs import as_count, as_floats, check_row_order
 
 
 def principal_angles(first: ArrayLike, second: ArrayLike, dimensions: int | None = None) -> Array:
-    """Principal angles between two encodings, in degrees, smallest first.
+    """The principal angles between two encodings.
 
-    Each subspace is spanned by the leading `dimensions` principal components of its encoding, or
-    by all of them. Noise biases the angles; `subspace_correlation` is safer near 90 degrees.
+    Noise biases the angles; `subspace_correlation` is safer near 90 degrees.
 
+    Parameters
+    ----------
+    first, second : array-like of shape (items, neurons)
+        The activity that stands for each item, in each subspace.
+    dimensions : int, optional
+        How many leading principal components span each subspace. By default, all.
+
+    Returns
+    -------
+    ndarray
+        In degrees, smallest first.
+
+    Examples
+    --------
     >>> principal_angles([[1, 0], [-1, 0]], [[1, 1], [-1, -1]]).round(6)
     array([45.])
     """
@@ -27,9 +42,23 @@ def principal_angles(first: ArrayLike, second: ArrayLike, dimensions: int | None
 
 
 def subspace_correlation(first: ArrayLike, second: ArrayLike) -> float:
-    """Eq. 118: the correlation over neurons of an item's two centred codes, averaged over items.
+    """The correlation over neurons of an item's two centred codes, averaged over items (Eq. 118).
 
-    Noise shrinks it towards 0; `split_half_correlation` removes that bias.
+    Parameters
+    ----------
+    first, second : array-like of shape (items, neurons)
+        The activity that stands for each item, in each subspace.
+
+    Returns
+    -------
+    float
+        From -1 to 1. Noise shrinks it towards 0; `split_half_correlation` removes that bias.
+
+    Examples
+    --------
+    >>> code = np.eye(3)
+    >>> round(subspace_correlation(code, -2 * code), 6)
+    -1.0
     """
     return split_half_correlation((first, second), (first, second))
 
@@ -37,10 +66,26 @@ def subspace_correlation(first: ArrayLike, second: ArrayLike) -> float:
 def split_half_correlation(
     half: tuple[ArrayLike, ArrayLike], other_half: tuple[ArrayLike, ArrayLike]
 ) -> float:
-    """Eq. 118 from two estimates of (first, second), made from independent halves of the trials.
+    """`subspace_correlation` without the bias of noise.
 
-    Every product is taken across the halves, so their noise adds nothing to it on average. The
-    result can pass 1, and is NaN if some item's code has no variance that the halves agree on.
+    Every product is taken across the halves, so their noise adds nothing to it on average.
+
+    Parameters
+    ----------
+    half, other_half : pair of array-like of shape (items, neurons)
+        Two estimates of (first, second), made from independent halves of the trials.
+
+    Returns
+    -------
+    float
+        It can pass 1, and is NaN if some item's code has no variance that the halves agree on.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> half, other_half = rng.normal(size=(4, 5000)) + rng.normal(size=(2, 2, 4, 5000))
+    >>> round(subspace_correlation(*half), 1), round(split_half_correlation(half, other_half), 1)
+    (0.5, 1.0)
     """
     first, second, other_first, other_second = _centred(*half, *other_half)
     covariance = (_covariance(first, other_second) + _covariance(other_first, second)) / 2
@@ -51,7 +96,23 @@ def split_half_correlation(
 
 
 def size_ratio(first: ArrayLike, second: ArrayLike) -> float:
-    """Mean length of the first encoding's centred vectors over that of the second's (App. I.4)."""
+    """The mean length of one encoding's centred vectors over that of another's (App. I.4).
+
+    Parameters
+    ----------
+    first, second : array-like of shape (items, neurons)
+        The activity that stands for each item, in each subspace.
+
+    Returns
+    -------
+    float
+        NaN if `second` is the same for every item.
+
+    Examples
+    --------
+    >>> size_ratio(2 * np.eye(3), np.eye(3))
+    2.0
+    """
     sizes = np.linalg.norm(_centred(first, second), axis=2).mean(axis=1)
     return float(sizes[0] / sizes[1]) if sizes[1] > 0 else float("nan")
 
@@ -59,7 +120,26 @@ def size_ratio(first: ArrayLike, second: ArrayLike) -> float:
 def half_neuron_spread(
     measure: Callable[[Array, Array], float], first: ArrayLike, second: ArrayLike, seed: int = 0
 ) -> tuple[float, float]:
-    """The paper's error bar: mean and sd of `measure` over 200 random halves of the neurons."""
+    """The paper's error bar: how a measure varies over 200 random halves of the neurons.
+
+    Parameters
+    ----------
+    measure : callable
+        Of two encodings, such as `subspace_correlation`.
+    first, second : array-like of shape (items, neurons)
+        The activity that stands for each item, in each subspace.
+    seed : int, default 0
+
+    Returns
+    -------
+    mean, standard_deviation : float
+
+    Examples
+    --------
+    >>> code = np.random.default_rng(0).normal(size=(3, 20))
+    >>> half_neuron_spread(size_ratio, 2 * code, code)
+    (2.0, 0.0)
+    """
     encodings = _centred(first, second)
     neurons, rng = encodings.shape[2], np.random.default_rng(seed)
     if neurons < 4:
@@ -71,14 +151,19 @@ def half_neuron_spread(
     return float(np.mean(draws)), float(np.std(draws, ddof=1))
 
 
-def _centred(*encodings: ArrayLike) -> Array:
+def _centred(*encodings: Any) -> Array:
     """Encodings x items x neurons, less each encoding's mean over items."""
-    shapes = [np.shape(encoding) for encoding in encodings]
+    for other in encodings[1:]:
+        check_row_order(first=encodings[0], second=other)
+        if hasattr(encodings[0], "columns") and hasattr(other, "columns"):
+            check_row_order(**{"first.T": encodings[0].T, "second.T": other.T})
+    arrays = [as_floats(encoding, "encoding") for encoding in encodings]
+    shapes = [array.shape for array in arrays]
     if len(set(shapes)) > 1 or len(shapes[0]) != 2 or min(shapes[0]) < 2:
         raise InputError(
             f"Encodings must be items x neurons, at least 2 x 2 and of one shape, but got {shapes}."
         )
-    stack = np.array(encodings, dtype=float)
+    stack = np.array(arrays)
     if not np.isfinite(stack).all():
         raise InputError("The encodings have missing or infinite values. Drop those neurons.")
     return stack - stack.mean(axis=1, keepdims=True)
@@ -89,7 +174,7 @@ def _components(centred: Array, dimensions: int | None) -> Array:
     _, sizes, components = np.linalg.svd(centred, full_matrices=False)
     # Centring leaves a direction of rounding error, as large as 1e-7 if the data were float32.
     rank = int((sizes > 1e-6 * sizes[0]).sum())
-    kept = rank if dimensions is None else dimensions
+    kept = rank if dimensions is None else as_count(dimensions, "dimensions", least=0)
     if not 1 <= kept <= rank:
         raise InputError(f"An encoding spans {rank} dimensions, so it has no subspace of {kept}.")
     return components[:kept].T

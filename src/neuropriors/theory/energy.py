@@ -20,29 +20,58 @@ ASCENT_ROUNDS = 8
 
 @dataclass(frozen=True)
 class Optimum:
-    """A code z = encoder (s - mean) + bias, read out by the encoder's pseudoinverse."""
+    """A code z = encoder (s - mean) + bias, read out by the encoder's pseudoinverse.
+
+    Attributes
+    ----------
+    energy : float
+        Eq. 2 for this code.
+    gap : float
+        No code, of any number of neurons, has an energy below `energy - gap`.
+    encoder : ndarray of shape (neurons, sources)
+        Input weights, longest first. Only `encoder.T @ encoder` is unique.
+    bias : ndarray of shape (neurons,)
+        The least that keeps each neuron nonnegative.
+
+    Examples
+    --------
+    >>> best = optimum([[0, 0], [0, 1], [1, 0]])
+    >>> best.gap < 1e-6 * best.energy
+    True
+    """
 
     energy: float
     gap: float
-    """No code, of any number of neurons, has an energy below `energy - gap`."""
     encoder: Array
-    """Input weights, neurons x sources, longest first. Only `encoder.T @ encoder` is unique."""
     bias: Array
 
 
 def optimum(
     sources: ArrayLike, weights: ArrayLike | None = None, weight_cost: float = 0.1
 ) -> Optimum:
-    """The nonnegative linear code of least energy for samples x sources, given enough neurons.
+    """The nonnegative linear code of least energy, given enough neurons.
 
-    `weights` says how often each sample occurs, and `weight_cost` is lambda in Eq. 2. The gap is
-    about 1e-9 of the energy, unless the design is too large to search exactly.
+    Parameters
+    ----------
+    sources : array-like of shape (samples, columns)
+        The task's variables, in the units in which the code sees them.
+    weights : array-like of shape (samples,), optional
+        How often each sample occurs.
+    weight_cost : float, default 0.1
+        Lambda in Eq. 2.
 
+    Returns
+    -------
+    Optimum
+        Its gap is about 1e-9 of the energy, unless the design is too large to search exactly.
+
+    Examples
+    --------
     >>> best = optimum([[0, 0], [0, 1], [1, 0], [1, 1]])
     >>> round(best.energy, 4), best.encoder.shape
     (0.9798, (2, 2))
     """
-    check_weight_cost(weight_cost)
+    weight_cost = check_weight_cost(weight_cost)
     prepared = prepare(sources, weights)
     return solve(prepared, weight_cost, axis_code(prepared, weight_cost), NeuronSearch(prepared))
 

@@ -13,27 +13,27 @@ def optimal_tuning(
 ) -> Array:
     """The nonnegative activity of least mean square whose regression on the sources is `direction`.
 
-    It is ReLU(v.x) of the centred samples x, with no bias (Eqs. 97 and 103). The slope v solves
-    <x ReLU(v.x)> = C w, so it is parallel to w only in symmetric designs. One value a sample.
+    It is ReLU(v.x) of the centred samples x, with no bias (Eqs. 97 and 103). The weights v solve
+    <x ReLU(v.x)> = C w, so they are parallel to w only in symmetric designs. One value a sample.
 
     >>> optimal_tuning([[-1], [0], [1]], [1]).round(6)
     array([0., 0., 2.])
     """
-    colour = np.linalg.cholesky(prepare(sources, weights).covariance)
+    cholesky = np.linalg.cholesky(prepare(sources, weights).covariance)
     samples = np.asarray(sources, dtype=float)
     counts = np.ones(len(samples)) if weights is None else np.asarray(weights, dtype=float)
     probability = counts / counts.sum()
-    white = np.linalg.solve(colour, (samples - probability @ samples).T).T
-    goal = np.asarray(direction, dtype=float) @ colour
+    white = np.linalg.solve(cholesky, (samples - probability @ samples).T).T
+    goal = np.asarray(direction, dtype=float) @ cholesky
     size = np.linalg.norm(goal) or 1.0
 
-    def dual(slope: Array) -> tuple[float, Array]:
-        activity = np.maximum(white @ slope, 0)
-        value = probability @ activity**2 / 2 - slope @ goal / size
+    def dual(v: Array) -> tuple[float, Array]:
+        activity = np.maximum(white @ v, 0)
+        value = probability @ activity**2 / 2 - v @ goal / size
         return value, (probability * activity) @ white - goal / size
 
-    slope = minimize(dual, 2 * goal / size, jac=True, method="BFGS", tol=1e-10).x
-    return size * np.maximum(white @ slope, 0)
+    v = minimize(dual, 2 * goal / size, jac=True, method="BFGS", tol=1e-10).x
+    return size * np.maximum(white @ v, 0)
 
 
 def half_plane_ratio(sources: ArrayLike, weights: ArrayLike | None = None) -> float:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
+from neuropriors.inputs import as_floats, check_row_order
 
 Groups = Sequence[Sequence[int]]
 
@@ -52,6 +53,7 @@ def prepare(
     sources: ArrayLike, weights: ArrayLike | None = None, groups: Groups | None = None
 ) -> Sources:
     """Check the samples, drop those of weight 0, centre them and project each group on its span."""
+    check_row_order(sources=sources, weights=weights)
     samples = _numbers(sources, "sources")
     if samples.ndim != 2 or not 1 <= samples.shape[1] <= MAX_DIMENSIONS:
         raise InputError(
@@ -93,16 +95,16 @@ def distinct_rows(rows: Array) -> Array:
     return rows[np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)]]
 
 
-def check_weight_cost(weight_cost: float) -> None:
-    if not 0 < weight_cost < np.inf:
+def check_weight_cost(weight_cost: float) -> float:
+    """The weight cost as a float, which must be positive."""
+    cost = as_floats(weight_cost, "weight_cost")
+    if cost.size != 1 or not 0 < cost.item() < np.inf:
         raise InputError(f"weight_cost must be a positive number, not {weight_cost}.")
+    return float(cost.item())
 
 
 def _numbers(values: ArrayLike, name: str) -> Array:
-    try:
-        numbers = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be an array of numbers: {error}") from error
+    numbers = as_floats(values, name)
     if not (np.abs(numbers) < 1e100).all():
         raise InputError(f"{name} has a missing, infinite or huge value. Drop those samples.")
     return numbers

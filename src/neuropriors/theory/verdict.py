@@ -18,31 +18,66 @@ Verdict = Literal["modular", "mixed", "undecided"]
 
 @dataclass(frozen=True)
 class Prediction:
+    """Whether the best code is modular, and the evidence.
+
+    Attributes
+    ----------
+    verdict : {"modular", "mixed", "undecided"}
+    ratio : float
+        The largest w'Fw / h(w)^2 found: 1 for a modular design and more for a mixed one.
+    ratio_bound : float
+        The true ratio is at most this. It exceeds `ratio` only if the search met its limits.
+    witness : ndarray of shape (columns,) or None
+        If mixed, the unit input weights of a neuron that saves energy.
+    on_boundary : bool
+        Whether the design is modular although a mixed neuron was found whose ratio is also 1.
+    form : ndarray of shape (columns, columns)
+        The matrix F.
+
+    Examples
+    --------
+    >>> predict([[0, 0], [0, 1], [1, 0]]).witness.round(3)
+    array([-0.707, -0.707])
+    """
+
     verdict: Verdict
     ratio: float
-    """The largest w'Fw / h(w)^2 found: 1 for a modular design and more for a mixed one."""
     ratio_bound: float
-    """The true ratio is at most this. It exceeds `ratio` only if the search met its limits."""
     witness: Array | None
-    """If mixed, the unit input weights of a neuron that saves energy, one for each column."""
     on_boundary: bool
-    """Whether the design is modular although a mixed neuron was found whose ratio is also 1."""
     form: Array
-    """F, columns x columns."""
 
 
 @dataclass(frozen=True)
 class Mixing:
+    """How mixed the best code is.
+
+    Attributes
+    ----------
+    prediction : Prediction
+    energy_saving : float
+        The share of the best modular code's energy that `code` saves.
+    saving_bound : float
+        No code saves more. It exceeds `energy_saving` only if the search met its limits.
+    angle_deg : float
+        The angle from a neuron to its nearest source, averaged over `code` by squared length.
+        Where several codes tie in energy, as in some symmetric designs, their angles can differ.
+    modular_energy : float
+        The energy of the best modular code.
+    code : Optimum
+        The best code found.
+
+    Examples
+    --------
+    >>> found = mixing([[0, 0], [0, 1], [1, 0]])
+    >>> found.code.energy < found.modular_energy
+    True
+    """
+
     prediction: Prediction
     energy_saving: float
-    """The share of the best modular code's energy that `code` saves."""
     saving_bound: float
-    """No code saves more. It exceeds `energy_saving` only if the search met its limits."""
     angle_deg: float
-    """The angle from a neuron to its nearest source, averaged over `code` by squared length.
-
-    Where several codes tie in energy, as in some symmetric designs, their angles can differ.
-    """
     modular_energy: float
     code: Optimum
 
@@ -55,19 +90,32 @@ def predict(
 ) -> Prediction:
     """Whether the least costly nonnegative linear code gives each source its own neurons.
 
-    `sources` is samples x columns, and `weights` says how often each sample occurs. `groups` lists
-    the columns of each source, such as an angle's cosine and sine or a one-hot code; by default
-    each column is a source. `weight_cost`, lambda in Eq. 2, matters only with groups.
+    Parameters
+    ----------
+    sources : array-like of shape (samples, columns)
+        The task's variables, in the units in which the code sees them.
+    weights : array-like of shape (samples,), optional
+        How often each sample occurs.
+    groups : sequence of sequence of int, optional
+        The columns of each source, such as an angle's cosine and sine or a one-hot code. By
+        default each column is a source.
+    weight_cost : float, default 0.1
+        Lambda in Eq. 2. It matters only with groups.
 
-    The verdict is "modular" only with a proof, "mixed" only with a witness, and else "undecided".
+    Returns
+    -------
+    Prediction
+        "modular" only with a proof, "mixed" only with a witness, and else "undecided".
 
+    Examples
+    --------
     >>> predict([[0, 0], [0, 1], [1, 0], [1, 1]]).verdict
     'modular'
     >>> half_factorial = predict([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])
     >>> half_factorial.verdict, round(half_factorial.ratio, 6)
     ('mixed', 3.0)
     """
-    check_weight_cost(weight_cost)
+    weight_cost = check_weight_cost(weight_cost)
     prepared = prepare(sources, weights, groups)
     return _decide(prepared, _modular_code(prepared, weight_cost), NeuronSearch(prepared))
 
@@ -80,13 +128,24 @@ def mixing(
 ) -> Mixing:
     """What `predict` says, with the best code, the energy that it saves and its mixing angle.
 
-    Unlike the verdict, these depend on the sources' units and on `weight_cost`.
+    Parameters
+    ----------
+    sources, weights, groups, weight_cost
+        As in `predict`.
 
+    Returns
+    -------
+    Mixing
+        Unlike the verdict, the saving and the angle depend on the sources' units and on
+        `weight_cost`.
+
+    Examples
+    --------
     >>> three_corners = mixing([[0, 0], [0, 1], [1, 0]])
     >>> round(three_corners.energy_saving, 4), round(three_corners.angle_deg, 4)
     (0.0194, 9.0)
     """
-    check_weight_cost(weight_cost)
+    weight_cost = check_weight_cost(weight_cost)
     prepared = prepare(sources, weights, groups)
     modular, search = _modular_code(prepared, weight_cost), NeuronSearch(prepared)
     prediction = _decide(prepared, modular, search)
