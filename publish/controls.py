@@ -9,11 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from neuropriors.replication.core.verdicts import Finding
 from neuropriors.replication.memory.findings import WITH, WITHOUT
-from neuropriors.replication.pipeline.config import package
 from neuropriors.replication.pipeline.parquet import read_table
-from neuropriors.replication.pipeline.stages.context import find
+from neuropriors.replication.pipeline.stages.report import claims_of
 
 Edit = Callable[[pd.DataFrame], pd.DataFrame]
 
@@ -28,10 +26,12 @@ class Control:
     table: str
     edit: Edit
 
-    def finding(self, claim_tables: Mapping[str, Path]) -> Finding:
+    def outcome(self, claim_tables: Mapping[str, Path]) -> dict[str, str]:
         tables = {name: read_table(path) for name, path in claim_tables.items()}
         tables[self.table] = self.edit(tables[self.table])
-        return find(f"{package(self.experiment)}.claims", self.claim.replace("-", "_"))(tables)
+        (test,) = (test for test in claims_of(self.experiment) if test.id == self.claim)
+        found = test.judge(tables)
+        return {"verdict": found.verdict, "our_value": found.in_words(lambda f: f.our_value)}
 
 
 def swapped(column: str, first: object, second: object) -> Edit:

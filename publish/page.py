@@ -50,7 +50,9 @@ def explained(found: pd.DataFrame, path: Path) -> pd.DataFrame:
             f"{path} does not explain the recorded verdict of: {', '.join(outdated)}. "
             "Write each one's verdict and explanation there, and publish again."
         )
-    return found.join([CLAIMS.drop(columns="paper_value"), written.drop(columns="verdict")])
+    return found.join(
+        [CLAIMS.drop(columns=found.columns, errors="ignore"), written.drop(columns="verdict")]
+    )
 
 
 def as_text(words: str) -> str:

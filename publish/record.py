@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
@@ -13,14 +12,15 @@ from PIL import Image
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.audit import parquet_provenance
 from neuropriors.replication.pipeline.parquet import read_table
+from neuropriors.replication.pipeline.stages.report import claims_of
 from publish.controls import CONTROLS
 
 CONFIG = Path(__file__).parents[1] / "config.yaml"
 EXPERIMENTS = list(yaml.safe_load(CONFIG.read_bytes())["experiments"])
 CLAIMS = pd.DataFrame(
-    {"experiment": name, "paper": claim.where.split()[0], **asdict(claim)}
+    {"experiment": name, "id": test.id, **vars(test.claim)}
     for name in EXPERIMENTS
-    for claim in catalogue.manifest(name).claims
+    for test in claims_of(name)
 ).set_index("id")
 PANELS = {panel.id: panel for name in EXPERIMENTS for panel in catalogue.manifest(name).panels}
 SHOWN = [PANELS[i] for i in ("fig2b", "fig2c", "fig3d", "fig3f", "x6", "s2d", "s4e", "s6a", "s7a")]
@@ -35,7 +35,7 @@ def record(paper: Path, quick: Path, folder: Path) -> None:
         for control in CONTROLS:
             if control.experiment == path.stem:
                 found = {"claim": control.claim, "control": control.description}
-                found |= asdict(control.finding(tables))
+                found |= control.outcome(tables)
                 update(folder / "controls.tsv", pd.DataFrame([found]))
     for path in quick.glob("verdicts/*.parquet"):
         update(folder / "quick.tsv", read_table(path)[["claim", "verdict"]])

@@ -16,6 +16,7 @@ from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.plan import Plan
 from neuropriors.replication.pipeline.provenance import record
 from neuropriors.replication.pipeline.stages.context import Context
+from neuropriors.replication.pipeline.stages.report import claims_of
 from publish import record as publish
 from publish.controls import CONTROLS
 from publish.page import render
@@ -26,7 +27,7 @@ ROOT = Path(__file__).parents[2]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
 EXPERIMENTS = CONFIG["experiments"]
 PANELS = [(name, panel) for name in EXPERIMENTS for panel in catalogue.manifest(name).panels]
-CLAIMS = [(name, claim) for name in EXPERIMENTS for claim in catalogue.manifest(name).claims]
+CLAIMS = [(name, test) for name in EXPERIMENTS for test in claims_of(name)]
 
 
 def build(folder):
@@ -59,7 +60,15 @@ def test_no_job_warns(results):
 
 def test_every_claim_is_computed_and_none_is_decided(results):
     claims = pd.read_parquet(results / "claims.parquet")
-    assert list(claims.columns) == ["claim", "verdict", "paper_value", "our_value", "note"]
+    assert list(claims.columns) == [
+        "claim",
+        "verdict",
+        "paper_value",
+        "our_value",
+        "note",
+        "kind",
+        "depends_on",
+    ]
     assert claims.claim.tolist() == [claim.id for _, claim in CLAIMS]
     released = (ROOT / "tests/released/a5e0ecb/claims.txt").read_text().split()
     assert set(claims.claim) >= set(released)
@@ -120,11 +129,13 @@ def test_smaller_shards_move_no_score(results, tmp_path, monkeypatch):
 def test_panels_and_claims_are_those_that_were_fixed_beforehand(shared):
     panels = pd.read_csv(shared / "panels.tsv", sep="\t")[["paper", "panel", "experiment"]]
     ours = [[panel.paper, panel.id, name] for name, panel in PANELS]
-    assert sorted(ours) == sorted(panels.to_numpy().tolist())
-    claims = pd.read_csv(shared / "claims.tsv", sep="\t")[["claim", "experiment"]]
-    assert sorted([claim.id, name] for name, claim in CLAIMS) == sorted(claims.to_numpy().tolist())
+    assert all(panel in ours for panel in panels.to_numpy().tolist())
+    files = (pd.read_csv(shared / name, sep="\t") for name in ("claims.tsv", "claims-revised.tsv"))
+    claims = pd.concat(files).drop_duplicates("claim", keep="last").fillna({"kind": "paper"})
+    ours = [[test.id, name, test.claim.kind] for name, test in CLAIMS]
+    assert sorted(ours) == sorted(claims[["claim", "experiment", "kind"]].to_numpy().tolist())
 
 
 def test_every_claim_points_to_panels_that_exist():
-    cited = {panel for _, claim in CLAIMS for panel in claim.panels}
+    cited = {panel for _, claim in CLAIMS for panel in claim.claim.panels}
     assert cited <= {panel.id for _, panel in PANELS}

@@ -4,6 +4,7 @@ rule verdicts:
         inputs(paths.VERDICTS),
     output:
         paths.VERDICTS,
+        paths.OWN_READINGS,
     log:
         "results/{preset}/logs/verdicts/{experiment}.log",
     benchmark:
@@ -26,6 +27,7 @@ rule claims:
         inputs(paths.CLAIMS),
     output:
         report(paths.CLAIMS, caption="../report/claims.rst", category="Claims"),
+        paths.READINGS,
     log:
         "results/{preset}/logs/claims.log",
     benchmark:

@@ -10,11 +10,11 @@ from neuropriors.replication.core.tables import mark_solved
 from neuropriors.replication.core.verdicts import (
     Estimate,
     Finding,
+    Value,
     all_of,
     any_of,
     difference,
     estimate,
-    of_parts,
 )
 from neuropriors.replication.dependence import shared_range_gap
 
@@ -70,11 +70,16 @@ def test_a_runs_random_numbers_depend_on_its_name_and_seed():
 )
 def test_one_run_that_missed_its_task_leaves_a_claim_open(error, failed, verdict):
     runs = mark_solved(pd.DataFrame({"error": [0.0, error], "failed": [False, failed]}), 0.1)
-    assert Finding("holds", "").if_solved(runs).verdict == verdict
+    assert Finding("holds", ()).if_solved(runs).verdict == verdict
 
 
 def test_a_finding_names_the_parts_that_do_not_hold():
-    parts = {"a": "holds", "b": "inconclusive", "c": "fails", "d": "fails"}
-    note = "Fails for: c; d. Undecided for: b. More."
-    assert of_parts(parts, "1", "More.") == Finding("fails", "1", note)
-    assert of_parts({"a": "holds"}, "1") == Finding("holds", "1")
+    numbers = {"a": 1, "b": Estimate(1, -1, 3), "c": -1, "d": Estimate(-2, -3, -1)}
+    found = Finding.of(*(Value(name, x, "g").above(0) for name, x in numbers.items()), note="More.")
+    assert (found.verdict, found.note) == ("fails", "Fails for: c; d. Undecided for: b. More.")
+    assert found.our_value == "a: 1; b: 1 [-1, 3]; c: -1; d: -2 [-3, -1]"
+    assert found.deciding.name == "c"
+
+
+def test_a_finding_that_judges_nothing_does_not_hold():
+    assert Finding.of(Value("shown", 1)).verdict == "inconclusive"

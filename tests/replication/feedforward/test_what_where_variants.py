@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuropriors.replication import what_where_task as task
-from neuropriors.replication.core.runs import Run, Shard
+from neuropriors.replication.core.runs import Run, Shard, labels_in
 from neuropriors.replication.feedforward.what_where import claims, measure_tuning, measure_variants
 from neuropriors.replication.feedforward.what_where.data import make
 from neuropriors.replication.feedforward.what_where.maps import pictures
@@ -75,7 +75,8 @@ def tuning_tables(smoke, degrees):
     angles = np.radians(degrees + 90 * np.arange(4))
     activity = np.maximum(SOURCES @ [np.cos(angles), np.sin(angles)], 0)
     arrays = {"activity": activity, "w_in": activity.T}
-    runs = [Run(name, seed, arrays) for name in data["condition"].tolist() for seed in range(2)]
+    labels = labels_in(data, "manipulation")
+    runs = [Run(name, seed, arrays, labels=labels[name]) for name in labels for seed in range(2)]
     scores = pd.DataFrame({"manipulation": ["independent"], "solved": [True]})
     return measure_tuning.tuning(settings.measure, data, runs) | {"scores": scores}
 

@@ -63,7 +63,8 @@ def gem_runs(genes, failed=False):
     for seed in range(3):
         noise = rng.normal(size=genes.shape)
         trained = genes @ (np.eye(3) + 0.2 * rng.normal(size=(3, 3))) + 1e-3 * noise
-        runs.append(Run("gem-1-3", seed, {"genes": trained, "initial_genes": noise}, failed))
+        arrays = {"genes": trained, "initial_genes": noise}
+        runs.append(Run("gem-1-3", seed, arrays, failed, {"kind": "gem", "layers": 1, "size": 3}))
     return likeness_to_pca(None, {"train_images": SAMPLES, "name": np.array("mnist")}, runs)
 
 

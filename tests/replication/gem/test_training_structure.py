@@ -55,7 +55,8 @@ def test_a_stored_genome_measures_as_the_plain_model_that_holds_it(kind, digits,
 def test_a_diverged_run_keeps_its_rows_and_has_no_values(digits, settings_of):
     settings = settings_of("training-structure", "smoke")
     (run,) = train(settings.train, digits, Shard("direct", range(1)))
-    lost = Run("direct", 0, run.arrays | {"0.weight": run.arrays["0.weight"] * np.nan}, failed=True)
+    arrays = run.arrays | {"0.weight": run.arrays["0.weight"] * np.nan}
+    lost = Run("direct", 0, arrays, failed=True, labels=run.labels)
     assert wiring(settings.measure, digits, [lost])["modularity"].q.isna().tolist() == [True] * 6
     table = activity(settings.measure, digits, [lost])["representation"]
     assert table[["accuracy", "within", "between"]].isna().all(axis=None)

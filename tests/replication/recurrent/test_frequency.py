@@ -111,7 +111,10 @@ def test_diverged_networks_are_recorded_and_counted_on_the_panel(paper):
     runs = train(changed(paper.train.linear, steps=3, lr=1), made, Shard("linear", range(1)))
     assert all(run.failed for run in runs)
     perfect = [{"activity": waves, "outputs": waves} for waves in made["targets"]]
-    runs += [Run(f"relu/{pair}", 0, code) for pair, code in zip(made["pair"], perfect, strict=True)]
+    runs += [
+        Run(f"relu/{pair}", 0, code, labels={"network": "relu", "pair": pair})
+        for pair, code in zip(made["pair"], perfect, strict=True)
+    ]
     tables = {**measure.scores(paper.measure, made, runs), **measure.pairs(paper.measure, made, [])}
     assert tables["scores"].query("failed").score.isna().all()
     assert claims.linear_frequency(tables).verdict == "inconclusive"

@@ -124,3 +124,16 @@ def test_the_claim_compares_the_families_seed_by_seed(corner, verdict):
     ]
     scores = pd.DataFrame(rows, columns=["seed", "manipulation", "multiinformation", "score"])
     assert claims.student_range({"scores": scores.assign(learned=True, r2=1)}).verdict == verdict
+
+
+@pytest.mark.parametrize(("fall", "verdict"), [(0.05, "holds"), (0.15, "fails")])
+def test_correlated_students_are_compared_with_their_own_seed_at_the_highest_level(fall, verdict):
+    levels = [("independent", 0, 0), ("correlated", 0.025, 0.5), ("correlated", 0.075, fall)]
+    levels.append(("corner", 0.075, 0.5))
+    scores = pd.DataFrame(
+        {"seed": seed, "manipulation": name, "multiinformation": level, "score": start - drop}
+        for seed, start in enumerate([0.6, 0.8, 1.0])
+        for name, level, drop in levels
+    )
+    tables = {"scores": scores.assign(learned=True, r2=1)}
+    assert claims.student_correlated(tables).verdict == verdict

@@ -101,7 +101,7 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("claim", CASES)
+@pytest.mark.parametrize("claim", CASES, ids=lambda claim: claim.id)
 def test_each_claim_can_hold_and_fail(claim):
     table, columns, change = CASES[claim]
     assert claim({table: pd.DataFrame(columns)}).verdict == "holds"

@@ -36,18 +36,6 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Claim:
-    """One claim of a paper, tested by the function of that name, with _ for -, in claims.py."""
-
-    id: str
-    where: str
-    statement: str
-    test: str
-    paper_value: str
-    panels: tuple[str, ...]  # the panels that show the evidence
-
-
-@dataclass(frozen=True)
 class Resources:
     """What the experiment's largest job asks of a cluster: enough for the `paper` preset."""
 
@@ -61,6 +49,5 @@ class Manifest:
 
     analyses: tuple[Analysis, ...]
     panels: tuple[Panel, ...]
-    claims: tuple[Claim, ...] = ()
-    claim_tables: tuple[str, ...] = ()  # what the claims read; another's as EXPERIMENT/TABLE
+    claim_tables: tuple[str, ...] = ()  # what claims.py reads; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()

@@ -9,16 +9,114 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-Verdict = Literal["holds", "fails", "inconclusive", "untested"]
+Outcome = Literal["holds", "fails", "inconclusive", "untested"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its 95% interval, which is unbounded for one value and NaN after a failed run."""
+
+    mean: float
+    low: float
+    high: float
+
+    def above(self, threshold: float) -> Outcome:
+        """Whether the whole interval lies above `threshold`."""
+        if self.low > threshold:
+            return "holds"
+        return "fails" if self.high <= threshold else "inconclusive"
+
+    def below(self, threshold: float) -> Outcome:
+        """Whether the whole interval lies below `threshold`."""
+        return Estimate(-self.mean, -self.high, -self.low).above(-threshold)
+
+    def between(self, low: float, high: float) -> Outcome:
+        """Whether the whole interval lies between two thresholds."""
+        return all_of(self.above(low), self.below(high))
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        if not np.isfinite(self.low):
+            return f"{self.mean:{spec}} (no interval)"
+        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number that a finding reports: an estimate, or one with no sampling error.
+
+    One that the test compares with a threshold has a `verdict`; any other is only shown.
+
+    >>> gap = Value("gap", estimate([1, 2, 3]), ".1f").above(0)
+    >>> str(gap), gap.verdict
+    ('gap: 2.0 [-0.5, 4.5]', 'inconclusive')
+    """
+
+    name: str
+    number: Estimate | float
+    spec: str = ".3f"  # the format in which it is shown
+    verdict: Outcome | None = None
+
+    @property
+    def estimate(self) -> Estimate:
+        if isinstance(self.number, Estimate):
+            return self.number
+        return Estimate(*[float(self.number)] * 3)
+
+    def above(self, threshold: float) -> Self:
+        return replace(self, verdict=self.estimate.above(threshold))
+
+    def below(self, threshold: float) -> Self:
+        return replace(self, verdict=self.estimate.below(threshold))
+
+    def between(self, low: float, high: float) -> Self:
+        return replace(self, verdict=self.estimate.between(low, high))
+
+    def passes(self, condition: object) -> Self:
+        """For a test that has no sampling error and is no plain threshold."""
+        return replace(self, verdict=exactly(condition))
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.number:{self.spec}}"
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The outcome of one claim's test."""
+    """The outcome of a claim's test under one reading."""
 
-    verdict: Verdict
-    our_value: str
+    verdict: Outcome
+    values: tuple[Value, ...] | str
     note: str = ""
+
+    @classmethod
+    def of(cls, *values: Value, note: str = "") -> Self:
+        """The finding on a claim that needs every judged value. The note names any that misses.
+
+        >>> Finding.of(Value("rise", 1).above(0), Value("fall", -1).above(0)).note
+        'Fails for: fall.'
+        """
+        parts = {value.name: value.verdict for value in values if value.verdict}
+        sentences = [
+            f"{words} for: {'; '.join(names)}."
+            for verdict, words in [("fails", "Fails"), ("inconclusive", "Undecided")]
+            if len(parts) > 1 and (names := [name for name in parts if parts[name] == verdict])
+        ]
+        verdict = all_of(*(value.verdict for value in values if value.verdict))
+        return cls(verdict, values, " ".join([*sentences, note]).strip())
+
+    @property
+    def our_value(self) -> str:
+        """The values in words."""
+        if isinstance(self.values, str):
+            return self.values
+        return "; ".join(map(str, self.values)) or "not measured"
+
+    @property
+    def deciding(self) -> Value | None:
+        """The first value that fails, or else is undecided, or else holds, or else is shown."""
+        order = ["fails", "inconclusive", "holds", None]
+        values = () if isinstance(self.values, str) else self.values
+        return min(values, key=lambda value: order.index(value.verdict), default=None)
 
     def unless(self, doubt: object, reason: str) -> Self:
         """This finding, made inconclusive if `doubt` is true."""
@@ -30,35 +128,6 @@ class Finding:
         """This finding, unless one of the runs behind it is not marked as `solved`."""
         missed = (~runs.solved).sum()
         return self.unless(missed, f"{missed} of {len(runs)} runs did not solve their task.")
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean with its 95% interval, which is unbounded for one value and NaN after a failed run."""
-
-    mean: float
-    low: float
-    high: float
-
-    def above(self, threshold: float) -> Verdict:
-        """Whether the whole interval lies above `threshold`."""
-        if self.low > threshold:
-            return "holds"
-        return "fails" if self.high <= threshold else "inconclusive"
-
-    def below(self, threshold: float) -> Verdict:
-        """Whether the whole interval lies below `threshold`."""
-        return Estimate(-self.mean, -self.high, -self.low).above(-threshold)
-
-    def between(self, low: float, high: float) -> Verdict:
-        """Whether the whole interval lies between two thresholds."""
-        return all_of(self.above(low), self.below(high))
-
-    def __format__(self, spec: str) -> str:
-        spec = spec or ".3f"
-        if not np.isfinite(self.low):
-            return f"{self.mean:{spec}} (no interval)"
-        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 
 
 def estimate(values: ArrayLike) -> Estimate:
@@ -90,19 +159,19 @@ def interval(mean: float, variance: float, freedom: float) -> Estimate:
     return Estimate(float(mean), float(mean - half), float(mean + half))
 
 
-def exactly(condition: object) -> Verdict:
+def exactly(condition: object) -> Outcome:
     """The verdict of a test that has no sampling error."""
     return "holds" if condition else "fails"
 
 
-def all_of(*verdicts: Verdict) -> Verdict:
+def all_of(*verdicts: Outcome) -> Outcome:
     """The verdict on a claim that needs every part: one failure decides it."""
     if "fails" in verdicts:
         return "fails"
     return "holds" if set(verdicts) == {"holds"} else "inconclusive"
 
 
-def of_parts(parts: Mapping[str, Verdict], our_value: str, note: str = "") -> Finding:
+def of_parts(parts: Mapping[str, Outcome], our_value: str, note: str = "") -> Finding:
     """The finding on a claim that needs every named part. Its note names those that don't hold.
 
     >>> of_parts({"rise": "holds", "fall": "fails"}, "0.1").note
@@ -116,7 +185,7 @@ def of_parts(parts: Mapping[str, Verdict], our_value: str, note: str = "") -> Fi
     return Finding(all_of(*parts.values()), our_value, " ".join([*sentences, note]).strip())
 
 
-def any_of(*verdicts: Verdict) -> Verdict:
+def any_of(*verdicts: Outcome) -> Outcome:
     """The verdict on a claim that needs one part: one success decides it."""
     if "holds" in verdicts:
         return "holds"

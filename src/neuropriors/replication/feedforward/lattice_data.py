@@ -6,7 +6,7 @@ import numpy as np
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.multiinformation import multiinformation
-from neuropriors.replication.core.runs import generator
+from neuropriors.replication.core.runs import generator, label_arrays, labels_in
 from neuropriors.replication.feedforward.lattice_settings import Dependence
 from neuropriors.replication.lattice import add_correlated, cut_corner, lattice
 
@@ -15,14 +15,14 @@ def distributions(settings: Dependence, levels: Sequence[int]) -> Arrays:
     """`sources` is points x sources; `counts` has a row a `condition` and a column a point."""
     conditions, sources = settings.conditions(), lattice(levels)
     counts = [
-        add_correlated(levels, level, settings.correlation, generator(f"data/{name}", 0))
-        if name.startswith("correlated")
-        else cut_corner(levels, level)
-        for name, level in conditions.items()
+        add_correlated(levels, own["level"], settings.correlation, generator(f"data/{name}", 0))
+        if own["manipulation"] == "correlated"
+        else cut_corner(levels, own["level"])
+        for name, own in conditions.items()
     ]
     return {
         "sources": sources,
-        "condition": np.array(list(conditions)),
+        **label_arrays(conditions),
         "counts": np.array(counts),
         "multiinformation": np.array([multiinformation(sources, row) for row in counts]),
     }
@@ -36,10 +36,5 @@ def training_points(data: Arrays, condition: str) -> Array:
 
 def describe(data: Arrays, condition: str) -> dict[str, str | float]:
     """The columns by which `dependence.py` compares conditions."""
-    manipulation, level = condition.split("-", maxsplit=1)
-    return {
-        "condition": condition,
-        "manipulation": manipulation,
-        "level": float(level),
-        "multiinformation": data["multiinformation"][data["condition"] == condition].item(),
-    }
+    labels = labels_in(data, "manipulation", "level", "multiinformation")
+    return {"condition": condition} | labels[condition]

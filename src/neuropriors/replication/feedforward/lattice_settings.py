@@ -1,6 +1,6 @@
 """The settings that both autoencoders use to make lattice sources dependent."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, PositiveFloat
 
@@ -16,10 +16,15 @@ class Dependence(Slice):
     correlated_shares: tuple[Annotated[PositiveFloat, Field(le=10)], ...] = Field(min_length=1)
     correlation: float = Field(ge=0, lt=1)
 
-    def conditions(self) -> dict[str, float]:
-        """Each condition's name, which is `manipulation-level`, and its level."""
-        return (
-            {INDEPENDENT: 0.0}
-            | {f"corner-{depth:g}": depth for depth in self.corner_depths}
-            | {f"correlated-{share:g}": share for share in self.correlated_shares}
-        )
+    def conditions(self) -> dict[str, dict[str, Any]]:
+        """Each condition's `manipulation` and `level`, by its name."""
+        levels = {
+            "independent": (0.0,),
+            "corner": self.corner_depths,
+            "correlated": self.correlated_shares,
+        }
+        return {
+            f"{manipulation}-{level:g}": {"manipulation": manipulation, "level": float(level)}
+            for manipulation in levels
+            for level in levels[manipulation]
+        }

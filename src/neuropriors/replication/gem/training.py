@@ -12,7 +12,7 @@ from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit
 
 # The networks -> each run's loss on its next minibatch
-Objective = Callable[[Stack], Tensor]
+BatchLoss = Callable[[Stack], Tensor]
 # (the networks, the steps done) -> whether to stop
 Observer = Callable[[Stack, int], bool | None]
 
@@ -21,7 +21,7 @@ SAMPLES_AT_ONCE = 1000
 
 def train_stack(
     networks: Stack,
-    objective: Objective,
+    objective: BatchLoss,
     *,
     steps: int,
     rate: Callable[[int], float | Tensor],
@@ -43,7 +43,7 @@ def train_stack(
 
 def train_with_snapshots(
     networks: Stack,
-    objective: Objective,
+    objective: BatchLoss,
     *,
     after: Collection[int],
     rate: Callable[[int], float | Tensor],
@@ -92,7 +92,7 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
 
 def classification(
     images: Array, labels: Array, generators: Sequence[Generator], batch: int, device: str = "cpu"
-) -> Objective:
+) -> BatchLoss:
     """Cross-entropy on minibatches of `uint8` images, which each run draws for itself."""
     inputs, targets = torch.tensor(images, device=device), torch.tensor(labels, device=device)
     batches = minibatches(generators, len(images), batch)

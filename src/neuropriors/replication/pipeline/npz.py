@@ -1,5 +1,6 @@
 """Arrays and runs as .npz files: written whole, with their provenance, and never pickled."""
 
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.pipeline.atomic import replacing
+from neuropriors.replication.pipeline.migration import upgraded
 from neuropriors.replication.pipeline.provenance import KEY, parse, reading
 
 
@@ -20,16 +22,18 @@ def write_arrays(path: Path, arrays: Arrays, provenance: str) -> None:
 
 def read_arrays(path: Path) -> Arrays:
     with reading(path), np.load(path) as archive:
-        parse(archive[KEY].item(), path)
-        return {name: archive[name] for name in archive if name != KEY}
+        provenance = parse(archive[KEY].item(), path)
+        arrays = {name: archive[name] for name in archive if name != KEY}
+        return upgraded(arrays, provenance) if provenance["format"] == 1 else arrays
 
 
 def write_runs(path: Path, runs: Sequence[Run], provenance: str) -> None:
-    """Stores `condition`, `seed` and `failed` with an entry a run, and arrays as `RUN/NAME`."""
+    """`condition`, `seed`, `failed` and `labels` have an entry a run; arrays are `RUN/NAME`."""
     arrays = {
         "condition": np.array([run.condition for run in runs], dtype=str),
         "seed": np.array([run.seed for run in runs], dtype=int),
         "failed": np.array([run.failed for run in runs], dtype=bool),
+        "labels": np.array([json.dumps(run.labels) for run in runs], dtype=str),
     }
     for index, run in enumerate(runs):
         arrays |= {f"{index}/{name}": array for name, array in run.arrays.items()}
@@ -41,8 +45,11 @@ def read_runs(paths: Iterable[Path]) -> list[Run]:
     by_condition: dict[str, list[Run]] = {}
     for path in paths:
         arrays = read_arrays(path)
-        labels = [arrays.pop(name).tolist() for name in ("condition", "seed", "failed")]
-        runs = [Run(name, seed, {}, failed) for name, seed, failed in zip(*labels, strict=True)]
+        columns = [arrays.pop(name).tolist() for name in ("condition", "seed", "failed", "labels")]
+        runs = [
+            Run(name, seed, {}, failed, json.loads(labels))
+            for name, seed, failed, labels in zip(*columns, strict=True)
+        ]
         for key, array in arrays.items():
             index, _, name = key.partition("/")
             runs[int(index)].arrays[name] = array

@@ -63,7 +63,9 @@ class PresetPlan:
             self.add_drawing(outputs, mosaic)
             self.targets += outputs
             figures.append(outputs[0])
-        self.add_report(self.add("claims", self.paths(paths.CLAIMS), {}, verdicts) + figures)
+        self.add_report(
+            self.add("claims", self.paths(paths.CLAIMS, paths.READINGS), {}, verdicts) + figures
+        )
 
     def add(
         self,
@@ -145,15 +147,14 @@ class PresetPlan:
 
     def add_verdicts(self, name: str) -> list[str]:
         manifest, module = catalogue.manifest(name), f"{package(name)}.claims"
-        if not manifest.claims:
+        if not manifest.claim_tables:
             return []
         arguments = {
             "module": module,
             "names": manifest.claim_tables,
-            "paper_values": [[claim.id, claim.paper_value] for claim in manifest.claims],
             "decide": self.preset.decides_claims,
         }
-        outputs = self.paths(paths.VERDICTS, experiment=name)
+        outputs = self.paths(paths.VERDICTS, paths.OWN_READINGS, experiment=name)
         tables = self.tables(name, manifest.claim_tables)
         return self.add("verdicts", outputs, arguments, tables, modules=(module,))
 

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 from neuropriors.errors import InputError
 
 KEY = "neuropriors"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LIBRARIES = "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch"
 
 

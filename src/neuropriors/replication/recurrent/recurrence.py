@@ -112,11 +112,11 @@ def compiled_gradient(
         assert x.shape[:3] == y.shape[:3] and len(batch) == len(x)
         assert batch.min() >= 0 and batch.max() < x.shape[1]
 
-        slopes = {name: torch.empty_like(parameters[name]) for name in layout}
+        gradients = {name: torch.empty_like(parameters[name]) for name in layout}
         synapses = tuple(float(objective.synapses.get(name, 0)) for name in layout)
         losses = np.empty(len(x), np.float32)
-        results = tuple(slope.numpy() for slope in slopes.values())
+        results = tuple(grad.numpy() for grad in gradients.values())
         loss_and_gradient(stack, x, y, batch, relu, costs, synapses, losses, results)
-        return torch.from_numpy(losses), slopes
+        return torch.from_numpy(losses), gradients
 
     return compiled

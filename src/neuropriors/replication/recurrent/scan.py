@@ -31,7 +31,7 @@ ZERO = np.float32(0)
 
 # Input weights, recurrent weights, bias, output weights and output bias, each with a first axis
 # of runs. Biases are matrices of one row.
-Stack = tuple[Array, ...]
+Weights = tuple[Array, ...]
 
 
 def in_place(function: Function) -> Function:
@@ -180,13 +180,13 @@ def forward(h: Array, recurrent: Array, n: int, relu: bool) -> None:
 
 @in_place
 def backward(d_h: Array, h: Array, transposed: Array, n: int, relu: bool) -> None:
-    """Turn the loss's direct slope on each state into its whole slope on the drive, in place."""
+    """Turn the loss's direct gradient on each state into the whole one on the drive, in place."""
     for row in range(len(h) - n, -1, -n):
         if relu:
             for i in range(row, row + n):
-                slope, state = d_h[i], h[i]
+                gradient, state = d_h[i], h[i]
                 for j in range(len(state)):
-                    slope[j] = slope[j] if state[j] > 0 else ZERO
+                    gradient[j] = gradient[j] if state[j] > 0 else ZERO
         if row > 0:
             add_product(d_h[row - n : row], d_h[row : row + n], transposed)
 
@@ -203,19 +203,19 @@ def residual(y: Array, h: Array, weights: Array, bias: Array) -> None:
 
 
 @in_place
-def squares(x: Array, above: float, below: float, slope: Array) -> float:
-    """The sum of x^2, weighted by `above` or `below` as x's sign goes. Writes its `slope`."""
+def squares(x: Array, above: float, below: float, gradient: Array) -> float:
+    """The sum of x^2, weighted by `above` or `below` as x's sign goes. Writes its `gradient`."""
     positive, negative, total = np.float32(above), np.float32(below), ZERO
     for i in range(x.size):
         half = x.flat[i] * (positive if x.flat[i] > 0 else negative)
         total += half * x.flat[i]
-        slope.flat[i] = half + half
+        gradient.flat[i] = half + half
     return float(total)
 
 
 @kernel
 def loss_and_gradient(
-    stack: Stack,
+    weights: Weights,
     inputs: Array,
     targets: Array,
     batch: Array,
@@ -223,14 +223,14 @@ def loss_and_gradient(
     costs: tuple[float, float, float],
     weight_costs: tuple[float, ...],
     losses: Array,
-    slopes: Stack,
+    gradients: Weights,
 ) -> None:
-    """Write each run's `recurrence.loss` on the sequences `batch[run]`, and its slopes.
+    """Write each run's `recurrence.loss` on the sequences `batch[run]`, and its gradients.
 
     `costs` weigh the mean square of the error, of the activity and of its negative part.
     """
-    w_in, w_rec, b_rec, w_out, b_out = stack
-    d_in, d_rec, d_b_rec, d_out, d_b_out = slopes
+    w_in, w_rec, b_rec, w_out, b_out = weights
+    d_in, d_rec, d_b_rec, d_out, d_b_out = gradients
     runs, outputs, neurons = w_out.shape
     samples = batch.shape[1] * inputs.shape[2]
     fit = costs[0] / (samples * outputs)
@@ -239,8 +239,8 @@ def loss_and_gradient(
     ones.fill(1)
     for run in range(runs):
         loss = 0.0
-        for k in range(len(stack)):
-            loss += squares(stack[k][run], weight_costs[k], weight_costs[k], slopes[k][run])
+        for k in range(len(weights)):
+            loss += squares(weights[k][run], weight_costs[k], weight_costs[k], gradients[k][run])
         transposed = transpose(w_rec[run])
         for first in range(0, batch.shape[1], BLOCK):
             chosen = batch[run, first : first + BLOCK]

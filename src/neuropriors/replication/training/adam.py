@@ -78,7 +78,7 @@ def compiled_step(
         stride, keep = real(rate[run] / mean_bias), real(1 - rate[run] * weight_decay)
         w, g, m, v = rows[run], gradient[run], mean[run], square[run]
         for i in range(len(w)):
-            slope = g[i] * factor
-            m[i] += new_mean * (slope - m[i])
-            v[i] += new_square * (slope * slope - v[i])
+            grad = g[i] * factor
+            m[i] += new_mean * (grad - m[i])
+            v[i] += new_square * (grad * grad - v[i])
             w[i] = keep * w[i] - stride * m[i] / (np.sqrt(v[i]) * unbias + epsilon)

@@ -61,8 +61,8 @@ def autograd(loss: Loss) -> Gradient:
     def gradient(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
         leaves = {name: tensor.detach().requires_grad_() for name, tensor in parameters.items()}
         losses = loss(leaves, step)
-        slopes = torch.autograd.grad(losses.sum(), list(leaves.values()), materialize_grads=True)
-        return losses.detach(), dict(zip(leaves, slopes, strict=True))
+        gradients = torch.autograd.grad(losses.sum(), list(leaves.values()), materialize_grads=True)
+        return losses.detach(), dict(zip(leaves, gradients, strict=True))
 
     return gradient
 
@@ -88,12 +88,12 @@ def fit(
     rates, alive = first.new_empty(len(first)), first.new_ones(len(first))
     with flushed_denormals():
         for step in with_progress(steps, runs=len(first)):
-            losses, slopes = gradient(parameters, step)
+            losses, gradients = gradient(parameters, step)
             alive *= losses.abs() < torch.inf
-            scale = alive if clip_norm is None else alive * clipping(slopes, clip_norm)
+            scale = alive if clip_norm is None else alive * clipping(gradients, clip_norm)
             rates[:] = rate(step)
             for name, optimiser in optimisers.items():
-                optimiser.step(slopes[name], rates, scale)
+                optimiser.step(gradients[name], rates, scale)
             if observe and observe(parameters, step + 1):
                 break
     for optimiser in optimisers.values():
@@ -101,9 +101,9 @@ def fit(
     return (alive == 0).cpu().numpy()
 
 
-def clipping(slopes: Parameters, limit: float) -> Tensor:
+def clipping(gradients: Parameters, limit: float) -> Tensor:
     """The factor that brings each run's gradient norm down to `limit`, as PyTorch computes it."""
-    norms = [torch.linalg.vector_norm(g.reshape(len(g), -1), dim=1) for g in slopes.values()]
+    norms = [torch.linalg.vector_norm(g.reshape(len(g), -1), dim=1) for g in gradients.values()]
     return (limit / (torch.linalg.vector_norm(torch.stack(norms), dim=0) + 1e-6)).clamp(max=1)
 
 

@@ -73,14 +73,16 @@ def gradient(
         return autograd(loss)
     by_pixel, outputs = order.numpy(), targets[order].T.contiguous().numpy()
     weighting = probability.numpy if isinstance(probability, Tensor) else probability
-    slopes: Parameters = {}
+    gradients: Parameters = {}
 
     def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
-        if not slopes:
-            slopes.update({name: torch.empty_like(value) for name, value in parameters.items()})
+        if not gradients:
+            gradients.update({name: torch.empty_like(value) for name, value in parameters.items()})
         p = weighting().take(by_pixel, axis=1)
-        losses = one_hot_gradient(as_arrays(parameters), as_arrays(slopes), outputs, p, cost(step))
-        return torch.from_numpy(losses), slopes
+        losses = one_hot_gradient(
+            as_arrays(parameters), as_arrays(gradients), outputs, p, cost(step)
+        )
+        return torch.from_numpy(losses), gradients
 
     return compiled
 
@@ -92,14 +94,14 @@ def as_arrays(parameters: Parameters) -> tuple[Array, ...]:
 @kernel
 def one_hot_gradient(
     parameters: tuple[Array, ...],
-    slopes: tuple[Array, ...],
+    gradients: tuple[Array, ...],
     targets: Array,
     probability: Array,
     cost: float,
 ) -> Array:
-    """Fill `slopes` and return the losses. Sample i is pixel i; targets are outputs x samples."""
+    """Fill `gradients`; return the losses. Sample i is pixel i; targets are outputs x samples."""
     w_in, b_in, w_out, b_out = parameters
-    d_w_in, d_b_in, d_w_out, d_b_out = slopes
+    d_w_in, d_b_in, d_w_out, d_b_out = gradients
     runs, neurons, samples = w_in.shape
     outputs = len(targets)
     zero, two = np.float32(0), np.float32(2)

@@ -1,10 +1,20 @@
 """QLAE's claim."""
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding
 from neuropriors.replication.dependence import series, shared_range_gap
 
 
+@Claim(
+    "range",
+    "Fig 2",
+    "A cut corner mixes QLAE on Isaac3D more than correlation does",
+    test="CInfoM averaged over the shared range of multiinformation is lower for corner. On "
+    "stand-in images the verdict is untested and the note gives the result",
+    paper_value="corner falls from 0.58 to 0.41; correlated stays between 0.48 and 0.58",
+    panels=("fig2d",),
+)
 def qlae_corner(tables: Tables) -> Finding:
     scores = tables["scores"]
     gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")

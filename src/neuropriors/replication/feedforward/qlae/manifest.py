@@ -1,6 +1,6 @@
 """What the QLAE experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MANIFEST = Manifest(
     analyses=(
@@ -25,17 +25,6 @@ MANIFEST = Manifest(
             "model on a rendered stand-in, whose scores can't be compared with the diamonds.",
             ("scores", "factors", "pixels", "authors"),
             size=(5.5, 3.5),
-        ),
-    ),
-    claims=(
-        Claim(
-            "qlae-corner",
-            "range Fig 2",
-            "A cut corner mixes QLAE on Isaac3D more than correlation does",
-            "CInfoM averaged over the shared range of multiinformation is lower for corner. On "
-            "stand-in images the verdict is untested and the note gives the result",
-            "corner falls from 0.58 to 0.41; correlated stays between 0.48 and 0.58",
-            panels=("fig2d",),
         ),
     ),
     claim_tables=("scores",),

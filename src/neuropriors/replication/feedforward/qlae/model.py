@@ -16,7 +16,7 @@ RGB = 3
 
 
 @dataclass(frozen=True)
-class Architecture:
+class Dimensions:
     """The sizes of a QLAE. Each stage halves the image; the decoder's are twice as wide."""
 
     image_size: int
@@ -89,7 +89,7 @@ class DecoderStage(nn.Module):
 class Qlae(nn.Module):
     """Images are samples x RGB x height x width, with values in [0, 1]."""
 
-    def __init__(self, size: Architecture) -> None:
+    def __init__(self, size: Dimensions) -> None:
         super().__init__()
         self.levels = size.levels
         doubled = [2 * width for width in size.widths]

@@ -8,7 +8,7 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.feedforward.lattice_data import training_points
-from neuropriors.replication.feedforward.qlae.model import Architecture, Qlae
+from neuropriors.replication.feedforward.qlae.model import Dimensions, Qlae
 from neuropriors.replication.feedforward.qlae.settings import Train, group
 from neuropriors.replication.training import schedules
 from neuropriors.replication.training.ensemble import Parameters, find_device, fit
@@ -29,7 +29,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
 
 def initial_model(settings: Train, image_size: int, rng: np.random.Generator) -> Qlae:
-    size = Architecture(
+    size = Dimensions(
         image_size,
         settings.widths,
         settings.blocks,
@@ -52,8 +52,8 @@ def optimise(
 
     def gradient(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
         loss = model.loss(images[torch.from_numpy(rng.choice(points, settings.batch))])
-        slopes = torch.cat([slope.flatten() for slope in torch.autograd.grad(loss, tensors)])
-        clipped = slopes.clamp_(-settings.clip_value, settings.clip_value)
+        gradients = torch.cat([grad.flatten() for grad in torch.autograd.grad(loss, tensors)])
+        clipped = gradients.clamp_(-settings.clip_value, settings.clip_value)
         return loss.detach()[None], {"weights": clipped[None]}
 
     if settings.schedule == "cosine":

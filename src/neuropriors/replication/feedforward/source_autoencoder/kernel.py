@@ -28,8 +28,8 @@ def loss_and_gradient(
     encoders, decoders = parameters["encoder"].numpy(), parameters["decoder"].numpy()
     widths = (0,) * sizes.sources, (0,) * sizes.hidden, (0,) * sizes.latents
     results = _all_runs(encoders, decoders, sources, picks, np.array(costs, np.float32), *widths)
-    losses, encoder_slopes, decoder_slopes = map(torch.from_numpy, results)
-    return losses, {"encoder": encoder_slopes, "decoder": decoder_slopes}
+    losses, encoder_gradients, decoder_gradients = map(torch.from_numpy, results)
+    return losses, {"encoder": encoder_gradients, "decoder": decoder_gradients}
 
 
 @kernel

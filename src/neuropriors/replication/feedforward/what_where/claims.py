@@ -2,19 +2,46 @@
 
 import pandas as pd
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, all_of, estimate
 from neuropriors.replication.dependence import series, shared_range_gap
 
 
+@Claim(
+    "range",
+    "Fig 2",
+    "A cut corner mixes what and where more than a removed diagonal",
+    test="The paper's score, averaged over the shared range of multiinformation, is lower for "
+    "corner",
+    paper_value="corner falls to 0.56; diagonal stays at 0.98 or more",
+    panels=("fig2b",),
+)
 def corner_vs_diagonal(tables: Tables) -> Finding:
     return corner_scores_lower(tables["scores"], "diagonal")
 
 
+@Claim(
+    "range",
+    "Fig 2",
+    "A cut corner mixes what and where more than correlation does",
+    test="The paper's score, averaged over the shared range of multiinformation, is lower for "
+    "corner than for correlated",
+    paper_value="corner falls to 0.56; correlated stays at 0.88 or more",
+    panels=("fig2b",),
+)
 def corner_vs_correlated(tables: Tables) -> Finding:
     return corner_scores_lower(tables["scores"], "correlated")
 
 
+@Claim(
+    "range",
+    "App F.2",
+    "What and where modularise with the constraints and not without",
+    test="Conditional score above 0.9 with and below 0.5 without, in each of the three variants",
+    paper_value="shown in pictures, without a number",
+    panels=("fig10", "fig11"),
+)
 def what_where_constraints(tables: Tables) -> Finding:
     runs = tables["variants"]
     verdicts, values = [], []
@@ -32,6 +59,15 @@ def what_where_constraints(tables: Tables) -> Finding:
     return Finding(all_of(*verdicts), "; ".join(values), note).if_solved(runs)
 
 
+@Claim(
+    "range",
+    "App D.4",
+    "Modular neurons each encode half of one source",
+    test="A bias-free ReLU of one centred source explains 90% of the variance of 80% of active "
+    "neurons",
+    paper_value="every neuron",
+    panels=("fig8b",),
+)
 def half_planes(tables: Tables) -> Finding:
     neurons = tables["neurons"].query("manipulation == 'independent'")
     share = estimate((neurons.half_plane_fit >= 0.9).groupby(neurons.seed).mean())

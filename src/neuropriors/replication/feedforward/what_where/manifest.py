@@ -1,6 +1,6 @@
 """What the what-where experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
 
 MANIFEST = Manifest(
     analyses=(
@@ -137,43 +137,6 @@ MANIFEST = Manifest(
             "Every level of each manipulation, from independent sources on the left.",
             ("distributions",),
             size=(10.5, 4.1),
-        ),
-    ),
-    claims=(
-        Claim(
-            "corner-vs-diagonal",
-            "range Fig 2",
-            "A cut corner mixes what and where more than a removed diagonal",
-            "The paper's score, averaged over the shared range of multiinformation, is lower for "
-            "corner",
-            "corner falls to 0.56; diagonal stays at 0.98 or more",
-            panels=("fig2b",),
-        ),
-        Claim(
-            "corner-vs-correlated",
-            "range Fig 2",
-            "A cut corner mixes what and where more than correlation does",
-            "The paper's score, averaged over the shared range of multiinformation, is lower for "
-            "corner than for correlated",
-            "corner falls to 0.56; correlated stays at 0.88 or more",
-            panels=("fig2b",),
-        ),
-        Claim(
-            "what-where-constraints",
-            "range App F.2",
-            "What and where modularise with the constraints and not without",
-            "Conditional score above 0.9 with and below 0.5 without, in each of the three variants",
-            "shown in pictures, without a number",
-            panels=("fig10", "fig11"),
-        ),
-        Claim(
-            "half-planes",
-            "range App D.4",
-            "Modular neurons each encode half of one source",
-            "A bias-free ReLU of one centred source explains 90% of the variance of 80% of active "
-            "neurons",
-            "every neuron",
-            panels=("fig8b",),
         ),
     ),
     claim_tables=("scores", "variants", "neurons"),

@@ -9,7 +9,7 @@ import pandas as pd
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.multiinformation import multiinformation
-from neuropriors.replication.core.runs import Run
+from neuropriors.replication.core.runs import Labels, Run, labels_in
 from neuropriors.replication.core.tables import Tables, mark_solved
 from neuropriors.replication.feedforward.what_where import authors
 from neuropriors.replication.feedforward.what_where.settings import Measure
@@ -18,9 +18,10 @@ from neuropriors.replication.what_where_task import WHAT, WHERE
 
 def distributions(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     cells = {"what": WHAT.ravel() + 1, "where": WHERE.ravel() + 1}
+    conditions = labels_in(data, "manipulation", "level")
     frames = [
-        pd.DataFrame(describe(condition, data["sources"], counts) | cells | {"count": counts})
-        for condition, counts in zip(data["condition"].tolist(), data["counts"], strict=True)
+        pd.DataFrame(describe(name, labels, data["sources"], counts) | cells | {"count": counts})
+        for (name, labels), counts in zip(conditions.items(), data["counts"], strict=True)
     ]
     return {"distributions": pd.concat(frames), "authors": authors.scores()}
 
@@ -28,7 +29,7 @@ def distributions(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Table
 def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     counts = dict(zip(data["condition"], data["counts"], strict=True))
     rows = [
-        describe(run.condition, data["sources"], counts[run.condition])
+        describe(run.condition, run.labels, data["sources"], counts[run.condition])
         | {"seed": run.seed, "failed": run.failed}
         | {name: float(run.arrays[name]) for name in ("error", "energy")}
         | modularity(run, data["sources"], counts[run.condition])
@@ -38,12 +39,10 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"scores": mark_solved(table, settings.solved_below)}
 
 
-def describe(condition: str, sources: Array, counts: Array) -> dict[str, Any]:
-    manipulation, level = condition.split("-")
+def describe(condition: str, labels: Labels, sources: Array, counts: Array) -> dict[str, Any]:
     return {
         "condition": condition,
-        "manipulation": manipulation,
-        "level": int(level),
+        **labels,
         "multiinformation": multiinformation(sources, counts),
     }
 

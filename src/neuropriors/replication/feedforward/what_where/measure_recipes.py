@@ -17,11 +17,9 @@ from neuropriors.replication.what_where_task import LEVELS
 def recipes(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     rows = []
     for run in runs:
-        grid, schedule, batch = run.condition.split("/")
         probability, neurons = run.arrays["probability"], len(run.arrays["w_in"])
         rows.append(
-            {"condition": run.condition, "grid": grid, "schedule": schedule, "batch": batch}
-            | {"seed": run.seed, "failed": run.failed}
+            {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
             | {name: float(run.arrays[name]) for name in ("error", "energy")}
             | {"modular_energy": modular_energy(data["sources"][probability > 0], neurons)}
             | modularity(run, data["sources"], probability)

@@ -20,7 +20,8 @@ SOURCES = np.array(["what", "where"])
 
 def tuning(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     seen = dict(zip(data["condition"].tolist(), data["counts"] > 0, strict=True))
-    deepest = min((name for name in seen if name.startswith("corner")), key=lambda c: seen[c].sum())
+    corners = data["condition"][data["manipulation"] == "corner"].tolist()
+    deepest = min(corners, key=lambda condition: seen[condition].sum())
     neurons, maps = [], []
     for condition, choose in {"independent-0": half_planes, deepest: most_mixed}.items():
         trained = [run for run in runs if run.condition == condition and responds(run)]
@@ -48,7 +49,7 @@ def describe(run: Run, sources: Array, seen: Array) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "condition": run.condition,
-            "manipulation": run.condition.split("-")[0],
+            "manipulation": run.labels["manipulation"],
             "seed": run.seed,
             "neuron": active,
             "mean_square": (activity**2).mean(axis=0),

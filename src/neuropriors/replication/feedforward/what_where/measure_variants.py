@@ -41,11 +41,9 @@ def variants(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 def score(run: Run, sources: Array) -> dict[str, Any]:
     """`conditional_score` reads the sources as the outputs do: as numbers or as categories."""
-    variant, regime = run.condition.split("/")
     row = {
         "condition": run.condition,
-        "variant": variant,
-        "constrained": regime == "constrained",
+        **run.labels,
         "seed": run.seed,
         "failed": run.failed,
         "error": float(run.arrays["error"]),
@@ -54,8 +52,9 @@ def score(run: Run, sources: Array) -> dict[str, Any]:
         return row | dict.fromkeys(["conditional_score", "categorical_score"], np.nan)
     as_categories = categorical(run.arrays["activity"])
     as_numbers = linear_cinfom(run.arrays["activity"], sources, conditional=True)
+    has_numbers = run.labels["variant"] == "two-outputs"
     return row | {
-        "conditional_score": (as_numbers if variant == "two-outputs" else as_categories).score,
+        "conditional_score": (as_numbers if has_numbers else as_categories).score,
         "categorical_score": as_categories.score,
     }
 

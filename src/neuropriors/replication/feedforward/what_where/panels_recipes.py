@@ -26,8 +26,8 @@ def x5(figure: SubFigure, tables: Tables) -> None:
     rows = figure.subplots(2, 3, width_ratios=[3, 2, 2], sharex="col", sharey="col")
     for (left, middle, right), (grid, own) in zip(rows, grids, strict=True):
         against_energy(left, own, colours, markers)
-        full = grid.startswith("independent")
-        left.set_title("Full grid" if full else f"{grid.split('-')[1]} diagonal cells removed")
+        removed = authors.level[grid]
+        left.set_title(f"{removed} diagonal cells removed" if removed else "Full grid")
         against_batch(middle, own, "conditional_score", colours)
         against_batch(right, own, "active_neurons", colours)
         for axes, theirs in ((middle, authors.conditional_score[grid]), (right, ACTIVE_NEURONS)):

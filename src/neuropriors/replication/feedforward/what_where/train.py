@@ -1,7 +1,7 @@
 """Train one group of what-where networks. The sweep trains on every distribution at once."""
 
 from neuropriors.arrays import Arrays
-from neuropriors.replication.core.runs import Run, Shard, finished, generator
+from neuropriors.replication.core.runs import Run, Shard, finished, generator, labels_in
 from neuropriors.replication.feedforward.what_where.settings import RecipeTrain, Train
 from neuropriors.replication.feedforward.what_where.train_recipes import recipes
 from neuropriors.replication.feedforward.what_where.train_variants import variants
@@ -30,4 +30,4 @@ def sweep(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
         rate=schedules.cosine(settings.lr, settings.steps),
     )
     results = perceptron.outcome(parameters, images, sources, probability)
-    return finished(runs, unstack(results), failed)
+    return finished(runs, unstack(results), failed, labels_in(data, "manipulation", "level"))

@@ -36,10 +36,11 @@ def train_schedule(
 ) -> list[Run]:
     cells = settings.recipes.diagonal_cells
     grids = {"independent-0": task.corner(0), f"diagonal-{cells}": task.diagonal(cells)}
-    conditions = {
-        f"{grid}/{name}/{batch or 'full'}": (counts.ravel() / counts.sum(), batch)
-        for (grid, counts), batch in product(grids.items(), [*settings.recipes.batches, None])
-    }
+    conditions, labels = {}, {}
+    for (grid, counts), batch in product(grids.items(), [*settings.recipes.batches, None]):
+        own = {"grid": grid, "schedule": name, "batch": str(batch or "full")}
+        condition = "/".join(own.values())
+        conditions[condition], labels[condition] = (counts.ravel() / counts.sum(), batch), own
     runs = shard.runs(conditions)
     probability, batches = zip(*(conditions[condition] for condition, _ in runs), strict=True)
     rngs = [generator(f"{condition}/batches", seed) for condition, seed in runs]
@@ -56,7 +57,7 @@ def train_schedule(
     gradient = perceptron.gradient(images, sources, lambda: next(weightings), cost)
     failed = fit(parameters, gradient, steps=settings.recipes.steps, rate=rate)
     results = perceptron.outcome(parameters, images, sources, whole) | {"probability": whole}
-    return finished(runs, unstack(results), failed)
+    return finished(runs, unstack(results), failed, labels)
 
 
 def minibatches(

@@ -21,15 +21,16 @@ def variants(settings: Train, shard: Shard) -> list[Run]:
     return [
         run
         for variant, (images, targets) in tasks.items()
-        for regime in ("constrained", "unconstrained")
-        for run in train_variant(settings, shard, f"{variant}/{regime}", images, targets)
+        for constrained in (True, False)
+        for run in train_variant(settings, shard, variant, constrained, images, targets)
     ]
 
 
 def train_variant(
-    settings: Train, shard: Shard, condition: str, images: Array, targets: Array
+    settings: Train, shard: Shard, variant: str, constrained: bool, images: Array, targets: Array
 ) -> list[Run]:
-    runs, constrained = shard.runs([condition]), condition.endswith("/constrained")
+    condition = f"{variant}/{'constrained' if constrained else 'unconstrained'}"
+    runs = shard.runs([condition])
     sizes = images.shape[1], settings.hidden, targets.shape[1]
     parameters = stack([perceptron.initial(generator(*run), *sizes) for run in runs], shard.device)
     like = parameters["w_in"].new_tensor
@@ -42,8 +43,11 @@ def train_variant(
     rate = schedules.cosine(settings.lr, settings.steps)
     failed = fit(parameters, gradient, steps=settings.steps, rate=rate)
     if constrained:
-        return finished(runs, unstack(perceptron.outcome(parameters, x, y, uniform)), failed)
-    return finished(runs, unstack(linear_outcome(parameters, x, y)), failed)
+        results = perceptron.outcome(parameters, x, y, uniform)
+    else:
+        results = linear_outcome(parameters, x, y)
+    labels = {condition: {"variant": variant, "constrained": constrained}}
+    return finished(runs, unstack(results), failed, labels)
 
 
 def linear_outcome(parameters: Parameters, images: Tensor, targets: Tensor) -> Parameters:

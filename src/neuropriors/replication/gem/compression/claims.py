@@ -1,10 +1,20 @@
 """The claim of section D."""
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, all_of, estimate
 from neuropriors.replication.gem.images.names import TITLES
 
 
+@Claim(
+    "gem",
+    "Sec D",
+    "A one-layer GEM resembles PCA",
+    test="The span of its input genes holds at least half the image variance that as many "
+    "principal components hold",
+    paper_value="argued, with no figure",
+    panels=("x8",),
+)
 def gem_pca(tables: Tables) -> Finding:
     runs = tables["pca"]
     images = runs.images.iloc[0]

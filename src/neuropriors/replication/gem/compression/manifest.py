@@ -1,6 +1,6 @@
 """What the compression sweep makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MANIFEST = Manifest(
     analyses=(
@@ -31,17 +31,6 @@ MANIFEST = Manifest(
             "regression recovers from the images' projections on them. PCA scores 1 on both.",
             ("pca",),
             size=(6.2, 3.0),
-        ),
-    ),
-    claims=(
-        Claim(
-            "gem-pca",
-            "gem Sec D",
-            "A one-layer GEM resembles PCA",
-            "The span of its input genes holds at least half the image variance that as many "
-            "principal components hold",
-            "argued, with no figure",
-            panels=("x8",),
         ),
     ),
     claim_tables=("pca",),

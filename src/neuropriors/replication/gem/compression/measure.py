@@ -58,13 +58,10 @@ def variances(genes: Array, covariance: Array) -> tuple[float, float]:
 
 
 def describe(run: Run, data: Arrays) -> dict[str, Any]:
-    kind, layers, size = run.condition.split("-")
     return {
         "images": data["name"].item(),
         "condition": run.condition,
-        "kind": kind,
-        "layers": int(layers),
-        "size": int(size),
+        **run.labels,
         "seed": run.seed,
         "failed": run.failed,
     }

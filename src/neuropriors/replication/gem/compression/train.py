@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from neuropriors.arrays import Arrays
-from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.gem.architecture import Architecture, Kind
 from neuropriors.replication.gem.compression.settings import Group
 from neuropriors.replication.gem.images.names import CLASSES, SIDE
@@ -85,7 +85,7 @@ def train_condition(
     )
     each = before | input_genes("genes") | {"accuracy": np.transpose(scores)}
     common = {"steps": np.array(steps), "parameters": np.array(networks.parameter_count)}
-    return [
-        Run(condition, seed, common | {name: each[name][i] for name in each}, bool(failed[i]))
-        for i, seed in enumerate(seeds)
-    ]
+    size = sum(architecture.sizes[1:-1]) if architecture.kind == "direct" else architecture.genes
+    labels = {"kind": architecture.kind, "layers": architecture.depth, "size": size}
+    kept = (common | {name: each[name][i] for name in each} for i in range(len(seeds)))
+    return finished(((condition, seed) for seed in seeds), kept, failed, {condition: labels})

@@ -17,10 +17,8 @@ from neuropriors.replication.gem.graph import louvain_q, wiring_graph
 def modularity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     rows = []
     for run in runs:
-        kind, energy = run.condition.split("-")
         rows.append(
-            {"condition": run.condition, "kind": kind, "constrained": energy == "constrained"}
-            | {"seed": run.seed, "failed": run.failed}
+            {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
             | {name: run.arrays[name].item() for name in ("parameters", "error", "energy")}
             | scores(run, settings.restarts)
         )

@@ -27,13 +27,17 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
 def train_pairs(architecture: Architecture, settings: Train, shard: Shard) -> list[Run]:
     """Each seed's network twice from the same start: paying for its energy, and not."""
-    runs = shard.runs(f"{architecture.kind}-{energy}" for energy in ("constrained", "free"))
+    labels = {
+        f"{architecture.kind}-{name}": {"kind": architecture.kind, "constrained": constrained}
+        for name, constrained in {"constrained": True, "free": False}.items()
+    }
+    runs = shard.runs(labels)
     randoms = [generator(architecture.kind, seed) for _, seed in runs]
     networks = Stack.initial(architecture, randoms, shard.device)
     like = networks.bias(0).new_tensor
     images, sources = like(task.images()), like(task.sources())
     uniform = like(1 / len(images))
-    pays = like([name.endswith("constrained") for name, _ in runs])
+    pays = like([labels[name]["constrained"] for name, _ in runs])
     cost = settings.cost(settings.steps)
 
     def loss(genome: Parameters, step: int) -> Tensor:
@@ -50,7 +54,7 @@ def train_pairs(architecture: Architecture, settings: Train, shard: Shard) -> li
 
     results = perceptron.outcome(generated(networks), images, sources, uniform)
     results["parameters"] = torch.full((len(runs),), networks.parameter_count)
-    return finished(runs, unstack(results), failed)
+    return finished(runs, unstack(results), failed, labels)
 
 
 def generated(networks: Stack) -> Parameters:

@@ -4,6 +4,7 @@ from itertools import permutations, product
 
 import pandas as pd
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, all_of, difference, estimate, exactly
 from neuropriors.replication.gem.encodings import ENCODINGS
@@ -18,6 +19,14 @@ def is_unsolved(scores: pd.DataFrame) -> bool:
     return not (scores.bce < scores.mean_image_bce).all()
 
 
+@Claim(
+    "gem",
+    "Sec C",
+    "The autoencoders have 157,684, 17,674 and 5,884 parameters",
+    test="Counted from the models, within 0.1%",
+    paper_value="157,684; 17,674; 5,884",
+    panels=("s4e",),
+)
 def parameter_counts(tables: Tables) -> Finding:
     ours = tables["scores"].groupby("condition").parameters.first()
     errors = [abs(ours[kind] / count - 1) for kind, count in PAPER_COUNTS.items()]
@@ -29,6 +38,14 @@ def parameter_counts(tables: Tables) -> Finding:
     )
 
 
+@Claim(
+    "gem",
+    "Sec C",
+    "All three autoencoders denoise equally well",
+    test='Test BCE within 20% of the best; the note explains "0.001"',
+    paper_value="BCE 0.001 for all three",
+    panels=("s4e",),
+)
 def equal_denoising(tables: Tables) -> Finding:
     scores = tables["scores"]
     bce = {kind: runs.bce for kind, runs in scores.groupby("condition")}
@@ -45,6 +62,14 @@ def equal_denoising(tables: Tables) -> Finding:
     ).unless(is_unsolved(scores), UNSOLVED)
 
 
+@Claim(
+    "gem",
+    "Fig S5",
+    "Only the S-GEM autoencoder learns local filters",
+    test="Moran's I within and across neurons is higher than for the other two",
+    paper_value="S-GEM alone, judged by eye",
+    panels=("s5a", "s5b", "s5c", "s5d", "s5e", "s5f"),
+)
 def local_filters(tables: Tables) -> Finding:
     runs = tables["smoothness"].set_index(["layer", "condition"]).sort_index()
     verdicts, values = [], []

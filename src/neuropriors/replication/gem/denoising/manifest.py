@@ -1,6 +1,6 @@
 """What denoising makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MODELS = "direct", "GEM", "S-GEM"
 EXAMPLES = "scores", "examples"
@@ -56,32 +56,6 @@ MANIFEST = Manifest(
         ),
         *map(weights_panel, ("s5a", "s5b", "s5c"), 3 * ["hidden"], MODELS),
         *map(weights_panel, ("s5d", "s5e", "s5f"), 3 * ["output"], MODELS),
-    ),
-    claims=(
-        Claim(
-            "parameter-counts",
-            where="gem Sec C",
-            statement="The autoencoders have 157,684, 17,674 and 5,884 parameters",
-            test="Counted from the models, within 0.1%",
-            paper_value="157,684; 17,674; 5,884",
-            panels=("s4e",),
-        ),
-        Claim(
-            "equal-denoising",
-            where="gem Sec C",
-            statement="All three autoencoders denoise equally well",
-            test='Test BCE within 20% of the best; the note explains "0.001"',
-            paper_value="BCE 0.001 for all three",
-            panels=("s4e",),
-        ),
-        Claim(
-            "local-filters",
-            where="gem Fig S5",
-            statement="Only the S-GEM autoencoder learns local filters",
-            test="Moran's I within and across neurons is higher than for the other two",
-            paper_value="S-GEM alone, judged by eye",
-            panels=("s5a", "s5b", "s5c", "s5d", "s5e", "s5f"),
-        ),
     ),
     claim_tables=("scores", "smoothness"),
     resources=Resources(mem_mb=1000),

@@ -15,7 +15,7 @@ from neuropriors.replication.gem.images.names import SIDE
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import (
     SAMPLES_AT_ONCE,
-    Objective,
+    BatchLoss,
     minibatches,
     pixels,
     train_stack,
@@ -68,7 +68,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
 def restoration(
     images: Array, erased: float, generators: Sequence[np.random.Generator], batch: int
-) -> Objective:
+) -> BatchLoss:
     """The loss on minibatches that each run draws and corrupts for itself."""
     batches = minibatches(generators, len(images), batch)
 

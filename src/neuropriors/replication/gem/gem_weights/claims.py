@@ -1,5 +1,6 @@
 """Is S-GEM's hidden layer alone in having spatial structure?"""
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, all_of, difference, estimate
 from neuropriors.replication.gem.encodings import ENCODINGS
@@ -7,6 +8,14 @@ from neuropriors.replication.gem.encodings import ENCODINGS
 SOLVED = 0.8  # the accuracy below which a classifier has not learned its task
 
 
+@Claim(
+    "gem",
+    "Figs S2, S3",
+    "Only S-GEM's weights are spatially structured",
+    test="Moran's I across neighbouring hidden neurons is higher than for each other encoding",
+    paper_value="S-GEM alone, judged by eye",
+    panels=("s3a", "s3b", "s3c", "s3d"),
+)
 def spatial_weights(tables: Tables) -> Finding:
     scores = tables["scores"]
     across = {kind: runs.moran_across for kind, runs in scores.groupby("condition")}

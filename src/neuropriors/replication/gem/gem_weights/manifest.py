@@ -1,6 +1,6 @@
 """What gem-weights makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 LAYOUT = (
     "Each square is one neuron's incoming weights, with inputs and neurons laid out in space; "
@@ -25,17 +25,6 @@ MANIFEST = Manifest(
     panels=tuple(
         Panel("gem", name, title, caption, ("scores", "weights"), size=(3.7, 4.5))
         for name, (title, caption) in PANELS.items()
-    ),
-    claims=(
-        Claim(
-            "spatial-weights",
-            where="gem Figs S2, S3",
-            statement="Only S-GEM's weights are spatially structured",
-            test="Moran's I across neighbouring hidden neurons is higher than for each other "
-            "encoding",
-            paper_value="S-GEM alone, judged by eye",
-            panels=("s3a", "s3b", "s3c", "s3d"),
-        ),
     ),
     claim_tables=("scores",),
     resources=Resources(mem_mb=1500),

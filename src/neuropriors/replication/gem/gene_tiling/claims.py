@@ -1,9 +1,19 @@
 """The claim of Fig. S1."""
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, exactly
 
 
+@Claim(
+    "gem",
+    "Fig S1",
+    "Four Gaussian genes give a 3x3 tiling and oriented filters",
+    test='Nine rules each select a region centred on its own tile, and the "or" rules the '
+    "three stated shapes",
+    paper_value="9 tiles and 3 filters, as a drawing",
+    panels=("s1c", "s1d"),
+)
 def four_genes(tables: Tables) -> Finding:
     regions = tables["regions"].assign(as_stated=lambda rows: rows.found == rows.stated)
     drawn = regions[regions.drawn]

@@ -1,6 +1,6 @@
 """What the gene tiling makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MANIFEST = Manifest(
     analyses=(
@@ -51,17 +51,6 @@ MANIFEST = Manifest(
             "triangles, with its overlap (intersection over union).",
             tables=("maps", "regions"),
             size=(2.1, 3.4),
-        ),
-    ),
-    claims=(
-        Claim(
-            "four-genes",
-            where="gem Fig S1",
-            statement="Four Gaussian genes give a 3x3 tiling and oriented filters",
-            test='Nine rules each select a region centred on its own tile, and the "or" rules the '
-            "three stated shapes",
-            paper_value="9 tiles and 3 filters, as a drawing",
-            panels=("s1c", "s1d"),
         ),
     ),
     claim_tables=("regions",),

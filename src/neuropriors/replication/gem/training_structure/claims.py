@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, all_of, difference, estimate, of_parts
 from neuropriors.replication.gem.images.names import TITLES
@@ -24,6 +25,15 @@ TWICE_CHANCE = 0.2
 Curves = dict[str, pd.DataFrame]
 
 
+@Claim(
+    "gem",
+    "Fig S6a",
+    "A direct network's Q rises and then falls",
+    test="The peak exceeds both the first and the last value, by more than the spread over "
+    "seeds and over Louvain's restarts",
+    paper_value="rises over batches 8 to 40, then declines slowly",
+    panels=("s6a",),
+)
 def q_rises_falls(tables: Tables) -> Finding:
     def test(column: str) -> Finding:
         direct = tables["modularity"].query("kind == 'direct'")
@@ -40,6 +50,15 @@ def q_rises_falls(tables: Tables) -> Finding:
     return after_full_training(tables, on_both_graphs(test), "direct")
 
 
+@Claim(
+    "gem",
+    "Fig S6d",
+    "A direct network's Q peaks near 90% accuracy, and an encoded one's at a lower accuracy",
+    test="Accuracy at the peak is between 85% and 95% for direct, and lower than that for GEM "
+    "and S-GEM at their largest gene count",
+    paper_value="peak at 90% for direct; lower for GEM and S-GEM",
+    panels=("s6d",),
+)
 def q_accuracy(tables: Tables) -> Finding:
     accuracy = curves(tables["representation"], "accuracy")
 
@@ -60,6 +79,14 @@ def q_accuracy(tables: Tables) -> Finding:
     return after_full_training(tables, on_both_graphs(test), "direct", "gem", "sgem")
 
 
+@Claim(
+    "gem",
+    "Fig S6b",
+    "GEM starts more modular than direct, and more so with 3 or 5 genes",
+    test="That order at the first batch",
+    paper_value="3 or 5 genes > 10 or more > direct",
+    panels=("s6b",),
+)
 def gem_q(tables: Tables) -> Finding:
     few, many = named(tables, "gem", most=FEW_GENES), named(tables, "gem", least=MANY_GENES)
     pairs = [*product(few, many), *product(named(tables, "gem"), ["direct"])]
@@ -74,6 +101,15 @@ def gem_q(tables: Tables) -> Finding:
     return after_training(tables, on_both_graphs(test), "direct", "gem")
 
 
+@Claim(
+    "gem",
+    "Fig S6b",
+    "With 10 or more genes Q rises and relaxes to about where it began; with 3 or 5 it stays flat",
+    test="The last value is nearer the first than the peak is; and the range of Q over "
+    "training is smaller with 3 or 5 genes",
+    paper_value="returns to its first level; stable with 3 or 5 genes",
+    panels=("s6b",),
+)
 def gem_q_relaxes(tables: Tables) -> Finding:
     few, many = named(tables, "gem", most=FEW_GENES), named(tables, "gem", least=MANY_GENES)
 
@@ -93,6 +129,14 @@ def gem_q_relaxes(tables: Tables) -> Finding:
     return after_full_training(tables, on_both_graphs(test), "gem")
 
 
+@Claim(
+    "gem",
+    "Fig S6c",
+    "S-GEM stays more modular than direct throughout",
+    test="Q is higher at every snapshot",
+    paper_value="high throughout",
+    panels=("s6c",),
+)
 def sgem_q(tables: Tables) -> Finding:
     def test(column: str) -> Finding:
         q = curves(tables["modularity"], column)
@@ -109,12 +153,29 @@ def sgem_q(tables: Tables) -> Finding:
     return after_training(tables, on_both_graphs(test), "direct", "sgem")
 
 
+@Claim(
+    "gem",
+    "Fig S7",
+    "Within-class distance overshoots for direct and GEM, and plateaus for S-GEM",
+    test="The last value is under 90% of the peak for direct and for GEM with 10 or more "
+    "genes, and above that for S-GEM",
+    paper_value="direct and GEM overshoot; S-GEM plateaus",
+    panels=("s7a", "s7b", "s7c"),
+)
 def within_distance(tables: Tables) -> Finding:
     falling = ["direct", *named(tables, "gem", least=MANY_GENES)]
     finding = overshoots(tables, "within", falling, level=named(tables, "sgem"))
     return after_full_training(tables, finding, "direct", "gem", "sgem")
 
 
+@Claim(
+    "gem",
+    "Fig S7",
+    "Between-class distance overshoots for S-GEM",
+    test="The last value is under 90% of the peak for S-GEM with 10 or more genes",
+    paper_value="S-GEM overshoots",
+    panels=("s7f",),
+)
 def between_distance(tables: Tables) -> Finding:
     finding = overshoots(tables, "between", named(tables, "sgem", least=MANY_GENES), level=[])
     return after_full_training(tables, finding, "sgem")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import torch
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.gem.architecture import Architecture, Kind
+from neuropriors.replication.gem.architecture import Architecture
 from neuropriors.replication.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import accuracy, pixels
@@ -62,16 +62,15 @@ def snapshots(run: Run) -> Stack:
     """One run's history as a stack, with a network for each snapshot."""
     arrays = dict(run.arrays)
     sizes, genes, _ = (arrays.pop(name).tolist() for name in ("sizes", "genes", "batches"))
-    kind = cast(Kind, run.condition.partition("-")[0])
     tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    return Stack(Architecture(tuple(sizes), kind, genes), tensors)
+    return Stack(Architecture(tuple(sizes), run.labels["kind"], genes), tensors)
 
 
 def describe(run: Run, data: Arrays) -> dict[str, Any]:
     return {
         "images": data["name"].item(),
         "condition": run.condition,
-        "kind": run.condition.partition("-")[0],
+        **run.labels,
         "genes": run.arrays["genes"].item(),
         "seed": run.seed,
         "failed": run.failed,

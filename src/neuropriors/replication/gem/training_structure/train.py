@@ -37,7 +37,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
         )
         about = {"sizes": np.array(sizes), "genes": np.array(genes), "batches": np.array(batches)}
         runs += [
-            Run(condition, seed, history | about, bool(lost))
+            Run(condition, seed, history | about, bool(lost), {"kind": shard.group})
             for seed, history, lost in zip(shard.seeds, histories, failed, strict=True)
         ]
     return runs

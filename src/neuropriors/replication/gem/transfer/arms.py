@@ -10,5 +10,18 @@ ARMS = {
     "mlp-direct": "MLP, trained on this task",
 }
 
+MODEL_OF = {
+    "mlp-transfer": "mlp",
+    "untrained-evolution": "untrained",
+    "untrained-learning": "untrained",
+    "sgem-evolution": "sgem",
+    "sgem-learning": "sgem",
+    "sgem-direct": "sgem",
+    "mlp-direct": "mlp",
+}
+
 # The digits are MNIST, and the shapes Fashion-MNIST or its stand-in.
 OTHER_TASK = {"digits": "shapes", "shapes": "digits"}
+
+# Each group trains one model on one task.
+SOURCES = {f"{m}-from-{task}": (m, task) for m in ("mlp", "sgem") for task in OTHER_TASK}

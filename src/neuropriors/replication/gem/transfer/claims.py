@@ -5,11 +5,12 @@ from itertools import product
 
 import pandas as pd
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import (
     Estimate,
     Finding,
-    Verdict,
+    Outcome,
     difference,
     estimate,
     of_parts,
@@ -17,6 +18,7 @@ from neuropriors.replication.core.verdicts import (
 from neuropriors.replication.gem.images.names import STAND_INS
 from neuropriors.replication.gem.transfer.arms import ARMS, OTHER_TASK
 
+FIG_S2 = "s2d", "s2e"
 WAYS = "evolution", "learning"
 SGEM_ARMS = "sgem-evolution", "sgem-learning"
 
@@ -49,7 +51,7 @@ def part(task: str, *arms: str) -> str:
 
 def finding(
     tables: Tables,
-    parts: Mapping[str, Verdict],
+    parts: Mapping[str, Outcome],
     arms: Iterable[str],
     note: str = "",
     protocol: str = "authors",
@@ -73,6 +75,14 @@ def all_above(tables: Tables, arms: tuple[str, ...], least: Mapping[str, float])
     return finding(tables, parts, arms, note)
 
 
+@Claim(
+    "gem",
+    "Fig S2",
+    "A frozen MLP transfers poorly: under 70% to MNIST, under 65% to Fashion-MNIST",
+    test="Mean accuracy, the authors' protocol",
+    paper_value="under 70% and under 65%",
+    panels=FIG_S2,
+)
 def mlp_transfer(tables: Tables) -> Finding:
     arms, most = ["mlp-transfer"], {"digits": 0.70, "shapes": 0.65}
     parts = {
@@ -84,10 +94,26 @@ def mlp_transfer(tables: Tables) -> Finding:
     return finding(tables, parts, arms, f"Live hidden units, of {hidden}, for the {live}.")
 
 
+@Claim(
+    "gem",
+    "Fig S2",
+    "S-GEM transfers at 80% or more to MNIST and 75% or more to Fashion-MNIST",
+    test="Mean accuracy of both arms, 30 genes, the authors' protocol",
+    paper_value="80-90% and 75-80%",
+    panels=FIG_S2,
+)
 def sgem_transfer(tables: Tables) -> Finding:
     return all_above(tables, SGEM_ARMS, {"digits": 0.80, "shapes": 0.75})
 
 
+@Claim(
+    "gem",
+    "Fig S2",
+    "Trained directly, both pass 90% on MNIST and 80% on Fashion-MNIST",
+    test="Mean accuracy, 30 genes",
+    paper_value="over 90% and over 80%",
+    panels=FIG_S2,
+)
 def direct_training(tables: Tables) -> Finding:
     return all_above(tables, ("sgem-direct", "mlp-direct"), {"digits": 0.90, "shapes": 0.80})
 
@@ -100,11 +126,27 @@ def beats_mlp(tables: Tables, protocol: str, note: str) -> Finding:
     return finding(tables, parts, ["mlp-transfer", *SGEM_ARMS], note, protocol)
 
 
+@Claim(
+    "gem",
+    "Sec B",
+    "S-GEM transfers better than an MLP",
+    test="Both directions, 30 genes, the authors' protocol",
+    paper_value="80-90% against under 70%, and 75-80% against under 65%",
+    panels=FIG_S2,
+)
 def sgem_beats_mlp(tables: Tables) -> Finding:
     note = "In this protocol the MLP has ReLUs, which can die, and S-GEM has no activation."
     return beats_mlp(tables, "authors", note)
 
 
+@Claim(
+    "gem",
+    "Sec B",
+    "That advantage comes from the encoding",
+    test="It remains in both directions with each model's learning rate tuned on validation data",
+    paper_value="not tested in the paper",
+    panels=("x9",),
+)
 def sgem_beats_tuned_mlp(tables: Tables) -> Finding:
     live = means(tables, ["mlp-transfer", "sgem-learning"], "live_units", ".0f", "controlled")
     note = f"Both have ReLUs, tuned rates and converged readouts. Live hidden units: {live}."
@@ -114,6 +156,14 @@ def sgem_beats_tuned_mlp(tables: Tables) -> Finding:
     )
 
 
+@Claim(
+    "gem",
+    "Fig S2",
+    "An untrained S-GEM lies between the transferred MLP and the transferred S-GEM",
+    test="That order in both directions, the authors' protocol",
+    paper_value="MLP < untrained S-GEM < transferred S-GEM",
+    panels=FIG_S2,
+)
 def untrained_sgem(tables: Tables) -> Finding:
     parts = {
         part(task, better, worse): lead(tables, better, worse, task).above(0)

@@ -10,7 +10,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.gem.images.names import TITLES
-from neuropriors.replication.gem.transfer.arms import ARMS, OTHER_TASK
+from neuropriors.replication.gem.transfer.arms import ARMS, MODEL_OF, OTHER_TASK
 from neuropriors.replication.plotting.curves import mean_curve
 
 MODEL_COLOURS = {"mlp": COLOURS["direct"], "sgem": COLOURS["sgem"], "untrained": GREY}
@@ -21,7 +21,7 @@ KEY = "Dots are seeds; a white circle and its bar are the mean and the quartiles
 def violins(axes: Axes, runs: pd.DataFrame) -> None:
     """One task's arms under one protocol, with each mean written at the right."""
     runs = runs.assign(percent=100 * runs.accuracy)
-    palette = {arm: MODEL_COLOURS[arm.partition("-")[0]] for arm in ARMS}
+    palette = {arm: MODEL_COLOURS[MODEL_OF[arm]] for arm in ARMS}
     common = {"x": "percent", "y": "condition", "hue": "condition", "order": list(ARMS)}
     style = {"inner": None, "cut": 0, "density_norm": "width", "linewidth": 0, "alpha": 0.3}
     sns.violinplot(runs, **common, **style, palette=palette, legend=False, ax=axes)

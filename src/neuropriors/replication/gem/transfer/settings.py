@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
 from neuropriors.replication.gem.images.names import ImageName
-from neuropriors.replication.gem.transfer.arms import OTHER_TASK
+from neuropriors.replication.gem.transfer.arms import SOURCES
 
 Rates = Annotated[tuple[PositiveFloat, ...], Field(min_length=1)]
 
@@ -65,5 +65,4 @@ class Settings(TrainedExperiment):
     train: Train
 
     def groups(self) -> Mapping[str, Slice]:
-        names = [f"{model}-from-{task}" for model in ("mlp", "sgem") for task in OTHER_TASK]
-        return dict.fromkeys(names, self.train)
+        return dict.fromkeys(SOURCES, self.train)

@@ -11,7 +11,7 @@ from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture
 from neuropriors.replication.gem.images.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.transfer.arms import OTHER_TASK
+from neuropriors.replication.gem.transfer.arms import MODEL_OF, OTHER_TASK, SOURCES
 from neuropriors.replication.gem.transfer.readouts import (
     Readout,
     evolving_readout,
@@ -71,7 +71,7 @@ class Sources:
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     """Conditions are PROTOCOL/ARM/TASK, where TASK is the one that the arm is scored on."""
-    model, _, name = shard.group.partition("-from-")
+    model, name = SOURCES[shard.group]
     source, target = (
         Task.load(n, data, find_device(shard.device)) for n in (name, OTHER_TASK[name])
     )
@@ -86,18 +86,17 @@ def authors_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run
     settings, rates = sources.settings, sources.settings.authors
     architecture, _ = architectures(model, settings)
     readout_rates = {
-        "transfer": rates.mlp_readout_lr,
-        "evolution": rates.evolution_lr,
-        "learning": rates.learning_lr,
+        "mlp-transfer": rates.mlp_readout_lr,
+        **dict.fromkeys(["untrained-evolution", "sgem-evolution"], rates.evolution_lr),
+        **dict.fromkeys(["untrained-learning", "sgem-learning"], rates.learning_lr),
     }
     trained = sources.trained(architecture, rates.source_lr)
     for seed, source in zip(sources.shard.seeds, trained, strict=True):
-        yield scored(f"authors/{model}-direct", seed, source, sources.task, rates.source_lr)
+        yield scored("authors", f"{model}-direct", seed, source, sources.task, rates.source_lr)
         for arm, readout in transfer_arms(source.network, sources.shard, seed).items():
             random = generator(f"{arm} to {target.name}", seed)
-            rate = readout_rates[arm.partition("-")[2]]
-            moved = fit_with_adam(readout, target, random, rate, settings)
-            yield scored(f"authors/{arm}", seed, moved, target, rates.source_lr)
+            moved = fit_with_adam(readout, target, random, readout_rates[arm], settings)
+            yield scored("authors", arm, seed, moved, target, rates.source_lr)
 
 
 def controlled_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run]:
@@ -115,10 +114,10 @@ def controlled_protocol(model: str, sources: Sources, target: Task) -> Iterator[
             "rate_live_units": np.array([live_units(each.network, target) for each in candidates]),
         }
         refitted = fit_to_convergence(output_layer(network), sources.task, controlled)
-        yield scored(f"controlled/{model}-direct", seed, refitted, sources.task, rate, **tuning)
+        yield scored("controlled", f"{model}-direct", seed, refitted, sources.task, rate, **tuning)
         for arm, readout in transfer_arms(network, sources.shard, seed).items():
             moved = fit_to_convergence(readout, target, controlled)
-            yield scored(f"controlled/{arm}", seed, moved, target, rate)
+            yield scored("controlled", arm, seed, moved, target, rate)
 
 
 def output_layer(network: Stack) -> Readout:
@@ -148,7 +147,13 @@ def live_units(network: Stack, task: Task) -> float:
 
 
 def scored(
-    arm: str, seed: int, trained: Trained, task: Task, source_rate: float, **more: Array
+    protocol: str,
+    arm: str,
+    seed: int,
+    trained: Trained,
+    task: Task,
+    source_rate: float,
+    **more: Array,
 ) -> Run:
     accuracy = task.test.accuracy(trained.network)
     numbers = {
@@ -156,9 +161,10 @@ def scored(
         "best_check": trained.best_check,
         "steps": trained.steps,
         "converged": trained.converged,
-        "source_rate": np.nan if "untrained" in arm else source_rate,
+        "source_rate": np.nan if MODEL_OF[arm] == "untrained" else source_rate,
         "live_units": live_units(trained.network, task),
         "hidden_units": trained.network.architecture.sizes[1],
     }
     arrays = {name: np.array(value) for name, value in numbers.items()}
-    return Run(f"{arm}/{task.name}", seed, arrays | more, failed=bool(np.isnan(accuracy)))
+    labels = {"protocol": protocol, "arm": arm, "task": task.name}
+    return Run("/".join(labels.values()), seed, arrays | more, bool(np.isnan(accuracy)), labels)

@@ -1,6 +1,6 @@
 """What the image-memory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
 
 MANIFEST = Manifest(
     analyses=(
@@ -44,17 +44,6 @@ MANIFEST = Manifest(
             "that is tuned to one place shows a weaker, inverted effect of the other.",
             ("courses", "runs"),
             size=(4.8, 3.7),
-        ),
-    ),
-    claims=(
-        Claim(
-            "time-and-image",
-            "range Fig 5i",
-            "A linear RNN has neurons tuned to image and time together",
-            "The interaction explains over 10% of the variance of at least a fifth of active "
-            "neurons",
-            "many neurons",
-            panels=("fig5i",),
         ),
     ),
     claim_tables=("runs", "tuning"),

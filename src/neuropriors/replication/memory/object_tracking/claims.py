@@ -1,9 +1,18 @@
 """Object tracking's claims."""
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, estimate
 
 
+@Claim(
+    "range",
+    "Fig 5c",
+    "Correlated, range-independent objects modularise",
+    test="Conditional score above 0.9",
+    paper_value="each neuron is informative of one object",
+    panels=("fig5c",),
+)
 def objects_modular(tables: Tables) -> Finding:
     runs = tables["runs"]
     score = estimate(runs.score)
@@ -11,6 +20,14 @@ def objects_modular(tables: Tables) -> Finding:
     return Finding(score.above(0.9), f"{score}", note).if_solved(runs)
 
 
+@Claim(
+    "range",
+    "Fig 5d",
+    "The neurons of an unknown object look mixed",
+    test="Their score against the two known objects is below 0.5",
+    paper_value="they look mixed",
+    panels=("fig5d",),
+)
 def objects_hidden(tables: Tables) -> Finding:
     runs = tables["runs"]
     score = estimate(runs.hidden_score)

@@ -1,6 +1,6 @@
 """What the object-tracking experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
 
 MANIFEST = Manifest(
     analyses=(
@@ -48,24 +48,6 @@ MANIFEST = Manifest(
             "tuned to both of the others.",
             ("information", "runs"),
             size=(4.6, 2.4),
-        ),
-    ),
-    claims=(
-        Claim(
-            "objects-modular",
-            "range Fig 5c",
-            "Correlated, range-independent objects modularise",
-            "Conditional score above 0.9",
-            "each neuron is informative of one object",
-            panels=("fig5c",),
-        ),
-        Claim(
-            "objects-hidden",
-            "range Fig 5d",
-            "The neurons of an unknown object look mixed",
-            "Their score against the two known objects is below 0.5",
-            "they look mixed",
-            panels=("fig5d",),
         ),
     ),
     claim_tables=("runs", "information"),

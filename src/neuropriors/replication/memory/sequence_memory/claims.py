@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import (
     Estimate,
     Finding,
-    Verdict,
+    Outcome,
     all_of,
     any_of,
     estimate,
@@ -24,6 +25,14 @@ from neuropriors.replication.memory.findings import (
 )
 
 
+@Claim(
+    "range",
+    "Fig 4b",
+    "Sequences with replacement give orthogonal subspaces",
+    test="Absolute subspace correlation below 0.03 for all three codes",
+    paper_value="orthogonal for every code",
+    panels=("fig4b", "x6"),
+)
 def xie_with(tables: Tables) -> Finding:
     swept = tables["runs"].query("sampling == @WITH")
     runs = swept[swept.reference]
@@ -34,6 +43,15 @@ def xie_with(tables: Tables) -> Finding:
     return Finding(verdict, value, note).if_solved(runs)
 
 
+@Claim(
+    "range",
+    "Fig 4b",
+    "Without replacement the monkeys' code and one-hot codes align",
+    test="Absolute correlation exceeds that with replacement by 0.03 in converged networks, at "
+    "one or more of the weight costs swept; the note names them",
+    paper_value="both align; mean principal angle 84 degrees for the monkeys' code",
+    panels=("fig4b", "x6"),
+)
 def xie_without(tables: Tables) -> Finding:
     runs = tables["runs"].query("code != 'circle' and sampling != @CORRELATED")
     parts = {
@@ -51,6 +69,14 @@ def xie_without(tables: Tables) -> Finding:
     return finding.if_solved(runs)
 
 
+@Claim(
+    "range",
+    "Fig 15",
+    "The circle code stays orthogonal without replacement",
+    test="Absolute correlation below 0.03",
+    paper_value="mean principal angle 89.95 degrees",
+    panels=("fig15", "x6"),
+)
 def xie_circle(tables: Tables) -> Finding:
     swept = tables["runs"].query("code == 'circle' and sampling == @WITHOUT")
     runs = swept[swept.reference]
@@ -62,6 +88,14 @@ def xie_circle(tables: Tables) -> Finding:
     return Finding(size.below(ALIGNED), f"{size:.4f}", note).if_solved(runs)
 
 
+@Claim(
+    "range",
+    "App I.4",
+    "The first memory's subspace is the larger (1.16 in the monkeys)",
+    test="Size ratio above 1",
+    paper_value="1.16 in the monkeys",
+    panels=("x6",),
+)
 def first_larger(tables: Tables) -> Finding:
     swept = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT")
     runs, ratios = swept[swept.reference], tables["runs"].size_ratio
@@ -73,12 +107,30 @@ def first_larger(tables: Tables) -> Finding:
     return Finding(ratio.above(1), f"{ratio:.3f}", note).if_solved(runs)
 
 
+@Claim(
+    "range",
+    "Fig 5e",
+    "Many model neurons are linearly tuned to both memories",
+    test="With the monkeys' code, without replacement, each memory explains over 10% of the "
+    "variance of at least a fifth of active neurons, at one or more of the weight costs "
+    "swept",
+    paper_value="many neurons",
+    panels=("fig5e",),
+)
 def xie_mixed(tables: Tables) -> Finding:
     runs = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT")
     shares = {cost: estimate(rows.mixed_share) for cost, rows in runs.groupby("weight_cost")}
     return over_costs(shares, 1 / 5).if_solved(runs)
 
 
+@Claim(
+    "range",
+    "Fig 4b",
+    "The monkeys' subspaces are not orthogonal",
+    test="The interval of the correlation excludes 0; needs recordings",
+    paper_value="not zero",
+    panels=("fig4b",),
+)
 def xie_recordings(tables: Tables) -> Finding:
     if tables["recorded"].empty:
         note = "No recordings were supplied. docs/recordings.md says how to add them."
@@ -89,6 +141,15 @@ def xie_recordings(tables: Tables) -> Finding:
     return finding.unless(np.isnan(row.low), "Some item's code is too noisy to correlate.")
 
 
+@Claim(
+    "range",
+    "Sec 5",
+    "Correlated memories align less than those without replacement",
+    test="Smaller absolute correlation in both tasks; inconclusive unless xie-without and "
+    "cued-without hold",
+    paper_value="weaker in both tasks",
+    panels=("fig4b", "fig4d"),
+)
 def memory_correlation(tables: Tables) -> Finding:
     tasks = {
         "sequence": tables["runs"].query("code == 'monkey' and reference"),
@@ -100,7 +161,7 @@ def memory_correlation(tables: Tables) -> Finding:
     finding = Finding(verdict, f"without replacement less correlated: {value}")
     for runs in tasks.values():
         finding = finding.if_solved(runs)
-    premises: dict[str, Verdict] = {
+    premises: dict[str, Outcome] = {
         "xie-without": xie_without(tables).verdict,
         "cued-without": excess_correlation(tasks["cued"], WITHOUT, WITH).above(ALIGNED),
     }

@@ -1,6 +1,6 @@
 """What the sequence-memory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MANIFEST = Manifest(
     analyses=(
@@ -71,68 +71,6 @@ MANIFEST = Manifest(
             ("runs", "authors_loss"),
             size=(9.0, 6.4),
             module="sweep_panel",
-        ),
-    ),
-    claims=(
-        Claim(
-            "xie-with",
-            "range Fig 4b",
-            "Sequences with replacement give orthogonal subspaces",
-            "Absolute subspace correlation below 0.03 for all three codes",
-            "orthogonal for every code",
-            panels=("fig4b", "x6"),
-        ),
-        Claim(
-            "xie-without",
-            "range Fig 4b",
-            "Without replacement the monkeys' code and one-hot codes align",
-            "Absolute correlation exceeds that with replacement by 0.03 in converged networks, at "
-            "one or more of the weight costs swept; the note names them",
-            "both align; mean principal angle 84 degrees for the monkeys' code",
-            panels=("fig4b", "x6"),
-        ),
-        Claim(
-            "xie-circle",
-            "range Fig 15",
-            "The circle code stays orthogonal without replacement",
-            "Absolute correlation below 0.03",
-            "mean principal angle 89.95 degrees",
-            panels=("fig15", "x6"),
-        ),
-        Claim(
-            "first-larger",
-            "range App I.4",
-            "The first memory's subspace is the larger (1.16 in the monkeys)",
-            "Size ratio above 1",
-            "1.16 in the monkeys",
-            panels=("x6",),
-        ),
-        Claim(
-            "xie-mixed",
-            "range Fig 5e",
-            "Many model neurons are linearly tuned to both memories",
-            "With the monkeys' code, without replacement, each memory explains over 10% of the "
-            "variance of at least a fifth of active neurons, at one or more of the weight costs "
-            "swept",
-            "many neurons",
-            panels=("fig5e",),
-        ),
-        Claim(
-            "xie-recordings",
-            "range Fig 4b",
-            "The monkeys' subspaces are not orthogonal",
-            "The interval of the correlation excludes 0; needs recordings",
-            "not zero",
-            panels=("fig4b",),
-        ),
-        Claim(
-            "memory-correlation",
-            "range Sec 5",
-            "Correlated memories align less than those without replacement",
-            "Smaller absolute correlation in both tasks; inconclusive unless xie-without and "
-            "cued-without hold",
-            "weaker in both tasks",
-            panels=("fig4b", "fig4d"),
         ),
     ),
     claim_tables=("runs", "recorded", "cued-memory/runs"),

@@ -39,9 +39,7 @@ class Readout(Protocol):
     def own_rows(self, outputs: int) -> int:
         """How many variables each neuron needs besides its code."""
 
-    def term(
-        self, outputs: Outputs, population: Array, multiplier: Array, stiffness: float
-    ) -> Term:
+    def term(self, outputs: Outputs, population: Array, multiplier: Array, penalty: float) -> Term:
         """The cost of the readout's weights, and the penalty on its error."""
 
     def weights(self, outputs: Outputs, population: Array, multiplier: Array) -> Array:
@@ -58,12 +56,10 @@ class Exact:
     def own_rows(self, outputs: int) -> int:
         return 0
 
-    def term(
-        self, outputs: Outputs, population: Array, multiplier: Array, stiffness: float
-    ) -> Term:
+    def term(self, outputs: Outputs, population: Array, multiplier: Array, penalty: float) -> Term:
         # The same regression as in `recurrence`. Squared activity scales as the root of the
         # weight cost, so this ridge keeps its proportion to the kernel.
-        ridge = 0.1 * np.sqrt(outputs.weight_cost) / stiffness
+        ridge = 0.1 * np.sqrt(outputs.weight_cost) / penalty
         sources, targets = outputs.equations
         activity, wanted = sources @ population, targets + ridge * multiplier
         dual = ridge_solve(activity @ activity.T, ridge, wanted)
@@ -87,9 +83,7 @@ class Ridge:
     def own_rows(self, outputs: int) -> int:
         return 0
 
-    def term(
-        self, outputs: Outputs, population: Array, multiplier: Array, stiffness: float
-    ) -> Term:
+    def term(self, outputs: Outputs, population: Array, multiplier: Array, penalty: float) -> Term:
         sources, targets = outputs.equations
         activity = sources @ population
         kernel = activity @ activity.T
@@ -98,10 +92,10 @@ class Ridge:
         # A readout meets the limit when its kernel is about ridge / limit.
         scale = self.ridge / self.limit
         penalty, push = _hinge(self.ridge * np.sqrt(size) / self.limit, multiplier, scale)
-        slope = (
+        gradient = (
             (push / size - 2 * cost * self.ridge) * ridge_solve(kernel, self.ridge, dual) @ dual.T
         )
-        by_kernel = -cost * dual @ dual.T - (slope + slope.T) / 2
+        by_kernel = -cost * dual @ dual.T - (gradient + gradient.T) / 2
         value = cost * float(((activity.T @ dual) ** 2).sum()) + penalty
         return Term(value, 2 * sources.T @ by_kernel @ activity, push)
 
@@ -127,15 +121,13 @@ class Softmax:
     def own_rows(self, outputs: int) -> int:
         return outputs
 
-    def term(
-        self, outputs: Outputs, population: Array, multiplier: Array, stiffness: float
-    ) -> Term:
+    def term(self, outputs: Outputs, population: Array, multiplier: Array, penalty: float) -> Term:
         states, root = outputs.states, np.sqrt(outputs.weight_cost)
         code, own = np.vsplit(population, [states.features.shape[1]])
         logits = outputs.centred @ (code @ own.T / root)
-        loss, slope = self._cross_entropy(logits, states.targets, states.shares)
+        loss, gradient = self._cross_entropy(logits, states.targets, states.shares)
         penalty, push = _hinge(loss / self.limit, multiplier, 100 * root)
-        pull = push / (loss * root) * (outputs.centred.T @ slope)
+        pull = push / (loss * root) * (outputs.centred.T @ gradient)
         gradient = np.vstack([pull @ own, pull.T @ code + 2 * own])
         return Term(float(np.vdot(own, own)) + penalty, gradient, push)
 
@@ -153,15 +145,15 @@ class Softmax:
         totals = odds.sum(axis=0)
         surprise = (np.log(totals) - blocks).T.reshape(logits.shape)
         weights = shares[:, None] * self.choices / logits.shape[1]
-        slope = weights * ((odds / totals).T.reshape(logits.shape) - targets)
-        return float(np.vdot(weights * targets, surprise)), slope
+        gradient = weights * ((odds / totals).T.reshape(logits.shape) - targets)
+        return float(np.vdot(weights * targets, surprise)), gradient
 
 
 def _hinge(ratio: float, multiplier: Array, scale: float) -> tuple[float, Array]:
-    """The augmented Lagrangian of log(ratio) <= 0, and its slope, which is the next multiplier.
+    """The augmented Lagrangian of log(ratio) <= 0, and its gradient, which is the next multiplier.
 
-    `scale` is the order of the energy, which makes the penalty stiff enough.
+    `scale` is the order of the energy, which makes the penalty parameter large enough.
     """
-    stiffness = 10 * scale
-    push = np.maximum(multiplier + stiffness * np.log(ratio), 0)
-    return float(push**2 - multiplier**2) / (2 * stiffness), push
+    penalty = 10 * scale
+    push = np.maximum(multiplier + penalty * np.log(ratio), 0)
+    return float(push**2 - multiplier**2) / (2 * penalty), push

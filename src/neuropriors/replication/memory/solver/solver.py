@@ -1,7 +1,7 @@
 """Find the linear RNN of least energy that fits a task and stays nonnegative.
 
 The variables are the code alone (see reduction.py); the weights follow in closed form. Each round
-runs L-BFGS on an augmented Lagrangian, updates the multipliers and stiffens the penalties. The
+runs L-BFGS on an augmented Lagrangian, updates the multipliers and raises the penalty. The
 problem is not convex, since a recurrent matrix costs a ratio of two variances. Spare neurons and
 soft early penalties keep the search out of poor minima, and seeds show whether they have.
 """
@@ -27,8 +27,8 @@ from neuropriors.replication.memory.solver.terms import (
 )
 from neuropriors.replication.memory.trials import Trials
 
-# The mean squared activity has stiffness 1. Below about 30 the multipliers oscillate.
-FIRST_STIFFNESS, SEARCH_STIFFNESS, LAST_STIFFNESS = 30.0, 500.0, 3e4
+# The mean squared activity has a weight of 1. Below about 30 the multipliers oscillate.
+FIRST_PENALTY, SEARCH_PENALTY, LAST_PENALTY = 30.0, 500.0, 3e4
 ITERATIONS = 200  # of L-BFGS, in a round
 SETTLED = 1e-5  # polishing stops when the fit error, negativity and drift are all below this
 DRIFT_ROUNDS = 3
@@ -54,14 +54,14 @@ class Lagrangian:
     outputs: Outputs
     readout: Readout
     multipliers: tuple[Array, ...]  # for nonnegativity, the dynamics and the readout
-    stiffness: float
+    penalty: float
 
     def terms(self, population: Array) -> tuple[Term, Term, Term]:
         code, (floor, dual, fit) = self.code(population), self.multipliers
         return (
-            nonnegativity(self.outputs.states, code, floor, self.stiffness),
-            recurrence(self.dynamics, code, dual, self.stiffness, self.outputs.weight_cost),
-            self.readout.term(self.outputs, population, fit, self.stiffness),
+            nonnegativity(self.outputs.states, code, floor, self.penalty),
+            recurrence(self.dynamics, code, dual, self.penalty, self.outputs.weight_cost),
+            self.readout.term(self.outputs, population, fit, self.penalty),
         )
 
     def __call__(self, variables: Array) -> tuple[float, Array]:
@@ -115,14 +115,14 @@ def solutions(
     population = _random_population(states, readout, neurons, random) * weight_cost**0.25
     zeros = [np.zeros((len(rows), neurons)) for rows in (states.shares, dynamics.after)]
     outputs = Outputs(states, weight_cost)
-    lagrangian = Lagrangian(dynamics, outputs, readout, (*zeros, np.zeros(())), FIRST_STIFFNESS)
-    search = np.geomspace(FIRST_STIFFNESS, SEARCH_STIFFNESS, rounds)
-    polish = np.geomspace(SEARCH_STIFFNESS, LAST_STIFFNESS, rounds)
+    lagrangian = Lagrangian(dynamics, outputs, readout, (*zeros, np.zeros(())), FIRST_PENALTY)
+    search = np.geomspace(FIRST_PENALTY, SEARCH_PENALTY, rounds)
+    polish = np.geomspace(SEARCH_PENALTY, LAST_PENALTY, rounds)
     energies: list[float] = []
-    for done, stiffness in enumerate([*search, *polish]):
+    for done, penalty in enumerate([*search, *polish]):
         if done == rounds:
             population, lagrangian = _merged(population, lagrangian)
-        lagrangian = replace(lagrangian, stiffness=stiffness)
+        lagrangian = replace(lagrangian, penalty=penalty)
         population = minimise(lagrangian, population.ravel(), ITERATIONS).reshape(population.shape)
         lagrangian = lagrangian.updated(population)
         solution = judge(lagrangian.network(population), trials, readout, weight_cost, energies)

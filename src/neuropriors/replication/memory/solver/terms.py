@@ -1,6 +1,6 @@
 """The augmented Lagrangian's terms for nonnegativity and for the dynamics.
 
-Each takes a code, its constraint's multiplier and the stiffness of the penalty on violations.
+Each takes a code, its constraint's multiplier and the penalty parameter.
 """
 
 from typing import NamedTuple
@@ -20,22 +20,22 @@ class Term(NamedTuple):
     multiplier: Array
 
 
-def nonnegativity(states: States, code: Array, multiplier: Array, stiffness: float) -> Term:
+def nonnegativity(states: States, code: Array, multiplier: Array, penalty: float) -> Term:
     """The penalty on negative activity. The multiplier is states x neurons."""
-    push = np.maximum(multiplier - states.weighted @ (stiffness * code), 0)
-    return Term(float(np.vdot(push, push)) / stiffness, -2 * (states.weighted.T @ push), push)
+    push = np.maximum(multiplier - states.weighted @ (penalty * code), 0)
+    return Term(float(np.vdot(push, push)) / penalty, -2 * (states.weighted.T @ push), push)
 
 
 def recurrence(
-    dynamics: Dynamics, code: Array, multiplier: Array, stiffness: float, weight_cost: float
+    dynamics: Dynamics, code: Array, multiplier: Array, penalty: float, weight_cost: float
 ) -> Term:
     """The cost of the least recurrent and input weights that produce the code.
 
-    To minimise weight_cost |M|^2 + stiffness |S M - Y|^2 over M is ridge regression, with the
+    To minimise weight_cost |M|^2 + penalty |S M - Y|^2 over M is ridge regression, with the
     value weight_cost tr(Y' (S S' + ridge)^-1 Y). The multiplier (equations x neurons) shifts Y
     until the fit is exact, even where the code has fewer dimensions than features.
     """
-    ridge, (equations, actions, features) = weight_cost / stiffness, dynamics.before.shape
+    ridge, (equations, actions, features) = weight_cost / penalty, dynamics.before.shape
     before = dynamics.before.reshape(equations, -1)
     spread = dynamics.before.reshape(-1, features) @ (code @ code.T)
     kernel = spread.reshape(equations, -1) @ before.T + dynamics.inputs @ dynamics.inputs.T

@@ -1,5 +1,6 @@
 """Subspace-bias's claims."""
 
+from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, all_of, estimate, exactly
 
@@ -7,6 +8,17 @@ NEAR_ZERO = 0.03
 ROUNDING = 1e-10
 
 
+@Claim(
+    "range",
+    "App I.1",
+    "Noise biases principal angles, and not the subspace correlation",
+    test="With 10 neurons and noise of variance 0.1 an entry: at 72 degrees the first is low "
+    "and the second high; at 85 their mean is low; and Eq. 118 averages within 0.03 of 0 "
+    "for orthogonal subspaces. The note gives its shrinkage at 72 degrees",
+    paper_value="at 72 degrees the first is low, the second high and their mean unbiased; "
+    "at 85 all are low",
+    panels=("fig13", "fig14"),
+)
 def angle_bias(tables: Tables) -> Finding:
     draws = tables["noisy_planes"]
     at_72, at_85, at_90 = (draws[draws.angle == angle] for angle in (72, 85, 90))
@@ -28,6 +40,14 @@ def angle_bias(tables: Tables) -> Finding:
     )
 
 
+@Claim(
+    "range",
+    "App I.2",
+    "The difference scheme recovers the subspaces without replacement",
+    test="Exact on noise-free additive data",
+    paper_value="exact, by derivation",
+    panels=(),
+)
 def difference_scheme(tables: Tables) -> Finding:
     codes = tables["additive_codes"]
     worst = codes.difference_error.max(skipna=False)

@@ -1,6 +1,6 @@
 """What the subspace-bias experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MANIFEST = Manifest(
     analyses=(
@@ -34,27 +34,6 @@ MANIFEST = Manifest(
             "but elsewhere noise draws it towards 0.",
             ("noisy_planes",),
             size=(7.2, 3.0),
-        ),
-    ),
-    claims=(
-        Claim(
-            "angle-bias",
-            "range App I.1",
-            "Noise biases principal angles, and not the subspace correlation",
-            "With 10 neurons and noise of variance 0.1 an entry: at 72 degrees the first is low "
-            "and the second high; at 85 their mean is low; and Eq. 118 averages within 0.03 of 0 "
-            "for orthogonal subspaces. The note gives its shrinkage at 72 degrees",
-            "at 72 degrees the first is low, the second high and their mean unbiased; "
-            "at 85 all are low",
-            panels=("fig13", "fig14"),
-        ),
-        Claim(
-            "difference-scheme",
-            "range App I.2",
-            "The difference scheme recovers the subspaces without replacement",
-            "Exact on noise-free additive data",
-            "exact, by derivation",
-            panels=(),
         ),
     ),
     claim_tables=("noisy_planes", "additive_codes"),

@@ -1,23 +1,26 @@
-"""Test one experiment's claims on its tables."""
+"""Test one experiment's claims on its tables, under each of their readings."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
+from importlib import import_module
 
-import pandas as pd
-
+from neuropriors.replication.core.claims import Judgement, claims_in
+from neuropriors.replication.core.findings import claims_table, readings_table
 from neuropriors.replication.pipeline.parquet import read_table, write_table
-from neuropriors.replication.pipeline.stages.context import Context, find
-
-UNDECIDED = "This preset only tests the code."
+from neuropriors.replication.pipeline.stages.context import Context
 
 
-def run(
-    context: Context, module: str, names: list[str], paper_values: list[list[str]], decide: bool
-) -> None:
+def run(context: Context, module: str, names: list[str], decide: bool) -> None:
     tables = dict(zip(names, map(read_table, context.inputs), strict=True))
-    rows = []
-    for claim, paper_value in paper_values:
-        finding = find(module, claim.replace("-", "_"))(tables)
-        if not decide:
-            finding = replace(finding, verdict="untested", note=UNDECIDED)
-        rows.append({"claim": claim, "paper_value": paper_value, **asdict(finding)})
-    write_table(context.outputs[0], pd.DataFrame(rows), context.provenance)
+    judged = [(test, test.judge(tables)) for test in claims_in(import_module(module))]
+    if not decide:
+        judged = [(test, undecided(judgement)) for test, judgement in judged]
+    verdicts, readings = context.outputs
+    write_table(verdicts, claims_table(judged), context.provenance)
+    write_table(readings, readings_table(judged), context.provenance)
+
+
+def undecided(judgement: Judgement) -> Judgement:
+    note = "This preset only tests the code."
+    return Judgement(
+        [(reading, replace(f, verdict="untested", note=note)) for reading, f in judgement.findings]
+    )

@@ -2,27 +2,48 @@
 
 import pandas as pd
 
+from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Estimate, Finding, all_of, difference
+from neuropriors.replication.core.verdicts import Estimate, Finding, Value, difference
 
-# The claims' test asks for this many pairs of each kind.
 PAIRS = 10
+TEST = f"Irrational and rational pairs both score above harmonics, with {PAIRS} pairs of each"
+CONTROL = Control(
+    "rational pairs in place of harmonics", swapped("scores", "kind", "rational", "harmonic")
+)
 
 
+@Claim(
+    "range",
+    "Fig 3",
+    "Linear RNNs modularise irrational and rational pairs, not harmonics",
+    test=TEST,
+    paper_value="irrational 0.90, rational 0.92, harmonic 0.32",
+    panels=("fig3b", "fig3d"),
+    control=CONTROL,
+)
 def linear_frequency(tables: Tables) -> Finding:
     return harmonics_score_lowest(tables["scores"].query("network == 'linear' and not example"))
 
 
+@Claim(
+    "range",
+    "Fig 3",
+    "ReLU RNNs on the mixing task modularise irrational and rational pairs, not harmonics",
+    test=TEST,
+    paper_value="irrational 0.79, rational 0.83, harmonic 0.35",
+    panels=("fig3c", "fig3d"),
+    control=CONTROL,
+)
 def relu_frequency(tables: Tables) -> Finding:
     return harmonics_score_lowest(tables["scores"].query("network == 'relu' and not example"))
 
 
 def harmonics_score_lowest(runs: pd.DataFrame) -> Finding:
     gaps = leads(runs, "score")
-    finding = Finding(
-        all_of(*(gap.above(0) for gap in gaps.values())),
-        "; ".join(f"{kind} less harmonic: {gap:+.2f}" for kind, gap in gaps.items()),
-        "With the authors' aggregation: "
+    finding = Finding.of(
+        *(Value(f"{kind} less harmonic", gap, "+.2f").above(0) for kind, gap in gaps.items()),
+        note="With the authors' aggregation: "
         + " and ".join(f"{gap:+.2f}" for gap in leads(runs, "pooled_score").values())
         + ".",
     )

@@ -15,17 +15,20 @@ MOST_DRAWS = 1000
 def make(settings: Data, data_dir: Path) -> Arrays:
     """A row for each pair, drawn or given as an example. Sequences are pairs x time x 2."""
     pairs = {
-        f"{kind}-{index}": draw(kind, settings, generator(kind, index))
+        f"{kind}-{index}": (kind, False, draw(kind, settings, generator(kind, index)))
         for kind in KINDS
         for index in range(settings.pairs)
     }
-    pairs |= {f"{kind}-example": settings.examples[kind] for kind in KINDS}
-    frequencies = np.array(list(pairs.values()), dtype=float)
+    pairs |= {f"{kind}-example": (kind, True, settings.examples[kind]) for kind in KINDS}
+    kinds, is_example, drawn = zip(*pairs.values(), strict=True)
+    frequencies = np.array(drawn, dtype=float)
     time = settings.time_step * np.arange(settings.length)
     first, second = frequencies.T
     mixtures = np.column_stack([first + second, abs(first - second)]) / 2
     return {
         "pair": np.array(list(pairs)),
+        "kind": np.array(kinds),
+        "example": np.array(is_example),
         "frequencies": frequencies,
         "time": time,
         "targets": np.cos(frequencies[:, None] * time[:, None]),

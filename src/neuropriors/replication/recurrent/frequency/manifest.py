@@ -1,9 +1,8 @@
 """What the frequency experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
 
 EXAMPLE_TABLES = ("scores", "neurons", "traces", "spectra")
-TEST = "Irrational and rational pairs both score above harmonics, with 10 pairs of each"
 
 MANIFEST = Manifest(
     analyses=(
@@ -64,24 +63,6 @@ MANIFEST = Manifest(
             "nearly silent ones included. Diamonds are read from the authors' figure.",
             ("scores", "authors"),
             size=(5.4, 4.6),
-        ),
-    ),
-    claims=(
-        Claim(
-            "linear-frequency",
-            "range Fig 3",
-            "Linear RNNs modularise irrational and rational pairs, not harmonics",
-            TEST,
-            "irrational 0.90, rational 0.92, harmonic 0.32",
-            panels=("fig3b", "fig3d"),
-        ),
-        Claim(
-            "relu-frequency",
-            "range Fig 3",
-            "ReLU RNNs on the mixing task modularise irrational and rational pairs, not harmonics",
-            TEST,
-            "irrational 0.79, rational 0.83, harmonic 0.35",
-            panels=("fig3c", "fig3d"),
         ),
     ),
     claim_tables=("scores",),

@@ -31,9 +31,9 @@ def pairs(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 def describe_pairs(data: Arrays) -> pd.DataFrame:
     table = pd.DataFrame(data["frequencies"], columns=["omega_1", "omega_2"])
     table.insert(0, "pair", data["pair"])
-    table.insert(1, "kind", table.pair.str.split("-").str[0])
+    table.insert(1, "kind", data["kind"])
     return table.assign(
-        example=table.pair.str.endswith("example"),
+        example=data["example"],
         ratio=[exact_ratio(*pair) for pair in data["frequencies"]],
     )
 
@@ -51,9 +51,9 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     index = {pair: row for row, pair in enumerate(data["pair"])}
     rows, neurons, traces, spectra = [], [], [], []
     for run in runs:
-        network, pair = run.condition.split("/")
+        pair = run.labels["pair"]
         targets, omegas = data["targets"][index[pair]], data["frequencies"][index[pair]]
-        label = {"condition": run.condition, "seed": run.seed, "network": network, "pair": pair}
+        label = {"condition": run.condition, "seed": run.seed, **run.labels}
         activity = run.arrays["activity"].astype(float) * (np.nan if run.failed else 1)
         table = tuning(activity, time, omegas, settings.window)
         mse = np.nan if run.failed else np.mean((run.arrays["outputs"] - targets) ** 2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from neuropriors.arrays import Arrays
-from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.recurrent.frequency.settings import Network
 from neuropriors.replication.recurrent.recurrence import (
     Objective,
@@ -37,10 +37,9 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
     )
     h = states(parameters, task["x"], relu)
     results = unstack(parameters | {"activity": h[:, 0], "outputs": readout(parameters, h)[:, 0]})
-    return [
-        Run(*run, arrays, bool(diverged) or not np.isfinite(arrays["outputs"]).all())
-        for run, arrays, diverged in zip(runs, results, failed, strict=True)
-    ]
+    failed = failed | np.array([not np.isfinite(arrays["outputs"]).all() for arrays in results])
+    labels = {name: {"network": shard.group, "pair": data["pair"][rows[name]]} for name in rows}
+    return finished(runs, results, failed, labels)
 
 
 def objective(settings: Network) -> Objective:

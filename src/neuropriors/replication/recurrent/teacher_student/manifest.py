@@ -1,6 +1,6 @@
 """What the teacher-student experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 MANIFEST = Manifest(
     analyses=(
@@ -31,17 +31,6 @@ MANIFEST = Manifest(
             "Right: the same score through training, for the baseline and the highest level.",
             ("scores", "learning"),
             size=(5.4, 3.4),
-        ),
-    ),
-    claims=(
-        Claim(
-            "student-range",
-            "range Fig 3f",
-            "A student mixes range-dependent teachers more than correlated ones",
-            "Eq. 117, averaged over the shared range of multiinformation, is lower for "
-            "range-dependent",
-            "modular whatever the correlation, and mixed as the ranges grow dependent",
-            panels=("fig3f",),
         ),
     ),
     claim_tables=("scores",),

@@ -1,6 +1,6 @@
 """What the linear autoencoder makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
 
 MANIFEST = Manifest(
     analyses=(
@@ -53,36 +53,6 @@ MANIFEST = Manifest(
             "of the best modular energy that is saved, for mixed designs.",
             ("networks",),
             size=(6.0, 3.1),
-        ),
-    ),
-    claims=(
-        Claim(
-            "theorem",
-            "range Thm 2.1",
-            "The inequality predicts whether a linear autoencoder modularises",
-            "Networks with spare neurons, trained to convergence by gradient descent and blind to "
-            "the verdict, agree on at least 98% of 200 or more random discrete designs, half of "
-            "them modular. With its bias and readout made exactly feasible, a network is mixed if "
-            "its energy is below the best modular energy by more than rounding; ratios between 1 "
-            "and 1.05 are reported apart",
-            "if and only if; shown on three data sets",
-            panels=("x1",),
-        ),
-        Claim(
-            "one-point",
-            "range Fig 1",
-            "One data point can turn mixed into modular",
-            "Trained networks differ as predicted on two sets that differ by one point",
-            "mixed without the point, modular with it",
-            panels=("fig1a", "fig1b", "fig1c"),
-        ),
-        Claim(
-            "orthogonal-inputs",
-            "range App A.5",
-            "An orthogonal mixing of the inputs changes nothing",
-            "Trained networks give the same verdict on the Fig 1 sets",
-            "no change, by argument",
-            panels=("fig1a",),
         ),
     ),
     claim_tables=("networks",),

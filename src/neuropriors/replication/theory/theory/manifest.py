@@ -1,6 +1,6 @@
 """What the theory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Claim, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 ANALYSES = (
     Analysis(
@@ -105,113 +105,9 @@ PANELS = (
     ),
 )
 
-CLAIMS = (
-    Claim(
-        "lambda-free",
-        "range Sec 2",
-        "The verdict does not depend on lambda",
-        "The exact optimum is modular for the same designs at lambda 0.001, 0.1 and 10",
-        "no dependence",
-        panels=(),
-    ),
-    Claim(
-        "corner-not-centre",
-        "range Sec 2",
-        "Removing a corner mixes more than removing as many random or central points",
-        "The exact mixing angle is larger for the corner at every cut that mixes",
-        "a prediction, with no number",
-        panels=(),
-    ),
-    Claim(
-        "cut-size",
-        "range Sec 2",
-        "Smaller corner cuts mix less, until the code is modular",
-        "On a 9x9 grid the energy that mixing saves falls with each smaller triangular cut, and "
-        "is 0 below some size",
-        "a prediction, with no number",
-        panels=("x2",),
-    ),
-    Claim(
-        "corners-two",
-        "range Thm 2.2",
-        "Two symmetric sources with all four corners modularise at any correlation",
-        "Ratio 1 for every weighting tried that keeps the ranges symmetric",
-        "always modular",
-        panels=(),
-    ),
-    Claim(
-        "corners-converse",
-        "range Sec 2",
-        "With a corner missing, some correlation makes symmetric sources mix",
-        "A weighting that keeps the ranges symmetric gives a ratio above 1, for each of 20 such "
-        "supports",
-        "always possible",
-        panels=(),
-    ),
-    Claim(
-        "corners-pairwise",
-        "range Thm 2.2",
-        "Pairwise corners suffice for any number of sources",
-        "Ratio 1 for every such support of three binary sources",
-        "always modular",
-        panels=(),
-    ),
-    Claim(
-        "one-hot-mixes",
-        "range App A.6.1",
-        "One-hot codes sampled without replacement mix",
-        "Ratio above 1 for 3 to 6 items",
-        "mixed for any number of items",
-        panels=("x3",),
-    ),
-    Claim(
-        "frequency-theory",
-        "range App A.6.2",
-        "Harmonics mix and other rational pairs modularise",
-        "The ratio says so for all coprime p < q up to 20",
-        "proved but for one case",
-        panels=("fig7",),
-    ),
-    Claim(
-        "recurrent-cost",
-        "range App B",
-        "Orthogonal codes minimise the recurrent weight cost",
-        "No random code has a squared norm below 4, and the modular one reaches it",
-        "at least 4",
-        panels=(),
-    ),
-    Claim(
-        "l1-cost",
-        "range App C",
-        "Under an L1 activity cost, full corners tie and any missing corner favours mixing",
-        "Along a corner-cut series, the L1-optimal energy equals the best modular one with no cut"
-        " and is below it for every cut",
-        "any missing corner mixes",
-        panels=("x2",),
-    ),
-    Claim(
-        "relu-optimal",
-        "range App D",
-        "The cheapest linearly decodable tuning is a bias-free ReLU",
-        "The numerical optimum over free tuning curves is within 1% of one, for one and two "
-        "sources",
-        "exactly a ReLU",
-        panels=(),
-    ),
-    Claim(
-        "five-and-three",
-        "range App D.4",
-        "On a 9x9 grid linear codes mix after 5 corner points go, half-plane codes after 3",
-        "The smallest staircase cuts that mix have those sizes",
-        "5 and 3",
-        panels=("fig8a",),
-    ),
-)
-
 MANIFEST = Manifest(
     ANALYSES,
     PANELS,
-    CLAIMS,
     claim_tables=(
         "cuts",
         "activity_costs",

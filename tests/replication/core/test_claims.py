@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from neuropriors.replication.core.claims import Claim, swapped
+from neuropriors.replication.core.findings import claims_table, readings_table
+from neuropriors.replication.core.verdicts import Finding, Value, estimate
+
+HIGH, LOW, WIDE = [0.9, 1.0, 1.1], [-1.1, -1.0, -0.9], [-1.0, 0.1, 1.0]
+
+
+@Claim(
+    "range",
+    "Fig 0",
+    "The score is positive",
+    test="Above 0",
+    paper_value="1",
+    panels=(),
+    readings={"graph": ("whole", "positive"), "weight_cost": lambda t: t["runs"].cost.unique()},
+)
+def made_up(tables, graph, weight_cost):
+    runs = tables["runs"].query("graph == @graph and cost == @weight_cost")
+    return Finding.of(Value("seeds", len(runs), "d"), Value("score", estimate(runs.score)).above(0))
+
+
+def judged(*scores):
+    cells = [(graph, cost) for graph in ("whole", "positive") for cost in (0.1, 1.0)]
+    rows = [(*cell, x) for cell, own in zip(cells, scores, strict=True) for x in own]
+    tables = {"runs": pd.DataFrame(rows, columns=["graph", "cost", "score"])}
+    return [(made_up, made_up.judge(tables))]
+
+
+@pytest.mark.parametrize(
+    ("scores", "verdict", "depends_on"),
+    [
+        ((HIGH, HIGH, HIGH, HIGH), "holds", ""),
+        ((LOW, LOW, LOW, LOW), "fails", ""),
+        ((HIGH, HIGH, LOW, LOW), "inconclusive", "graph"),
+        ((HIGH, LOW, HIGH, LOW), "inconclusive", "weight cost"),
+        ((HIGH, WIDE, HIGH, WIDE), "inconclusive", "weight cost"),
+        ((HIGH, LOW, LOW, LOW), "inconclusive", "graph, weight cost"),
+        ((WIDE, LOW, LOW, LOW), "inconclusive", ""),
+    ],
+)
+def test_a_verdict_needs_every_reading_and_names_what_decides_it(scores, verdict, depends_on):
+    (row,) = claims_table(judged(*scores)).itertuples()
+    assert (row.claim, row.kind) == ("made-up", "paper")
+    assert (row.verdict, row.depends_on) == (verdict, depends_on)
+
+
+def test_each_reading_stores_its_deciding_value_as_numbers():
+    table = readings_table(judged(HIGH, LOW, WIDE, HIGH))
+    assert table.reading[1] == "graph: whole, weight cost: 1.0"
+    assert table.verdict.tolist() == ["holds", "fails", "inconclusive", "holds"]
+    assert set(table.quantity) == {"score"}
+    half = 4.302653 * 0.1 / np.sqrt(3)  # Student's t with two degrees of freedom
+    assert table.loc[1, ["value", "low", "high"]].tolist() == pytest.approx(
+        [-1, -1 - half, -1 + half]
+    )
+
+
+def test_a_control_exchanges_two_labels_and_leaves_the_tables_alone():
+    tables = {"runs": pd.DataFrame({"kind": ["a", "b", "c"]})}
+    assert swapped("runs", "kind", "a", "b")(tables)["runs"].kind.tolist() == ["b", "a", "c"]
+    assert tables["runs"].kind.tolist() == ["a", "b", "c"]
