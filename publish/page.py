@@ -13,28 +13,48 @@ from publish.record import CLAIMS, SHOWN, recorded
 
 HERE = Path(__file__).parent
 EXPLANATIONS = HERE / "explanations.yaml"
-VERDICTS = ["holds", "fails", "inconclusive", "untested"]
+STANDINGS = ["holds", "fails", "depends", "inconclusive", "untested"]
 
 
 def render(folder: Path, explanations: Path = EXPLANATIONS) -> str:
-    found = recorded(folder / "claims.tsv")
-    claims = explained(found, explanations)
-    tally = pd.crosstab(CLAIMS.paper, found.verdict.reindex(CLAIMS.index, fill_value="pending"))
-    columns = [*VERDICTS, *tally.columns.difference(VERDICTS)]
+    claims = explained(current(recorded(folder / "claims.tsv")), explanations)
+    every = CLAIMS.assign(standing=standing(claims).reindex(CLAIMS.index, fill_value="pending"))
     environment = Environment(
         loader=FileSystemLoader(HERE), undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters["text"] = as_text
+    controls, quick = (recorded(folder / name) for name in ("controls.tsv", "quick.tsv"))
     return environment.get_template("results.md.jinja").render(
-        claims=claims,
-        pending=CLAIMS.drop(found.index),
-        tally=tally.reindex(CLAIMS.paper.unique()).reindex(columns=columns, fill_value=0),
+        claims=claims.assign(standing=standing(claims)),
+        every=every,
+        tally=tally(every),
         papers=catalogue.PAPERS,
-        controls=recorded(folder / "controls.tsv"),
-        compared=claims.join(recorded(folder / "quick.tsv").verdict.rename("quick"), how="inner"),
+        readings=recorded(folder / "readings.tsv"),
+        first_tests=recorded(folder / "first-tests.tsv"),
+        controls=controls.assign(standing=standing(controls)),
+        compared=every.loc[claims.index].join(standing(quick).rename("quick"), how="inner"),
         shown=[panel for panel in SHOWN if (folder / f"{panel.id}.png").exists()],
         target=paths.VERDICTS,
     )
+
+
+def current(found: pd.DataFrame) -> pd.DataFrame:
+    """The rows that were judged by today's test, over today's open settings."""
+    columns = ["test", "settings"]
+    same = (found[columns] == CLAIMS.loc[found.index, columns]).all(axis=1)
+    return found[same].drop(columns=columns)
+
+
+def standing(found: pd.DataFrame) -> pd.Series:
+    """The verdicts, with those that an open setting decides counted apart."""
+    return found.verdict.mask(found.depends_on != "", "depends")
+
+
+def tally(every: pd.DataFrame) -> pd.DataFrame:
+    """How each paper's own claims stand."""
+    stated = every[every.kind == "paper"]
+    counts = pd.crosstab(stated.paper, stated.standing).reindex(stated.paper.unique())
+    return counts.reindex(columns=[*STANDINGS, *counts.columns.difference(STANDINGS)], fill_value=0)
 
 
 def explanations_in(path: Path) -> pd.DataFrame:
@@ -50,9 +70,7 @@ def explained(found: pd.DataFrame, path: Path) -> pd.DataFrame:
             f"{path} does not explain the recorded verdict of: {', '.join(outdated)}. "
             "Write each one's verdict and explanation there, and publish again."
         )
-    return found.join(
-        [CLAIMS.drop(columns=found.columns, errors="ignore"), written.drop(columns="verdict")]
-    )
+    return found.join([CLAIMS, written.drop(columns="verdict")])
 
 
 def as_text(words: str) -> str:

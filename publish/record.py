@@ -1,4 +1,4 @@
-"""Keep a run's verdicts, controls and main panels as small files that can be committed."""
+"""Keep a run's verdicts, readings, controls and main panels as small files for the repository."""
 
 import json
 import re
@@ -9,40 +9,69 @@ import pandas as pd
 import yaml
 from PIL import Image
 
+from neuropriors.replication.core.claims import ClaimTest, Control, Judgement, named
+from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.audit import parquet_provenance
 from neuropriors.replication.pipeline.parquet import read_table
 from neuropriors.replication.pipeline.stages.report import claims_of
-from publish.controls import CONTROLS
 
 CONFIG = Path(__file__).parents[1] / "config.yaml"
 EXPERIMENTS = list(yaml.safe_load(CONFIG.read_bytes())["experiments"])
 CLAIMS = pd.DataFrame(
-    {"experiment": name, "id": test.id, **vars(test.claim)}
+    {"id": test.id, "experiment": name, "settings": ", ".join(test.claim.readings)}
+    | vars(test.claim)
     for name in EXPERIMENTS
     for test in claims_of(name)
 ).set_index("id")
 PANELS = {panel.id: panel for name in EXPERIMENTS for panel in catalogue.manifest(name).panels}
 SHOWN = [PANELS[i] for i in ("fig2b", "fig2c", "fig3d", "fig3f", "x6", "s2d", "s4e", "s6a", "s7a")]
 
+Row = dict[str, str]
+
 
 def record(paper: Path, quick: Path, folder: Path) -> None:
-    """Replace what `folder` says of the experiments built in those two folders of results."""
-    for path in paper.glob("verdicts/*.parquet"):
-        tables = claim_tables(paper, path.stem)
-        made = {"tables_at": commits(tables.values()), "verdicts_at": commits([path])}
-        update(folder / "claims.tsv", read_table(path).assign(**made))
-        for control in CONTROLS:
-            if control.experiment == path.stem:
-                found = {"claim": control.claim, "control": control.description}
-                found |= control.outcome(tables)
-                update(folder / "controls.tsv", pd.DataFrame([found]))
+    """Replace what `folder` says of the experiments whose tables are in those two folders."""
+    for experiment in EXPERIMENTS:
+        paths = claim_tables(paper, experiment)
+        if all(path.exists() for path in paths.values()):
+            tables = {name: read_table(path) for name, path in paths.items()}
+            for test in claims_of(experiment):
+                for name, rows in rows_of(test, tables).items():
+                    made = pd.DataFrame(rows).assign(tables_at=commits(paths.values()))
+                    update(folder / f"{name}.tsv", made.assign(claim=test.id))
     for path in quick.glob("verdicts/*.parquet"):
-        update(folder / "quick.tsv", read_table(path)[["claim", "verdict"]])
+        update(folder / "quick.tsv", read_table(path)[["claim", "verdict", "depends_on"]])
     for panel in SHOWN:
         for path in paper.glob(f"panels/*/{panel.id}.png"):
             with Image.open(path) as image:
                 image.convert("RGB").quantize(128).save(folder / path.name, optimize=True)
+
+
+def rows_of(test: ClaimTest, tables: Tables) -> dict[str, list[Row]]:
+    """A claim's rows in each table of the record. `test` and `settings` say what was judged."""
+    claim, judgement = test.claim, test.judge(tables)
+    judged = {"test": claim.test, "settings": ", ".join(claim.readings)}
+    rows = {"claims": [outcome(judgement) | judged]}
+    if claim.readings:
+        rows["readings"] = [
+            {"reading": named(reading), "verdict": found.verdict, "our_value": found.our_value}
+            for reading, found in judgement.findings
+        ]
+    if claim.first:
+        rows["first-tests"] = [outcome(Judgement([({}, claim.first.function(tables))]))]
+    if isinstance(claim.control, Control):
+        rows["controls"] = [outcome(test.judge(claim.control.edit(tables)))]
+    return rows
+
+
+def outcome(judgement: Judgement) -> Row:
+    return {
+        "verdict": judgement.verdict,
+        "depends_on": judgement.depends_on,
+        "our_value": judgement.in_words(lambda finding: finding.our_value),
+        "note": judgement.in_words(lambda finding: finding.note),
+    }
 
 
 def claim_tables(results: Path, experiment: str) -> dict[str, Path]:
@@ -56,15 +85,17 @@ def claim_tables(results: Path, experiment: str) -> dict[str, Path]:
 def recorded(path: Path) -> pd.DataFrame:
     """One of the record's tables, by claim."""
     if not path.exists():
-        return pd.DataFrame(columns=["verdict"], dtype=str)
+        return pd.DataFrame(columns=["verdict", "depends_on"], dtype=str)
     return pd.read_csv(path, sep="\t", index_col="claim", dtype=str, keep_default_na=False)
 
 
 def update(path: Path, rows: pd.DataFrame) -> None:
-    """Replace these claims' rows, and keep the others, in the order of the manifests."""
-    table = pd.concat([rows.set_index("claim"), recorded(path)])
-    newest = table[~table.index.duplicated()].reindex(CLAIMS.index).dropna(how="all")
-    newest.to_csv(path, sep="\t", index_label="claim")
+    """Replace these claims' rows, and keep the others, in the order of the experiments."""
+    new = rows.set_index("claim")
+    table = pd.concat([new, recorded(path).drop(new.index, errors="ignore")])
+    table.loc[CLAIMS.index[CLAIMS.index.isin(table.index)]].to_csv(
+        path, sep="\t", index_label="claim"
+    )
 
 
 def commits(tables: Iterable[Path]) -> str:

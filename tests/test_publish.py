@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from neuropriors.errors import InputError
-from publish.page import EXPLANATIONS, as_text, explained, explanations_in, render
+from publish.page import EXPLANATIONS, as_text, current, explained, explanations_in, render, tally
 from publish.record import CLAIMS, recorded, update
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -31,14 +31,14 @@ def test_the_committed_page_is_what_the_record_gives():
 
 
 def test_every_published_number_comes_from_a_clean_commit():
-    made = recorded(DOCS / "results/claims.tsv")[["tables_at", "verdicts_at"]]
-    assert made.stack().str.split().explode().str.fullmatch("[0-9a-f]{7}").all()
+    made = recorded(DOCS / "results/claims.tsv").tables_at
+    assert made.str.split().explode().str.fullmatch("[0-9a-f]{7}").all()
 
 
 def test_the_readme_has_the_tally_of_the_results_page():
     blocks = (DOCS / "results.md").read_text("utf-8").split("\n\n")
-    tally = next(block for block in blocks if block.startswith("| paper |"))
-    assert tally in (DOCS.parent / "README.md").read_text("utf-8")
+    table = next(block for block in blocks if block.startswith("| paper |"))
+    assert table in (DOCS.parent / "README.md").read_text("utf-8")
 
 
 def test_publishing_one_experiment_keeps_the_others(tmp_path):
@@ -46,7 +46,7 @@ def test_publishing_one_experiment_keeps_the_others(tmp_path):
     first = {"claim": ["gem-pca", "theorem"], "verdict": "fails", "our_value": ["1.00", "NA"]}
     update(path, pd.DataFrame(first))
     update(path, pd.DataFrame({"claim": ["gem-pca"], "verdict": "holds", "our_value": "0.50"}))
-    assert list(recorded(path).itertuples(name=None)) == [
+    assert list(recorded(path)[["verdict", "our_value"]].itertuples(name=None)) == [
         ("theorem", "fails", "NA"),
         ("gem-pca", "holds", "0.50"),
     ]
@@ -62,3 +62,26 @@ def test_a_changed_or_unexplained_verdict_stops_the_page(tmp_path):
 
 def test_values_stay_text_in_markdown():
     assert as_text("|W| <b> 2*3") == r"\|W\| \<b> 2\*3"
+
+
+def test_a_verdict_from_another_test_or_other_readings_is_not_shown():
+    found = CLAIMS.loc[["theorem", "one-point", "cut-size"], ["test", "settings"]]
+    found.loc["one-point", "test"] = "A looser one"
+    found.loc["cut-size", "settings"] = "grid"
+    assert current(found).index.tolist() == ["theorem"]
+
+
+def test_a_tally_counts_only_what_a_paper_states():
+    kinds = ["paper", "paper", "ours", "by construction"]
+    every = pd.DataFrame({"paper": "gem", "kind": kinds, "standing": ["holds", "depends"] * 2})
+    assert tally(every).loc["gem"].tolist() == [1, 0, 1, 0, 0]
+
+
+def test_a_claim_that_holds_by_a_statistical_test_has_a_control_that_fails_or_says_why_not():
+    found, controls = (recorded(DOCS / "results" / name) for name in ("claims.tsv", "controls.tsv"))
+    held = current(found).query("verdict == 'holds'")
+    claims = CLAIMS.loc[held.index[held.our_value.str.contains("[", regex=False)]]
+    for claim in claims.query("kind == 'paper'").itertuples():
+        assert isinstance(claim.control, str) or controls.verdict[claim.Index] == "fails", (
+            claim.Index
+        )
