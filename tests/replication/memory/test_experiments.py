@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.memory.cued_memory import claims as cued_claims
@@ -81,16 +80,18 @@ def test_neurons_that_add_the_two_colours_are_fully_aligned(settings_of):
     assert (row.correlation, row.size_ratio) == pytest.approx((1, 1))
 
 
-def test_the_authors_loss_is_a_multiple_of_the_energy_once_the_constraints_hold(settings_of):
+@pytest.mark.parametrize(("sampling", "sequences"), [(WITH, 36), (WITHOUT, 30)])
+def test_the_authors_loss_sums_the_energy_over_every_sequence_and_step(
+    settings_of, sampling, sequences
+):
     settings = settings_of("sequence-memory", "paper").train.authors
-    trials, network = Condition("one-hot", WITHOUT).trials, shift_register()
-    weights = {name: torch.tensor(array)[None] for name, array in vars(network).items()}
-    steps = (torch.tensor(array.swapaxes(0, 1)) for array in (trials.inputs, trials.targets))
-    loss, readout = authors.forward(settings.model_copy(update={"neurons": 24}), weights, *steps)
-    network = replace(network, **{name: tensor[0].numpy() for name, tensor in readout.items()})
+    trials, network = Condition("one-hot", sampling).trials, shift_register()
     solution = judge(network, trials, *authors.as_means(settings, trials), [])
-    assert solution.fit_error == 0
-    assert loss.item() == pytest.approx(500 * 150 * solution.energy, rel=1e-12)
+    loss = authors.loss_of(settings, network, trials)
+    assert loss == pytest.approx(500 * 5 * sequences * solution.energy, rel=1e-9)
+    negative = replace(network, input_weights=-network.input_weights)
+    penalty = 1e4 * sequences * 2 * (1 + 2 + 4 + 8)
+    assert authors.loss_of(settings, negative, trials) == pytest.approx(loss + penalty)
 
 
 def test_the_interaction_is_what_image_and_time_explain_only_together():

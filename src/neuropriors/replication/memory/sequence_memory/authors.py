@@ -14,11 +14,10 @@ from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.item_codes import Code
 from neuropriors.replication.memory.sequence_memory.conditions import Condition
 from neuropriors.replication.memory.sequence_memory.settings import Authors
-from neuropriors.replication.memory.settings import Solver
 from neuropriors.replication.memory.solver.network import Network
 from neuropriors.replication.memory.solver.readouts import Ridge
-from neuropriors.replication.memory.solver.solver import judge
-from neuropriors.replication.memory.solving import solved_run, stored
+from neuropriors.replication.memory.solver.solver import judge, solve
+from neuropriors.replication.memory.solving import stored
 from neuropriors.replication.memory.tasks import Sampling
 from neuropriors.replication.memory.trials import Trials
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, stack, unstack
@@ -34,17 +33,24 @@ def authors_runs(settings: Authors, shard: Shard) -> list[Run]:
     runs = []
     for code, sampling in product(CODES, SAMPLINGS):
         condition = Condition(code, sampling)
-        trials, labels = condition.trials, vars(condition)
+        trials, name = condition.trials, f"{condition}, authors' loss"
         readout, cost = as_means(settings, trials)
-        solver = Solver(neurons=settings.neurons, rounds=settings.rounds, weight_cost=cost)
-        name = f"{condition}, authors' loss"
+        size = settings.neurons, settings.rounds
         for seed, network in zip(shard.seeds, by_adam(settings, trials, name, shard), strict=True):
-            solution = judge(network, trials, readout, cost, [])
-            runs += [
-                solved_run(solver, trials, readout, name, seed, method="solver", **labels),
-                stored(solution, f"{name}, Adam", seed, weight_cost=cost, method="Adam", **labels),
-            ]
+            solved = solve(trials, readout, cost, *size, generator(name, seed))
+            stopped = judge(network, trials, readout, cost, [])
+            for method, own, found in ("solver", name, solved), ("Adam", f"{name}, Adam", stopped):
+                labels = {"weight_cost": cost, "method": method} | vars(condition)
+                loss = loss_of(settings, found.network, trials)
+                runs.append(stored(found, own, seed, **labels, loss=loss))
     return runs
+
+
+def loss_of(settings: Authors, network: Network, trials: Trials) -> float:
+    """The authors' loss with its penalties. It is a sum, so it grows with the number of trials."""
+    weights = {name: torch.tensor(array)[None] for name, array in vars(network).items()}
+    steps = (torch.tensor(array.swapaxes(0, 1)) for array in (trials.inputs, trials.targets))
+    return forward(settings, weights, *steps)[0].item()
 
 
 def as_means(settings: Authors, trials: Trials) -> tuple[Ridge, float]:
@@ -89,7 +95,7 @@ def forward(
 
     mean, offset = activity.mean(dim=1, keepdim=True), wanted.mean(dim=0)
     centred = activity - mean
-    ridge = settings.ridge * torch.eye(settings.neurons, device=activity.device)
+    ridge = settings.ridge * torch.eye(activity.shape[2], device=activity.device)
     readout, _ = torch.linalg.solve_ex(centred.mT @ centred + ridge, centred.mT @ (wanted - offset))
     error = torch.linalg.matrix_norm(centred @ readout + offset - wanted)
     matrices = weights["input_weights"], weights["recurrent"][:, 0], readout
