@@ -71,14 +71,14 @@ def test_three_items_without_replacement_need_every_repeat():
 
 
 def test_a_search_cut_short_says_so_and_still_mends(monkeypatch):
-    monkeypatch.setattr(module, "SECONDS", 0)
+    monkeypatch.setattr(module, "WORK", 0)
     found = suggest(lines(2, 2, 2), HALF_FACTORIAL, np.ones(4))
     assert not found.is_fewest
     assert is_modular(HALF_FACTORIAL, np.ones(4), found.cells, 1)
 
 
 def test_nothing_is_suggested_that_was_not_checked(monkeypatch):
-    monkeypatch.setattr(module, "SECONDS", 0)
+    monkeypatch.setattr(module, "WORK", 0)
     monkeypatch.setattr(module, "MAX_ADDED", 3)
     assert suggest(lines(2, 2, 2), HALF_FACTORIAL, np.ones(4)) is None
 

@@ -154,6 +154,20 @@ def test_a_large_factorial_less_one_cell_is_proved_modular(levels):
     assert predict(**one_hot(rows)).verdict == "modular"
 
 
+@pytest.mark.parametrize("images", [100, 199])
+def test_a_large_image_set_less_one_cell_is_decided_and_saves_next_to_nothing(images):
+    cells = np.array(list(product(range(images), range(2))))[1:]
+    counts = np.random.default_rng(0).integers(8, 13, len(cells))
+    sources = np.column_stack([np.sqrt(images) * np.eye(images)[cells[:, 0]], 2 * cells[:, 1]])
+    found = mixing(sources, counts, [range(images), [images]])
+    assert found.prediction.verdict == "mixed"
+    assert 0 < found.energy_saving <= found.saving_bound < 1e-4
+    # The witness is 1 - [first image] - [first context], which only the missing cell would forbid.
+    activity = sources @ found.prediction.witness
+    activity = (activity - activity.min()) / np.ptp(activity)
+    assert activity == pytest.approx(1 - (cells == 0).sum(axis=1), abs=1e-6)
+
+
 def test_a_design_too_large_to_prove_is_undecided():
     prediction = predict(**one_hot(np.random.default_rng(0).integers(30, size=(2000, 3))))
     assert (prediction.verdict, prediction.witness) == ("undecided", None)

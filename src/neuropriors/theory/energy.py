@@ -83,6 +83,21 @@ def axis_code(sources: Sources, weight_cost: float) -> Array:
     return np.diag(sign * (weight_cost / (activity_cost + weight_cost)) ** 0.25)
 
 
+def first_code(sources: Sources, weight_cost: float) -> Array:
+    """Where the search for one source's best code starts.
+
+    If its values are the corners of a simplex, as a category's are, the best code is close to a
+    neuron for each value. From the axes, a hundred levels would take too many rounds to get there.
+    """
+    points = sources.points
+    if len(points) != 1 + points.shape[1]:
+        return axis_code(sources, weight_cost)
+    neurons = np.linalg.inv(np.column_stack([np.ones(len(points)), points]))[1:].T
+    neurons /= np.linalg.norm(neurons, axis=1, keepdims=True)
+    activity_cost = np.vecdot(neurons @ sources.covariance, neurons) + sources.bias(neurons) ** 2
+    return neurons * (weight_cost / (activity_cost[:, None] + weight_cost)) ** 0.25
+
+
 def marginal_value(encoder: Array, covariance: Array, weight_cost: float) -> Array:
     """D = lambda (G^-2 - I) - C. A faint new neuron w saves energy if w'Dw exceeds h(w)^2."""
     inverse = np.linalg.inv(encoder.T @ encoder)

@@ -21,6 +21,7 @@ ROUNDING = 1e-11
 EXACT_WORK = 800_000_000
 ASCENT_WORK = 200_000_000
 STARTS = 24
+CALL_WORK = 600_000
 
 
 @dataclass(frozen=True)
@@ -42,26 +43,34 @@ class NeuronSearch:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         # The geometry is done on whitened samples, where one tolerance suits every direction.
-        self._colour = np.linalg.cholesky(sources.covariance)
-        self._whiten = np.linalg.inv(self._colour)
+        self._cholesky = np.linalg.cholesky(sources.covariance)
+        self._whiten = np.linalg.inv(self._cholesky)
         self._points = (self._whiten @ sources.points.T).T
         self._polytope = first_simplex(self._points)
         self._random = np.random.default_rng(0)
         self._exact_work = 0
         self._tried_in_order = False
         self.ascent_work = 0
+        self._other_work = 0
+
+    @property
+    def work(self) -> int:
+        """All that was done so far, with an allowance for setting the lengths of known neurons."""
+        return self._exact_work + self.ascent_work + self._other_work
 
     def above_one(self, form: Array, known: Array) -> Found:
         """The neurons with the largest ratios. If a limit is met, it climbs from those `known`."""
         form = self._whiten @ form @ self._whiten.T
+        self._other_work += CALL_WORK + 10 * len(known) ** 3
         met, best, bound = self._exactly(form)
         if self._exact_work >= EXACT_WORK and not self._tried_in_order:
             self._tried_in_order = True
+            self._other_work += EXACT_WORK // 2
             if whole := in_order(self._points, EXACT_WORK // 2):
                 self._polytope, self._exact_work = whole, EXACT_WORK // 2
                 met, best, bound = self._exactly(form)
         if bound > best * (1 + TOLERANCE):
-            starts = self._starts(form, met, known @ self._colour)
+            starts = self._starts(form, met, known @ self._cholesky)
             peaks, work = ascend(self._points, form, starts, ASCENT_WORK)
             self.ascent_work += work + len(self._points) * len(peaks)
             met = np.vstack([met, self._unit_bias(peaks)])

@@ -8,16 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from math import comb, prod
-from time import process_time
 
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.theory.verdict import Prediction, predict
+from neuropriors.theory.verdict import Prediction, Problem
 
 Cell = tuple[int, ...]
 
-SECONDS = 10
+WORK = 8_000_000_000  # in the units of `NeuronSearch`
 MAX_ADDED = 1000
 MAX_GRID = 200_000
 # How many sets of one size to try. Known witnesses rule out most sets at a glance, but only if
@@ -59,13 +58,30 @@ def suggest(codes: Sequence[Array], cells: Array, counts: Array) -> Suggestion |
         return None
     for cell in list(added):
         fewer = [other for other in added if other != cell]
-        if fewer and search.has_time() and search.mends(fewer):
+        if fewer and search.can_go_on() and search.mends(fewer):
             added = fewer
     for size in range(1, len(added)):
         if (smaller := search.set_of_size(size)) is not None:
             added = smaller
             break
     return Suggestion(sorted(added), search.trials, search.is_exhaustive or len(added) <= 1)
+
+
+def standardised_problem(
+    codes: Sequence[Array], cells: Array, counts: Array
+) -> tuple[Problem, Array]:
+    """An altered design, standardised afresh as its own table would be; and each column's divisor.
+
+    Each variable gets a variance that averages 1 over the dimensions that its levels span.
+    """
+    blocks = [code[levels] for code, levels in zip(codes, cells.T, strict=True)]
+    share, sizes = counts / counts.sum(), [code.shape[1] for code in codes]
+    variances = [(share @ (block - share @ block) ** 2).sum() for block in blocks]
+    spans = np.clip([np.count_nonzero(np.bincount(levels)) - 1 for levels in cells.T], 1, sizes)
+    # A variable that has become constant is left as it is, for `Problem` to refuse.
+    spreads = np.repeat(np.sqrt(np.where(variances, variances / spans, 1)), sizes)
+    groups = [group.tolist() for group in np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])]
+    return Problem(np.hstack(blocks) / spreads, counts, groups), spreads
 
 
 class _Search:
@@ -77,26 +93,23 @@ class _Search:
         self.is_exhaustive = True
         self.is_scalar = all(code.shape[1] == 1 for code in codes)
         self.witnesses: list[Array] = []
-        self.deadline = process_time() + SECONDS
+        self.work = 0
 
-    def has_time(self) -> bool:
-        return process_time() < self.deadline
+    def can_go_on(self) -> bool:
+        return self.work < WORK
 
     def judge(self, added: Sequence[Cell]) -> Prediction:
         """The prediction with these conditions added: the first that isn't modular, if any."""
         cells = np.vstack([self.cells, *added])
         for trials in sorted({1, self.trials}):
             weights = np.concatenate([self.counts, np.full(len(added), trials)])
-            blocks = [code[cells[:, i]] for i, code in enumerate(self.codes)]
-            # A group's scale affects the verdict, so it is standardised as the new design's is.
-            blocks = [b if b.shape[1] == 1 else b / _spread(b, weights) for b in blocks]
-            ends = np.cumsum([block.shape[1] for block in blocks])
-            groups = [group.tolist() for group in np.split(np.arange(ends[-1]), ends[:-1])]
-            prediction = predict(np.hstack(blocks), weights, groups)
+            problem, spreads = standardised_problem(self.codes, cells, weights)
+            prediction = problem.prediction
+            self.work += problem.work
             if prediction.verdict != "modular":
                 break
         if prediction.witness is not None:
-            self.witnesses.append(prediction.witness)
+            self.witnesses.append(prediction.witness / spreads)
         return prediction
 
     def mends(self, added: Sequence[Cell]) -> bool:
@@ -107,13 +120,13 @@ class _Search:
     def fill_corners(self) -> list[Cell] | None:
         """Add each witness's corner in turn or, if that stalls, every corner, which suffices."""
         added: list[Cell] = []
-        while self.has_time():
+        while self.can_go_on():
             prediction = self.judge(added)
             if prediction.verdict == "modular":
                 return added
             if prediction.witness is None:
                 break
-            added.append(missing_corner(self.codes, prediction.witness))
+            added.append(missing_corner(self.codes, self.witnesses[-1]))
         corners = self.absent(quantiles=2)
         if corners is None or len(corners) > MAX_ADDED:
             return None
@@ -131,6 +144,7 @@ class _Search:
         if prod(map(len, levels)) > MAX_GRID:
             return None
         on_grid = np.all([np.isin(self.cells[:, i], some) for i, some in enumerate(levels)], axis=0)
+        self.work += 1000 * prod(map(len, levels))
         present = set(map(tuple, self.cells[on_grid].tolist()))
         return np.array([cell for cell in product(*levels) if cell not in present])
 
@@ -138,18 +152,20 @@ class _Search:
         """A set of this many conditions that mends the design, if the limits let us find one."""
         limit = MAX_SCREENED_SETS if self.is_scalar else MAX_SOLVED_SETS
         for quantiles in None, 3, 2:
-            pool = self.absent(quantiles) if self.has_time() else None
+            pool = self.absent(quantiles) if self.can_go_on() else None
             if pool is not None and 0 < comb(len(pool), size) <= limit:
                 break
             self.is_exhaustive = False
         else:
             return None
         sets, screened = pool[np.array(list(combinations(range(len(pool)), size)))], 0
+        self.work += 100 * sets.size
         while len(sets):
-            if not self.has_time():
+            if not self.can_go_on():
                 self.is_exhaustive = False
                 break
             if self.is_scalar and screened < len(self.witnesses):
+                self.work += 50 * (sets.size + self.cells.size)
                 sets = sets[~self.still_saves(self.witnesses[screened], sets)]
                 screened += 1
             elif self.mends(added := list(map(tuple, sets[0].tolist()))):
@@ -175,8 +191,3 @@ class _Search:
         mean_drive, drive_variance = moments(old @ neuron, new @ neuron)
         bias = mean_drive - np.minimum((old @ neuron).min(), (new @ neuron).min(axis=1))
         return (edge**2 + variance) @ neuron**2 - drive_variance > (1 + 1e-6) * bias**2
-
-
-def _spread(block: Array, weights: Array) -> float:
-    """The root of the variance, averaged over dimensions."""
-    return float(np.sqrt(np.cov(block.T, aweights=weights, bias=True).diagonal().mean()))

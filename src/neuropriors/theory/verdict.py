@@ -9,11 +9,20 @@ from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 
 from neuropriors.arrays import Array
-from neuropriors.theory.energy import Optimum, axis_code, code_energy, marginal_value, solve
-from neuropriors.theory.search import TOLERANCE, NeuronSearch
+from neuropriors.theory.energy import (
+    Optimum,
+    axis_code,
+    code_energy,
+    first_code,
+    marginal_value,
+    solve,
+)
+from neuropriors.theory.search import CALL_WORK, TOLERANCE, NeuronSearch
 from neuropriors.theory.sources import Groups, Sources, check_weight_cost, distinct_rows, prepare
 
 Verdict = Literal["modular", "mixed", "undecided"]
+
+NEGLIGIBLE_SAVING = 0.01
 
 
 @dataclass(frozen=True)
@@ -115,9 +124,7 @@ def predict(
     >>> half_factorial.verdict, round(half_factorial.ratio, 6)
     ('mixed', 3.0)
     """
-    weight_cost = check_weight_cost(weight_cost)
-    prepared = prepare(sources, weights, groups)
-    return _decide(prepared, _modular_code(prepared, weight_cost), NeuronSearch(prepared))
+    return Problem(sources, weights, groups, weight_cost).prediction
 
 
 def mixing(
@@ -145,27 +152,51 @@ def mixing(
     >>> round(three_corners.energy_saving, 4), round(three_corners.angle_deg, 4)
     (0.0194, 9.0)
     """
-    weight_cost = check_weight_cost(weight_cost)
-    prepared = prepare(sources, weights, groups)
-    modular, search = _modular_code(prepared, weight_cost), NeuronSearch(prepared)
-    prediction = _decide(prepared, modular, search)
-    bias = prepared.bias(modular.encoder)
-    energy = code_energy(modular.encoder, bias, prepared.covariance, weight_cost)
-    if prediction.verdict == "modular":
-        best = Optimum(energy, modular.gap, modular.encoder, bias)
-        saving = saving_bound = angle = 0.0
-    else:
-        start = modular.encoder
-        if prediction.witness is not None:
-            # The witness joins faintly, so that it counts even if no later search finds it again.
-            witness = prepared.basis @ prediction.witness
-            start = np.vstack([start, 1e-6 * witness / prepared.bias(witness[None])])
-        best = solve(prepared, weight_cost, start, search)
-        saving = max(1 - best.energy / (energy - modular.gap), 0.0)
-        saving_bound = max(1 - (best.energy - best.gap) / energy, saving)
-        angle = mixing_angle(best.encoder, [group.tolist() for group in prepared.groups])
-    code = Optimum(best.energy, best.gap, best.encoder @ prepared.basis, best.bias)
-    return Mixing(prediction, saving, saving_bound, angle, energy, code)
+    return Problem(sources, weights, groups, weight_cost).mixing()
+
+
+class Problem:
+    """One set of sources: the verdict, the best code on request, and the work that they took."""
+
+    def __init__(
+        self,
+        sources: ArrayLike,
+        weights: ArrayLike | None = None,
+        groups: Groups | None = None,
+        weight_cost: float = 0.1,
+    ) -> None:
+        self._weight_cost = check_weight_cost(weight_cost)
+        self._sources = prepare(sources, weights, groups)
+        self._modular = _modular_code(self._sources, self._weight_cost)
+        self._search = NeuronSearch(self._sources)
+        self.prediction = _decide(self._sources, self._modular, self._search)
+
+    @property
+    def work(self) -> int:
+        """In the units of `NeuronSearch`, for callers that solve many problems on one budget."""
+        points = self._sources.points
+        preparing = CALL_WORK + points.size * (150 + points.shape[1])
+        return preparing + self._modular.work + self._search.work
+
+    def mixing(self) -> Mixing:
+        sources, modular, prediction = self._sources, self._modular, self.prediction
+        bias = sources.bias(modular.encoder)
+        energy = code_energy(modular.encoder, bias, sources.covariance, self._weight_cost)
+        if prediction.verdict == "modular":
+            best = Optimum(energy, modular.gap, modular.encoder, bias)
+            saving = saving_bound = angle = 0.0
+        else:
+            start = modular.encoder
+            if prediction.witness is not None:
+                # The witness joins faintly, so that it counts even if no later search finds it.
+                witness = sources.basis @ prediction.witness
+                start = np.vstack([start, 1e-6 * witness / sources.bias(witness[None])])
+            best = solve(sources, self._weight_cost, start, self._search)
+            saving = max(1 - best.energy / (energy - modular.gap), 0.0)
+            saving_bound = max(1 - (best.energy - best.gap) / energy, saving)
+            angle = mixing_angle(best.encoder, [group.tolist() for group in sources.groups])
+        code = Optimum(best.energy, best.gap, best.encoder @ sources.basis, best.bias)
+        return Mixing(prediction, saving, saving_bound, angle, energy, code)
 
 
 def mixing_angle(encoder: Array, groups: Groups | None = None) -> float:
@@ -190,12 +221,13 @@ class _ModularCode:
     form: Array
     gap: float
     solved: bool
+    work: int
 
 
 def _modular_code(sources: Sources, weight_cost: float) -> _ModularCode:
     """Solve each source alone. F has their marginal values as diagonal blocks and -C elsewhere."""
     axes, edges = axis_code(sources, weight_cost), sources.nearest_edge
-    encoders, form, gap, solved = [], -sources.covariance, 0.0, True
+    encoders, form, gap, solved, work = [], -sources.covariance, 0.0, True, 0
     for group in sources.groups:
         block = np.ix_(group, group)
         if len(group) == 1:
@@ -204,7 +236,7 @@ def _modular_code(sources: Sources, weight_cost: float) -> _ModularCode:
             continue
         source = sources.alone(group)
         search = NeuronSearch(source)
-        own = solve(source, weight_cost, axes[block], search)
+        own = solve(source, weight_cost, first_code(source, weight_cost), search)
         value = marginal_value(own.encoder, source.covariance, weight_cost)
         encoders.append(own.encoder)
         form[block] = value
@@ -212,7 +244,8 @@ def _modular_code(sources: Sources, weight_cost: float) -> _ModularCode:
         # At the optimum, each neuron in use has a ratio of 1 and no other has more.
         in_use = np.vecdot(own.encoder @ value, own.encoder) / own.bias**2
         solved &= search.above_one(value, own.encoder).bound - in_use.min() <= 10 * TOLERANCE
-    return _ModularCode(block_diag(*encoders), form, gap, solved)
+        work += search.work
+    return _ModularCode(block_diag(*encoders), form, gap, solved, work)
 
 
 def _decide(sources: Sources, modular: _ModularCode, search: NeuronSearch) -> Prediction:
