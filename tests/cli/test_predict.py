@@ -108,6 +108,31 @@ def test_suggestions_written_back_into_the_table_make_it_modular(predict, rows, 
     assert predict(rows + added, f"{options} --json")["verdict"] == "modular"
 
 
+@pytest.mark.parametrize(
+    ("rows", "options", "fewest"),
+    [
+        (list(product(range(4), repeat=2)), "", 3),
+        (list(product("xyz", "uv")), "", 2),
+        (list(product(range(0, 360, 90), [1, 2])), "--circular a:360", 2),
+    ],
+)
+def test_removals_taken_out_of_the_table_make_it_mixed(predict, rows, options, fewest):
+    result = predict(rows, f"{options} --json --suggest --towards mixed")
+    gone = [(row["a"], row["b"]) for row in result["removals"]]
+    assert (len(gone), result["removals_exhaustive"]) == (fewest, True)
+    after = predict([row for row in rows if row not in gone], f"{options} --json")
+    assert (after["verdict"], after["negligible"]) == ("mixed", False)
+    assert after["energy_saving"] == pytest.approx(result["removals_energy_saving"], abs=1e-6)
+
+
+def test_a_design_that_no_removal_can_mix_says_so(predict):
+    rows, options = THREE_CORNERS + 200 * [(0, 0)], "--suggest --towards mixed"
+    assert "No removal can make this design mixed" in predict(rows, options)
+    assert predict(rows, f"{options} --json")["removals"] == []
+    assert "No conditions need leaving out" in predict(THREE_CORNERS, options)
+    assert "add --suggest" in predict(rows, "--towards mixed", status=2)
+
+
 def test_names_stay_text_in_the_plot(predict):
     rows = [(a, b, c) for a, b in THREE_CORNERS for c in ["$1", r"$\oops$", "x_y"]]
     predict(rows, "--plot pairs.SVG", names=[r"$\gain$", "50%", "cue"])

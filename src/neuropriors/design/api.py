@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
-from neuropriors.design.forecast import Forecast, forecast, with_suggestions
+from neuropriors.design.forecast import Forecast, forecast, with_removals, with_suggestions
 from neuropriors.design.selection import Selection, Where, read_design
 from neuropriors.errors import InputError
 from neuropriors.io.table import as_table
@@ -22,6 +23,7 @@ def predict(
     circular: Mapping[str, float] | None = None,
     where: Where = (),
     suggest: bool = False,
+    towards: Literal["modular", "mixed"] = "modular",
     plot: str | PathLike[str] | None = None,
 ) -> Forecast:
     """Say whether the most efficient code for a task gives each variable its own neurons.
@@ -40,6 +42,8 @@ def predict(
         The rows to use, as in ``{"block": [1, 2]}`` or ``["outcome!=abort"]``.
     suggest : bool, default False
         Also find the fewest conditions to add so that the design becomes modular.
+    towards : {"modular", "mixed"}, default "modular"
+        With "mixed", `suggest` finds the fewest to leave out so that mixing saves 1% or more.
     plot : path, optional
         A .png, .pdf or .svg file in which to draw each pair of variables.
 
@@ -56,9 +60,15 @@ def predict(
     """
     if plot is not None:
         _check_plot(Path(plot))
+    if towards not in ("modular", "mixed"):
+        raise InputError(f"`towards` needs 'modular' or 'mixed', and has {towards!r}.")
+    if towards == "mixed" and not suggest:
+        raise InputError("`towards` steers the suggestions, so add `suggest=True`.")
     selection = Selection.of(variables, categorical, circular, where)
     design = read_design(as_table(trials, selection.variables), selection)
-    found = with_suggestions(forecast(design)) if suggest else forecast(design)
+    found = forecast(design)
+    if suggest:
+        found = with_removals(found) if towards == "mixed" else with_suggestions(found)
     if plot is not None:
         found.plot(plot)
     return found

@@ -13,16 +13,16 @@ from neuropriors.arrays import Array
 from neuropriors.design.conditions import Design
 from neuropriors.errors import InputError
 from neuropriors.results import DETAIL, ON_REQUEST, Result
+from neuropriors.theory.removals import removals
 from neuropriors.theory.sources import MAX_DIMENSIONS
 from neuropriors.theory.suggest import Suggestion, missing_corner, suggest
-from neuropriors.theory.verdict import Prediction, Verdict, mixing
+from neuropriors.theory.verdict import NEGLIGIBLE_SAVING, Prediction, Verdict, mixing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Row = dict[str, str | float]
 
-NEGLIGIBLE_SAVING = 0.01
 # Mixing that is weaker than this, as a share of the strongest, goes unmentioned.
 FAINT = 0.05
 
@@ -52,6 +52,9 @@ class Forecast(Result):
         How the table was read.
     suggestions, suggestions_exhaustive : optional
         With `suggest`, the conditions to add, and whether every smaller set was ruled out.
+    removals, removals_exhaustive, removals_energy_saving : optional
+        With ``towards="mixed"``, the conditions to leave out, whether every smaller set was ruled
+        out, and what mixing then saves, which is None if no set was found.
 
     Examples
     --------
@@ -76,9 +79,13 @@ class Forecast(Result):
     notes: list[str]
     suggestions: list[Row] | None = field(default=None, metadata=ON_REQUEST)
     suggestions_exhaustive: bool | None = field(default=None, metadata=ON_REQUEST)
+    removals: list[Row] | None = field(default=None, metadata=ON_REQUEST)
+    removals_exhaustive: bool | None = field(default=None, metadata=ON_REQUEST)
+    removals_energy_saving: float | None = field(default=None, metadata=ON_REQUEST)
     design: Design = field(metadata=DETAIL)
     corner: dict[int, int] = field(metadata=DETAIL)  # `missing_corner`, by position
     suggestion: Suggestion | None = field(default=None, metadata=DETAIL)
+    removed: Sequence[int] = field(default=(), metadata=DETAIL)  # `removals`, by position
 
     def to_frame(self) -> pd.DataFrame:
         """One row, with the verdict and its size, to stack with those of other designs."""
@@ -144,6 +151,29 @@ def with_suggestions(found: Forecast) -> Forecast:
         suggestions=[_row(design, enumerate(cell)) for cell in cells],
         suggestions_exhaustive=suggestion is not None and suggestion.is_fewest,
         suggestion=suggestion,
+    )
+
+
+def with_removals(found: Forecast) -> Forecast:
+    """The forecast, with the fewest conditions to leave out for mixing that is not negligible."""
+    design = found.design
+    removal = removals(design.codes, design.cells, design.counts)
+    notes, rows = [], removal.rows or []
+    if removal.rows is None:
+        notes.append(
+            "No removal can make this design mixed by more than a negligible saving: every one "
+            "was tried. Add levels, or change how often the conditions occur."
+            if removal.is_exhaustive
+            else "No removal was found that makes this design mixed by more than a negligible "
+            "saving, but there were too many to try them all."
+        )
+    return replace(
+        found,
+        notes=[*found.notes, *notes],
+        removals=[_row(design, enumerate(design.cells[row])) for row in rows],
+        removals_exhaustive=removal.is_exhaustive,
+        removals_energy_saving=removal.energy_saving,
+        removed=rows,
     )
 
 

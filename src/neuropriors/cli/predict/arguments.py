@@ -13,6 +13,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="find the fewest conditions to add so that the design becomes modular",
     )
+    parser.add_argument(
+        "--towards",
+        choices=["modular", "mixed"],
+        default="modular",
+        help="with mixed, --suggest finds the fewest to leave out so that mixing saves 1%% or more",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument(
         "--plot",

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from neuropriors.cli.design_arguments import keywords
-from neuropriors.cli.predict.wording import advice, report
+from neuropriors.cli.predict.wording import report
 from neuropriors.cli.terminal import print_json
 from neuropriors.design.api import predict
 
@@ -14,5 +14,3 @@ def main(args: Namespace) -> None:
         print_json(found)
         return
     print(report(found))
-    if args.suggest:
-        print(f"\n{advice(found)}")

@@ -14,7 +14,7 @@ ASSUMPTIONS = (
 
 
 def report(forecast: Forecast) -> str:
-    """The verdict, its size and its cause, and how the table was read."""
+    """The verdict, its size and its cause, how the table was read, and what else was asked."""
     design, lines = forecast.design, [forecast.summary]
     if forecast.verdict == "mixed":
         lines += _mixing(design, forecast)
@@ -30,10 +30,14 @@ def report(forecast: Forecast) -> str:
         "",
         ASSUMPTIONS,
     ]
+    if forecast.suggestions is not None:
+        lines += ["", _additions(forecast)]
+    if forecast.removals is not None:
+        lines += ["", _removals(forecast)]
     return "\n".join(lines)
 
 
-def advice(forecast: Forecast) -> str:
+def _additions(forecast: Forecast) -> str:
     """The conditions to add, and how sure it is that no fewer would do."""
     design, suggestion = forecast.design, forecast.suggestion
     if suggestion is None:
@@ -50,13 +54,32 @@ def advice(forecast: Forecast) -> str:
             f"To make the design modular, add {size} condition{'s' * (size > 1)}:",
             *(f"  {_condition(design, enumerate(cell))}" for cell in suggestion.cells),
             f"Checked by predicting again, with one trial of each{trials}. "
-            + (
-                "No fewer would do."
-                if suggestion.is_fewest
-                else "The search was not exhaustive, so fewer might do."
-            ),
+            + _minimality(suggestion.is_fewest),
         ]
     )
+
+
+def _removals(forecast: Forecast) -> str:
+    """The conditions to leave out, and what mixing then saves."""
+    if forecast.removals_energy_saving is None:
+        return "There are no conditions to suggest leaving out; see the note above."
+    if not forecast.removed:
+        return "No conditions need leaving out."
+    design, size = forecast.design, len(forecast.removed)
+    return "\n".join(
+        [
+            f"To make the design mixed, leave out {size:,} condition{'s' * (size > 1)}:",
+            *(f"  {_condition(design, enumerate(design.cells[row]))}" for row in forecast.removed),
+            f"Mixing then saves {_percent(forecast.removals_energy_saving)} of the energy. "
+            + _minimality(bool(forecast.removals_exhaustive)),
+        ]
+    )
+
+
+def _minimality(is_exhaustive: bool) -> str:
+    if is_exhaustive:
+        return "No fewer would do."
+    return "The search was not exhaustive, so fewer might do."
 
 
 def _mixing(design: Design, forecast: Forecast) -> list[str]:
