@@ -76,16 +76,32 @@ def mixed(sources):
     return sources @ np.array([[1.0, 0.9, -0.8], [0.83, -1, 0.91], [-0.94, 0.87, 1]])
 
 
+def off_centre(sources):
+    return np.maximum(np.hstack([sources - 5 / 6, 1 / 6 - sources]), 0)
+
+
 @pytest.mark.parametrize(
-    ("code", "as_written", "with_central_kink"),
-    [(halves, "holds", "holds"), (whole, "holds", "fails"), (mixed, "fails", "fails")],
+    ("code", "first", "revised"),
+    [
+        (halves, "holds", "holds"),
+        (whole, "holds", "fails"),
+        (off_centre, "holds", "fails"),
+        (mixed, "fails", "fails"),
+    ],
 )
-def test_only_the_stricter_test_tells_a_line_from_a_half(
-    smoke, code, as_written, with_central_kink
-):
-    finding = claims.autoencoder_halves(measured(smoke, code))
-    assert finding.verdict == as_written
-    assert finding.note.endswith(f"{with_central_kink}.")
+def test_only_the_revised_test_tells_a_line_from_a_half(smoke, code, first, revised):
+    tables = measured(smoke, code)
+    assert claims.autoencoder_halves.claim.first.function(tables).verdict == first
+    assert claims.autoencoder_halves(tables).verdict == revised
+
+
+@pytest.mark.parametrize("test", [claims.autoencoder_halves, claims.autoencoder_constraints])
+def test_runs_without_the_constraints_are_a_control(smoke, test):
+    free = measured(smoke, mixed)
+    tables = measured(smoke, halves)
+    tables |= {"unconstrained": free["scores"], "unconstrained_latents": free["latents"]}
+    assert test(tables).verdict == "holds"
+    assert test(test.claim.control.edit(tables)).verdict == "fails"
 
 
 @pytest.mark.parametrize(
@@ -111,4 +127,6 @@ def test_the_corner_claim_follows_the_scores(slope, verdict):
         for name, x, change in series
         for seed in range(3)
     ).assign(error=0.0, solved=True)
-    assert claims.autoencoder_corner({"scores": scores}).verdict == verdict
+    test, tables = claims.autoencoder_corner, {"scores": scores}
+    assert test(tables).verdict == verdict
+    assert test(test.claim.control.edit(tables)).verdict != verdict

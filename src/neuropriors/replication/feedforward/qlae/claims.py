@@ -1,8 +1,8 @@
 """QLAE's claim."""
 
-from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.dependence import series, shared_range_gap
 
 
@@ -14,15 +14,19 @@ from neuropriors.replication.dependence import series, shared_range_gap
     "stand-in images the verdict is untested and the note gives the result",
     paper_value="corner falls from 0.58 to 0.41; correlated stays between 0.48 and 0.58",
     panels=("fig2d",),
+    control=Control(
+        "correlation and the corner exchanged",
+        swapped("scores", "manipulation", "corner", "correlated"),
+    ),
 )
 def qlae_corner(tables: Tables) -> Finding:
     scores = tables["scores"]
     gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")
-    finding = Finding(gap.below(0), f"corner less correlated: {gap:+.3f}").if_solved(scores)
+    finding = Finding.of(Value("corner less correlated", gap, "+.3f").below(0)).if_solved(scores)
     if not scores.stand_in.any():
         return finding
     note = (
         "Needs Isaac3D and a GPU: use the gpu preset. The result on rendered stand-in images is "
         f"{finding.our_value} (verdict there: {finding.verdict}). {finding.note}"
     )
-    return Finding("untested", "not measured on Isaac3D", note.strip())
+    return Finding("untested", (), note.strip())

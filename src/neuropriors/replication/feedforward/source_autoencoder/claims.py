@@ -2,11 +2,15 @@
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, all_of, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, estimate
 from neuropriors.replication.dependence import series, shared_range_gap
+from neuropriors.replication.feedforward.relu_claims import WELL_DESCRIBED, share_described
 from neuropriors.replication.feedforward.source_autoencoder.authors import ERROR_CUT
+
+MODULAR, MIXED = 0.9, 0.5
+EDGE = 0.45  # of a centred source, whose range is -0.5 to 0.5
 
 
 @Claim(
@@ -16,6 +20,10 @@ from neuropriors.replication.feedforward.source_autoencoder.authors import ERROR
     test="CInfoM averaged over the shared range of multiinformation is lower for corner",
     paper_value="corner falls to 0.66; correlated stays at 0.96 or more",
     panels=("fig2c",),
+    control=Control(
+        "correlation and the corner exchanged",
+        swapped("scores", "manipulation", "corner", "correlated"),
+    ),
 )
 def autoencoder_corner(tables: Tables) -> Finding:
     scores = tables["scores"]
@@ -24,48 +32,62 @@ def autoencoder_corner(tables: Tables) -> Finding:
         f"Every run counts; the authors would have dropped the {(scores.error > ERROR_CUT).sum()} "
         f"of {len(scores)} with an error above {ERROR_CUT:g}."
     )
-    return Finding(gap.below(0), f"corner less correlated: {gap:+.3f}", note).if_solved(scores)
+    value = Value("corner less correlated", gap, "+.3f").below(0)
+    return Finding.of(value, note=note).if_solved(scores)
 
 
 @Claim(
     "range",
     "Sec 3",
     "The latents each encode half of a source",
-    test="A ReLU of one source explains 90% of the variance of 80% of active latents, on "
+    test=f"A ReLU of one source, with its kink in the middle third, {WELL_DESCRIBED} latents, on "
     "independent sources",
     paper_value="stated without a number",
     panels=("fig2c",),
+    control=Control(
+        "latents trained without the constraints",
+        lambda tables: {**tables, "latents": tables["unconstrained_latents"]},
+    ),
+    first=FirstTest(
+        f"A ReLU of one source {WELL_DESCRIBED} latents, on independent sources",
+        lambda tables: relus_describe(tables, "explained"),
+        "The first test counted straight lines, which are ReLUs with their kink at the edge.",
+    ),
 )
 def autoencoder_halves(tables: Tables) -> Finding:
-    latents, seeds = tables["latents"].query("active"), tables["latents"].seed.unique()
-    half, anywhere = (
-        estimate((latents[fit] >= 0.9).groupby(latents.seed).mean().reindex(seeds))
-        for fit in ("explained_half", "explained")
-    )
-    note = (
-        "The test is weaker than the statement: a line over a whole source is a ReLU too, and "
-        f"{(latents.kink.abs() > 0.45).sum()} of {len(latents)} kinks lie at the edge. With the "
-        f"kink held to the middle half of the range, the verdict is: {half.above(0.8)}."
-    )
-    value = f"share of active latents: {anywhere:.2f}; with a central kink: {half:.2f}"
-    finding = Finding(anywhere.above(0.8), value, note)
-    return finding.if_solved(independent(tables))
+    return relus_describe(tables, "explained_third")
 
 
 @Claim(
     "range",
     "App G",
     "Independent sources modularise with the constraints and not without",
-    test="CInfoM above 0.9 with and below 0.5 without",
-    paper_value="0.98 with; no number without",
+    test=f"CInfoM above {MODULAR} with and below {MIXED} without",
+    paper_value="0.98 with, read from Fig 2; no number without",
     panels=("fig2c",),
+    control=Control(
+        "runs without the constraints in place of those with them",
+        lambda tables: {**tables, "scores": tables["unconstrained"]},
+    ),
 )
 def autoencoder_constraints(tables: Tables) -> Finding:
-    runs = independent(tables), tables["unconstrained"]
-    held, free = (estimate(group.cinfom) for group in runs)
-    note = f"{(runs[0].cinfom > 0.9).sum()} of {len(runs[0])} constrained runs score above 0.9."
-    verdict = all_of(held.above(0.9), free.below(0.5))
-    return Finding(verdict, f"with: {held}; without: {free}", note).if_solved(pd.concat(runs))
+    held, free = independent(tables), tables["unconstrained"]
+    return Finding.of(
+        Value("with", estimate(held.cinfom)).above(MODULAR),
+        Value("without", estimate(free.cinfom)).below(MIXED),
+        note=f"{(held.cinfom > MODULAR).sum()} of {len(held)} constrained runs score above "
+        f"{MODULAR}.",
+    ).if_solved(pd.concat([held, free]))
+
+
+def relus_describe(tables: Tables, fit: str) -> Finding:
+    latents = tables["latents"].query("active")
+    note = (
+        f"With the kink left free, {(latents.kink.abs() > EDGE).sum()} of {len(latents)} kinks lie "
+        "at the edge, which makes the ReLU a straight line."
+    )
+    share = share_described(latents, fit, tables["latents"].seed.unique())
+    return Finding.of(share, note=note).if_solved(independent(tables))
 
 
 def independent(tables: Tables) -> pd.DataFrame:

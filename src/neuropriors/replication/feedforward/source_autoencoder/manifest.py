@@ -16,7 +16,10 @@ MANIFEST = Manifest(
         ),
         Analysis(
             "unconstrained",
-            {"unconstrained": "As scores, for runs that only reconstruct independent sources."},
+            {
+                "unconstrained": "As scores, for runs that only reconstruct independent sources.",
+                "unconstrained_latents": "As latents, for those runs.",
+            },
             groups=("unconstrained",),
         ),
     ),
@@ -32,6 +35,6 @@ MANIFEST = Manifest(
             size=(5.4, 3.5),
         ),
     ),
-    claim_tables=("scores", "latents", "unconstrained"),
+    claim_tables=("scores", "latents", "unconstrained", "unconstrained_latents"),
     resources=Resources(minutes=60),
 )

@@ -18,7 +18,8 @@ from neuropriors.replication.feedforward.source_autoencoder.settings import Meas
 
 KINKS = np.linspace(-0.5, 0.5, 41)  # across the whole of a centred source
 # With its kink at the edge a ReLU is a line over the whole source, so a half needs a central kink.
-CENTRAL_KINKS = np.linspace(-0.25, 0.25, 21)
+MIDDLE_HALF = np.linspace(-0.25, 0.25, 21)
+MIDDLE_THIRD = np.linspace(-1 / 6, 1 / 6, 15)
 
 
 def sweep(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -33,7 +34,10 @@ def sweep(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 
 def unconstrained(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    return {"unconstrained": scores(settings, data, runs)}
+    return {
+        "unconstrained": scores(settings, data, runs),
+        "unconstrained_latents": pd.concat(latent_fits(run, data["sources"]) for run in runs),
+    }
 
 
 def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> pd.DataFrame:
@@ -60,7 +64,8 @@ def latent_fits(run: Run, sources: Array) -> pd.DataFrame:
     """Each latent's best ReLU of one source: with its kink anywhere, and near the centre."""
     latents = run.arrays["latents"]
     return relu_fit(latents, sources, KINKS).assign(
-        explained_half=relu_fit(latents, sources, CENTRAL_KINKS).explained,
+        explained_half=relu_fit(latents, sources, MIDDLE_HALF).explained,
+        explained_third=relu_fit(latents, sources, MIDDLE_THIRD).explained,
         active=active_neurons(latents),
         latent=np.arange(latents.shape[1]),
         condition=run.condition,
