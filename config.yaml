@@ -382,6 +382,7 @@ experiments:
     paper:
       seeds: 10
       seeds_per_job: 5
+      more_genes: 100    # a second reading of `genes`, from the authors' later work
       data: {digits: mnist, shapes: fashion-mnist, validation: 5000}
       train:
         hidden_side: 28  # 784 hidden units
@@ -406,6 +407,7 @@ experiments:
         stopping: {most_steps: 1500, check_every: 250}
     smoke:
       seeds: 2
+      more_genes: 8
       train:
         hidden_side: 4
         genes: 5

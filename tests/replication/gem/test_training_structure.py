@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 import torch
 from pydantic import ValidationError
+from sklearn.preprocessing import scale
 
 from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.gem.architecture import build
 from neuropriors.replication.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.gem.images.sets import load_images
 from neuropriors.replication.gem.training_structure import claims
-from neuropriors.replication.gem.training_structure.distances import class_distances
+from neuropriors.replication.gem.training_structure.curves import trough_over_peak
+from neuropriors.replication.gem.training_structure.distances import class_distances, z_scored
 from neuropriors.replication.gem.training_structure.measure import activity, snapshots, wiring
 from neuropriors.replication.gem.training_structure.settings import Train
 from neuropriors.replication.gem.training_structure.train import train
@@ -85,6 +87,7 @@ CONTRADICTIONS = [
     ("within_distance", "sgem-10", "within", [1, 5, 4, 3]),
     ("between_distance", "sgem-10", "between", [1, 9, 9, 8.5]),
 ]
+ABSOLUTE = "absolute weights"
 CLAIMS = sorted({claim for claim, *_ in CONTRADICTIONS})
 
 
@@ -99,12 +102,12 @@ def tables(curves=AS_DESCRIBED, seeds=5, last=10_000, restart_noise=0.0):
             frames.append(noisy.assign(batches=[1, 10, 100, last], **about))
     table = pd.concat(frames).assign(images="mnist", failed=False, positive_q=lambda rows: rows.q)
     restarts = pd.concat([table.assign(q=table.q + sign * restart_noise) for sign in (-1, 1)])
-    return {"representation": table, "modularity": restarts}
+    return {"representation": table, "modularity": restarts, "z_scored": table.copy()}
 
 
 @pytest.mark.parametrize("claim", CLAIMS)
 def test_a_claim_holds_on_the_curves_described_but_not_on_one_seed_or_a_failed_run(claim):
-    judge = getattr(claims, claim)
+    judge = getattr(claims, claim).judge
     assert judge(tables()).verdict == "holds"
     assert judge(tables(seeds=1)).verdict == "inconclusive"
     spoilt = tables()
@@ -118,20 +121,50 @@ def test_a_claim_holds_on_the_curves_described_but_not_on_one_seed_or_a_failed_r
 @pytest.mark.parametrize(("claim", "condition", "column", "curve"), CONTRADICTIONS)
 def test_a_claim_fails_when_one_part_is_contradicted(claim, condition, column, curve):
     curves = AS_DESCRIBED | {condition: AS_DESCRIBED[condition] | {column: curve}}
-    assert getattr(claims, claim)(tables(curves)).verdict == "fails"
+    assert getattr(claims, claim).judge(tables(curves)).verdict == "fails"
 
 
 def test_a_peak_within_the_spread_of_restarts_is_no_peak():
-    assert claims.q_rises_falls(tables(restart_noise=0.05)).verdict == "fails"
+    assert claims.q_rises_falls(tables(restart_noise=0.05), graph=ABSOLUTE).verdict == "fails"
 
 
 def test_a_dead_network_spoils_only_the_claims_about_its_kind():
     dead = tables(AS_DESCRIBED | {"sgem-10": AS_DESCRIBED["sgem-10"] | {"accuracy": [0.1] * 4}})
-    assert claims.between_distance(dead).verdict == "inconclusive"
-    assert claims.q_rises_falls(dead).verdict == "holds"
+    assert claims.between_distance.judge(dead).verdict == "inconclusive"
+    assert claims.q_rises_falls.judge(dead).verdict == "holds"
 
 
 def test_short_training_decides_how_q_starts_but_not_how_it_ends():
-    assert claims.gem_q(tables(last=2000)).verdict == "holds"
-    finding = claims.q_rises_falls(tables(last=2000))
+    assert claims.gem_q.judge(tables(last=2000)).verdict == "holds"
+    finding = claims.q_rises_falls(tables(last=2000), graph=ABSOLUTE)
     assert finding.verdict == "inconclusive" and "so far: holds" in finding.note
+
+
+def test_an_early_overshoot_passes_the_present_test_and_not_the_first():
+    regrown = tables(AS_DESCRIBED | {"direct": AS_DESCRIBED["direct"] | {"within": [1, 5, 3, 9]}})
+    assert claims.within_distance.judge(regrown).verdict == "holds"
+    assert claims.within_distance.claim.first.function(regrown).verdict == "fails"
+
+
+def test_each_reading_reads_its_own_values():
+    made = tables()
+    made["modularity"]["q"] = made["modularity"].batches * 1e-6
+    made["z_scored"]["between"] = 1.0
+    assert claims.q_rises_falls.judge(made).depends_on == "graph"
+    assert claims.between_distance.judge(made).depends_on == "activity"
+
+
+@pytest.mark.parametrize("test", [claims.gem_q, claims.sgem_q], ids=lambda test: test.id)
+def test_a_control_fails_on_the_curves_described(test):
+    assert test.judge(test.claim.control.edit(tables())).verdict == "fails"
+
+
+def test_noise_alone_seldom_makes_a_level_curve_fall():
+    noisy = np.random.default_rng(0).uniform(0.5, 1.5, (40, 10, 55))
+    found = [trough_over_peak(pd.DataFrame(curve)).below(0.9) for curve in noisy]
+    assert found.count("holds") <= 3
+
+
+def test_z_scoring_is_scikit_learns():
+    activity = np.random.default_rng(0).normal(3, [1, 10, 0], (50, 3))
+    np.testing.assert_allclose(z_scored(activity), scale(activity), atol=1e-12)

@@ -11,7 +11,7 @@ from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import minibatches
 from neuropriors.replication.gem.transfer import claims, data, readouts, train
 from neuropriors.replication.gem.transfer.arms import ARMS
-from neuropriors.replication.gem.transfer.measure import measure
+from neuropriors.replication.gem.transfer.measure import measure, more_genes
 from neuropriors.replication.gem.transfer.settings import Data, Stopping
 from neuropriors.replication.gem.transfer.stopping import train_until_stalled
 from neuropriors.replication.gem.transfer.task import Task
@@ -162,6 +162,14 @@ def test_every_arm_is_scored_and_the_best_validated_rate_is_chosen(arrays, setti
         for group, own in settings.groups().items()
         for run in train.train(own, arrays, Shard(group, range(1)))
     ]
+    assert len({run.condition for run in runs}) == len(runs)
+    more = more_genes(settings.measure, arrays, [run for run in runs if "genes" in run.labels])
+    (more,) = more.values()
+    assert set(more.condition) == set(ARMS) - {"mlp-transfer", "mlp-direct"}
+    assert (
+        more[["protocol", "genes", "usual_genes"]].to_numpy().tolist() == [["authors", 8, 5]] * 10
+    )
+    runs = [run for run in runs if "genes" not in run.labels]
     tables = measure(settings.measure, arrays, runs)
     for _, rows in tables["scores"].groupby(["protocol", "task"]):
         assert sorted(rows.condition) == sorted(ARMS)
@@ -196,8 +204,10 @@ def made_up(change=(None, None, None, 0), shapes="fashion-mnist"):
         for arm, mean in zip(ARMS, means, strict=True)
         for noise in (-0.001, 0, 0.001)
     ]
-    constants = {"best_check": 0.9, "live_units": 40, "hidden_units": 784, "converged": True}
-    return {"scores": pd.DataFrame(rows).assign(**constants)}
+    constants = {"live_units": 40, "hidden_units": 784, "converged": True}
+    scores = pd.DataFrame(rows).assign(best_check=lambda runs: runs.accuracy, **constants)
+    more = scores[(scores.protocol == "authors") & ~scores.condition.str.startswith("mlp")]
+    return {"scores": scores, "more_genes": more.assign(genes=100, usual_genes=30)}
 
 
 @pytest.mark.parametrize(
@@ -213,6 +223,15 @@ def made_up(change=(None, None, None, 0), shapes="fashion-mnist"):
     ],
 )
 def test_a_claim_holds_on_the_papers_numbers_and_one_arm_can_fail_it(claim, spoiler):
-    assert claim(made_up()).verdict == "holds"
-    assert claim(made_up(spoiler)).verdict == "fails"
-    assert claim(made_up(spoiler, shapes="letters")).verdict == "inconclusive"
+    assert claim.judge(made_up()).verdict == "holds"
+    assert claim.judge(made_up(spoiler)).verdict == "fails"
+    assert claim.judge(made_up(spoiler, shapes="letters")).verdict == "inconclusive"
+
+
+def test_more_genes_and_the_best_check_are_readings_of_their_own():
+    tables = made_up(("authors", "sgem-evolution", "digits", 0.79))
+    tables["more_genes"]["best_check"] += 0.02
+    found = claims.sgem_transfer.judge(tables)
+    held = [reading for reading, finding in found.findings if finding.verdict == "holds"]
+    assert held == [{"genes": 100, "score": "best check"}]
+    assert (len(found.findings), found.depends_on) == (4, "genes, score")

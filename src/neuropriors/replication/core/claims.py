@@ -11,6 +11,7 @@ from neuropriors.replication.core.verdicts import Finding, Outcome
 
 Test = Callable[..., Finding]  # takes the tables, and a keyword for each open setting
 Reading = Mapping[str, Any]  # a value for each setting that the paper leaves open
+OpenSettings = Mapping[str, Sequence[Any] | Callable[[Tables], Sequence[Any]]]
 Kind = Literal["paper", "ours", "by construction"]
 
 
@@ -45,10 +46,9 @@ class Claim:
     test: str
     paper_value: str
     panels: tuple[str, ...]  # those that show the evidence
-    kind: Kind = "paper"
-    readings: Mapping[str, Sequence[Any] | Callable[[Tables], Sequence[Any]]] = field(
-        default_factory=dict
-    )
+    kind: OpenSettings = Mapping[str, Sequence[Any] | Callable[[Tables], Sequence[Any]]]
+Kind = "paper"
+    readings: OpenSettings = field(default_factory=dict)
     control: Control | str | None = None
     first: FirstTest | None = None
 

@@ -2,16 +2,18 @@
 
 from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, all_of, estimate
-from neuropriors.replication.gem.images.names import TITLES
+from neuropriors.replication.core.verdicts import Finding, Value, all_of, estimate
+from neuropriors.replication.gem.names import TITLES
+
+HELD = 0.5
 
 
 @Claim(
     "gem",
     "Sec D",
     "A one-layer GEM resembles PCA",
-    test="The span of its input genes holds at least half the image variance that as many "
-    "principal components hold",
+    test=f"The span of its input genes holds at least {HELD:.0%} of the image variance that as "
+    "many principal components hold",
     paper_value="argued, with no figure",
     panels=("x8",),
 )
@@ -28,8 +30,8 @@ def gem_pca(tables: Tables) -> Finding:
         return f"{means.loc[genes, column].min():.2f} to {means.loc[genes, column].max():.2f}"
 
     finding = Finding(
-        all_of(*(share.above(0.5) for share in held.values())),
-        f"at best {held[best]:.2f} of PCA's variance, with {best} genes",
+        all_of(*(share.above(HELD) for share in held.values())),
+        (Value(f"share of PCA's variance, at best ({best} genes)", held[best], ".2f").above(HELD),),
         f"On {TITLES[images]}, over gene counts: the trained genes hold {span('trained', 'held')}, "
         f"untrained ones {span('initial', 'held')}, and the learned change alone "
         f"{span('change', 'held')}. Regression on the trained genes recovers "

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.gem.images.names import ImageName
+from neuropriors.replication.gem.names import ImageName
 
 
 class Data(Slice):

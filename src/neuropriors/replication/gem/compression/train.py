@@ -9,7 +9,7 @@ from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.gem.architecture import Architecture, Kind
 from neuropriors.replication.gem.compression.settings import Group
-from neuropriors.replication.gem.images.names import CLASSES, SIDE
+from neuropriors.replication.gem.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import accuracy, classification, train_stack
 from neuropriors.replication.training.schedules import geometric

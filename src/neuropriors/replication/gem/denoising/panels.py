@@ -9,9 +9,8 @@ from matplotlib.image import AxesImage
 from neuropriors.arrays import Array
 from neuropriors.plotting.theme import UNSIGNED, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.gem.encodings import ENCODINGS
 from neuropriors.replication.gem.image_tables import images_of
-from neuropriors.replication.gem.images.names import CLASSES, TITLES
+from neuropriors.replication.gem.names import CLASSES, ENCODINGS, TITLES
 from neuropriors.replication.plotting.weights import image_grid, weight_grid
 
 INK = "gray_r"

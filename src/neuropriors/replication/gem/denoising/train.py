@@ -11,7 +11,7 @@ from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture
 from neuropriors.replication.gem.denoising.data import corrupt
 from neuropriors.replication.gem.denoising.settings import Train
-from neuropriors.replication.gem.images.names import SIDE
+from neuropriors.replication.gem.names import SIDE
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import (
     SAMPLES_AT_ONCE,

@@ -1,9 +1,9 @@
 """Is S-GEM's hidden layer alone in having spatial structure?"""
 
-from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, all_of, difference, estimate
-from neuropriors.replication.gem.encodings import ENCODINGS
+from neuropriors.replication.core.verdicts import Finding, Value, all_of, difference, estimate
+from neuropriors.replication.gem.names import ENCODINGS
 
 SOLVED = 0.8  # the accuracy below which a classifier has not learned its task
 
@@ -15,6 +15,8 @@ SOLVED = 0.8  # the accuracy below which a classifier has not learned its task
     test="Moran's I across neighbouring hidden neurons is higher than for each other encoding",
     paper_value="S-GEM alone, judged by eye",
     panels=("s3a", "s3b", "s3c", "s3d"),
+    kind="by construction",
+    control=Control("GEM in place of S-GEM", swapped("scores", "condition", "gem", "sgem")),
 )
 def spatial_weights(tables: Tables) -> Finding:
     scores = tables["scores"]
@@ -23,7 +25,9 @@ def spatial_weights(tables: Tables) -> Finding:
     within = scores.groupby("condition").moran_within.mean()
     return Finding(
         all_of(*(lead.above(0) for lead in leads)),
-        "; ".join(f"{name} {estimate(across[kind]):.2f}" for kind, name in ENCODINGS.items()),
+        tuple(
+            Value(name, estimate(across[kind]), ".2f") for kind, name in reversed(ENCODINGS.items())
+        ),
         "S-GEM's weights are smooth by construction, before any training. Within a neuron, I is "
         + ", ".join(f"{within[kind]:.2f} for {name}" for kind, name in ENCODINGS.items())
         + ".",

@@ -7,7 +7,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.gem.image_tables import images_of
-from neuropriors.replication.gem.images.names import CLASSES, TITLES
+from neuropriors.replication.gem.names import CLASSES, TITLES
 from neuropriors.replication.plotting.weights import weight_grid
 
 

@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, exactly
+from neuropriors.replication.core.verdicts import Finding, Value
 
 
 @Claim(
@@ -17,16 +17,16 @@ from neuropriors.replication.core.verdicts import Finding, exactly
 def four_genes(tables: Tables) -> Finding:
     regions = tables["regions"].assign(as_stated=lambda rows: rows.found == rows.stated)
     drawn = regions[regions.drawn]
-    counts = drawn.groupby("family").as_stated.agg(lambda rules: f"{rules.sum()} of {len(rules)}")
+    tiles, filters = (drawn.as_stated[drawn.family == family] for family in ("and", "or"))
     works = regions.groupby("width").as_stated.all()
 
     def widths(outcome: bool) -> str:
         return ", ".join(f"{width:g}" for width in works.index[works == outcome]) or "none tried"
 
-    return Finding(
-        exactly(drawn.as_stated.all()),
-        f"{counts['and']} tiles and {counts['or']} filters",
-        f"At a width of {drawn.width.iloc[0]:g}, regions overlap their tiles and shapes by "
+    return Finding.of(
+        Value(f"tiles, of {len(tiles)}", tiles.sum(), "d").passes(tiles.all()),
+        Value(f"filters, of {len(filters)}", filters.sum(), "d").passes(filters.all()),
+        note=f"At a width of {drawn.width.iloc[0]:g}, regions overlap their tiles and shapes by "
         f"{drawn.overlap.min():.2f} to {drawn.overlap.max():.2f}. Widths that pass: "
         f'{widths(True)}; that fail: {widths(False)}. An "and" rule must also exclude the genes '
         "that it does not name.",

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 
 from neuropriors.arrays import Array
-from neuropriors.replication.gem.images.names import SIDE
+from neuropriors.replication.gem.names import SIDE
 
 LETTERS = "ABCDEFGHIJ"
 FONTS = (

@@ -10,7 +10,7 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.replication.gem.images.idx import FULL_SETS, read_idx
 from neuropriors.replication.gem.images.letters import draw_letters
-from neuropriors.replication.gem.images.names import CLASSES, STAND_INS, TITLES
+from neuropriors.replication.gem.names import CLASSES, STAND_INS, TITLES
 
 STAND_IN_TRAIN, STAND_IN_TEST = 4000, 1000
 

@@ -1,8 +1,4 @@
-"""The claims of section E.
-
-A condition's peak is the snapshot at which its mean curve is highest, since each run's own maximum
-would be raised by noise. Verdicts on Q use |W|; notes give the outcome on positive weights alone.
-"""
+"""The claims of section E."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,18 +7,47 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, all_of, difference, estimate, of_parts
-from neuropriors.replication.gem.images.names import TITLES
+from neuropriors.replication.core.verdicts import (
+    Estimate,
+    Finding,
+    Value,
+    all_of,
+    difference,
+    estimate,
+)
+from neuropriors.replication.gem.names import TITLES
+from neuropriors.replication.gem.training_structure.curves import (
+    curves,
+    last_over_peak,
+    named,
+    peak,
+    trough_over_peak,
+)
 from neuropriors.replication.gem.training_structure.settings import FEW_GENES, MANY_GENES
 
-PAPER_BATCHES = 10_000
-OVERSHOOT = 0.9  # a curve overshoots if it ends below this share of its peak
-TWICE_CHANCE = 0.2
+ShareLeft = Callable[[pd.DataFrame], Estimate]
 
-# A condition's values, seeds x snapshots, by the condition's name.
-Curves = dict[str, pd.DataFrame]
+PAPER_BATCHES = 10_000
+TWICE_CHANCE = 0.2
+NEAR_90 = 0.85, 0.95
+FALL = 0.1  # of its peak, by which a curve must fall to have overshot
+
+Q_COLUMNS = {"absolute weights": "q", "positive weights": "positive_q"}
+DISTANCE_TABLES = {"as it is": "representation", "z-scored": "z_scored"}
+GRAPHS, ACTIVITIES = {"graph": tuple(Q_COLUMNS)}, {"activity": tuple(DISTANCE_TABLES)}
+MISSED = "It compared only the last value with the highest, and so missed early overshoots."
+
+
+def direct_in_place_of(kind: str) -> Callable[[Tables], Tables]:
+    """Exchange the direct network's Q with that of the encoded one that has most genes."""
+
+    def edit(tables: Tables) -> Tables:
+        encoded = named(tables["representation"], kind)[-1]
+        return swapped("modularity", "condition", "direct", encoded)(tables)
+
+    return edit
 
 
 @Claim(
@@ -33,50 +58,50 @@ Curves = dict[str, pd.DataFrame]
     "seeds and over Louvain's restarts",
     paper_value="rises over batches 8 to 40, then declines slowly",
     panels=("s6a",),
+    readings=GRAPHS,
 )
-def q_rises_falls(tables: Tables) -> Finding:
-    def test(column: str) -> Finding:
-        direct = tables["modularity"].query("kind == 'direct'")
-        q = curves(direct, column)["direct"]
-        top, first, last = peak(q), q.columns[0], q.columns[-1]
-        over_restarts = direct.groupby(["batches", "seed"])[column].var().groupby("batches").mean()
-        spread = np.sqrt(np.fmax(*(v[[first, top, last]].mean() for v in (q.var(), over_restarts))))
-        rise, fall = estimate(q[top] - q[first]), estimate(q[top] - q[last])
-        return of_parts(
-            {"the rise": rise.above(spread), "the fall": fall.above(spread)},
-            f"peak at batch {top}: rise {rise}, fall {fall}, spread {spread:.3f}",
-        )
-
-    return after_full_training(tables, on_both_graphs(test), "direct")
+def q_rises_falls(tables: Tables, graph: str) -> Finding:
+    direct, column = tables["modularity"].query("kind == 'direct'"), Q_COLUMNS[graph]
+    q = curves(direct, column)["direct"]
+    top, first, last = peak(q), q.columns[0], q.columns[-1]
+    over_restarts = direct.groupby(["batches", "seed"])[column].var().groupby("batches").mean()
+    spread = np.sqrt(np.fmax(*(v[[first, top, last]].mean() for v in (q.var(), over_restarts))))
+    finding = Finding.of(
+        Value("fall", estimate(q[top] - q[last])).above(spread),
+        Value("rise", estimate(q[top] - q[first])).above(spread),
+        Value("spread", spread),
+        Value("peak at batch", top, "d"),
+    )
+    return after_full_training(tables, finding, "direct")
 
 
 @Claim(
     "gem",
     "Fig S6d",
     "A direct network's Q peaks near 90% accuracy, and an encoded one's at a lower accuracy",
-    test="Accuracy at the peak is between 85% and 95% for direct, and lower than that for GEM "
-    "and S-GEM at their largest gene count",
+    test=f"Accuracy at the peak is between {NEAR_90[0]:.0%} and {NEAR_90[1]:.0%} for direct, and "
+    "lower than that for GEM and S-GEM at their largest gene count",
     paper_value="peak at 90% for direct; lower for GEM and S-GEM",
     panels=("s6d",),
+    readings=GRAPHS,
 )
-def q_accuracy(tables: Tables) -> Finding:
-    accuracy = curves(tables["representation"], "accuracy")
+def q_accuracy(tables: Tables, graph: str) -> Finding:
+    runs = tables["representation"]
+    accuracy, q = curves(runs, "accuracy"), curves(tables["modularity"], Q_COLUMNS[graph])
 
-    def test(column: str) -> Finding:
-        q = curves(tables["modularity"], column)
-        # Here each run has its own peak, so that the interval shows how ill-defined a flat one is.
-        at_peak = {
-            name: [accuracy[name].loc[place] for place in q[name].fillna(0).idxmax(axis=1).items()]
-            for name in ("direct", named(tables, "gem")[-1], named(tables, "sgem")[-1])
-        }
-        direct = at_peak["direct"]
-        lower = {name: difference(values, direct).below(0) for name, values in at_peak.items()}
-        return of_parts(
-            lower | {"direct": estimate(direct).between(0.85, 0.95)},
-            "; ".join(f"{name} {estimate(values):.2f}" for name, values in at_peak.items()),
-        )
+    def at_peak(name: str) -> list[float]:
+        # Each run has its own peak, so that the interval shows how ill-defined a flat one is.
+        return [accuracy[name].loc[place] for place in q[name].fillna(0).idxmax(axis=1).items()]
 
-    return after_full_training(tables, on_both_graphs(test), "direct", "gem", "sgem")
+    direct = at_peak("direct")
+    finding = Finding.of(
+        Value("direct", estimate(direct), ".2f").between(*NEAR_90),
+        *(
+            Value(f"{name} less direct", difference(at_peak(name), direct), "+.2f").below(0)
+            for name in (named(runs, "gem")[-1], named(runs, "sgem")[-1])
+        ),
+    )
+    return after_full_training(tables, finding, "direct", "gem", "sgem")
 
 
 @Claim(
@@ -86,19 +111,16 @@ def q_accuracy(tables: Tables) -> Finding:
     test="That order at the first batch",
     paper_value="3 or 5 genes > 10 or more > direct",
     panels=("s6b",),
+    readings=GRAPHS,
+    control=Control("direct and the largest GEM exchanged", direct_in_place_of("gem")),
 )
-def gem_q(tables: Tables) -> Finding:
-    few, many = named(tables, "gem", most=FEW_GENES), named(tables, "gem", least=MANY_GENES)
-    pairs = [*product(few, many), *product(named(tables, "gem"), ["direct"])]
-
-    def test(column: str) -> Finding:
-        first = {name: q[1] for name, q in curves(tables["modularity"], column).items()}
-        return of_parts(
-            {f"{a} above {b}": difference(first[a], first[b]).above(0) for a, b in pairs},
-            "; ".join(f"{name} {estimate(first[name])}" for name in [*few, *many, "direct"]),
-        )
-
-    return after_training(tables, on_both_graphs(test), "direct", "gem")
+def gem_q(tables: Tables, graph: str) -> Finding:
+    runs = tables["representation"]
+    few, many = named(runs, "gem", most=FEW_GENES), named(runs, "gem", least=MANY_GENES)
+    q = curves(tables["modularity"], Q_COLUMNS[graph])
+    pairs = [*product(few, many), *product(named(runs, "gem"), ["direct"])]
+    leads = {f"{a} over {b}": difference(q[a][1], q[b][1]) for a, b in pairs}
+    return after_training(tables, all_positive(leads), "direct", "gem")
 
 
 @Claim(
@@ -109,24 +131,22 @@ def gem_q(tables: Tables) -> Finding:
     "training is smaller with 3 or 5 genes",
     paper_value="returns to its first level; stable with 3 or 5 genes",
     panels=("s6b",),
+    readings=GRAPHS,
 )
-def gem_q_relaxes(tables: Tables) -> Finding:
-    few, many = named(tables, "gem", most=FEW_GENES), named(tables, "gem", least=MANY_GENES)
-
-    def test(column: str) -> Finding:
-        q = curves(tables["modularity"], column)
-        parts, values = {}, []
-        for name in many:
-            first, top, last = q[name][1], q[name][peak(q[name])], q[name].iloc[:, -1]
-            parts[f"{name} relaxing"] = estimate((top - first) - (last - first).abs()).above(0)
-            values.append(f"{name} {estimate(top - first):+.3f} and {estimate(last - first):+.3f}")
-        ranges = {name: np.ptp(q[name].to_numpy(), axis=1) for name in [*few, *many]}
-        for a, b in product(few, many):
-            parts[f"{a} flatter than {b}"] = difference(ranges[a], ranges[b]).below(0)
-        spans = ", ".join(f"{name} {estimate(span)}" for name, span in ranges.items())
-        return of_parts(parts, f"peak and last, less first: {', '.join(values)}; range: {spans}")
-
-    return after_full_training(tables, on_both_graphs(test), "gem")
+def gem_q_relaxes(tables: Tables, graph: str) -> Finding:
+    runs = tables["representation"]
+    few, many = named(runs, "gem", most=FEW_GENES), named(runs, "gem", least=MANY_GENES)
+    q = curves(tables["modularity"], Q_COLUMNS[graph])
+    values = []
+    for name in many:
+        first, top, last = q[name][1], q[name][peak(q[name])], q[name].iloc[:, -1]
+        relaxation = estimate((top - first) - (last - first).abs())
+        values.append(Value(f"{name} relaxes by", relaxation, "+.3f").above(0))
+    ranges = {name: np.ptp(q[name].to_numpy(), axis=1) for name in [*few, *many]}
+    for a, b in product(few, many):
+        excess = difference(ranges[a], ranges[b])
+        values.append(Value(f"range of {a} less {b}", excess, "+.3f").below(0))
+    return after_full_training(tables, Finding.of(*values), "gem")
 
 
 @Claim(
@@ -136,83 +156,89 @@ def gem_q_relaxes(tables: Tables) -> Finding:
     test="Q is higher at every snapshot",
     paper_value="high throughout",
     panels=("s6c",),
+    readings=GRAPHS,
+    control=Control("direct and the largest S-GEM exchanged", direct_in_place_of("sgem")),
 )
-def sgem_q(tables: Tables) -> Finding:
-    def test(column: str) -> Finding:
-        q = curves(tables["modularity"], column)
-        gaps = {
-            (name, batches): difference(q[name][batches], q["direct"][batches])
-            for name, batches in product(named(tables, "sgem"), q["direct"].columns)
-        }
-        name, batches = min(gaps, key=lambda key: gaps[key].mean)
-        return Finding(
-            all_of(*(gap.above(0) for gap in gaps.values())),
-            f"least lead over direct {gaps[name, batches]:+.3f}, for {name} at batch {batches}",
-        )
+def sgem_q(tables: Tables, graph: str) -> Finding:
+    q = curves(tables["modularity"], Q_COLUMNS[graph])
+    leads = {
+        f"{name} over direct at batch {batches}": difference(q[name][batches], q["direct"][batches])
+        for name, batches in product(named(tables["representation"], "sgem"), q["direct"].columns)
+    }
+    return after_training(tables, all_positive(leads), "direct", "sgem")
 
-    return after_training(tables, on_both_graphs(test), "direct", "sgem")
+
+def within_overshoots(
+    tables: Tables, activity: str = "as it is", left: ShareLeft = last_over_peak
+) -> Finding:
+    runs = tables["representation"]
+    each = curves(tables[DISTANCE_TABLES[activity]], "within")
+    falling = ["direct", *named(runs, "gem", least=MANY_GENES)]
+    finding = Finding.of(
+        *(Value(name, left(each[name]), ".2f").below(1 - FALL) for name in falling),
+        *(Value(name, left(each[name]), ".2f").above(1 - FALL) for name in named(runs, "sgem")),
+        note="Each value is the share of the peak that is left.",
+    )
+    return after_full_training(tables, finding, "direct", "gem", "sgem")
+
+
+def between_overshoots(
+    tables: Tables, activity: str = "as it is", left: ShareLeft = last_over_peak
+) -> Finding:
+    each = curves(tables[DISTANCE_TABLES[activity]], "between")
+    falling = named(tables["representation"], "sgem", least=MANY_GENES)
+    finding = Finding.of(
+        *(Value(name, left(each[name]), ".2f").below(1 - FALL) for name in falling),
+        note="Each value is the share of the peak that is left.",
+    )
+    return after_full_training(tables, finding, "sgem")
 
 
 @Claim(
     "gem",
     "Fig S7",
     "Within-class distance overshoots for direct and GEM, and plateaus for S-GEM",
-    test="The last value is under 90% of the peak for direct and for GEM with 10 or more "
-    "genes, and above that for S-GEM",
+    test=f"The distance falls by {FALL:.0%} or more from some earlier peak for direct and for GEM "
+    f"with {MANY_GENES} or more genes, and not for S-GEM",
     paper_value="direct and GEM overshoot; S-GEM plateaus",
     panels=("s7a", "s7b", "s7c"),
+    readings=ACTIVITIES,
+    first=FirstTest(
+        f"The last value is under {1 - FALL:.0%} of the peak for direct and for GEM with "
+        f"{MANY_GENES} or more genes, and above that for S-GEM",
+        within_overshoots,
+        MISSED,
+    ),
 )
-def within_distance(tables: Tables) -> Finding:
-    falling = ["direct", *named(tables, "gem", least=MANY_GENES)]
-    finding = overshoots(tables, "within", falling, level=named(tables, "sgem"))
-    return after_full_training(tables, finding, "direct", "gem", "sgem")
+def within_distance(tables: Tables, activity: str) -> Finding:
+    return within_overshoots(tables, activity, trough_over_peak)
 
 
 @Claim(
     "gem",
     "Fig S7",
     "Between-class distance overshoots for S-GEM",
-    test="The last value is under 90% of the peak for S-GEM with 10 or more genes",
+    test=f"The distance falls by {FALL:.0%} or more from some earlier peak for S-GEM with "
+    f"{MANY_GENES} or more genes",
     paper_value="S-GEM overshoots",
     panels=("s7f",),
+    readings=ACTIVITIES,
+    first=FirstTest(
+        f"The last value is under {1 - FALL:.0%} of the peak for S-GEM with {MANY_GENES} or more "
+        "genes",
+        between_overshoots,
+        MISSED,
+    ),
 )
-def between_distance(tables: Tables) -> Finding:
-    finding = overshoots(tables, "between", named(tables, "sgem", least=MANY_GENES), level=[])
-    return after_full_training(tables, finding, "sgem")
+def between_distance(tables: Tables, activity: str) -> Finding:
+    return between_overshoots(tables, activity, trough_over_peak)
 
 
-def overshoots(tables: Tables, column: str, falling: list[str], level: list[str]) -> Finding:
-    """Whether the `falling` conditions end well below their peak, and the `level` ones do not."""
-    each = curves(tables["representation"], column)
-    kept = {name: estimate(curve.iloc[:, -1] / curve[peak(curve)]) for name, curve in each.items()}
-    parts = {name: kept[name].below(OVERSHOOT) for name in falling}
-    parts |= {name: kept[name].above(OVERSHOOT) for name in level}
-    means = {name: each[name].mean() for name in [*falling, *level]}
-    shares = "; ".join(f"{name} {kept[name]:.2f}" for name in means)
-    # A curve can overshoot early and then grow with the weights, which the test doesn't see.
-    dips = ", ".join(f"{name} {(mean / mean.cummax()).min():.2f}" for name, mean in means.items())
-    return of_parts(parts, f"last over peak: {shares}", f"Lowest over any earlier peak: {dips}.")
-
-
-def curves(table: pd.DataFrame, column: str) -> Curves:
-    means = table.groupby(["condition", "seed", "batches"])[column].mean()
-    return {name: means[name].unstack() for name in table.condition.unique()}
-
-
-def peak(curve: pd.DataFrame) -> int:
-    return curve.mean().fillna(-np.inf).idxmax()
-
-
-def named(tables: Tables, kind: str, least: int = 0, most: float = np.inf) -> list[str]:
-    """The conditions of a kind whose gene counts lie in a range, fewest genes first."""
-    runs = tables["representation"].sort_values("genes")
-    return list(runs[(runs.kind == kind) & runs.genes.between(least, most)].condition.unique())
-
-
-def on_both_graphs(test: Callable[[str], Finding]) -> Finding:
-    found, other = test("q"), test("positive_q")
-    reading = f"On positive weights alone: {other.verdict} ({other.our_value})."
-    return replace(found, note=f"{found.note} {reading}".strip())
+def all_positive(leads: dict[str, Estimate]) -> Finding:
+    """The finding on many comparisons that must all hold. It shows the closest."""
+    closest = min(leads, key=lambda name: leads[name].mean)
+    shown = Value(f"least lead, {closest}", leads[closest], "+.3f").above(0)
+    return Finding(all_of(*(lead.above(0) for lead in leads.values())), (shown,))
 
 
 def after_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:

@@ -25,6 +25,12 @@ def principal_axes(samples: Array, count: int) -> tuple[Array, Array]:
     return variances[::-1], directions[:, ::-1]
 
 
+def z_scored(activity: Array) -> Array:
+    """Each neuron with mean 0 and variance 1 over the samples. A constant one is 0 throughout."""
+    centred = activity - activity.mean(axis=0)
+    return centred / np.where(np.ptp(activity, axis=0) == 0, np.inf, centred.std(axis=0))
+
+
 def class_distances(activity: Array, labels: Array, components: int) -> ClassDistances:
     """Distances in the top principal components of `activity`, which is samples x neurons.
 

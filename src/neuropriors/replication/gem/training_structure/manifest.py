@@ -32,7 +32,10 @@ MANIFEST = Manifest(
         Analysis("wiring", {"modularity": "Q for one run, snapshot and restart of Louvain."}),
         Analysis(
             "activity",
-            {"representation": "Test accuracy and class distances for one run and snapshot."},
+            {
+                "representation": "Test accuracy and class distances for one run and snapshot.",
+                "z_scored": "The same distances with each neuron z-scored.",
+            },
         ),
     ),
     panels=(
@@ -60,6 +63,6 @@ MANIFEST = Manifest(
         *distance_panels(("s7a", "s7b", "s7c"), "Within", "one class"),
         *distance_panels(("s7d", "s7e", "s7f"), "Between", "different classes"),
     ),
-    claim_tables=("modularity", "representation"),
+    claim_tables=("modularity", "representation", "z_scored"),
     resources=Resources(mem_mb=3000, minutes=30),
 )

@@ -15,7 +15,7 @@ from neuropriors.replication.gem.architecture import Architecture
 from neuropriors.replication.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import accuracy, pixels
-from neuropriors.replication.gem.training_structure.distances import class_distances
+from neuropriors.replication.gem.training_structure.distances import class_distances, z_scored
 from neuropriors.replication.gem.training_structure.settings import Measure
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
     images = pixels(torch.tensor(data["test_images"][: settings.distance_images]))
     labels = data["test_labels"][: settings.distance_images]
-    rows = []
+    rows, z_rows = [], []
     for done, run in enumerate(runs):
         log.info("run %d of %d", done + 1, len(runs))
         networks = snapshots(run)
@@ -54,8 +54,13 @@ def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
             distances = class_distances(neurons, labels, settings.components)
             found = {"batches": batches, "accuracy": score, **vars(distances)}
             rows.append(describe(run, data) | found)
+            distances = class_distances(z_scored(neurons), labels, settings.components)
+            z_rows.append(describe(run, data) | {"batches": batches, **vars(distances)})
     table = pd.DataFrame(rows)
-    return {"representation": table.assign(ratio=table.within / table.between)}
+    return {
+        "representation": table.assign(ratio=table.within / table.between),
+        "z_scored": pd.DataFrame(z_rows),
+    }
 
 
 def snapshots(run: Run) -> Stack:

@@ -11,8 +11,7 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.gem.encodings import ENCODINGS
-from neuropriors.replication.gem.images.names import TITLES
+from neuropriors.replication.gem.names import ENCODINGS, TITLES
 from neuropriors.replication.plotting.curves import mean_curve
 
 LABELS = {

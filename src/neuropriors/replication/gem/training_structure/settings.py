@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.gem.images.names import ImageName
+from neuropriors.replication.gem.names import ImageName
 
 # The supplement calls a genome under-parameterised with 3 or 5 genes, and not from 10 up.
 FEW_GENES, MANY_GENES = 5, 10

@@ -7,7 +7,7 @@ import numpy as np
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture, Kind
-from neuropriors.replication.gem.images.names import CLASSES, SIDE
+from neuropriors.replication.gem.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.training import classification, train_with_snapshots
 from neuropriors.replication.gem.training_structure.settings import Train

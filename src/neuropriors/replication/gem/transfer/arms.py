@@ -25,3 +25,4 @@ OTHER_TASK = {"digits": "shapes", "shapes": "digits"}
 
 # Each group trains one model on one task.
 SOURCES = {f"{m}-from-{task}": (m, task) for m in ("mlp", "sgem") for task in OTHER_TASK}
+MORE_GENES_SOURCES = {f"more-genes-from-{task}": task for task in OTHER_TASK}

@@ -3,8 +3,8 @@
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
 
 ARMS = (
-    "of the seven arms under the authors' protocol: a transferred MLP, two untrained and two "
-    "transferred S-GEMs, and both models trained on the task itself."
+    "of the seven arms under the public scripts' protocol: a transferred MLP, two untrained and "
+    "two transferred S-GEMs, and both models trained on the task itself."
 )
 
 MANIFEST = Manifest(
@@ -15,6 +15,12 @@ MANIFEST = Manifest(
                 "scores": "One arm's test accuracy and live units, for a protocol, task and seed.",
                 "tuning": "One learning rate that the controlled protocol tried for a run.",
             },
+            groups=("mlp-from-*", "sgem-from-*"),
+        ),
+        Analysis(
+            "more_genes",
+            {"more_genes": "The same scores of S-GEM's arms, with more genes."},
+            groups=("more-genes-from-*",),
         ),
     ),
     panels=(
@@ -42,6 +48,6 @@ MANIFEST = Manifest(
             size=(10.0, 3.6),
         ),
     ),
-    claim_tables=("scores",),
+    claim_tables=("scores", "more_genes"),
     resources=Resources(mem_mb=3000, minutes=30),
 )

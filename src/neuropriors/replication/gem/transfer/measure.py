@@ -1,5 +1,7 @@
 """Every arm's scores, and what each learning rate did in the controlled protocol."""
 
+from typing import Any
+
 import pandas as pd
 
 from neuropriors.arrays import Arrays
@@ -10,20 +12,34 @@ from neuropriors.replication.gem.transfer.arms import MODEL_OF
 
 
 def measure(settings: Slice, data: Arrays, runs: list[Run]) -> Tables:
-    scores, tuning = [], []
-    for run in runs:
-        protocol, arm, task = (run.labels[name] for name in ("protocol", "arm", "task"))
-        label = {"seed": run.seed, "task": task, "images": data[f"{task}_name"].item()}
-        numbers = {name: array.item() for name, array in run.arrays.items() if array.ndim == 0}
-        scores.append(
-            {"condition": arm, "protocol": protocol, **label, "failed": run.failed, **numbers}
-        )
-        if "rates" in run.arrays:
-            columns = {
+    tuning = [
+        pd.DataFrame(
+            {"condition": MODEL_OF[run.labels["arm"]], **scored_on(run, data)}
+            | {
                 "rate": run.arrays["rates"],
                 "validation_accuracy": run.arrays["rate_accuracies"],
                 "live_units": run.arrays["rate_live_units"],
-                "chosen": run.arrays["rates"] == numbers["source_rate"],
+                "chosen": run.arrays["rates"] == run.arrays["source_rate"],
             }
-            tuning.append(pd.DataFrame({"condition": MODEL_OF[arm], **label, **columns}))
-    return {"scores": pd.DataFrame(scores), "tuning": pd.concat(tuning, ignore_index=True)}
+        )
+        for run in runs
+        if "rates" in run.arrays
+    ]
+    scores = pd.DataFrame(score(run, data) for run in runs)
+    return {"scores": scores, "tuning": pd.concat(tuning, ignore_index=True)}
+
+
+def more_genes(settings: Slice, data: Arrays, runs: list[Run]) -> Tables:
+    genes = {name: runs[0].labels[name] for name in ("genes", "usual_genes")}
+    return {"more_genes": pd.DataFrame(score(run, data) | genes for run in runs)}
+
+
+def score(run: Run, data: Arrays) -> dict[str, Any]:
+    arm = {"condition": run.labels["arm"], "protocol": run.labels["protocol"]}
+    numbers = {name: array.item() for name, array in run.arrays.items() if array.ndim == 0}
+    return arm | scored_on(run, data) | {"failed": run.failed} | numbers
+
+
+def scored_on(run: Run, data: Arrays) -> dict[str, Any]:
+    task = run.labels["task"]
+    return {"seed": run.seed, "task": task, "images": data[f"{task}_name"].item()}

@@ -9,7 +9,7 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.gem.images.names import TITLES
+from neuropriors.replication.gem.names import TITLES
 from neuropriors.replication.gem.transfer.arms import ARMS, MODEL_OF, OTHER_TASK
 from neuropriors.replication.plotting.curves import mean_curve
 

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.gem.images.names import ImageName
-from neuropriors.replication.gem.transfer.arms import SOURCES
+from neuropriors.replication.gem.names import ImageName
+from neuropriors.replication.gem.transfer.arms import MORE_GENES_SOURCES, SOURCES
 
 Rates = Annotated[tuple[PositiveFloat, ...], Field(min_length=1)]
 
@@ -34,7 +34,7 @@ class Stopping(Slice):
 
 
 class Authors(Slice):
-    """The learning rates of the authors' protocol."""
+    """The learning rates of the authors' public scripts."""
 
     source_lr: PositiveFloat
     mlp_readout_lr: PositiveFloat
@@ -60,9 +60,18 @@ class Train(Slice):
     controlled: Controlled
 
 
+class MoreGenes(Slice):
+    """What the second reading of the gene count sees."""
+
+    train: Train
+    genes: PositiveInt
+
+
 class Settings(TrainedExperiment):
     data: Data
     train: Train
+    more_genes: PositiveInt
 
     def groups(self) -> Mapping[str, Slice]:
-        return dict.fromkeys(SOURCES, self.train)
+        more = MoreGenes(train=self.train, genes=self.more_genes)
+        return {**dict.fromkeys(SOURCES, self.train), **dict.fromkeys(MORE_GENES_SOURCES, more)}

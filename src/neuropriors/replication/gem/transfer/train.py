@@ -2,16 +2,21 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture
-from neuropriors.replication.gem.images.names import CLASSES, SIDE
+from neuropriors.replication.gem.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.transfer.arms import MODEL_OF, OTHER_TASK, SOURCES
+from neuropriors.replication.gem.transfer.arms import (
+    MODEL_OF,
+    MORE_GENES_SOURCES,
+    OTHER_TASK,
+    SOURCES,
+)
 from neuropriors.replication.gem.transfer.readouts import (
     Readout,
     evolving_readout,
@@ -21,7 +26,7 @@ from neuropriors.replication.gem.transfer.readouts import (
     hidden_activity,
     kept_readout,
 )
-from neuropriors.replication.gem.transfer.settings import Train
+from neuropriors.replication.gem.transfer.settings import MoreGenes, Train
 from neuropriors.replication.gem.transfer.stopping import Trained, train_until_stalled
 from neuropriors.replication.gem.transfer.task import Task
 from neuropriors.replication.training.ensemble import find_device
@@ -69,17 +74,33 @@ class Sources:
         return self.done[architecture, rate]
 
 
-def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
-    """Conditions are PROTOCOL/ARM/TASK, where TASK is the one that the arm is scored on."""
+def train(settings: Train | MoreGenes, data: Arrays, shard: Shard) -> list[Run]:
+    """A run's labels are its `protocol`, its `arm`, and the `task` that the arm is scored on."""
+    if isinstance(settings, MoreGenes):
+        return with_more_genes(settings, data, shard)
     model, name = SOURCES[shard.group]
-    source, target = (
-        Task.load(n, data, find_device(shard.device)) for n in (name, OTHER_TASK[name])
-    )
+    source, target = tasks(name, data, shard)
     sources = Sources(source, shard, settings)
     return [
         *authors_protocol(model, sources, target),
         *controlled_protocol(model, sources, target),
     ]
+
+
+def with_more_genes(settings: MoreGenes, data: Arrays, shard: Shard) -> list[Run]:
+    """S-GEM's arms under the authors' protocol, which are all that the claims read of it."""
+    source, target = tasks(MORE_GENES_SOURCES[shard.group], data, shard)
+    sources = Sources(source, shard, settings.train.model_copy(update={"genes": settings.genes}))
+    genes = {"genes": settings.genes, "usual_genes": settings.train.genes}
+    return [
+        replace(run, condition=f"more-genes/{run.condition}", labels=run.labels | genes)
+        for run in authors_protocol("sgem", sources, target)
+    ]
+
+
+def tasks(source: str, data: Arrays, shard: Shard) -> tuple[Task, Task]:
+    device = find_device(shard.device)
+    return Task.load(source, data, device), Task.load(OTHER_TASK[source], data, device)
 
 
 def authors_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run]:

@@ -1,6 +1,8 @@
-"""The image sets by name. Light enough for settings, panels and claims to import."""
+"""The encodings and the image sets by name. Light enough for settings to import."""
 
 from typing import Literal
+
+ENCODINGS = {"direct": "direct", "random_basis": "random basis", "gem": "GEM", "sgem": "S-GEM"}
 
 ImageName = Literal["mnist", "fashion-mnist", "digits", "letters"]
 
