@@ -46,8 +46,7 @@ class Claim:
     test: str
     paper_value: str
     panels: tuple[str, ...]  # those that show the evidence
-    kind: OpenSettings = Mapping[str, Sequence[Any] | Callable[[Tables], Sequence[Any]]]
-Kind = "paper"
+    kind: Kind = "paper"
     readings: OpenSettings = field(default_factory=dict)
     control: Control | str | None = None
     first: FirstTest | None = None
