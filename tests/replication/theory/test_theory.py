@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from neuropriors.replication.theory.theory import appendices, claims, cuts, supports
+from neuropriors.replication.theory.theory.cuts import half_grid_staircases
 
 
 def test_the_smallest_staircase_that_mixes_has_columns_of_5_3_and_1():
@@ -104,5 +105,11 @@ CASES = {
 @pytest.mark.parametrize("claim", CASES, ids=lambda claim: claim.id)
 def test_each_claim_can_hold_and_fail(claim):
     table, columns, change = CASES[claim]
-    assert claim({table: pd.DataFrame(columns)}).verdict == "holds"
-    assert claim({table: pd.DataFrame(columns | change)}).verdict == "fails"
+    others = {"half_grid_staircases": pd.DataFrame({"cells": [1], "linear_ratio": 2})}
+    assert claim(others | {table: pd.DataFrame(columns)}).verdict == "holds"
+    assert claim(others | {table: pd.DataFrame(columns | change)}).verdict == "fails"
+
+
+def test_a_five_by_five_grid_first_mixes_without_a_triangle_of_three_cells():
+    mixed = pd.DataFrame(half_grid_staircases()).query("linear_ratio > 1 + 1e-8")
+    assert mixed[mixed.cells == mixed.cells.min()].heights.tolist() == ["2 1"]

@@ -24,6 +24,7 @@ def grid_cuts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         "cuts": pd.DataFrame(cuts(settings)),
         "activity_costs": pd.DataFrame(activity_costs(settings)),
         "staircases": pd.DataFrame(staircases(settings.most_staircase_cells)),
+        "half_grid_staircases": pd.DataFrame(half_grid_staircases()),
     }
 
 
@@ -66,17 +67,28 @@ def activity_costs(settings: Measure) -> Iterator[dict[str, object]]:
 
 
 def staircases(most_cells: int) -> Iterator[dict[str, object]]:
-    """Every staircase that can be cut from the corner without losing a level of either source."""
+    for cut, sources in staircase_cuts(SIDE, most_cells):
+        yield cut | {
+            "linear_ratio": predict(sources).ratio,
+            "half_plane_ratio": half_plane_ratio(sources),
+            "single_relu_ratio": single_relu_ratio(sources),
+        }
+
+
+def half_grid_staircases() -> Iterator[dict[str, object]]:
+    """The linear criterion on the five levels of each source that a half-plane neuron sees."""
+    side = SIDE // 2 + 1
+    for cut, sources in staircase_cuts(side, most_cells=side + 1):
+        yield cut | {"linear_ratio": predict(sources).ratio}
+
+
+def staircase_cuts(side: int, most_cells: int) -> Iterator[tuple[dict[str, object], Array]]:
+    """Every staircase that can be cut from a grid's corner without losing a level of a source."""
+    grid = np.indices((side, side)).reshape(2, -1).T
     for cells in range(most_cells + 1):
-        for heights in partitions(cells, largest=SIDE - 1, parts=SIDE - 1):
-            sources = GRID[CELLS[:, 1] >= np.r_[heights, np.zeros(SIDE)][CELLS[:, 0]]]
-            yield {
-                "cells": cells,
-                "heights": " ".join(map(str, heights)),
-                "linear_ratio": predict(sources).ratio,
-                "half_plane_ratio": half_plane_ratio(sources),
-                "single_relu_ratio": single_relu_ratio(sources),
-            }
+        for heights in partitions(cells, largest=side - 1, parts=side - 1):
+            kept = grid[grid[:, 1] >= np.r_[heights, np.zeros(side)][grid[:, 0]]]
+            yield {"cells": cells, "heights": " ".join(map(str, heights))}, kept / (side // 2) - 1
 
 
 def partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...]]:
