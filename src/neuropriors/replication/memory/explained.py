@@ -3,6 +3,7 @@
 import numpy as np
 
 from neuropriors.arrays import Array
+from neuropriors.metrics.modularity import ROUNDING, Modularity, active_neurons
 
 
 def explained(activity: Array, factors: Array, weights: Array) -> Array:
@@ -31,3 +32,13 @@ def uniquely_explained(activity: Array, factors: Array, weights: Array) -> Array
     others = [np.delete(factors, index, axis=1) for index in range(factors.shape[1])]
     without = np.array([explained(activity, rest, weights) for rest in others])
     return np.maximum(explained(activity, factors, weights) - without, 0)
+
+
+def conditional_modularity(
+    activity: Array, factors: Array, weights: Array, names: tuple[str, ...]
+) -> Modularity:
+    """Linear CInfoM on the factors' one-hot codes, truly conditioned."""
+    matrix = uniquely_explained(activity, factors, weights)
+    matrix[matrix < ROUNDING] = 0
+    neurons = tuple(map(str, range(activity.shape[1])))
+    return Modularity(matrix, active_neurons(activity), names, neurons)

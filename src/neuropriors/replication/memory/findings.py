@@ -1,10 +1,12 @@
-"""The tests that the memory claims share. Each takes rows of a `runs` table."""
+"""The statistics that the memory claims share. Each takes rows of a `runs` table."""
 
 import pandas as pd
 
 from neuropriors.replication.core.verdicts import Estimate, difference, estimate
 
 ALIGNED = 0.03  # the least absolute subspace correlation that counts as alignment
+TUNED = 0.1  # the share of a neuron's variance that an effect must explain to count
+MANY = 0.2  # the share of active neurons that counts as many
 WITH, WITHOUT, CORRELATED = "with replacement", "without replacement", "correlated"
 
 

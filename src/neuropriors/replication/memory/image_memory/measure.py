@@ -12,6 +12,7 @@ from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.memory.explained import explained
+from neuropriors.replication.memory.findings import TUNED
 from neuropriors.replication.memory.recordings import Layout, read_recordings
 from neuropriors.replication.memory.settings import Tolerances
 from neuropriors.replication.memory.tables import convergence, network_of, run_key
@@ -20,7 +21,6 @@ from neuropriors.replication.memory.tasks import IMAGE_PAIRS, IMAGES, image_task
 LAYOUT = Layout(("first", "second"), IMAGES, repeats=False, least_trials=1, timed=True)
 COURSES = ["neuron", "percentile", "interaction", "place", "image", "time", "activity"]
 PERCENTILES = 90, 50, 10  # of the interaction among active neurons: the examples that are drawn
-TUNED = 0.1  # the share of a neuron's variance that the interaction must explain
 
 
 def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:

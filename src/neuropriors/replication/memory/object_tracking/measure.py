@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.metrics.modularity import ROUNDING, Modularity, active_neurons
+from neuropriors.metrics.modularity import Modularity
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.memory.explained import uniquely_explained
+from neuropriors.replication.memory.explained import conditional_modularity
 from neuropriors.replication.memory.object_tracking import task as objects
 from neuropriors.replication.memory.object_tracking.settings import Measure
 from neuropriors.replication.memory.solver.network import Network
 from neuropriors.replication.memory.tables import convergence, network_of, run_key
+from neuropriors.replication.memory.torus import PLACES, places
 from neuropriors.replication.memory.trials import Trials
 
 
@@ -49,15 +50,12 @@ def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 def accuracy(network: Network, walks: Trials) -> float:
     """The share of steps at which the network places every object correctly."""
-    shape = -1, objects.OBJECTS, objects.PLACES
+    shape = -1, objects.OBJECTS, PLACES
     reported = network.outputs(network.activity(walks)).reshape(shape).argmax(axis=2)
     return float((reported == walks.targets.reshape(shape).argmax(axis=2)).all(axis=1).mean())
 
 
 def information(activity: Array, shares: Array, known: int) -> Modularity:
-    """Linear CInfoM on the first `known` objects' one-hot places, truly conditioned."""
-    matrix = uniquely_explained(activity, objects.places(objects.ROOMS)[:, :known], shares)
-    matrix[matrix < ROUNDING] = 0
+    """What the neurons tell of the first `known` objects' places."""
     sources = tuple(f"object {number + 1}" for number in range(known))
-    neurons = tuple(map(str, range(activity.shape[1])))
-    return Modularity(matrix, active_neurons(activity), sources, neurons)
+    return conditional_modularity(activity, places(objects.ROOMS)[:, :known], shares, sources)

@@ -8,8 +8,9 @@ from matplotlib.figure import SubFigure
 from neuropriors.arrays import Array
 from neuropriors.plotting.theme import BLUE, PURPLE, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.memory.object_tracking.task import ROOMS, SIDE, lined_up
+from neuropriors.replication.memory.object_tracking.task import ROOMS, lined_up
 from neuropriors.replication.memory.plots import tally
+from neuropriors.replication.memory.torus import CELLS
 from neuropriors.replication.plotting.diagrams import Point, arrow, box, canvas, dot, label
 
 OBJECT_COLOURS = PURPLE, SKY, RED
@@ -33,7 +34,7 @@ def fig5a(figure: SubFigure, tables: Tables) -> None:
 
 def draw_room(axes: Axes, corner: Point, cell: float, room: Array) -> None:
     """Objects sit a little apart within a cell, so that two in one place both show."""
-    for x, y in corner + cell * (np.argwhere(np.ones((SIDE, SIDE))) + 0.5):
+    for x, y in corner + cell * (CELLS + 0.5):
         box(axes, (x, y), (cell, cell))
     nudges = np.array([[0.68, 0.7], [0.28, 0.55], [0.6, 0.27]])
     for (x, y), colour in zip(corner + cell * (room + nudges), OBJECT_COLOURS, strict=True):

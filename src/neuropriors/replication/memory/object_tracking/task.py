@@ -6,11 +6,10 @@ A room is objects x 2: each object's place east and north of the agent, from 0 t
 import numpy as np
 
 from neuropriors.arrays import Array
+from neuropriors.replication.memory.torus import MOVES, PLACES, SIDE, places, travelled
 from neuropriors.replication.memory.trials import NO_ACTION, Trials
 
-SIDE, OBJECTS = 3, 3
-PLACES = SIDE**2
-MOVES = np.array([[0, 1], [0, -1], [1, 0], [-1, 0]])  # north, south, east, west
+OBJECTS = 3
 ROOMS = np.indices((SIDE,) * 2 * OBJECTS).reshape(2 * OBJECTS, -1).T.reshape(-1, OBJECTS, 2)
 
 
@@ -25,11 +24,6 @@ def room_probabilities(random_share: float) -> Array:
     return random_share / len(ROOMS) + (1 - random_share) * line / line.sum()
 
 
-def places(rooms: Array) -> Array:
-    """Each object's place as one number, below PLACES."""
-    return rooms @ np.array([SIDE, 1])
-
-
 def walks(rooms: Array, moves: Array, shares: Array) -> Trials:
     """Trials that show a room once and then take `moves` (trials x moves, rows of MOVES).
 
@@ -37,8 +31,7 @@ def walks(rooms: Array, moves: Array, shares: Array) -> Trials:
     gets every single move right gets walks of any length right.
     """
     actions = np.column_stack([np.full(len(rooms), NO_ACTION), moves])
-    travelled = np.pad(MOVES[moves], ((0, 0), (1, 0), (0, 0))).cumsum(axis=1)
-    seen = (rooms[:, None] - travelled[:, :, None]) % SIDE
+    seen = rooms[:, None] - travelled(moves)[:, :, None]
     targets = np.eye(PLACES)[places(seen)].reshape(*actions.shape, -1)
     inputs = targets * (actions == NO_ACTION)[..., None]
     weights = np.outer(shares, np.full(actions.shape[1], 1 / actions.shape[1]))

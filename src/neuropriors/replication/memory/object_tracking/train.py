@@ -3,13 +3,10 @@
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.memory.object_tracking.settings import Train
-from neuropriors.replication.memory.object_tracking.task import (
-    PLACES,
-    room_probabilities,
-    single_moves,
-)
+from neuropriors.replication.memory.object_tracking.task import room_probabilities, single_moves
 from neuropriors.replication.memory.solver.readouts import Softmax
 from neuropriors.replication.memory.solving import solved_run
+from neuropriors.replication.memory.torus import PLACES
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:

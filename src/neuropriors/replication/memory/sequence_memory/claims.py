@@ -1,19 +1,21 @@
-"""Sequence memory's claims. Those that name no sweep are judged at the reference weight cost."""
+"""Sequence memory's claims. Those without readings are judged at the reference weight cost."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
+import pandas as pd
 
-from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import (
     Estimate,
     Finding,
     Outcome,
+    Value,
     all_of,
-    any_of,
+    difference,
     estimate,
-    exactly,
 )
 from neuropriors.replication.memory.findings import (
     ALIGNED,
@@ -23,69 +25,90 @@ from neuropriors.replication.memory.findings import (
     absolute_correlation,
     excess_correlation,
 )
+from neuropriors.replication.memory.sequence_memory import first_tests
+
+LARGEST_COST = 1e-3  # of the readings: the authors' effective weight cost is far below it
+EXCHANGED = Control("the two samplings exchanged", swapped("runs", "sampling", WITH, WITHOUT))
+
+
+def weight_costs(tables: Tables) -> list[float]:
+    """The reference weight cost, which is the authors', and then the others up to LARGEST_COST."""
+    runs = tables["runs"].sort_values(["reference", "weight_cost"], ascending=[False, True])
+    return runs[runs.reference | (runs.weight_cost <= LARGEST_COST)].weight_cost.unique().tolist()
+
+
+def four_colours_as(sampling: str) -> Control:
+    """The cued task's networks without replacement, in place of the circle code's."""
+
+    def edit(tables: Tables) -> Tables:
+        colours = tables["cued-memory/runs"].query("sampling == @WITHOUT and not cue_biases")
+        runs = colours.assign(code="circle", sampling=sampling, reference=True)
+        return {**tables, "runs": runs.assign(mean_angle_deg=np.nan)}
+
+    return Control("four colours on a circle without replacement, from cued-memory", edit)
+
+
+def with_memories_exchanged(tables: Tables) -> Tables:
+    return {**tables, "runs": tables["runs"].assign(size_ratio=lambda runs: 1 / runs.size_ratio)}
 
 
 @Claim(
     "range",
     "Fig 4b",
     "Sequences with replacement give orthogonal subspaces",
-    test="Absolute subspace correlation below 0.03 for all three codes",
+    test=f"Absolute subspace correlation below {ALIGNED} for all three codes",
     paper_value="orthogonal for every code",
     panels=("fig4b", "x6"),
+    control=four_colours_as(WITH),
 )
 def xie_with(tables: Tables) -> Finding:
     swept = tables["runs"].query("sampling == @WITH")
     runs = swept[swept.reference]
-    sizes = {code: absolute_correlation(rows, WITH) for code, rows in runs.groupby("code")}
-    verdict = all_of(*(size.below(ALIGNED) for size in sizes.values()))
-    value = "; ".join(f"{code} {size:.4f}" for code, size in sizes.items())
+    sizes = (
+        Value(str(code), absolute_correlation(rows, WITH), ".4f").below(ALIGNED)
+        for code, rows in runs.groupby("code")
+    )
     note = f"The largest in any run at any weight cost is {swept.correlation.abs().max():.4f}."
-    return Finding(verdict, value, note).if_solved(runs)
+    return Finding.of(*sizes, note=note).if_solved(runs)
 
 
 @Claim(
     "range",
     "Fig 4b",
     "Without replacement the monkeys' code and one-hot codes align",
-    test="Absolute correlation exceeds that with replacement by 0.03 in converged networks, at "
-    "one or more of the weight costs swept; the note names them",
-    paper_value="both align; mean principal angle 84 degrees for the monkeys' code",
+    test="For both codes, the interval of the absolute correlation without replacement lies above "
+    "that with replacement",
+    paper_value="both align; the authors' notebook gives no correlation, but a mean principal "
+    "angle of 84 degrees for the monkeys' code",
     panels=("fig4b", "x6"),
+    readings={"weight_cost": weight_costs},
+    control=EXCHANGED,
+    first=first_tests.XIE_WITHOUT,
 )
-def xie_without(tables: Tables) -> Finding:
-    runs = tables["runs"].query("code != 'circle' and sampling != @CORRELATED")
-    parts = {
-        code: over_costs(
-            {c: excess_correlation(r, WITHOUT, WITH) for c, r in rows.groupby("weight_cost")},
-            ALIGNED,
-        )
-        for code, rows in runs.groupby("code")
-    }
-    finding = Finding(
-        all_of(*(part.verdict for part in parts.values())),
-        "; ".join(f"{code}: {part.our_value}" for code, part in parts.items()),
-        " ".join(f"{code.capitalize()} code: {part.note}" for code, part in parts.items()),
-    )
-    return finding.if_solved(runs)
+def xie_without(tables: Tables, weight_cost: float) -> Finding:
+    runs = compared(tables["runs"], weight_cost).query("code != 'circle'")
+    angle = runs.query("code == 'monkey' and sampling == @WITHOUT").mean_angle_deg.mean()
+    gaps = (separation(rows) for _, rows in runs.groupby("code"))
+    return Finding.of(*gaps, Value("monkeys' angle", angle, ".1f")).if_solved(runs)
 
 
 @Claim(
     "range",
     "Fig 15",
     "The circle code stays orthogonal without replacement",
-    test="Absolute correlation below 0.03",
+    test=f"Absolute correlation below {ALIGNED}",
     paper_value="mean principal angle 89.95 degrees",
     panels=("fig15", "x6"),
+    control=four_colours_as(WITHOUT),
 )
 def xie_circle(tables: Tables) -> Finding:
     swept = tables["runs"].query("code == 'circle' and sampling == @WITHOUT")
     runs = swept[swept.reference]
-    size = absolute_correlation(runs, WITHOUT)
-    note = (
-        f"The mean principal angle is {runs.mean_angle_deg.mean():.2f} degrees. The largest "
-        f"correlation in any run at any weight cost is {swept.correlation.abs().max():.4f}."
-    )
-    return Finding(size.below(ALIGNED), f"{size:.4f}", note).if_solved(runs)
+    return Finding.of(
+        Value("absolute correlation", absolute_correlation(runs, WITHOUT), ".4f").below(ALIGNED),
+        Value("mean angle", runs.mean_angle_deg.mean(), ".2f"),
+        note=f"The largest in any run at any weight cost is {swept.correlation.abs().max():.4f}.",
+    ).if_solved(runs)
 
 
 @Claim(
@@ -95,32 +118,40 @@ def xie_circle(tables: Tables) -> Finding:
     test="Size ratio above 1",
     paper_value="1.16 in the monkeys",
     panels=("x6",),
+    control=Control("the two memories exchanged", with_memories_exchanged),
 )
 def first_larger(tables: Tables) -> Finding:
-    swept = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT")
-    runs, ratios = swept[swept.reference], tables["runs"].size_ratio
-    ratio = estimate(runs.size_ratio)
-    note = (
-        "The monkeys' code, without replacement. Over all codes, samplings and weight costs the "
-        f"ratio runs from {ratios.min():.2f} to {ratios.max():.2f}."
-    )
-    return Finding(ratio.above(1), f"{ratio:.3f}", note).if_solved(runs)
+    runs = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT and reference")
+    ratios = tables["runs"].size_ratio
+    return Finding.of(
+        Value("size ratio", estimate(runs.size_ratio)).above(1),
+        note="The monkeys' code, without replacement. Over all codes, samplings and weight costs "
+        f"the ratio runs from {ratios.min():.2f} to {ratios.max():.2f}.",
+    ).if_solved(runs)
 
 
 @Claim(
     "range",
     "Fig 5e",
     "Many model neurons are linearly tuned to both memories",
-    test="With the monkeys' code, without replacement, each memory explains over 10% of the "
-    "variance of at least a fifth of active neurons, at one or more of the weight costs "
-    "swept",
-    paper_value="many neurons",
-    panels=("fig5e",),
+    test="With the monkeys' code, active neurons' mean cross-tuning in amplitude is greater "
+    "without replacement than with",
+    paper_value="many neurons; in the authors' saved networks, about 15% in six neurons without "
+    "replacement, and about 1% with",
+    panels=("fig5e", "x6"),
+    readings={"weight_cost": weight_costs},
+    control=EXCHANGED,
+    first=first_tests.XIE_MIXED,
 )
-def xie_mixed(tables: Tables) -> Finding:
-    runs = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT")
-    shares = {cost: estimate(rows.mixed_share) for cost, rows in runs.groupby("weight_cost")}
-    return over_costs(shares, 1 / 5).if_solved(runs)
+def xie_mixed(tables: Tables, weight_cost: float) -> Finding:
+    runs = compared(tables["runs"], weight_cost).query("code == 'monkey'")
+    runs = runs.merge(tables["cross_tuning"], how="left", on=["condition", "seed"])
+    without, independent = (runs[runs.sampling == sampling] for sampling in (WITHOUT, WITH))
+    gap = difference(without.cross_tuning, independent.cross_tuning)
+    return Finding.of(
+        Value("without less with", gap, ".1%").above(0),
+        Value("largest without", without.most_cross_tuning.mean(), ".1%"),
+    ).if_solved(runs)
 
 
 @Claim(
@@ -130,54 +161,77 @@ def xie_mixed(tables: Tables) -> Finding:
     test="The interval of the correlation excludes 0; needs recordings",
     paper_value="not zero",
     panels=("fig4b",),
+    control="It would need recordings of memories that are known to be orthogonal.",
 )
 def xie_recordings(tables: Tables) -> Finding:
     if tables["recorded"].empty:
         note = "No recordings were supplied. docs/recordings.md says how to add them."
-        return Finding("untested", "not measured", note)
+        return Finding("untested", (), note)
     row = tables["recorded"].iloc[0]
-    value = f"{Estimate(row.correlation, row.low, row.high)}"
-    finding = Finding(exactly(row.low > 0 or row.high < 0), value, f"{row.neurons:.0f} neurons.")
+    value = Value("correlation", Estimate(row.correlation, row.low, row.high))
+    finding = Finding.of(
+        value.passes(row.low > 0 or row.high < 0), note=f"{row.neurons:.0f} neurons."
+    )
     return finding.unless(np.isnan(row.low), "Some item's code is too noisy to correlate.")
+
+
+def correlated_align_less(tables: Tables, premise: Callable[[Tables], Outcome]) -> Finding:
+    """The test of `memory-correlation`. `premise` says whether sequences align at all."""
+    sequence = tables["runs"].query("code == 'monkey' and reference")
+    cued = tables["cued-memory/runs"].query("cue_biases")
+    finding = Finding.of(
+        Value("sequence", excess_correlation(sequence, WITHOUT, CORRELATED), "+.3f").above(0),
+        Value("cued", excess_correlation(cued, WITHOUT, CORRELATED), "+.3f").above(0),
+        note="Each is the correlation without replacement, less that of correlated memories.",
+    )
+    premises = premise(tables), excess_correlation(cued, WITHOUT, WITH).above(ALIGNED)
+    unmet = all_of(*premises) != "holds"
+    finding = finding.if_solved(sequence).if_solved(cued)
+    return finding.unless(unmet, "Memories without replacement were not found to align.")
+
+
+def monkeys_align(tables: Tables) -> Outcome:
+    """The monkeys' part of `xie-without`, under every reading."""
+    monkeys = tables["runs"].query("code == 'monkey'")
+    parts = (compared(monkeys, cost) for cost in weight_costs(tables))
+    return all_of(*(Finding.of(separation(runs)).if_solved(runs).verdict for runs in parts))
+
+
+def with_correlated_exchanged(tables: Tables) -> Tables:
+    for table in "runs", "cued-memory/runs":
+        tables = swapped(table, "sampling", WITHOUT, CORRELATED)(tables)
+    return tables
 
 
 @Claim(
     "range",
     "Sec 5",
     "Correlated memories align less than those without replacement",
-    test="Smaller absolute correlation in both tasks; inconclusive unless xie-without and "
-    "cued-without hold",
+    test="Smaller absolute correlation in both tasks; inconclusive unless the monkeys' part of "
+    f"xie-without holds, and colours without replacement align by {ALIGNED}",
     paper_value="weaker in both tasks",
     panels=("fig4b", "fig4d"),
+    control=Control("the two samplings exchanged", with_correlated_exchanged),
+    first=FirstTest(
+        "Smaller absolute correlation in both tasks; inconclusive unless xie-without and "
+        "cued-without hold",
+        partial(
+            correlated_align_less, premise=lambda t: first_tests.aligned_at_some_cost(t).verdict
+        ),
+        "It follows xie-without, and reads only the monkeys' code.",
+    ),
 )
 def memory_correlation(tables: Tables) -> Finding:
-    tasks = {
-        "sequence": tables["runs"].query("code == 'monkey' and reference"),
-        "cued": tables["cued-memory/runs"].query("cue_biases"),
-    }
-    gaps = {task: excess_correlation(runs, WITHOUT, CORRELATED) for task, runs in tasks.items()}
-    value = "; ".join(f"{task} {gap:+.3f}" for task, gap in gaps.items())
-    verdict = all_of(*(gap.above(0) for gap in gaps.values()))
-    finding = Finding(verdict, f"without replacement less correlated: {value}")
-    for runs in tasks.values():
-        finding = finding.if_solved(runs)
-    premises: dict[str, Outcome] = {
-        "xie-without": xie_without(tables).verdict,
-        "cued-without": excess_correlation(tasks["cued"], WITHOUT, WITH).above(ALIGNED),
-    }
-    unmet = [claim for claim, verdict in premises.items() if verdict != "holds"]
-    return finding.unless(unmet, f"It rests on {' and '.join(unmet)}, which did not hold.")
+    return correlated_align_less(tables, monkeys_align)
 
 
-def over_costs(estimates: Mapping[float, Estimate], threshold: float) -> Finding:
-    """Whether a statistic passes a threshold at some weight cost, and at which."""
-    verdicts = {cost: value.above(threshold) for cost, value in estimates.items()}
-    best = max(estimates, key=lambda cost: estimates[cost].mean)
-    passed, undecided = (
-        ", ".join(f"{cost:g}" for cost, verdict in verdicts.items() if verdict == wanted)
-        for wanted in ("holds", "inconclusive")
-    )
-    note = f"Above {threshold:g} at " + (f"weight costs {passed}" if passed else "no weight cost")
-    note += f"; undecided at {undecided}." if undecided else "."
-    value = f"at most {estimates[best]:.4f}, at weight cost {best:g}"
-    return Finding(any_of(*verdicts.values()), value, note)
+def compared(runs: pd.DataFrame, weight_cost: float) -> pd.DataFrame:
+    """The runs with replacement and without, at one weight cost."""
+    return runs.query("weight_cost == @weight_cost and sampling != @CORRELATED")
+
+
+def separation(runs: pd.DataFrame) -> Value:
+    """One code's absolute correlation without replacement less that with, between the intervals."""
+    upper, lower = (absolute_correlation(runs, sampling) for sampling in (WITHOUT, WITH))
+    gap = Estimate(upper.mean - lower.mean, upper.low - lower.high, upper.high - lower.low)
+    return Value(runs.code.iloc[0], gap, ".4f").above(0)

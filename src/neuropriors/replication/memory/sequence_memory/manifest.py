@@ -14,6 +14,10 @@ MANIFEST = Manifest(
             groups=("sweep",),
         ),
         Analysis(
+            "cross_tuning",
+            {"cross_tuning": "How strongly each run's neurons are tuned to their weaker memory."},
+        ),
+        Analysis(
             "authors",
             {"authors_loss": "Each run on the authors' own loss, by the solver or by Adam."},
             groups=("authors",),
@@ -66,13 +70,13 @@ MANIFEST = Manifest(
             "extra",
             "x6",
             "When the sequence model aligns",
-            "Subspace correlation, size ratio and energy of every run, against the weight cost. "
-            "Right: the authors' own loss, solved and left unconverged by Adam.",
-            ("runs", "authors_loss"),
-            size=(9.0, 6.4),
+            "Subspace correlation, cross-tuning, size ratio and energy of every run, against the "
+            "weight cost. Right: the authors' own loss, solved, and left unconverged by our Adam.",
+            ("runs", "cross_tuning", "authors_loss"),
+            size=(9.0, 7.8),
             module="sweep_panel",
         ),
     ),
-    claim_tables=("runs", "recorded", "cued-memory/runs"),
+    claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),
     resources=Resources(minutes=30),
 )

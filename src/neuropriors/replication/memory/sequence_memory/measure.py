@@ -14,6 +14,7 @@ from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.item_codes import LOCATIONS
 from neuropriors.replication.memory.explained import uniquely_explained
+from neuropriors.replication.memory.findings import TUNED
 from neuropriors.replication.memory.recorded import NOT_RECORDED, recorded_alignment
 from neuropriors.replication.memory.recordings import Layout, read_recordings
 from neuropriors.replication.memory.sequence_memory.conditions import Condition
@@ -23,7 +24,6 @@ from neuropriors.replication.memory.tasks import SEQUENCE_DELAY, shown_pairs
 
 LAYOUT = Layout(("first", "second"), LOCATIONS, repeats=False, least_trials=2)
 TUNING = ["neuron", "first_tuning", "second_tuning", "first_share", "second_share", "active"]
-TUNED = 0.1  # the share of a neuron's variance that a memory must explain
 
 
 def sweep(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -35,6 +35,17 @@ def sweep(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
         "tuning": pd.concat(neurons),
         "projections": pd.concat(points),
     }
+
+
+def cross_tuning(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
+    """Over active neurons, the amplitude of tuning to the weaker memory over the stronger's."""
+    rows = []
+    for run in runs:
+        amplitudes = tuning(*delay(run)).query("active")[["first_tuning", "second_tuning"]]
+        ratios = amplitudes.min(axis=1) / amplitudes.max(axis=1)
+        crossed = {"cross_tuning": ratios.mean(), "most_cross_tuning": ratios.max()}
+        rows.append(run_key(run) | crossed)
+    return {"cross_tuning": pd.DataFrame(rows)}
 
 
 def authors(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:

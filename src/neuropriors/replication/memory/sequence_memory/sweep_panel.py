@@ -12,14 +12,17 @@ from neuropriors.replication.memory.plots import MARKERS, SAMPLINGS, tally
 from neuropriors.replication.memory.sequence_memory.panels import CODES
 
 MONKEYS_SIZE_RATIO = 1.16  # App. I.4
+AUTHORS_CROSS_TUNING = 0.15  # of six neurons in their saved network without replacement
 
 
 def x6(figure: SubFigure, tables: Tables) -> None:
-    runs, theirs = tables["runs"], tables["authors_loss"]
+    crossed = tables["cross_tuning"][["condition", "seed", "most_cross_tuning"]]
+    runs, theirs = (tables[name].merge(crossed) for name in ("runs", "authors_loss"))
     runs = runs.assign(scaled_energy=runs.energy / np.sqrt(runs.weight_cost))
-    grid = figure.subplots(3, 4, sharex="col")
+    grid = figure.subplots(4, 4, sharex="col")
     rows = {
         "correlation": "subspace correlation",
+        "most_cross_tuning": "largest cross-tuning",
         "size_ratio": "size ratio, first / second",
         "scaled_energy": "energy / √(weight cost)",
     }
@@ -29,24 +32,28 @@ def x6(figure: SubFigure, tables: Tables) -> None:
             if axes is not line[0]:
                 axes.sharey(line[0])
         line[0].set_ylabel(label)
-    against_excess(grid[0, 3], theirs, "correlation")
-    against_excess(grid[1, 3], theirs, "size_ratio")
+    for axes, column in zip(grid[:-1, 3], rows, strict=False):
+        against_excess(axes, theirs, column)
     for axes, title in zip(grid[0], [*CODES.values(), "the authors' own loss"], strict=True):
         axes.set_title(title[0].upper() + title[1:])
         axes.axhline(ALIGNED, color=GREY, linewidth=0.6, linestyle="--")
-    for axes in grid[1]:
+    for axes in grid[1, 0], grid[1, 3]:
+        axes.axhline(AUTHORS_CROSS_TUNING, color=GREY, linewidth=0.8, linestyle="-.")
+    for axes in grid[2]:
         axes.axhline(MONKEYS_SIZE_RATIO, color=GREY, linewidth=0.8, linestyle=":")
-    for axes in grid[2, :3]:
+    for axes in grid[3, :3]:
         axes.set(xscale="log", xlabel="weight cost")
-    grid[1, 3].set_xlabel("energy above the best run (%)")
-    grid[1, 3].tick_params(labelbottom=True)
-    key(grid[2, 3])
+    grid[2, 3].set_xlabel("energy above the best run (%)")
+    grid[2, 3].tick_params(labelbottom=True)
+    key(grid[3, 3])
     spread = runs.groupby("condition").energy.agg(lambda e: e.max() / e.min() - 1).max()
     footnote(
         figure,
         f"A point a run, {runs.seed.nunique()} seeds; lines join the means. Left three columns: "
         f"exact fit, solved. {tally(runs)} Seeds differ in energy by at most {spread:.2%}. Right: "
-        "the authors' loss, ridge readout and number of neurons. Adam stops short of the minimum. "
+        "the authors' loss, ridge readout and number of neurons. Our Adam stops far short of the "
+        "minimum; their saved networks are 6 to 7% above it. Cross-tuning is a neuron's amplitude "
+        "for its weaker memory over that for its stronger. "
         f"With the solver: {tally(theirs[theirs.method == 'solver']).lower()}",
     )
 
@@ -81,6 +88,7 @@ def key(axes: Axes) -> None:
     axes.plot([], color=PALE, linewidth=3, label="authors' effective cost")
     axes.plot([], "--", color=GREY, linewidth=0.6, label="threshold of alignment")
     axes.plot([], ":", color=GREY, linewidth=0.8, label="monkeys (quoted)")
+    axes.plot([], "-.", color=GREY, linewidth=0.8, label="authors' saved network (quoted)")
     axes.plot([], "x", color=BLACK, markeredgewidth=0.6, label="missed a tolerance")
     for marker, label in zip(MARKERS[:2], CODES.values(), strict=False):
         axes.plot([], marker, color=GREY, label=f"{label}, solver")
