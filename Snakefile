@@ -11,23 +11,40 @@ configfile: os.path.join(workflow.basedir, "config.yaml")
 report: "workflow/report/workflow.rst"
 
 
-# By priority: data, the tables and verdicts of whatever has been trained, more training, drawing.
 include: "workflow/rules/common.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/train.smk"
-include: "workflow/rules/measure.smk"
-include: "workflow/rules/figures.smk"
+include: "workflow/rules/specs.smk"
+include: "workflow/rules/experiments.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/sweeps.smk"
 
 
-onstart:
-    # Snakemake's limit on submissions gains one more endless timer with each job that ends. Late in
-    # a run they take half a core, and local jobs are limited by the cores anyway.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+# Data may be downloaded, which compute nodes often can't do. The rest cost less than a submission.
+localrules:
+    data,
+    panel,
+    figure,
+    panels,
+    verdicts,
+    claims,
+    report_page,
 
 
 rule all:
     default_target: True
     input:
-        default_targets,
+        everything,
+
+
+onstart:
+    internals.lift_rate_limit(workflow)
+    PROGRESS.start(workflow.dag, lambda job: costs.of_job(job, PRESETS))
+
+
+onsuccess:
+    PROGRESS.stop()
+    ending.conclude(workflow)
+
+
+onerror:
+    PROGRESS.stop()
+    ending.conclude(workflow)

@@ -5,6 +5,7 @@ data_dir: data       # where full image sets and recordings are found, or downlo
 device: null         # cpu, cuda or cuda:N for all training; null leaves it to each experiment
 seeds_per_job: null  # fewer seeds a job make more jobs, which a cluster runs side by side
 only: null           # a list of experiments to build; null is all of them
+sweeps: {}           # settings to vary, each sweep by its name
 
 presets:
   paper: {}                # the papers' objectives, sizes, steps and seeds

@@ -1,5 +1,6 @@
 # What jobs need under `snakemake --sdm conda`. Snakemake moves this file, so the pins are inline;
 # a test keeps them equal to requirements.txt. pip supplies the versions that conda-forge lacks.
+# PyTorch comes from pip too: on a login node with no GPU driver, conda would pick its CPU build.
 channels:
   - conda-forge
 dependencies:
@@ -9,7 +10,6 @@ dependencies:
   - numpy=2.4.6
   - pip
   - pooch=1.9.0
-  - pytorch=2.13.0
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - pip:
@@ -24,4 +24,5 @@ dependencies:
       - scikit-network==0.33.5
       - seaborn==0.13.2
       - threadpoolctl==3.8.0
+      - torch==2.13.0
       - tqdm==4.70.2

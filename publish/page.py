@@ -8,7 +8,7 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neuropriors.errors import InputError
-from neuropriors.replication.pipeline import catalogue, paths
+from neuropriors.replication.pipeline import catalogue
 from publish.record import CLAIMS, SHOWN, recorded
 
 HERE = Path(__file__).parent
@@ -34,7 +34,7 @@ def render(folder: Path, explanations: Path = EXPLANATIONS) -> str:
         controls=controls.assign(standing=standing(controls)),
         compared=every.loc[claims.index].join(standing(quick).rename("quick"), how="inner"),
         shown=[panel for panel in SHOWN if (folder / f"{panel.id}.png").exists()],
-        target=paths.VERDICTS,
+        target="results/{preset}/verdicts/{experiment}.parquet",
     )
 
 

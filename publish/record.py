@@ -1,6 +1,5 @@
 """Keep a run's verdicts, readings, controls and main panels as small files for the repository."""
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,8 +11,8 @@ from PIL import Image
 from neuropriors.replication.core.claims import ClaimTest, Control, Judgement, named
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.audit import parquet_provenance
-from neuropriors.replication.pipeline.parquet import read_table
+from neuropriors.replication.pipeline.audit import provenance
+from neuropriors.replication.pipeline.parquet import read_parquet
 from neuropriors.replication.pipeline.stages.report import claims_of
 
 CONFIG = Path(__file__).parents[1] / "config.yaml"
@@ -35,13 +34,13 @@ def record(paper: Path, quick: Path, folder: Path) -> None:
     for experiment in EXPERIMENTS:
         paths = claim_tables(paper, experiment)
         if all(path.exists() for path in paths.values()):
-            tables = {name: read_table(path) for name, path in paths.items()}
+            tables = {name: read_parquet(path) for name, path in paths.items()}
             for test in claims_of(experiment):
                 for name, rows in rows_of(test, tables).items():
                     made = pd.DataFrame(rows).assign(tables_at=commits(paths.values()))
                     update(folder / f"{name}.tsv", made.assign(claim=test.id))
     for path in quick.glob("verdicts/*.parquet"):
-        update(folder / "quick.tsv", read_table(path)[["claim", "verdict", "depends_on"]])
+        update(folder / "quick.tsv", read_parquet(path)[["claim", "verdict", "depends_on"]])
     for panel in SHOWN:
         for path in paper.glob(f"panels/*/{panel.id}.png"):
             with Image.open(path) as image:
@@ -99,6 +98,6 @@ def update(path: Path, rows: pd.DataFrame) -> None:
 
 
 def commits(tables: Iterable[Path]) -> str:
-    made = (json.loads(parquet_provenance(table)).get("commit") for table in tables)
+    made = (provenance(table).get("commit") for table in tables)
     # A short hash keeps its "-dirty".
     return " ".join(sorted({re.sub(r"(?<=^\w{7})\w+", "", commit or "unknown") for commit in made}))

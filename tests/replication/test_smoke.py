@@ -1,24 +1,24 @@
 """The whole pipeline at the `smoke` preset: every rule runs and every figure is drawn."""
 
 import json
+import os
 import re
+import shlex
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from threadpoolctl import threadpool_limits
 
-from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.plan import Plan
-from neuropriors.replication.pipeline.provenance import record
-from neuropriors.replication.pipeline.stages.context import Context
+from neuropriors.replication.core.claims import Control
+from neuropriors.replication.pipeline import catalogue, digest, launch
 from neuropriors.replication.pipeline.stages.report import claims_of
+from neuropriors.replication.pipeline.stages.sweep_figure import plot
 from publish import record as publish
-from publish.controls import CONTROLS
 from publish.page import render
 
 pytestmark = pytest.mark.xdist_group("smoke")
@@ -26,14 +26,16 @@ pytestmark = pytest.mark.xdist_group("smoke")
 ROOT = Path(__file__).parents[2]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
 EXPERIMENTS = CONFIG["experiments"]
-PANELS = [(name, panel) for name in EXPERIMENTS for panel in catalogue.manifest(name).panels]
+PANELS = [pair for mosaic in catalogue.figures(EXPERIMENTS).values() for pair in mosaic]
 CLAIMS = [(name, test) for name in EXPERIMENTS for test in claims_of(name)]
 
 
-def build(folder):
+def build(folder, *words):
     command = [Path(sys.executable).with_name("neuropriors"), "run", "--config", "preset=smoke"]
-    command += ["--profile", "workflow/profiles/local"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    witness = {"PYTHONPATH": Path(__file__).with_name("witness"), "WITNESS_FOLDER": "witness"}
+    done = subprocess.run(
+        [*command, *words], cwd=folder, env=os.environ | witness, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
 
@@ -41,7 +43,8 @@ def build(folder):
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("smoke")
-    build(folder)
+    (folder / "witness").mkdir()
+    build(folder, "--profile", "workflow/profiles/local")
     return folder / "results/smoke"
 
 
@@ -88,34 +91,63 @@ def test_the_report_is_offline_and_its_links_resolve(results):
 def test_a_whole_run_can_be_published(results, tmp_path):
     publish.record(results, results, tmp_path)
     found, controls = (publish.recorded(tmp_path / name) for name in ("claims.tsv", "controls.tsv"))
-    assert list(found.index) == [claim.id for _, claim in CLAIMS]
-    assert set(controls.index) == {control.claim for control in CONTROLS}
+    claims = pd.read_parquet(results / "claims.parquet").set_index("claim")
+    assert found.our_value.to_dict() == claims.our_value.to_dict()
+    controlled = [test.id for _, test in CLAIMS if isinstance(test.claim.control, Control)]
+    assert list(controls.index) == controlled
     assert (controls.our_value != found.our_value[controls.index]).all()
 
+    entry = {"verdict": "untested", "cause": "undecided", "why": "It is a test."}
     explanations = tmp_path / "explanations.yaml"
-    entry = {"verdict": "untested", "cause": "untested", "why": "It is a test."}
     explanations.write_text(yaml.safe_dump(dict.fromkeys(found.index, entry)))
     page = render(tmp_path, explanations)
     assert page.count("It is a test.") == len(CLAIMS) and "pending" not in page.lower()
     assert page.count("<img") == len(publish.SHOWN)
 
 
+def modules_named_by(spec):
+    arguments = spec["arguments"]
+    named = [call["module"] for call in arguments.get("panels", [arguments]) if "module" in call]
+    for experiment in arguments.get("experiments", []):
+        named += [catalogue.module(experiment, file) for file in ("manifest", "claims")]
+    return [launch.module_of(spec["stage"]), *named]
+
+
+def test_the_digest_leaves_out_no_module_that_a_job_loads(results):
+    jobs = [json.loads(path.read_text()) for path in results.parents[1].glob("witness/*.json")]
+    assert len(jobs) == len(list(results.glob("logs/**/*.log")))
+    records = {f"neuropriors.replication.pipeline.{name}" for name in ("audit", "digest")}
+    for job in jobs:
+        modules = modules_named_by(job["spec"])
+        assert digest.code_digest(*modules) == job["spec"]["code"]
+        hashed, only_defined = digest.reach(modules)
+        assert set(job["called"]) - records - digest.EXEMPT <= hashed, modules
+        assert set(job["loaded"]) - records - digest.EXEMPT <= hashed | only_defined, modules
+        assert launch.module_of(job["spec"]["stage"]) in job["called"]
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_a_sweep_can_draw_each_experiments_main_score(results, experiment):
+    score = catalogue.manifest(experiment).score
+    table = pd.read_parquet(results / f"tables/{experiment}/{score.table}.parquet")
+    figure = plot(table.assign(setting=1), score, ["setting"], experiment, "")
+    assert np.isfinite([line.get_ydata() for line in figure.axes[0].lines]).any()
+
+
 def test_a_second_build_does_nothing(results):
-    assert "Nothing to be done" in build(results.parents[1])
+    assert "Nothing to be done" in build(results.parents[1], "--cores=1")
 
 
 def test_smaller_shards_move_no_score(results, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    jobs = Plan(CONFIG | {"seeds_per_job": 1}).of("smoke").jobs
+    plan = build(tmp_path, "seeds_per_job=1", "--dry-run", "--printshellcmds", "--scheduler=greedy")
     # In this process, since a hundred jobs would spend minutes on their imports.
-    for path, job in jobs.items():
-        if job.stage in ("data", "train", "measure") and not Path(path).exists():
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            inputs, outputs = ([*map(Path, paths)] for paths in (job.inputs, job.outputs))
-            context = Context(inputs, outputs, record(job.spec), Path("data"), "cpu")
-            stage = import_module(f"neuropriors.replication.pipeline.stages.{job.stage}")
+    for words in re.findall(r"launch\.py'? (.+) &>", plan):
+        job = launch.parser().parse_args(shlex.split(words))
+        if json.loads(job.spec)["stage"] in ("data", "train", "measure"):
+            Path(job.output[0]).parent.mkdir(parents=True, exist_ok=True)
             with threadpool_limits(1):
-                stage.run(context, **json.loads(job.spec)["arguments"])
+                launch.run(job)
 
     tables = [path.relative_to(results) for path in results.glob("tables/*/*.parquet")]
     assert tables

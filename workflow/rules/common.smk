@@ -1,32 +1,22 @@
-# Connects the rules to the plan, which knows the job behind every output path.
+# The config, and the functions that name each rule's inputs.
 
+import gc
+import json
 import os
+import shlex
+import signal
 import sys
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from functools import cache, partial
 
 import yaml
-from snakemake.settings.types import RerunTrigger
 
 from neuropriors.errors import InputError
-from neuropriors.replication.pipeline import catalogue, launch, paths
-from neuropriors.replication.pipeline.audit import is_stale
-from neuropriors.replication.pipeline.digest import code_digest
-from neuropriors.replication.pipeline.plan import Plan
-
-# Jobs find this interpreter even where its virtual environment is not activated.
-os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
-# Jobs share compiled kernels here, and write nothing into the installation. The folder's name
-# changes with the compiler's options, which Numba's cache does not notice.
-KERNELS = f".snakemake/numba/{code_digest(['neuropriors.replication.training.kernel'])}"
-os.environ.setdefault("NUMBA_CACHE_DIR", os.path.abspath(KERNELS))
-
-ENVIRONMENT = os.path.join(workflow.basedir, "envs", "environment.yaml")
-RUN_JOB = "{params.launch:q} {params.spec:q} --input {input:q} --output {output:q} --log {log:q}"
-
-
-# Any one segment matches, so that the plan can answer a misspelt name with the nearest one.
-wildcard_constraints:
-    **dict.fromkeys(["preset", "experiment", "group", "seeds", "paper", "panel", "figure"], "[^/]+"),
+from neuropriors.replication.pipeline import catalogue, costs, ending, internals, launch, sweeps
+from neuropriors.replication.pipeline.config import load, require
+from neuropriors.replication.pipeline.digest import code_digest, fingerprint, source_file
+from neuropriors.replication.pipeline.progress import Progress
 
 
 @contextmanager
@@ -39,64 +29,158 @@ def one_message():
         sys.exit(2)
 
 
+@one_message()
+def choose(options, name, kind):
+    require(name, options, kind)
+    return options[name]
+
+
+@cache
+@one_message()
+def points_of(preset):
+    """Each experiment's settings at a preset, and at every point of its sweeps."""
+    points = sweeps.Points(CONFIG, choose(PRESETS, preset, "preset"))
+    CONFIG.limit_jobs(points.built)
+    return points
+
+
+@one_message()
+def review(dag):
+    internals.rerun_stale(dag)
+    internals.run_first(dag, expand("results/{preset}/{file}", preset=PRESETS, file=costs.FIRST))
+
+
+gc.set_threshold(200_000)  # by default, planning is slowed by walking the same objects again
+if workflow.is_main_process:
+    signal.signal(signal.SIGINT, ending.interrupted)
+    internals.when_planned(review)
+internals.share_options(workflow)
+PROGRESS = Progress(workflow.output_settings)
+
 with one_message():
-    shipped = yaml.safe_load(Path(workflow.basedir, "config.yaml").read_bytes())
-    plan = Plan(config, shipped)
+    SHIPPED = yaml.safe_load(Path(workflow.basedir, "config.yaml").read_bytes())
+    CONFIG, PRESETS = load(config, SHIPPED)
+    for folder in map(Path, [".snakemake", f"results/{CONFIG.preset}"]):
+        if not os.access(there := next(filter(Path.exists, [folder, *folder.parents])), os.W_OK):
+            raise InputError(f"{there.absolute()} is read-only. Pass --directory another folder.")
+points_of(CONFIG.preset)
+if CONFIG.data_dir != SHIPPED["data_dir"] and not CONFIG.data_folder.is_dir():
+    logger.warning(f"data_dir {CONFIG.data_dir!r} does not exist, so it has no recordings.")
 
-if plan.config.data_dir != shipped["data_dir"] and not plan.config.data_folder.is_dir():
-    logger.warning(f"data_dir {plan.config.data_dir!r} does not exist, so it has no recordings.")
-
-
-def default_targets(wildcards):
-    with one_message():
-        return plan.of(plan.config.preset).targets
-
-
-def job_of(pattern, wildcards):
-    with one_message():
-        return plan.job(pattern.format(**wildcards))
-
-
-def inputs(pattern):
-    """A job's inputs. Every job passes here, so this is also where stale outputs are caught."""
-
-    def function(wildcards):
-        job = job_of(pattern, wildcards)
-        with one_message():
-            stale = workflow.is_main_process and is_stale(job)
-        if stale and RerunTrigger.PARAMS in workflow.rerun_triggers:
-            workflow.dag.forcefiles.update(job.outputs)
-        return job.inputs
-
-    return function
+# Jobs find this interpreter even where its virtual environment is not activated.
+os.environ.update(PATH=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
+ENVIRONMENT = os.path.join(workflow.basedir, "envs", "environment.yaml")
+MANIFESTS = {name: catalogue.manifest(name) for name in CONFIG.experiments}
+TABLES = {f"{n}/{t}": a for n, m in MANIFESTS.items() for a in m.analyses for t in a.tables}
+PANELS = {
+    f"{p.paper}/{p.id}": [(n, p)] for f in catalogue.figures(MANIFESTS).values() for n, p in f
+}
+FIGURES = {"/".join(key): mosaic for key, mosaic in catalogue.figures(CONFIG.chosen).items()}
+PRIORITIES = {name: costs.priorities(preset) for name, preset in PRESETS.items()}
+WITH_CLAIMS = [name for name in CONFIG.chosen if MANIFESTS[name].claim_tables]
+CHOSEN_TABLES = [name for name in TABLES if name.split("/")[0] in CONFIG.chosen]
 
 
-def job_params(pattern):
-    """A change of `spec` reruns a job. Snakemake does not track a parameter that takes `output`."""
-
-    def launcher(wildcards, output):
-        device = job_of(pattern, wildcards).device
-        place = [f"--data-dir={plan.config.data_folder}", f"--device={device}"]
-        return ["python", "-P", launch.__file__, *place]
-
-    return {
-        "spec": lambda wildcards: job_of(pattern, wildcards).spec,
-        "launch": launcher,
-        "caption": lambda wildcards, output: job_of(pattern, wildcards).caption,
-    }
+# Any one segment matches, so that a misspelt name can be answered with the nearest one.
+wildcard_constraints:
+    **dict.fromkeys("preset experiment group seeds paper panel figure sweep table".split(), "[^/]+"),
+    point=sweeps.POINT,
 
 
-def job_resources(pattern):
-    """What a job asks of a scheduler. Each retry asks for twice as much."""
+def everything(wildcards):
+    drawn = [f"panels/{p.paper}/{p.id}" for mosaic in FIGURES.values() for _, p in mosaic]
+    drawn += [f"figures/{name}" for name in FIGURES]
+    files = ["report.html", *expand("{d}.{e}", d=drawn, e=["png", "pdf"]), *sweeps.targets(CONFIG)]
+    return [f"results/{CONFIG.preset}/{file}" for file in files]
 
-    def asked(name):
-        def amount(wildcards, attempt):
-            return getattr(job_of(pattern, wildcards).resources, name) * 2 ** (attempt - 1)
 
-        return amount
+@one_message()
+def settings_of(wildcards):
+    return points_of(wildcards.preset).settings(wildcards.point, wildcards.experiment)
 
-    return {
-        "mem_mb": asked("mem_mb"),
-        "runtime": asked("minutes"),
-        "gpu": lambda wildcards: int(job_of(pattern, wildcards).device != "cpu"),
-    }
+
+def users_tables(wildcards):
+    """The files that an experiment's data settings name."""
+    return [value for _, value in settings_of(wildcards).data if isinstance(value, Path)]
+
+
+def data_file(wildcards):
+    settings_of(wildcards)
+    if not source_file(catalogue.module(wildcards.experiment, "data")):
+        return []
+    point = points_of(wildcards.preset).of_data(wildcards.point, wildcards.experiment)
+    return f"results/{{preset}}{point}/data/{{experiment}}/data.npz"
+
+
+def shard_files(analysis, wildcards):
+    """The shards of the groups that an analysis reads."""
+    shards = points_of(wildcards.preset).of_shards(wildcards.point, wildcards.experiment)
+    return [
+        f"results/{{preset}}{point}/models/{{experiment}}/{shard}.npz"
+        for shard, point in shards.items()
+        if any(fnmatchcase(shard, f"{group}/*") for group in analysis.groups)
+    ]
+
+
+def recordings(analysis):
+    return sorted({path for pattern in analysis.files for path in CONFIG.data_folder.glob(pattern)})
+
+
+def table_files(wildcards, experiment, tables):
+    choose(PRESETS, wildcards.preset, "preset")
+    return [f"results/{wildcards.preset}/{catalogue.table_path(experiment, t)}" for t in tables]
+
+
+def mosaic_of(wildcards):
+    """The panels that a panel's or a figure's job draws, each with its experiment."""
+    kind, mosaics = ("panel", PANELS) if wildcards.get("panel") else ("figure", FIGURES)
+    return choose(mosaics, f"{wildcards.paper}/{wildcards.get(kind)}", kind)
+
+
+def drawn_tables(wildcards):
+    return [t for name, p in mosaic_of(wildcards) for t in table_files(wildcards, name, p.tables)]
+
+
+def caption(wildcards, output):
+    return " ".join(f"{p.id}: {p.title}. {p.caption}" for _, p in mosaic_of(wildcards))
+
+
+def claim_tables(wildcards):
+    manifest = choose(MANIFESTS, wildcards.experiment, "experiment")
+    return table_files(wildcards, wildcards.experiment, manifest.claim_tables)
+
+
+def gpu_shards():
+    """A pattern for what follows results/ in the path of a shard that trains on a GPU."""
+    patterns = ["(?!)"]  # matches nothing
+    for preset in PRESETS.values():
+        for name, settings in preset.experiments.items():
+            if (CONFIG.device or getattr(settings, "device", "cpu")) != "cpu":
+                cpu = [f"(?!{g}/)".replace("*", ".*") for g in MANIFESTS[name].resources.cpu_groups]
+                patterns.append(f"{preset.name}{sweeps.POINT}/models/{name}/{''.join(cpu)}")
+    return "|".join(patterns)
+
+
+ON_GPU, ON_CPU = f"(?={gpu_shards()})[^/]+", f"(?!{gpu_shards()})[^/]+"
+
+
+def launcher(wildcards, output):
+    return shlex.join(["python", "-P", launch.__file__])
+
+
+def device(wildcards, output):
+    """Slurm shows a job only the GPU that it was given, whatever its number on the node."""
+    return "cuda" if workflow.remote_exec else CONFIG.device or settings_of(wildcards).device
+
+
+def memory(wildcards, attempt):
+    """With room for the two Snakemake processes in a Slurm job. Each retry asks for double."""
+    return (MANIFESTS[wildcards.experiment].resources.mem_mb + 400) * 2 ** (attempt - 1)
+
+
+def minutes(wildcards, attempt):
+    return MANIFESTS[wildcards.experiment].resources.minutes * 2 ** (attempt - 1)
+
+
+def cheap_first(wildcards):
+    return PRIORITIES[wildcards.preset][wildcards.experiment]

@@ -1,64 +1,121 @@
+rule panel:
+    """Draw one panel as soon as its tables exist."""
+    input:
+        tables=drawn_tables,
+    output:
+        png=report(
+            "results/{preset}/panels/{paper}/{panel}.png",
+            caption="../report/caption.rst",
+            category="Panels",
+            subcategory="{paper}",
+            labels={"panel": "{panel}"},
+        ),
+        pdf="results/{preset}/panels/{paper}/{panel}.pdf",
+    log:
+        "results/{preset}/logs/panel/{paper}/{panel}.log",
+    benchmark:
+        "results/{preset}/usage/panel/{paper}/{panel}.tsv"
+    priority: costs.AT_ONCE
+    conda:
+        ENVIRONMENT
+    params:
+        run=launcher,
+        spec=drawing_spec,
+        caption=caption,
+    shell:
+        "{params.run} {params.spec:q} --tables {input.tables:q} --output {output:q} &> {log:q}"
+
+
+use rule panel as figure with:
+    output:
+        png=report(
+            "results/{preset}/figures/{paper}/{figure}.png",
+            caption="../report/caption.rst",
+            category="Figures",
+            subcategory="{paper}",
+            labels={"figure": "{figure}"},
+        ),
+        pdf="results/{preset}/figures/{paper}/{figure}.pdf",
+    log:
+        "results/{preset}/logs/figure/{paper}/{figure}.log",
+    benchmark:
+        "results/{preset}/usage/figure/{paper}/{figure}.tsv"
+
+
+rule panels:
+    """List every panel with its experiment and caption."""
+    log:
+        "results/panels.txt",
+    conda:
+        ENVIRONMENT
+    params:
+        listing=lambda wildcards: catalogue.listing(CONFIG.chosen),
+    shell:
+        "printf '%s\\n' {params.listing:q} | tee {log:q}"
+
+
 rule verdicts:
     """Test one experiment's claims on its tables."""
     input:
-        inputs(paths.VERDICTS),
+        tables=claim_tables,
     output:
-        paths.VERDICTS,
-        paths.OWN_READINGS,
+        verdicts="results/{preset}/verdicts/{experiment}.parquet",
+        readings="results/{preset}/readings/{experiment}.parquet",
     log:
         "results/{preset}/logs/verdicts/{experiment}.log",
     benchmark:
         "results/{preset}/usage/verdicts/{experiment}.tsv"
-    priority: 2
-    localrule: True
+    priority: costs.AT_ONCE
     conda:
         ENVIRONMENT
-    resources:
-        **job_resources(paths.VERDICTS),
     params:
-        **job_params(paths.VERDICTS),
+        run=launcher,
+        spec=verdicts_spec,
     shell:
-        RUN_JOB
+        "{params.run} {params.spec:q} --tables {input.tables:q} --output {output:q} &> {log:q}"
 
 
 rule claims:
-    """Gather every verdict into one table."""
+    """Gather every verdict into one table, and every reading into another."""
     input:
-        inputs(paths.CLAIMS),
+        verdicts=[f"results/{{preset}}/verdicts/{name}.parquet" for name in WITH_CLAIMS],
+        readings=[f"results/{{preset}}/readings/{name}.parquet" for name in WITH_CLAIMS],
     output:
-        report(paths.CLAIMS, caption="../report/claims.rst", category="Claims"),
-        paths.READINGS,
+        claims=report(
+            "results/{preset}/claims.parquet", caption="../report/claims.rst", category="Claims"
+        ),
+        readings="results/{preset}/readings.parquet",
     log:
         "results/{preset}/logs/claims.log",
     benchmark:
         "results/{preset}/usage/claims.tsv"
-    localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **job_resources(paths.CLAIMS),
     params:
-        **job_params(paths.CLAIMS),
+        run=launcher,
+        spec=lambda wildcards: spec("claims"),
     shell:
-        RUN_JOB
+        "{params.run} {params.spec:q} --tables {input.verdicts:q} --readings {input.readings:q}"
+        " --output {output:q} &> {log:q}"
 
 
 rule report_page:
     """Write the report: the verdicts, and every figure with its caption and tables."""
     input:
-        inputs(paths.REPORT),
+        claims="results/{preset}/claims.parquet",
+        tables=[f"results/{{preset}}/tables/{name}.parquet" for name in CHOSEN_TABLES],
+        figures=[f"results/{{preset}}/figures/{name}.png" for name in FIGURES],
     output:
-        paths.REPORT,
+        page="results/{preset}/report.html",
     log:
         "results/{preset}/logs/report.log",
     benchmark:
         "results/{preset}/usage/report.tsv"
-    localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **job_resources(paths.REPORT),
     params:
-        **job_params(paths.REPORT),
+        run=launcher,
+        spec=report_spec,
     shell:
-        RUN_JOB
+        "{params.run} {params.spec:q} --tables {input.claims:q} {input.tables:q}"
+        " --figures {input.figures:q} --output {output.page:q} &> {log:q}"

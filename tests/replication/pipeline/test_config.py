@@ -5,7 +5,6 @@ import yaml
 
 from neuropriors.errors import InputError
 from neuropriors.replication.pipeline.config import load, merged
-from neuropriors.replication.pipeline.plan import Plan
 
 DEFAULTS = yaml.safe_load((Path(__file__).parents[3] / "config.yaml").read_text())
 
@@ -53,6 +52,13 @@ def test_an_overlay_on_the_papers_own_settings_brings_the_caveat():
         ("experiments: {what-where: {paper: {train: {lr: .nan}}}}", "train.lr: .*finite"),
         ("experiments: {what-where: {paper: {seeds: 2.5}}}", "paper.seeds: .*integer"),
         ("experiments: {what-where: {paper: {seeds: yes}}}", "seeds: this is not a yes-or-no"),
+        ("experiments: {what-where: {paper: {seeds: 100000000}}}", "seeds: .* equal to 1000"),
+        (
+            "experiments: {crossing: {paper: {train: {cost_falls_between: [0.8, 0.5]}}}}",
+            r"cost_falls_between is reversed. Write \[0.5, 0.8\]",
+        ),
+        ("only: []", "at only: the list is empty"),
+        ("data_dir: 2024_01_15", "read as the number 20240115. Start it with ./"),
         ("presets: {mine: {extends: smok}}", "for 'mine' to extend. Did you mean 'smoke'"),
         ("presets: {a: {extends: b}, b: {extends: a}}", "extends itself"),
         ("presets: {'a,b': {extends: quick}}", "presets.a,b"),
@@ -64,12 +70,17 @@ def test_a_fault_is_named(overlay, message):
 
 
 def test_seeds_per_job_splits_every_group_into_shards():
-    jobs = Plan(overlaid("seeds_per_job: 2")).of("paper").jobs
-    shards = [Path(path).stem for path in jobs if "/models/what-where/sweep/" in path]
-    assert shards == ["seeds-0-1", "seeds-2-3", "seeds-4-4"]
+    config, presets = load(overlaid("seeds_per_job: 2"))
+    shards = config.shards(presets["paper"].experiments["what-where"])
+    assert {name: list(seeds) for name, seeds in shards.items() if name.startswith("sweep/")} == {
+        "sweep/seeds-0-1": [0, 1],
+        "sweep/seeds-2-3": [2, 3],
+        "sweep/seeds-4-4": [4],
+    }
 
 
-def test_only_the_gpu_preset_asks_for_a_gpu():
-    plan = Plan(DEFAULTS)
-    on_gpu = {p: {j.device for j in plan.of(p).jobs.values()} - {"cpu"} for p in plan.presets}
-    assert on_gpu == {"paper": set(), "quick": set(), "smoke": set(), "gpu": {"cuda"}}
+def test_a_data_dir_that_looks_like_a_number_must_be_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "2024").mkdir()
+    assert load(overlaid("data_dir: 2024"))[0].data_folder == Path("2024")
+    assert load(overlaid("data_dir: ./2024_01_15"))[0].data_folder == Path("2024_01_15")

@@ -81,7 +81,9 @@ def test_copied_tables_give_away_a_training_setting_without_their_models(project
 
 def test_a_copied_report_gives_away_its_own_spec(project):
     shutil.rmtree(project.root / ".snakemake")
-    project.edit(project.root / "src/neuropriors/pipeline/stages/report.html.jinja", "h1", "h2")
+    project.edit(
+        project.root / "src/neuropriors/replication/pipeline/stages/report.html.jinja", "h1", "h2"
+    )
     assert project.planned() == {"report.html"}
 
 
@@ -104,18 +106,18 @@ def test_an_output_names_its_commit_only_in_a_checkout(tmp_path):
 def test_a_newer_format_is_refused_and_left_alone(project):
     path = project.root / SLOPES
     table = pq.read_table(path)
-    provenance = json.loads(table.schema.metadata[b"neuropriors"]) | {"format": 2}
+    provenance = json.loads(table.schema.metadata[b"neuropriors"]) | {"format": 99}
     pq.write_table(table.replace_schema_metadata({"neuropriors": json.dumps(provenance)}), path)
     before = path.read_bytes()
-    assert f"{SLOPES} has format version 2" in project.run("--forceall", status=2)
+    assert f"{SLOPES} has format version 99" in project.run("--forceall", status=2)
     assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(
     ("arguments", "config", "message"),
     [
-        (["results/quick/panels/extra/X99.png"], [], "mean 'results/quick/panels/extra/x99.png'?"),
-        (["results/quick/tables/shrinkage/slope.parquet"], [], f"mean '{SLOPES}'?"),
+        (["results/quick/panels/extra/X99.png"], [], "mean 'extra/x99'?"),
+        (["results/quick/tables/shrinkage/slope.parquet"], [], "mean 'shrinkage/slopes'?"),
         ([], ["presett=paper"], "no setting 'presett'. Did you mean 'preset'?"),
     ],
 )

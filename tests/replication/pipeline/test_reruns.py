@@ -44,7 +44,7 @@ def test_editing_a_panel_redraws_without_training(project):
 
 def test_local_jobs_are_not_rate_limited(project):
     log = project.run("--forcerun", "claims", "--max-jobs-per-timespan", "1/60s")
-    assert "3 of 3 steps" in log and "rate limit" not in log
+    assert "5 of 5 steps" in log and "rate limit" not in log
 
 
 def test_editing_a_setting_retrains_only_its_experiment(project):
@@ -53,7 +53,11 @@ def test_editing_a_setting_retrains_only_its_experiment(project):
 
 
 def test_editing_an_imported_module_retrains_only_its_importers(project):
-    project.edit(project.root / "src/neuropriors/nn/perceptron.py", "uniform(-1, 1", "uniform(0, 1")
+    project.edit(
+        project.root / "src/neuropriors/replication/training/perceptron.py",
+        "uniform(-1, 1",
+        "uniform(0, 1",
+    )
     assert retrained(project) == {"models/what-where/sweep/seeds-0-1.npz"}
 
 

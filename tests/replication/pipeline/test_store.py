@@ -4,10 +4,10 @@ import pytest
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.pipeline import npz, parquet, provenance
-from neuropriors.replication.pipeline.atomic import replacing
+from neuropriors.replication.pipeline import npz, parquet, stored
+from neuropriors.replication.pipeline.stored import replacing
 
-RECORD = provenance.record('{"stage": "test"}')
+RECORD = stored.record({"stage": "test"})
 
 
 def test_runs_come_back_in_one_order_however_they_were_sharded(tmp_path):
@@ -42,8 +42,8 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):
 def test_readers_name_a_truncated_file(tmp_path, kept):
     arrays, table = tmp_path / "a.npz", tmp_path / "t.parquet"
     npz.write_arrays(arrays, {"a": np.arange(99)}, RECORD)
-    parquet.write_table(table, pd.DataFrame({"a": range(99)}), RECORD)
-    for path, read in ((arrays, npz.read_arrays), (table, parquet.read_table)):
+    parquet.write_parquet(table, pd.DataFrame({"a": range(99)}), RECORD)
+    for path, read in ((arrays, npz.read_arrays), (table, parquet.read_parquet)):
         path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
         with pytest.raises(InputError, match=f"{path.name} is damaged.*neuropriors run"):
             read(path)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuropriors.errors import InputError
-from neuropriors.replication.training import adam, ensemble, schedules
+from neuropriors.replication.training import adam, progress, schedules
 from neuropriors.replication.training.ensemble import autograd, fit, stack
 
 TARGETS = torch.tensor([[1.0, -2, 3], [100, 50, -20], [0.1, 0.2, 0]])
@@ -80,11 +80,12 @@ def test_a_missing_gpu_is_an_error():
 
 
 def test_long_training_logs_the_time_left(monkeypatch, caplog):
-    clock = iter(range(0, 1000, 20))
-    monkeypatch.setattr(ensemble, "monotonic", lambda: next(clock))
+    now = [0]
+    monkeypatch.setattr(progress, "monotonic", lambda: now[0])
     with caplog.at_level(logging.INFO):
-        list(ensemble.with_progress(4, runs=3))
-    assert caplog.messages[0] == "step 1 of 4 for 3 runs, 0:01:00 left"
+        for _ in progress.with_progress(range(5, 10), runs=3):
+            now[0] += 20
+    assert caplog.messages[0] == "step 7 of 10 for 3 runs, 0:01:00 left"
 
 
 def test_schedules_pass_through_their_landmarks():

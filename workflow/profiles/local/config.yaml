@@ -4,3 +4,5 @@ scheduler: greedy
 keep-going: true
 rerun-incomplete: true
 quiet: rules
+resources:
+  gpu: 1  # one job at a time on the card

@@ -15,6 +15,7 @@ class Analysis:
     groups: tuple[str, ...] = ("*",)  # glob patterns for the groups whose runs it reads
     files: tuple[str, ...] = ()  # glob patterns for optional files of the user's, in `data_dir`
     module: str = "measure"
+    skips: tuple[str, ...] = ()  # large arrays of a run that it has no use for, and never loads
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,18 @@ class Resources:
 
     mem_mb: int = 1000
     minutes: int = 10
+    cpu_groups: tuple[str, ...] = ()  # glob patterns for the groups that can't use a GPU
+
+
+@dataclass(frozen=True)
+class Score:
+    """The experiment's main result, which the figure of a sweep shows."""
+
+    table: str
+    column: str
+    label: str
+    by: tuple[str, ...] = ()  # the columns whose values each get a line
+    where: str = ""  # a pandas query for the rows that count
 
 
 @dataclass(frozen=True)
@@ -51,3 +64,4 @@ class Manifest:
     panels: tuple[Panel, ...]
     claim_tables: tuple[str, ...] = ()  # what claims.py reads; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()
+    score: Score | None = None

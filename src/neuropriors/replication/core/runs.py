@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ class Shard:
     group: str
     seeds: range
     device: str = "cpu"
+    checkpoints: Path | None = None  # a folder for saved state, which outlasts a killed job
 
     def runs(self, conditions: Iterable[str]) -> list[tuple[str, int]]:
         """Every condition with every seed of the shard."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
     PositiveInt,
     StringConstraints,
     field_validator,
@@ -54,7 +55,7 @@ class TrainedExperiment(Experiment):
     """An experiment with a `train` stage."""
 
     train: Slice
-    seeds: PositiveInt
+    seeds: int = Field(gt=0, le=1_000)
     seeds_per_job: PositiveInt | None = None
     device: Device = "cpu"
 

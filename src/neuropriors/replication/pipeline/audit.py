@@ -1,69 +1,62 @@
-"""Whether the outputs on disk are those that a job would make.
+"""What made the outputs on disk, by their own account.
 
-Snakemake keeps that knowledge in .snakemake/, which does not travel with results/. The outputs'
-own provenance does.
+Snakemake keeps that knowledge in .snakemake/, which does not travel with results/.
 """
 
 import html
 import json
-import os
 import re
+from collections.abc import Callable, Iterable
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pyarrow.parquet as pq
-from PIL import Image
+from neuropriors.replication.pipeline.digest import fingerprint
+from neuropriors.replication.pipeline.stored import KEY, parse, reading
 
-from neuropriors.replication.pipeline.job import Job
-from neuropriors.replication.pipeline.provenance import KEY, parse, reading
-
-
-def npz_provenance(path: Path) -> str:
-    with np.load(path) as archive:
-        return archive[KEY].item()
-
-
-def parquet_provenance(path: Path) -> str:
-    return (pq.read_schema(path).metadata or {})[KEY.encode()].decode()
-
-
-def png_provenance(path: Path) -> str:
-    with Image.open(path) as image:
-        return image.info[KEY]
-
-
-def html_provenance(path: Path) -> str:
-    tags = re.findall(r'<meta name="([^"]*)" content="([^"]*)">', path.read_text("utf-8"))
-    return html.unescape(dict(tags)[KEY])
-
-
-# A PDF is made with its PNG.
-READERS = {
-    ".npz": npz_provenance,
-    ".parquet": parquet_provenance,
-    ".png": png_provenance,
-    ".html": html_provenance,
-}
-# The other formats keep their index at the end, so their readers notice a cut.
+Spec = dict[str, Any]
 ENDINGS = {".png": b"IEND", ".pdf": b"%%EOF", ".html": b"</html>"}
 
 
-def require_ending(path: Path) -> None:
-    with path.open("rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - 16, 0))
-        if ENDINGS.get(path.suffix, b"") not in file.read():
+def provenance(path: Path) -> dict[str, Any]:
+    """An output's provenance. Raises InputError for a damaged file or a newer format."""
+    with reading(path):
+        if path.suffix == ".npz":
+            import numpy as np  # each library loads only in a job that reads its format
+
+            with np.load(path) as archive:
+                return parse(archive[KEY].item(), path)
+        if path.suffix == ".parquet":
+            import pyarrow.parquet as pq
+
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                return parse((file.read().schema.metadata or {})[KEY.encode()], path)
+        # Those two keep their index at the end, so their readers notice a cut.
+        content = path.read_bytes()
+        if ENDINGS[path.suffix] not in content[-16:]:
             raise EOFError("it ends early")
+        if path.suffix == ".html":
+            tags = re.findall(r'<meta name="([^"]*)" content="([^"]*)">', content.decode())
+            return parse(html.unescape(dict(tags)[KEY]), path)
+        if path.suffix == ".pdf":  # made with its PNG, which speaks for both
+            return {"spec": None}
+        from PIL import Image
+
+        with Image.open(path) as image:
+            return parse(image.info[KEY], path)
 
 
-def is_stale(job: Job) -> bool:
-    """Whether an output exists that other settings or other code made.
+def with_upstream(
+    spec: str, inputs: Iterable[str], files: Iterable[str], spec_of: Callable[[str], Spec]
+) -> Spec:
+    """A job's spec, with a digest of its inputs' specs and of the user's `files` among them.
 
-    Raises InputError for a damaged file or a newer format, before Snakemake can delete either.
+    So a table gives away a changed training setting even where the models are not at hand.
     """
-    stale = False
-    for path in filter(Path.exists, map(Path, job.outputs)):
-        with reading(path):
-            require_ending(path)
-            if path.suffix in READERS:
-                stale |= parse(READERS[path.suffix](path), path)["spec"] != json.loads(job.spec)
-    return stale
+    own = {name: Path(name).name + sha256(Path(name).read_bytes()).hexdigest() for name in files}
+    made = (own.get(name) or json.dumps(spec_of(name), sort_keys=True) for name in inputs)
+    return json.loads(spec) | {"upstream": fingerprint(sorted(made))}
+
+
+def stored_spec(path: str) -> Spec:
+    return provenance(Path(path))["spec"]

@@ -4,18 +4,20 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, PositiveInt, StringConstraints, ValidationError
+from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints, ValidationError
 
 from neuropriors.errors import InputError, did_you_mean
-from neuropriors.replication.core.settings import NAME, Device, Experiment, Slice
+from neuropriors.replication.core.settings import NAME, Device, Experiment, Slice, TrainedExperiment
 
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 Model = TypeVar("Model", bound=Slice)
 
 ROOT_PRESET = "paper"
+MOST_JOBS = 10_000
 # An experiment is a folder with a manifest, in the folder of its family.
 PACKAGES = {
     path.parent.name.replace("_", "-"): ".".join(path.parts[-5:-1])
@@ -25,25 +27,38 @@ PACKAGES = {
 
 def listed(names: Any) -> Any:
     """A list, from a list or from `a,b` on the command line."""
+    if names == []:
+        raise ValueError("the list is empty. Name an experiment, or write null for all of them.")
     return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
+def folder_name(name: Any) -> Any:
+    """Snakemake and YAML both read `2024_01_15` as a number, and its spelling is then lost."""
+    if isinstance(name, int | float) and not Path(str(name)).is_dir():
+        raise ValueError(f"the name was read as the number {name}. Start it with ./ to keep it.")
+    return name
 
 
 class Parent(Slice):
     extends: str = ROOT_PRESET
 
 
-class Config(Slice):
+class Sweep(Slice):
+    experiment: str
+    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(min_length=1)
+
+
+class Config(Slice, coerce_numbers_to_str=True):
     """The top level of config.yaml."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     preset: str
-    data_dir: str
+    data_dir: Annotated[str, BeforeValidator(folder_name)]
     device: Device | None
     seeds_per_job: PositiveInt | None
     only: Annotated[tuple[str, ...] | None, BeforeValidator(listed)]
     presets: dict[Name, Parent]
     experiments: dict[Name, dict[str, dict[str, Any]]]  # experiment, preset, settings
+    sweeps: dict[Name, Sweep] = Field(default_factory=dict)
 
     @property
     def data_folder(self) -> Path:
@@ -53,6 +68,22 @@ class Config(Slice):
     def chosen(self) -> list[str]:
         """The experiments whose panels and claims are built."""
         return [name for name in self.experiments if not self.only or name in self.only]
+
+    def shards(self, settings: Experiment) -> dict[str, range]:
+        """The seeds of each training job, by GROUP/seeds-A-B."""
+        if not isinstance(settings, TrainedExperiment):
+            return {}
+        size = min(filter(None, [settings.seeds, settings.seeds_per_job, self.seeds_per_job]))
+        blocks = [range(settings.seeds)[at : at + size] for at in range(0, settings.seeds, size)]
+        return {f"{g}/seeds-{b[0]}-{b[-1]}": b for g in settings.groups() for b in blocks}
+
+    def limit_jobs(self, experiments: Iterable[Experiment]) -> None:
+        counts = accumulate(len(self.shards(settings)) for settings in experiments)
+        if any(count > MOST_JOBS for count in counts):
+            raise InputError(
+                f"That makes more than {MOST_JOBS:,} training jobs, which is the limit. "
+                "Ask for fewer seeds or values, or raise seeds_per_job."
+            )
 
 
 @dataclass(frozen=True)
@@ -108,11 +139,6 @@ def load(
     return config, presets
 
 
-def package(experiment: str) -> str:
-    """The import path of an experiment's folder."""
-    return PACKAGES[experiment]
-
-
 def lineage(name: str, presets: Mapping[str, Parent]) -> tuple[str, ...]:
     """The presets that `name` extends, from the root down to itself."""
     line = [name]
@@ -125,13 +151,15 @@ def lineage(name: str, presets: Mapping[str, Parent]) -> tuple[str, ...]:
     return tuple(line)
 
 
-def resolve(experiment: str, section: Mapping[str, Any], line: tuple[str, ...]) -> Experiment:
+def resolve(
+    experiment: str, section: Mapping[str, Any], line: tuple[str, ...], where: str = ""
+) -> Experiment:
     """An experiment's settings, with each preset in `line` laid over the one before."""
     settings: Any = {}
     for preset in line:
         settings = merged(settings, typed(section.get(preset, {})))
-    model = import_module(f"{package(experiment)}.settings").Settings
-    return validated(model, settings, f"experiments.{experiment}.{line[-1]}")
+    model = import_module(f"{PACKAGES[experiment]}.settings").Settings
+    return validated(model, settings, where or f"experiments.{experiment}.{line[-1]}")
 
 
 def merged(base: Any, overlay: Any) -> Any:

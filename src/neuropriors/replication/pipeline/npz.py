@@ -1,7 +1,7 @@
 """Arrays and runs as .npz files: written whole, with their provenance, and never pickled."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,8 @@ import numpy as np
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.pipeline.atomic import replacing
 from neuropriors.replication.pipeline.migration import upgraded
-from neuropriors.replication.pipeline.provenance import KEY, parse, reading
+from neuropriors.replication.pipeline.stored import KEY, parse, reading, replacing
 
 
 def write_arrays(path: Path, arrays: Arrays, provenance: str) -> None:
@@ -20,10 +19,12 @@ def write_arrays(path: Path, arrays: Arrays, provenance: str) -> None:
         np.savez(file, allow_pickle=False, **contents)
 
 
-def read_arrays(path: Path) -> Arrays:
+def read_arrays(path: Path, skips: Collection[str] = ()) -> Arrays:
+    """The arrays of a file, less each run's arrays that are named in `skips`."""
     with reading(path), np.load(path) as archive:
         provenance = parse(archive[KEY].item(), path)
-        arrays = {name: archive[name] for name in archive if name != KEY}
+        names = [name for name in archive if name != KEY and name.partition("/")[2] not in skips]
+        arrays = {name: archive[name] for name in names}
         return upgraded(arrays, provenance) if provenance["format"] == 1 else arrays
 
 
@@ -40,11 +41,11 @@ def write_runs(path: Path, runs: Sequence[Run], provenance: str) -> None:
     write_arrays(path, arrays, provenance)
 
 
-def read_runs(paths: Iterable[Path]) -> list[Run]:
+def read_runs(paths: Iterable[Path], skips: Collection[str] = ()) -> list[Run]:
     """The runs of several shards, by condition and then seed, however they were sharded."""
     by_condition: dict[str, list[Run]] = {}
     for path in paths:
-        arrays = read_arrays(path)
+        arrays = read_arrays(path, skips)
         columns = [arrays.pop(name).tolist() for name in ("condition", "seed", "failed", "labels")]
         runs = [
             Run(name, seed, {}, failed, json.loads(labels))

@@ -4,11 +4,8 @@ Every parameter has the run as its first axis, and the loss has an entry a run. 
 learning rate and Adam's state are each run's own, so a run ends where it would have ended alone.
 """
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
-from time import monotonic
 
 import torch
 from torch import Tensor
@@ -16,16 +13,14 @@ from torch import Tensor
 from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError
 from neuropriors.replication.training.adam import Adam
+from neuropriors.replication.training.checkpoint import Checkpoint
+from neuropriors.replication.training.progress import with_progress
 
 Parameters = dict[str, Tensor]
 # (parameters, step) -> each run's loss
 Loss = Callable[[Parameters, int], Tensor]
 # (parameters, step) -> each run's loss, and its gradient for every parameter
 Gradient = Callable[[Parameters, int], tuple[Tensor, Parameters]]
-
-REPORT_EVERY_S = 15
-
-log = logging.getLogger(__name__)
 
 
 def find_device(name: str) -> torch.device:
@@ -76,24 +71,28 @@ def fit(
     clip_norm: float | None = None,
     weight_decay: float = 0.0,
     observe: Callable[[Parameters, int], bool | None] | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> Array:
     """Run Adam on `parameters`, in place, and return which runs failed.
 
     `rate(step)` is one learning rate, or one for each run. `observe(parameters, steps_done)` is
     called after every step, and ends the training by returning true. A run fails, and stops
-    moving, when its loss is not finite.
+    moving, when its loss is not finite. With a `checkpoint`, training resumes from any saved state.
     """
     optimisers = {name: Adam(tensor, weight_decay) for name, tensor in parameters.items()}
     first = next(iter(parameters.values()))
     rates, alive = first.new_empty(len(first)), first.new_ones(len(first))
+    done = checkpoint.restore(optimisers.values(), alive) if checkpoint else 0
     with flushed_denormals():
-        for step in with_progress(steps, runs=len(first)):
+        for step in with_progress(range(done, steps), runs=len(first)):
             losses, gradients = gradient(parameters, step)
             alive *= losses.abs() < torch.inf
             scale = alive if clip_norm is None else alive * clipping(gradients, clip_norm)
             rates[:] = rate(step)
             for name, optimiser in optimisers.items():
                 optimiser.step(gradients[name], rates, scale)
+            if checkpoint:
+                checkpoint.save_if_due(step + 1, optimisers.values(), alive)
             if observe and observe(parameters, step + 1):
                 break
     for optimiser in optimisers.values():
@@ -115,14 +114,3 @@ def flushed_denormals() -> Iterator[None]:
         yield
     finally:
         torch.set_flush_denormal(False)
-
-
-def with_progress(steps: int, runs: int) -> Iterator[int]:
-    """Count to `steps`, and log the time left now and then."""
-    started = reported = monotonic()
-    for step in range(steps):
-        yield step
-        if (now := monotonic()) - reported > REPORT_EVERY_S:
-            reported, done = now, step + 1
-            left = timedelta(seconds=round((now - started) * (steps - done) / done))
-            log.info("step %d of %d for %d runs, %s left", done, steps, runs, left)

@@ -1,8 +1,8 @@
 """The recipe by which what-where networks converge, whatever generates their weights."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from neuropriors.replication.core.settings import Slice
 from neuropriors.replication.training.schedules import Schedule, geometric
@@ -18,6 +18,13 @@ class FallingCost(Slice):
     energy_cost: PositiveFloat
     first_energy_cost: PositiveFloat
     cost_falls_between: tuple[Share, Share]
+
+    @model_validator(mode="after")
+    def falls_forwards(self) -> Self:
+        start, stop = self.cost_falls_between
+        if start > stop:
+            raise ValueError(f"cost_falls_between is reversed. Write [{stop:g}, {start:g}].")
+        return self
 
     def cost(self, steps: int) -> Schedule:
         """The energy cost at each step of a run of that length."""

@@ -1,6 +1,6 @@
 """What the metric calibration makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(Analysis("scores", {"scores": "One simulated population, under each score."}),),
@@ -17,4 +17,5 @@ MANIFEST = Manifest(
         ),
     ),
     resources=Resources(mem_mb=500, minutes=10),
+    score=Score("scores", "tuning_modularity", "tuning modularity", by=("population",)),
 )

@@ -1,6 +1,6 @@
 """What the QLAE experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -12,6 +12,7 @@ MANIFEST = Manifest(
                 "pixels": "Sample images and the first independent run's reconstructions of them.",
                 "authors": "The authors' mean scores on Isaac3D, quoted.",
             },
+            skips=("weights",),  # 3 GB at the gpu preset
         ),
     ),
     panels=(
@@ -29,4 +30,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("scores",),
     resources=Resources(mem_mb=2000, minutes=240),  # for one full-size run on a GPU
+    score=Score("scores", "cinfom", "discrete CInfoM", by=("manipulation",)),
 )

@@ -11,6 +11,7 @@ from neuropriors.replication.feedforward.lattice_data import training_points
 from neuropriors.replication.feedforward.qlae.model import Dimensions, Qlae
 from neuropriors.replication.feedforward.qlae.settings import Train, group
 from neuropriors.replication.training import schedules
+from neuropriors.replication.training.checkpoint import Checkpoint
 from neuropriors.replication.training.ensemble import Parameters, find_device, fit
 
 
@@ -22,7 +23,9 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     for name, seed in shard.runs(c for c in data["condition"] if group(c) == shard.group):
         rng, points = generator(name, seed), training_points(data, name)
         model = initial_model(settings, images.shape[-1], rng).to(device)
-        weights, failed = optimise(model, settings, images, points, rng)
+        folder = shard.checkpoints
+        saved = Checkpoint(folder / f"{name}-{seed}.pt", rng) if folder else None
+        weights, failed = optimise(model, settings, images, points, rng, saved)
         found = evaluate(model, images, data["shown"][:, 2], settings.batch)
         runs.append(Run(name, seed, found | {"weights": weights}, failed))
     return runs
@@ -43,7 +46,12 @@ def initial_model(settings: Train, image_size: int, rng: np.random.Generator) ->
 
 
 def optimise(
-    model: Qlae, settings: Train, images: Tensor, points: Array, rng: np.random.Generator
+    model: Qlae,
+    settings: Train,
+    images: Tensor,
+    points: Array,
+    rng: np.random.Generator,
+    checkpoint: Checkpoint | None = None,
 ) -> tuple[Array, bool]:
     """Run AdamW on minibatches of `images[points]`; return the weights and whether it diverged."""
     tensors = list(model.parameters())
@@ -66,6 +74,7 @@ def optimise(
         steps=settings.steps,
         rate=rate,
         weight_decay=settings.weight_decay,
+        checkpoint=checkpoint,
     )
     return weights.cpu().numpy(), bool(failed)
 

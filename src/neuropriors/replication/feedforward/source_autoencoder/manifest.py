@@ -1,6 +1,6 @@
 """What the source-autoencoder experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -37,4 +37,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("scores", "latents", "unconstrained", "unconstrained_latents"),
     resources=Resources(minutes=60),
+    score=Score("scores", "cinfom", "CInfoM", by=("manipulation",)),
 )

@@ -1,6 +1,6 @@
 """What the what-where experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -140,4 +140,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("scores", "variants", "neurons"),
+    score=Score("scores", "conditional_score", "linear CInfoM", by=("manipulation",)),
 )

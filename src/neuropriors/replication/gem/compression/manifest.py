@@ -1,6 +1,6 @@
 """What the compression sweep makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -35,4 +35,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("pca",),
     resources=Resources(mem_mb=1500, minutes=15),
+    score=Score("accuracy", "accuracy", "test accuracy", by=("kind", "layers"), where="final"),
 )

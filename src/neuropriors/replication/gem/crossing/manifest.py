@@ -1,6 +1,6 @@
 """What the crossing of the two priors makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -20,4 +20,5 @@ MANIFEST = Manifest(
         ),
     ),
     resources=Resources(mem_mb=1000, minutes=15),
+    score=Score("scores", "cinfom", "CInfoM", by=("condition",)),
 )

@@ -1,6 +1,6 @@
 """What denoising makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MODELS = "direct", "GEM", "S-GEM"
 EXAMPLES = "scores", "examples"
@@ -59,4 +59,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("scores", "smoothness"),
     resources=Resources(mem_mb=1000),
+    score=Score("scores", "bce", "cross-entropy", by=("condition",)),
 )

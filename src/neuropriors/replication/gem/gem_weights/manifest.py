@@ -1,6 +1,6 @@
 """What gem-weights makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 LAYOUT = (
     "Each square is one neuron's incoming weights, with inputs and neurons laid out in space; "
@@ -28,4 +28,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("scores",),
     resources=Resources(mem_mb=1500),
+    score=Score("scores", "accuracy", "test accuracy", by=("condition",)),
 )

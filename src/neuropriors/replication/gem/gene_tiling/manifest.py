@@ -1,6 +1,6 @@
 """What the gene tiling makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -55,4 +55,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("regions",),
     resources=Resources(mem_mb=500, minutes=2),
+    score=Score("regions", "overlap", "overlap with the stated region", ("family",), "drawn"),
 )

@@ -1,6 +1,6 @@
 """What the experiment on structure during training makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 Q = (
     "Newman's Q of Louvain's partition of a 784-100-100-10 network, with |W| as the edges. The "
@@ -65,4 +65,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("modularity", "representation", "z_scored"),
     resources=Resources(mem_mb=3000, minutes=30),
+    score=Score("modularity", "q", "modularity Q", ("condition",), "batches == batches.max()"),
 )

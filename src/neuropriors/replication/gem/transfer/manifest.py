@@ -1,6 +1,6 @@
 """What transfer makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 ARMS = (
     "of the seven arms under the public scripts' protocol: a transferred MLP, two untrained and "
@@ -50,4 +50,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("scores", "more_genes"),
     resources=Resources(mem_mb=3000, minutes=30),
+    score=Score("scores", "accuracy", "test accuracy", ("condition",), "protocol == 'controlled'"),
 )

@@ -1,6 +1,6 @@
 """What the cued-memory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -32,4 +32,6 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("runs",),
+    resources=Resources(cpu_groups=("*",)),
+    score=Score("runs", "correlation", "subspace correlation", by=("condition",)),
 )

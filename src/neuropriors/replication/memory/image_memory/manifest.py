@@ -1,6 +1,6 @@
 """What the image-memory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -47,4 +47,6 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("runs", "tuning"),
+    resources=Resources(cpu_groups=("*",)),
+    score=Score("runs", "conjunctive_share", "share of conjunctive neurons"),
 )

@@ -1,6 +1,6 @@
 """What the sequence-memory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -78,5 +78,6 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),
-    resources=Resources(minutes=30),
+    resources=Resources(minutes=30, cpu_groups=("sweep",)),
+    score=Score("runs", "correlation", "subspace correlation", ("code", "sampling"), "reference"),
 )

@@ -1,6 +1,6 @@
 """What the subspace-bias experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -38,4 +38,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("noisy_planes", "additive_codes"),
     resources=Resources(mem_mb=500, minutes=2),
+    score=Score("noisy_planes", "mean_angle", "estimated angle (°)", by=("angle",)),
 )

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure, SubFigure
 
 from neuropriors.plotting.theme import RED, theme
-from neuropriors.replication.pipeline.atomic import replacing
-from neuropriors.replication.pipeline.parquet import read_table
-from neuropriors.replication.pipeline.provenance import KEY
-from neuropriors.replication.pipeline.stages.context import Context, find
+from neuropriors.replication.pipeline.parquet import read_parquet
+from neuropriors.replication.pipeline.stages import Context
+from neuropriors.replication.pipeline.stored import KEY, replacing
 
 WIDEST_ROW = 11.0  # inches
 CAVEAT_HEIGHT = 0.2
@@ -19,7 +19,7 @@ CAVEAT_HEIGHT = 0.2
 
 @dataclass(frozen=True)
 class Tile:
-    """A panel, as the plan describes it."""
+    """A panel, as the spec describes it."""
 
     module: str
     function: str
@@ -31,20 +31,29 @@ class Tile:
     def draw(self, figure: SubFigure) -> None:
         heading = f"{self.letter}   {self.title}".strip()
         figure.suptitle(heading, x=0.01, ha="left", fontsize=9, fontweight="bold")
-        tables = {path.stem: read_table(path) for path in map(Path, self.tables)}
-        find(self.module, self.function)(figure, tables)
+        tables = {path.stem: read_parquet(path) for path in map(Path, self.tables)}
+        outcomes = {table.attrs["runs"] for table in tables.values() if "runs" in table.attrs}
+        if outcomes != {"diverged"}:
+            getattr(import_module(self.module), self.function)(figure, tables)
+        if outcomes and "trained" not in outcomes:
+            words = "No run solved its task" + ": all diverged" * (outcomes == {"diverged"})
+            box = {"facecolor": "white", "edgecolor": RED, "alpha": 0.9}
+            figure.text(0.5, 0.5, words, ha="center", va="center", color=RED, bbox=box)
 
 
-def run(context: Context, panels: list[dict[str, Any]], caveat: str) -> None:
-    png, pdf = context.outputs
+def draw(context: Context, panels: list[dict[str, Any]], caveat: str) -> None:
     with theme():
-        figure = mosaic([Tile(**panel) for panel in panels], caveat)
-        with replacing(png) as file:
-            figure.savefig(file, format="png", metadata={KEY: context.provenance})
-        figure.set_layout_engine("none")  # the same layout twice, at the cost of once
-        with replacing(pdf) as file:
-            metadata = {"Keywords": context.provenance, "CreationDate": None}
-            figure.savefig(file, format="pdf", metadata=metadata)
+        save(mosaic([Tile(**panel) for panel in panels], caveat), context)
+
+
+def save(figure: Figure, context: Context) -> None:
+    png, pdf = context.outputs
+    with replacing(png) as file:
+        figure.savefig(file, format="png", metadata={KEY: context.provenance})
+    figure.set_layout_engine("none")  # the same layout twice, at the cost of once
+    with replacing(pdf) as file:
+        metadata = {"Keywords": context.provenance, "CreationDate": None}
+        figure.savefig(file, format="pdf", metadata=metadata)
 
 
 def mosaic(tiles: list[Tile], caveat: str) -> Figure:

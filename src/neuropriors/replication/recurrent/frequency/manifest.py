@@ -1,6 +1,6 @@
 """What the frequency experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Score
 
 EXAMPLE_TABLES = ("scores", "neurons", "traces", "spectra")
 
@@ -66,4 +66,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("scores",),
+    score=Score("scores", "score", "modularity", by=("network", "kind"), where="not example"),
 )

@@ -1,6 +1,6 @@
 """What the teacher-student experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -35,4 +35,5 @@ MANIFEST = Manifest(
     ),
     claim_tables=("scores",),
     resources=Resources(mem_mb=1200, minutes=30),
+    score=Score("scores", "score", "modularity", by=("manipulation",)),
 )

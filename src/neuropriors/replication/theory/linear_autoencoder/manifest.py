@@ -1,6 +1,6 @@
 """What the linear autoencoder makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -56,4 +56,5 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("networks",),
+    score=Score("networks", "angle_deg", "angle from the nearest axis (°)", by=("exact_verdict",)),
 )

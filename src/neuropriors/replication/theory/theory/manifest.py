@@ -1,6 +1,6 @@
 """What the theory experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 ANALYSES = (
     Analysis(
@@ -123,4 +123,5 @@ MANIFEST = Manifest(
         "tuning",
     ),
     resources=Resources(mem_mb=500, minutes=5),
+    score=Score("cuts", "saving", "share of the energy saved by mixing", by=("place",)),
 )

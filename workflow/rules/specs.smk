@@ -1,0 +1,62 @@
+# A spec is all that decides a job's outputs, beside its inputs. Snakemake reruns a job whose spec
+# changes. It does not track a parameter whose function takes `output`, such as a device.
+
+
+def spec(stage, *modules, **arguments):
+    """One JSON string: Snakemake ignores objects, and compares parameters without their names."""
+    code = code_digest(launch.module_of(stage), *modules)
+    return json.dumps({"stage": stage, "arguments": arguments, "code": code}, sort_keys=True)
+
+
+def call(stage, wildcards, file, function, settings, **more):
+    """The spec of a job that calls an experiment's function with its slice of the settings."""
+    code, settings = catalogue.module(wildcards.experiment, file), settings.model_dump(mode="json")
+    return spec(stage, code, module=code, function=function, settings=settings, **more)
+
+
+def data_spec(wildcards):
+    return call("data", wildcards, "data", "make", settings_of(wildcards).data)
+
+
+def train_spec(wildcards):
+    settings, group = settings_of(wildcards), wildcards.group
+    seeds = choose(CONFIG.shards(settings), f"{group}/{wildcards.seeds}", "shard")
+    shard = {"group": group, "seeds": [seeds.start, seeds.stop]}
+    return call("train", wildcards, "train", "train", settings.groups()[group], **shard)
+
+
+def measure_spec(analysis, wildcards):
+    reads = {"takes_files": bool(analysis.files), "skips": analysis.skips}
+    settings = settings_of(wildcards).measure
+    return call("measure", wildcards, analysis.module, analysis.name, settings, **reads)
+
+
+def drawing_spec(wildcards):
+    tiles = [
+        {
+            "module": catalogue.module(name, panel.module),
+            "function": panel.id,
+            "letter": panel.id.removeprefix(panel.figure),
+            "title": panel.title,
+            "size": panel.size,
+            "tables": table_files(wildcards, name, panel.tables),
+        }
+        for name, panel in mosaic_of(wildcards)
+    ]
+    modules = [tile["module"] for tile in tiles]
+    return spec("draw", *modules, panels=tiles, caveat=PRESETS[wildcards.preset].caveat)
+
+
+def verdicts_spec(wildcards):
+    code = catalogue.module(wildcards.experiment, "claims")
+    names, preset = MANIFESTS[wildcards.experiment].claim_tables, PRESETS[wildcards.preset]
+    return spec("verdicts", code, module=code, names=names, decide=preset.decides_claims)
+
+
+def report_spec(wildcards):
+    modules = [catalogue.module(n, file) for n in CONFIG.chosen for file in ("manifest", "claims")]
+    template = source_file(launch.module_of("report")).with_suffix(".html.jinja").read_text("utf-8")
+    page = {"preset": wildcards.preset, "caveat": PRESETS[wildcards.preset].caveat}
+    return spec(
+        "report", *modules, **page, experiments=CONFIG.chosen, template=fingerprint([template])
+    )
