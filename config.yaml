@@ -90,13 +90,19 @@ experiments:
 
   what-where:
     paper:
-      seeds: 5
+      seeds: 10
+      seeds_per_job: 5
       data:
         corner_depths: [1, 2, 3, 4, 5, 6, 7, 8]
         diagonal_cells: [1, 3, 5, 7, 9, 11, 13, 15, 17]
         correlated_copies: [2, 3, 4, 5]
-      train:
-        hidden: 25
+      minibatch:                        # the recipe that gives the authors' figure
+        epochs: 10000
+        batch: 8                        # our guess
+        lr: 0.01                        # constant
+        energy_cost: 0.5                # inferred from the authors' saved networks
+      train:                            # the full batch, with a falling cost
+        hidden: 25                      # under every recipe
         steps: 10000
         lr: 0.03                        # the peak of a cosine decay
         energy_cost: 0.01               # the paper's lambda
@@ -107,13 +113,17 @@ experiments:
         steps: 80000                    # the paper's 10,000 epochs, with batches of 8
         batches: [4, 8, 32]
         constant_lrs: [0.001, 0.01]     # the ends of the paper's range
+        minibatch_costs: [0.01, 0.5]    # the minibatch recipe runs at each
       measure:
         solved_below: 0.01              # squared error, on targets one apart
     quick:
+      seeds: 5
+      seeds_per_job: null
       recipes: {batches: [32], constant_lrs: [0.01]}
     smoke:
       seeds: 2
       data: {corner_depths: [4, 8], diagonal_cells: [9, 17], correlated_copies: [5]}
+      minibatch: {epochs: 10}
       train: {steps: 100}
       recipes: {steps: 50}
 

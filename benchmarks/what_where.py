@@ -1,4 +1,4 @@
-"""The what-where sweep as one stack, against plain PyTorch that trains one network at a time."""
+"""What-where's two sweeps, each against plain PyTorch."""
 
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from neuropriors.replication.feedforward.what_where.train import train
 from neuropriors.replication.training import perceptron, schedules
 
 STEPS = 500
+EPOCHS = 20
 
 
 def plain_loop(settings, data, condition, seed):
@@ -43,15 +44,32 @@ def plain_loop(settings, data, condition, seed):
 
 
 def run() -> list[Timing]:
+    return [full_batch(), minibatch()]
+
+
+def minibatch() -> Timing:
+    """The baseline is the definition, which stacks every run, and so is far faster than a loop."""
+    paper = paper_settings("what-where")
+    settings, data = paper.groups()["minibatch"], make(paper.data, Path())
+    short, seeds = settings.model_copy(update={"epochs": EPOCHS}), range(paper.seeds_per_job)
+    # Only a device named just "cpu" takes the compiled loop.
+    plain = seconds(lambda: train(short, data, Shard("minibatch", seeds, "cpu:0")), 2)
+    whole = seconds(lambda: train(settings, data, Shard("minibatch", range(1))), 2)
+    conditions = len(data["condition"])
+    note = f"one network, of {settings.epochs} epochs; the baseline scaled from {EPOCHS}"
+    baseline = plain * settings.epochs / EPOCHS / (conditions * len(seeds))
+    return Timing("what-where-minibatch", whole / conditions, baseline, target=10, note=note)
+
+
+def full_batch() -> Timing:
     paper = paper_settings("what-where")
     settings, data = (
         paper.groups()["sweep"].model_copy(update={"steps": STEPS}),
         make(paper.data, Path()),
     )
-    conditions, shard = data["condition"].tolist(), Shard("sweep", range(paper.seeds))
+    seeds = paper.seeds_per_job
+    conditions, shard = data["condition"].tolist(), Shard("sweep", range(seeds))
     ours = seconds(lambda: train(settings, data, shard))
     one_seed = seconds(lambda: [plain_loop(settings, data, name, 0) for name in conditions], 2)
-    note = (
-        f"{len(conditions) * paper.seeds} runs of {STEPS} steps; the baseline scaled from one seed"
-    )
-    return [Timing("what-where", ours, one_seed * paper.seeds, target=30, note=note)]
+    note = f"{len(conditions) * seeds} runs of {STEPS} steps; the baseline scaled from one seed"
+    return Timing("what-where", ours, one_seed * seeds, target=30, note=note)

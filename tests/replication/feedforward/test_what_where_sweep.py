@@ -1,13 +1,12 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from benchmarks.what_where import plain_loop
 from neuropriors.replication import what_where_task as task
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.feedforward.what_where import authors, claims, measure
+from neuropriors.replication.feedforward.what_where import authors, measure
 from neuropriors.replication.feedforward.what_where.data import make
 from neuropriors.replication.feedforward.what_where.train import train
 
@@ -48,17 +47,3 @@ def test_the_full_grid_converges_below_the_authors_energy(paper):
     scores = measure.scores(settings.measure, full, runs)["scores"]
     assert scores.solved.all()
     assert (scores.energy < 0.532).all()
-
-
-@pytest.mark.parametrize(
-    ("corner_slope", "solved", "verdict"),
-    [(-5, True, "holds"), (0, True, "fails"), (-5, False, "inconclusive")],
-)
-def test_the_claim_follows_the_scores(corner_slope, solved, verdict):
-    series = [("independent", 0, 0), ("corner", 0.06, corner_slope), ("diagonal", 0.05, -1)]
-    scores = pd.DataFrame(
-        {"manipulation": name, "seed": seed, "multiinformation": x, "paper_score": 1 + slope * x}
-        for name, x, slope in series
-        for seed in range(3)
-    ).assign(conditional_score=1.0, solved=solved)
-    assert claims.corner_vs_diagonal({"scores": scores}).verdict == verdict

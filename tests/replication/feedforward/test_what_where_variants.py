@@ -14,7 +14,10 @@ from neuropriors.replication.core.runs import Run, Shard, labels_in
 from neuropriors.replication.feedforward.what_where import claims, measure_tuning, measure_variants
 from neuropriors.replication.feedforward.what_where.data import make
 from neuropriors.replication.feedforward.what_where.maps import pictures
-from neuropriors.replication.feedforward.what_where.measure_recipes import modular_energy
+from neuropriors.replication.feedforward.what_where.measure_recipes import (
+    modular_energy,
+    modular_loss,
+)
 from neuropriors.replication.feedforward.what_where.train import train
 from neuropriors.replication.feedforward.what_where.train_recipes import shares
 from neuropriors.replication.training import perceptron
@@ -55,18 +58,12 @@ def test_the_categorical_matrix_is_the_variance_of_row_and_column_means(seed):
     np.testing.assert_allclose(found.matrix, expected / tuning.var(axis=(0, 1)))
 
 
-@pytest.mark.parametrize(
-    ("held", "free", "verdict"), [(0.95, 0.3, "holds"), (0.95, 0.6, "fails"), (0.8, 0.3, "fails")]
-)
-def test_one_variant_can_fail_the_constraints_claim(held, free, verdict):
-    scores = {"one-hot": (1.0, 0.2), "letters": (1.0, 0.2), "two-outputs": (held, free)}
-    runs = pd.DataFrame(
-        {"variant": variant, "constrained": constrained, "conditional_score": score}
-        for variant, pair in scores.items()
-        for constrained, score in zip((True, False), pair, strict=True)
-        for _ in range(3)
-    ).assign(categorical_score=0.0, solved=True)
-    assert claims.what_where_constraints({"variants": runs}).verdict == verdict
+@pytest.mark.parametrize("degrees", [0, 30])
+def test_rotated_neurons_in_a_plane_score_two_over_pi(degrees):
+    angles = np.radians(degrees + 90 * np.arange(24))
+    arrays = {"activity": SOURCES @ [np.cos(angles), np.sin(angles)]}
+    run = Run("two-outputs/unconstrained", 0, arrays, labels={"variant": "two-outputs"})
+    assert measure_variants.rotated_score(run, SOURCES) == pytest.approx(2 / np.pi, abs=0.02)
 
 
 def tuning_tables(smoke, degrees):
@@ -77,14 +74,16 @@ def tuning_tables(smoke, degrees):
     arrays = {"activity": activity, "w_in": activity.T}
     labels = labels_in(data, "manipulation")
     runs = [Run(name, seed, arrays, labels=labels[name]) for name in labels for seed in range(2)]
-    scores = pd.DataFrame({"manipulation": ["independent"], "solved": [True]})
+    scores = pd.DataFrame(
+        {"manipulation": "independent", "level": 0, "seed": [0, 1], "solved": True}
+    )
     return measure_tuning.tuning(settings.measure, data, runs) | {"scores": scores}
 
 
 @pytest.mark.parametrize(("degrees", "verdict"), [(0, "holds"), (30, "fails")])
 def test_only_relus_along_the_axes_are_half_planes(smoke, degrees, verdict):
     tables = tuning_tables(smoke, degrees)
-    assert claims.half_planes(tables).verdict == verdict
+    assert claims.half_planes(tables, recipe="full batch").verdict == verdict
     full_grid = tables["neurons"].query("manipulation == 'independent'")
     np.testing.assert_allclose(full_grid.theory_fit, 1)
 
@@ -117,7 +116,8 @@ def test_a_minibatch_gives_the_gradient_of_its_own_samples():
     torch.testing.assert_close(ours(parameters, 0), plain(parameters, 0))
 
 
-def test_a_network_that_starts_modular_ends_at_the_modular_energy():
+def trained_from_halves(cost):
+    """The error and energy of four neurons that start modular, on the full grid."""
     halves = np.maximum(np.hstack([SOURCES, -SOURCES]), 0) + 0.3
     start = {
         "w_in": halves.T @ task.images(),
@@ -127,8 +127,17 @@ def test_a_network_that_starts_modular_ends_at_the_modular_energy():
     }
     parameters, probability = stack([start]), torch.ones(1, 81) / 81
     task_data = torch.tensor(task.images()).float(), torch.tensor(SOURCES).float(), probability
-    gradient = perceptron.gradient(*task_data, constant(0.01))
+    gradient = perceptron.gradient(*task_data, constant(cost))
     fit(parameters, gradient, steps=5000, rate=cosine(0.01, 5000))
-    error, energy = perceptron.error_and_energy(parameters, *task_data)
+    return perceptron.error_and_energy(parameters, *task_data)
+
+
+def test_a_network_that_starts_modular_ends_at_the_modular_loss():
+    error, energy = trained_from_halves(cost=0.5)
+    assert error + 0.5 * energy == pytest.approx(modular_loss(SOURCES, 4, 0.5), rel=1e-4)
+
+
+def test_a_network_that_starts_modular_ends_at_the_modular_energy():
+    error, energy = trained_from_halves(cost=0.01)
     # To first order, a network saves twice in energy what it pays in error.
     assert energy + 2 * error / 0.01 == pytest.approx(modular_energy(SOURCES, 4), rel=1e-3)

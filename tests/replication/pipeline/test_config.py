@@ -71,7 +71,7 @@ def test_a_fault_is_named(overlay, message):
 
 def test_seeds_per_job_splits_every_group_into_shards():
     config, presets = load(overlaid("seeds_per_job: 2"))
-    shards = config.shards(presets["paper"].experiments["what-where"])
+    shards = config.shards(presets["quick"].experiments["what-where"])
     assert {name: list(seeds) for name, seeds in shards.items() if name.startswith("sweep/")} == {
         "sweep/seeds-0-1": [0, 1],
         "sweep/seeds-2-3": [2, 3],

@@ -8,6 +8,12 @@ import pandas as pd
 
 ACTIVE_NEURONS = 4  # two half-range ReLUs a source
 
+# Mean squares in their saved networks, whose sum is the energy.
+ENERGY_TERMS = {
+    "independent-0": {"input_weights": 0.106, "activity": 0.165, "readout": 0.261},
+    "diagonal-17": {"input_weights": 0.081, "activity": 0.169, "readout": 0.247},
+}
+
 COLUMNS = ["manipulation", "level", "multiinformation", "paper_score", "conditional_score"]
 ROWS = [
     ("independent", 0, 0.0, 1.000, 1.000),

@@ -13,8 +13,16 @@ MANIFEST = Manifest(
             groups=(),
         ),
         Analysis(
+            "minibatch",
+            {
+                "minibatch_scores": "Each minibatch run's error, energy and linear CInfoM.",
+                "energy_terms": "Their energy's three terms, beside the authors' saved networks'.",
+            },
+            groups=("minibatch",),
+        ),
+        Analysis(
             "scores",
-            {"scores": "Each run's error, energy and linear CInfoM."},
+            {"scores": "Each full-batch run's error, energy and linear CInfoM."},
             groups=("sweep",),
         ),
         Analysis(
@@ -33,9 +41,27 @@ MANIFEST = Manifest(
             module="measure_variants",
         ),
         Analysis(
+            "baselines",
+            {
+                "rotations": "Each variant run's score after random rotations of its neurons.",
+                "one_hot_neurons": "As neurons, for constrained networks with one-hot outputs.",
+            },
+            groups=("variants",),
+            module="measure_variants",
+        ),
+        Analysis(
+            "minibatch_tuning",
+            {
+                "minibatch_neurons": "As neurons, for the minibatch runs.",
+                "minibatch_neuron_maps": "As neuron_maps, for the minibatch runs.",
+            },
+            groups=("minibatch",),
+            module="measure_tuning",
+        ),
+        Analysis(
             "tuning",
             {
-                "neurons": "How well a bias-free ReLU describes each active neuron.",
+                "neurons": "How well a bias-free ReLU describes each active full-batch neuron.",
                 "neuron_maps": "Example neurons' weights and tuning, and the theory's tuning.",
             },
             groups=("sweep",),
@@ -45,6 +71,12 @@ MANIFEST = Manifest(
             "recipes",
             {"recipes": "Each run's energy and score, for each batch size and schedule."},
             groups=("recipes",),
+            module="measure_recipes",
+        ),
+        Analysis(
+            "minibatch_recipes",
+            {"minibatch_recipes": "The minibatch recipe's loss and score, by batch size and cost."},
+            groups=("minibatch-recipes",),
             module="measure_recipes",
         ),
     ),
@@ -64,18 +96,23 @@ MANIFEST = Manifest(
             "Modularity of what-where networks",
             "Linear CInfoM of the 25 hidden neurons against the dependence of the sources. Left: "
             "the paper's score, which falls with correlation even for a modular code. Right: a "
-            "score that conditions on the other source. Diamonds are the authors' networks.",
-            ("scores", "authors"),
-            size=(6.2, 3.0),
+            "score that conditions on the other source. Diamonds are the authors' networks. Solid "
+            "lines use minibatches and an energy cost of 0.5: the cost is inferred from their "
+            "saved networks, and the batch size is our guess. Dashed lines are the networks of "
+            "least energy that we find, with the full batch and a cost that falls to the paper's "
+            "0.01.",
+            ("minibatch_scores", "scores", "authors"),
+            size=(6.4, 3.4),
         ),
         Panel(
             "range",
             "fig5f",
             "Mixed tuning after a corner cut",
-            "Top: after the deepest cut, the most mixed neuron that prefers each corner of the "
-            "grid. Bottom: the tuning of least energy that has the same linear component, which "
-            "is a bias-free ReLU. R² is the share of the neuron's variance that it explains.",
-            ("neurons", "neuron_maps"),
+            "Top: after the deepest cut, with the minibatch recipe, the most mixed neuron that "
+            "prefers each corner of the grid. Bottom: the tuning of least energy that has the same "
+            "linear component, which is a bias-free ReLU. R² is the share of the neuron's variance "
+            "that it explains.",
+            ("minibatch_neurons", "minibatch_neuron_maps"),
             size=(4.8, 3.1),
             module="panels_tuning",
         ),
@@ -83,10 +120,10 @@ MANIFEST = Manifest(
             "range",
             "fig8b",
             "Half-plane neurons",
-            "Input weights and tuning on independent sources. For each half of each source, the "
-            "most active of the neurons that it describes best. R² is the share of the neuron's "
-            "variance that a bias-free ReLU of that source explains.",
-            ("neurons", "neuron_maps"),
+            "Input weights and tuning on independent sources, with the minibatch recipe. For each "
+            "half of each source, the most active of the neurons that it describes best. R² is the "
+            "share of the neuron's variance that a bias-free ReLU of that source explains.",
+            ("minibatch_neurons", "minibatch_neuron_maps"),
             size=(5.2, 3.3),
             module="panels_tuning",
         ),
@@ -122,12 +159,14 @@ MANIFEST = Manifest(
         Panel(
             "extra",
             "x5",
-            "What-where modularity depends on the optimiser",
-            "The same loss, minimised with each batch size and schedule. Left: each run's score "
-            "against its final energy; the line is the least energy that a perfectly modular "
-            "network can have. Middle and right: the score and the number of active neurons.",
-            ("recipes", "authors"),
-            size=(9.5, 5.6),
+            "What-where modularity depends on the cost and the optimiser",
+            "Our networks under each batch size, schedule and energy cost. The first two columns "
+            "give each run's score against how far it ends from the best modular network: in "
+            "energy at the paper's cost, and in loss for the minibatch recipe, whose cost varies. "
+            "The last two give the score and the number of active neurons. The cost of 0.5 is "
+            "inferred from the authors' saved networks.",
+            ("recipes", "minibatch_recipes", "authors"),
+            size=(11.0, 6.4),
             module="panels_recipes",
         ),
         Panel(
@@ -139,6 +178,14 @@ MANIFEST = Manifest(
             size=(10.5, 4.1),
         ),
     ),
-    claim_tables=("scores", "variants", "neurons"),
+    claim_tables=(
+        "minibatch_scores",
+        "scores",
+        "minibatch_neurons",
+        "neurons",
+        "variants",
+        "rotations",
+        "one_hot_neurons",
+    ),
     score=Score("scores", "conditional_score", "linear CInfoM", by=("manipulation",)),
 )

@@ -11,6 +11,7 @@ from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.multiinformation import multiinformation
 from neuropriors.replication.core.runs import Labels, Run, labels_in
 from neuropriors.replication.core.tables import Tables, mark_solved
+from neuropriors.replication.core.verdicts import estimate
 from neuropriors.replication.feedforward.what_where import authors
 from neuropriors.replication.feedforward.what_where.settings import Measure
 from neuropriors.replication.what_where_task import WHAT, WHERE
@@ -37,6 +38,42 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     ]
     table = pd.DataFrame(rows)
     return {"scores": mark_solved(table, settings.solved_below)}
+
+
+def minibatch(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    table = scores(settings, data, runs)["scores"].join(pd.DataFrame(map(energy_terms, runs)))
+    table["solved"] = [names_every_stimulus(run, data["sources"]) for run in runs]
+    return {"minibatch_scores": table, "energy_terms": beside_the_authors(table)}
+
+
+def names_every_stimulus(run: Run, sources: Array) -> bool:
+    """Whether both outputs round to the right level for every stimulus of the training set.
+
+    At a constant rate the error never settles, so a limit on it would judge the last few batches.
+    """
+    outputs = run.arrays["activity"] @ run.arrays["w_out"].T + run.arrays["b_out"]
+    return bool((np.abs(outputs - sources)[run.arrays["probability"] > 0] < 0.5).all())
+
+
+def energy_terms(run: Run) -> dict[str, float]:
+    """The three mean squares whose sum is the energy."""
+    arrays = run.arrays
+    return {
+        "input_weights": float(np.mean(arrays["w_in"] ** 2)),
+        "activity": float(np.mean(arrays["probability"] @ arrays["activity"] ** 2)),
+        "readout": float(np.mean(arrays["w_out"] ** 2)),
+    }
+
+
+def beside_the_authors(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each term of the energy over seeds, in the conditions for which we have the authors'."""
+    rows = [
+        {"condition": condition, "term": term, **vars(estimate(own[term])), "authors": theirs}
+        for condition, own in runs.groupby("condition", sort=False)
+        for term, theirs in authors.ENERGY_TERMS.get(str(condition), {}).items()
+    ]
+    table = pd.DataFrame(rows)
+    return table.assign(ratio=table["mean"] / table.authors)
 
 
 def describe(condition: str, labels: Labels, sources: Array, counts: Array) -> dict[str, Any]:

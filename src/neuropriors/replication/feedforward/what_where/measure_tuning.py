@@ -24,20 +24,26 @@ def tuning(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     deepest = min(corners, key=lambda condition: seen[condition].sum())
     neurons, maps = [], []
     for condition, choose in {"independent-0": half_planes, deepest: most_mixed}.items():
-        trained = [run for run in runs if run.condition == condition and responds(run)]
-        if not trained:
-            raise InputError(
-                f"Every what-where network of {condition} diverged or fell silent, so there is no "
-                "tuning to describe. Lower train.lr or train.first_energy_cost."
-            )
+        trained = responding([run for run in runs if run.condition == condition])
         fits = [describe(run, data["sources"], seen[condition]) for run in trained]
         neurons += fits
         maps.append(examples(trained[0], choose(fits[0]), data["sources"], seen[condition]))
     return {"neurons": pd.concat(neurons), "neuron_maps": pd.concat(maps)}
 
 
-def responds(run: Run) -> bool:
-    return not run.failed and bool(active_neurons(run.arrays["activity"]).any())
+def minibatch_tuning(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    return {f"minibatch_{name}": table for name, table in tuning(settings, data, runs).items()}
+
+
+def responding(runs: Sequence[Run]) -> list[Run]:
+    """Those of one condition's runs that have a neuron to describe."""
+    kept = [run for run in runs if not run.failed and active_neurons(run.arrays["activity"]).any()]
+    if not kept:
+        raise InputError(
+            f"Every what-where network of {runs[0].condition} diverged or fell silent, so there is "
+            "no tuning to describe. Lower the learning rate or the energy cost."
+        )
+    return kept
 
 
 def describe(run: Run, sources: Array, seen: Array) -> pd.DataFrame:
@@ -49,7 +55,7 @@ def describe(run: Run, sources: Array, seen: Array) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "condition": run.condition,
-            "manipulation": run.labels["manipulation"],
+            "manipulation": run.labels.get("manipulation", "independent"),
             "seed": run.seed,
             "neuron": active,
             "mean_square": (activity**2).mean(axis=0),

@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.linalg import helmert
+from scipy.stats import ortho_group
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.modularity import Modularity
 from neuropriors.replication import what_where_task as task
-from neuropriors.replication.core.runs import Run
+from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables, mark_solved
 from neuropriors.replication.feedforward.what_where.maps import map_rows
+from neuropriors.replication.feedforward.what_where.measure_tuning import describe, responding
 from neuropriors.replication.feedforward.what_where.settings import Measure
+
+ROTATIONS = 50
 
 
 def inputs(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -39,6 +43,19 @@ def variants(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     }
 
 
+def baselines(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    """What the claims are held against: rotated neurons, and ReLUs that need not be ramps."""
+    sources = data["sources"]
+    rotations = pd.DataFrame(
+        {"condition": run.condition, "seed": run.seed, "rotated_score": rotated_score(run, sources)}
+        for run in runs
+    )
+    one_hot = [run for run in runs if run.labels == {"variant": "one-hot", "constrained": True}]
+    seen = np.ones(len(sources), bool)
+    neurons = [describe(run, sources, seen) for run in responding(one_hot)]
+    return {"rotations": rotations, "one_hot_neurons": pd.concat(neurons)}
+
+
 def score(run: Run, sources: Array) -> dict[str, Any]:
     """`conditional_score` reads the sources as the outputs do: as numbers or as categories."""
     row = {
@@ -50,13 +67,26 @@ def score(run: Run, sources: Array) -> dict[str, Any]:
     }
     if run.failed:
         return row | dict.fromkeys(["conditional_score", "categorical_score"], np.nan)
-    as_categories = categorical(run.arrays["activity"])
-    as_numbers = linear_cinfom(run.arrays["activity"], sources, conditional=True)
-    has_numbers = run.labels["variant"] == "two-outputs"
     return row | {
-        "conditional_score": (as_numbers if has_numbers else as_categories).score,
-        "categorical_score": as_categories.score,
+        "conditional_score": as_read_out(run, run.arrays["activity"], sources),
+        "categorical_score": categorical(run.arrays["activity"]).score,
     }
+
+
+def as_read_out(run: Run, activity: Array, sources: Array) -> float:
+    """The conditional score, with the sources as the run's outputs have them."""
+    if run.labels["variant"] == "two-outputs":
+        return linear_cinfom(activity, sources, conditional=True).score
+    return categorical(activity).score
+
+
+def rotated_score(run: Run, sources: Array) -> float:
+    """The score by chance: its mean over random rotations of the run's neurons."""
+    if run.failed:
+        return np.nan
+    activity, rng = run.arrays["activity"], generator(f"{run.condition}/rotations", run.seed)
+    rotations = (ortho_group.rvs(activity.shape[1], random_state=rng) for _ in range(ROTATIONS))
+    return float(np.mean([as_read_out(run, activity @ turn, sources) for turn in rotations]))
 
 
 def categorical(activity: Array) -> Modularity:

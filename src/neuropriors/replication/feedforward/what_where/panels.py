@@ -1,5 +1,7 @@
 """The three manipulations, and what each does to modularity."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,6 +15,7 @@ from neuropriors.replication.plotting.curves import mean_curve, quoted
 
 MANIPULATIONS = {"corner": "corner cut", "diagonal": "diagonal removed", "correlated": "correlated"}
 SCORES = {"paper_score": "As the paper computes it", "conditional_score": "Truly conditioned"}
+FULL_BATCH: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8}
 
 
 def fig2a(figure: SubFigure, tables: Tables) -> None:
@@ -27,21 +30,32 @@ def fig2a(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig2b(figure: SubFigure, tables: Tables) -> None:
-    scores, authors = tables["scores"], tables["authors"]
+    minibatch, full_batch = tables["minibatch_scores"], tables["scores"]
     both = figure.subplots(1, 2, sharey=True)
     for axes, (score, title) in zip(both, SCORES.items(), strict=True):
         for name, label in MANIPULATIONS.items():
-            ours, theirs, colour = series(scores, name), series(authors, name), COLOURS[name]
-            mean_curve(axes, ours, "multiinformation", score, color=colour, marker=".", label=label)
+            columns, colour = ("multiinformation", score), COLOURS[name]
+            mean_curve(axes, series(full_batch, name), *columns, color=colour, **FULL_BATCH)
+            mean_curve(
+                axes, series(minibatch, name), *columns, color=colour, marker=".", label=label
+            )
+            theirs = series(tables["authors"], name)
             quoted(axes, theirs.multiinformation, theirs[score], color=colour)
         axes.set(title=title, xlabel="normalised multiinformation")
-    quoted(both[1], [], [], color=BLACK, label="authors' networks (quoted)")
     both[0].set(ylabel="linear CInfoM", ylim=(min(both[0].get_ylim()[0], 0.4), 1.02))
-    both[1].legend(loc="lower left")
+
+    recipe = f"batches of {minibatch.batch.iloc[0]}, cost {minibatch.energy_cost.iloc[0]:g}"
+    both[1].plot([], [], color=BLACK, marker=".", label=recipe)
+    both[1].plot([], [], color=BLACK, **FULL_BATCH, label="full batch (least energy)")
+    quoted(both[1], [], [], color=BLACK, label="authors' networks (quoted)")
+    both[0].legend(loc="lower left")
+    both[1].legend(handles=both[1].lines[-3:], loc="lower left")
+    solved = pd.concat([minibatch.solved, full_batch.solved])
     footnote(
         figure,
-        f"Mean and standard error over {scores.seed.nunique()} seeds. "
-        f"{scores.solved.sum()} of {len(scores)} runs solved the task; none is left out.",
+        "A cost of 0.5 is inferred from the authors' saved networks, and the batch size is our "
+        f"guess. Mean and standard error over {minibatch.seed.nunique()} seeds. {solved.sum()} of "
+        f"{len(solved)} runs solved the task; none is left out.",
     )
 
 

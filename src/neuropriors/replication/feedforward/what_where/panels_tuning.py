@@ -48,7 +48,7 @@ def fig5f(figure: SubFigure, tables: Tables) -> None:
 
 def examples(tables: Tables, manipulation: str) -> tuple[pd.DataFrame, ...]:
     """A manipulation's active neurons, those that are drawn, and their maps."""
-    neurons, maps = tables["neurons"], tables["neuron_maps"]
+    neurons, maps = tables["minibatch_neurons"], tables["minibatch_neuron_maps"]
     neurons = neurons[neurons.manipulation == manipulation]
     maps = maps[maps.condition.isin(neurons.condition)]
     return neurons, maps[["seed", "neuron"]].drop_duplicates().merge(neurons), maps

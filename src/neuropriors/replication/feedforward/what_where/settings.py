@@ -23,19 +23,43 @@ class Train(FallingCost):
     hidden: PositiveInt
 
 
+class Minibatch(Slice):
+    """The recipe that gives the authors' figure: a constant rate and cost, on shuffled batches."""
+
+    epochs: PositiveInt
+    batch: PositiveInt
+    lr: PositiveFloat
+    energy_cost: PositiveFloat
+
+
 class Recipes(Slice):
-    """Other ways to minimise the same loss, on the full grid and on one without its diagonals."""
+    """Other ways to train, on the full grid and on one without its diagonals."""
 
     diagonal_cells: DiagonalCells
     steps: PositiveInt
     batches: tuple[PositiveInt, ...]
     constant_lrs: tuple[PositiveFloat, ...]
+    minibatch_costs: tuple[PositiveFloat, ...] = Field(min_length=1)
 
 
 class RecipeTrain(Slice):
     """What the `recipes` group sees: the sweep's recipe, and how to vary it."""
 
     train: Train
+    recipes: Recipes
+
+
+class MinibatchTrain(Minibatch):
+    """What the `minibatch` group sees."""
+
+    hidden: PositiveInt
+
+
+class MinibatchRecipeTrain(Slice):
+    """What the `minibatch-recipes` group sees: the minibatch recipe's rate, and what to vary."""
+
+    hidden: PositiveInt
+    lr: PositiveFloat
     recipes: Recipes
 
 
@@ -46,9 +70,18 @@ class Measure(Slice):
 class Settings(TrainedExperiment):
     data: Data
     train: Train
+    minibatch: Minibatch
     recipes: Recipes
     measure: Measure
 
     def groups(self) -> Mapping[str, Slice]:
-        recipes = RecipeTrain(train=self.train, recipes=self.recipes)
-        return {"sweep": self.train, "variants": self.train, "recipes": recipes}
+        hidden, recipes = self.train.hidden, self.recipes
+        return {
+            "minibatch": MinibatchTrain(hidden=hidden, **dict(self.minibatch)),
+            "sweep": self.train,
+            "variants": self.train,
+            "recipes": RecipeTrain(train=self.train, recipes=recipes),
+            "minibatch-recipes": MinibatchRecipeTrain(
+                hidden=hidden, lr=self.minibatch.lr, recipes=recipes
+            ),
+        }

@@ -1,15 +1,32 @@
-"""Train one group of what-where networks. The sweep trains on every distribution at once."""
+"""Train one group of what-where networks. The sweep takes full batches of every distribution."""
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator, labels_in
-from neuropriors.replication.feedforward.what_where.settings import RecipeTrain, Train
+from neuropriors.replication.feedforward.what_where.settings import (
+    MinibatchRecipeTrain,
+    MinibatchTrain,
+    RecipeTrain,
+    Train,
+)
+from neuropriors.replication.feedforward.what_where.train_minibatch import (
+    minibatch_recipes,
+    minibatch_sweep,
+)
 from neuropriors.replication.feedforward.what_where.train_recipes import recipes
 from neuropriors.replication.feedforward.what_where.train_variants import variants
 from neuropriors.replication.training import perceptron, schedules
 from neuropriors.replication.training.ensemble import fit, stack, unstack
 
 
-def train(settings: Train | RecipeTrain, data: Arrays, shard: Shard) -> list[Run]:
+def train(
+    settings: Train | RecipeTrain | MinibatchTrain | MinibatchRecipeTrain,
+    data: Arrays,
+    shard: Shard,
+) -> list[Run]:
+    if isinstance(settings, MinibatchTrain):
+        return minibatch_sweep(settings, data, shard)
+    if isinstance(settings, MinibatchRecipeTrain):
+        return minibatch_recipes(settings, data, shard)
     if isinstance(settings, RecipeTrain):
         return recipes(settings, data, shard)
     return sweep(settings, data, shard) if shard.group == "sweep" else variants(settings, shard)

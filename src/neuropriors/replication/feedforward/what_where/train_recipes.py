@@ -8,7 +8,7 @@ import numpy as np
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication import what_where_task as task
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
-from neuropriors.replication.feedforward.what_where.settings import RecipeTrain
+from neuropriors.replication.feedforward.what_where.settings import Recipes, RecipeTrain
 from neuropriors.replication.training import perceptron
 from neuropriors.replication.training.ensemble import fit, stack, unstack
 from neuropriors.replication.training.schedules import Schedule, constant, cosine
@@ -34,10 +34,8 @@ def recipes(settings: RecipeTrain, data: Arrays, shard: Shard) -> list[Run]:
 def train_schedule(
     settings: RecipeTrain, data: Arrays, shard: Shard, name: str, rate: Schedule, cost: Schedule
 ) -> list[Run]:
-    cells = settings.recipes.diagonal_cells
-    grids = {"independent-0": task.corner(0), f"diagonal-{cells}": task.diagonal(cells)}
     conditions, labels = {}, {}
-    for (grid, counts), batch in product(grids.items(), [*settings.recipes.batches, None]):
+    for (grid, counts), batch in grids_and_batches(settings.recipes):
         own = {"grid": grid, "schedule": name, "batch": str(batch or "full")}
         condition = "/".join(own.values())
         conditions[condition], labels[condition] = (counts.ravel() / counts.sum(), batch), own
@@ -58,6 +56,13 @@ def train_schedule(
     failed = fit(parameters, gradient, steps=settings.recipes.steps, rate=rate)
     results = perceptron.outcome(parameters, images, sources, whole) | {"probability": whole}
     return finished(runs, unstack(results), failed, labels)
+
+
+def grids_and_batches(settings: Recipes) -> Iterator[tuple[tuple[str, Array], int | None]]:
+    """Each grid's name and counts, with each batch size; `None` is the full batch."""
+    cells = settings.diagonal_cells
+    grids = {"independent-0": task.corner(0), f"diagonal-{cells}": task.diagonal(cells)}
+    return product(grids.items(), [*settings.batches, None])
 
 
 def minibatches(
