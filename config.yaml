@@ -355,6 +355,20 @@ experiments:
       train: {rounds: 2}
       measure: {test_rooms: 50}
 
+  reward-location:
+    paper:
+      seeds: 5
+      train:
+        neurons: 64
+        rounds: 20
+        weight_cost: 0.1                # the authors' 0.01 on the weights, over 0.1 on the activity
+        fixed_shares: [0, 0.25, 0.5, 0.75, 1]  # of rooms; in the rest the reward is anywhere
+        walk_states: 25
+      measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
+    smoke:
+      seeds: 2
+      train: {rounds: 2, fixed_shares: [0, 1]}
+
   gene-tiling:
     paper:
       measure:

@@ -1,0 +1,1 @@
+"""Space and reward in entorhinal cortex (the range paper as published, Fig. 4)."""

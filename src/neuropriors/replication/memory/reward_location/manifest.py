@@ -1,0 +1,54 @@
+"""What the reward-location experiment makes."""
+
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "networks",
+            {
+                "runs": "Each run's convergence, and its modularity by both scores.",
+                "neurons": "What position and displacement each explain of each neuron.",
+                "maps": "Each neuron's activity at each position, in two rooms.",
+            },
+        ),
+        Analysis(
+            "theory",
+            {
+                "theory": "The exact theory's verdict at each share of fixed rooms.",
+                "ranges": "How often each position occurs with each displacement.",
+            },
+        ),
+    ),
+    panels=(
+        Panel(
+            "extra",
+            "x12a",
+            "Space and reward: the task and its range",
+            "An agent is shown a reward once. It then walks, and reports its position and the "
+            "reward's displacement from it. While any room has a scattered reward, every pair of "
+            "the two occurs.",
+            ("ranges", "theory"),
+            size=(8.4, 2.3),
+        ),
+        Panel(
+            "extra",
+            "x12b",
+            "Modularity against the share of fixed rooms",
+            "Networks of least energy, by the authors' score and by one that takes position and "
+            "displacement as categories and conditions each on the other.",
+            ("runs", "theory"),
+            size=(5.6, 3.1),
+        ),
+        Panel(
+            "extra",
+            "x12c",
+            "Example neurons in two rooms",
+            "A position neuron keeps its map from room to room, and a displacement neuron's map "
+            "moves with the reward. A mixed neuron does neither.",
+            ("maps", "neurons", "runs"),
+            size=(4.6, 3.4),
+        ),
+    ),
+    claim_tables=("runs", "theory"),
+)
