@@ -1,6 +1,6 @@
 """What the reward-location experiment makes."""
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
     analyses=(
@@ -51,4 +51,6 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("runs", "theory"),
+    resources=Resources(cpu_groups=("*",)),
+    score=Score("runs", "conditional_score", "modularity", ("fixed_share",)),
 )
