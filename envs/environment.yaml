@@ -19,8 +19,10 @@ dependencies:
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pillow==13.0.0
+      - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - safetensors==0.8.0
       - scikit-network==0.33.5
       - seaborn==0.13.2
       - threadpoolctl==3.8.0

@@ -1,25 +1,27 @@
-"""What `encode` refuses, and why. Nothing here changes the model."""
+"""What `encode` and `load_state_dict` refuse, and why. Nothing here changes the model."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from numbers import Integral, Real
+from typing import Any
 
-from torch import nn
+import psutil
+import torch
+from torch import Tensor, nn
 
 from neuropriors.errors import InputError, did_you_mean
-from neuropriors.nn.gem.identities import Grid
-from neuropriors.nn.gem.layers import GeneratedLinear
+from neuropriors.nn.gem.identities import Grid, SpatialIdentity
+from neuropriors.nn.gem.layers import fan_in
+from neuropriors.nn.gem.operations import Dense, GeneratedLayer
 
 KINDS = ("gem", "sgem", "random_basis")
 
 
-def _is_count(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+def _is_count(value: object, least: int = 1) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
 
 
-def check_genome(kind: str, genes: int, width: float) -> None:
+def check_genome(kind: str, genes: int, width: float, seed: int | None) -> None:
     if kind not in KINDS:
         raise InputError(
             f"Unknown kind {kind!r}; the kinds are {', '.join(KINDS)}. "
@@ -29,47 +31,13 @@ def check_genome(kind: str, genes: int, width: float) -> None:
         raise InputError(f"genes must be a whole number, at least 1, not {genes!r}.")
     if not (isinstance(width, Real) and 0 < width < math.inf):
         raise InputError(f"width must be a positive number, not {width!r}. The sheet is 2 wide.")
+    if seed is not None and not _is_count(seed, least=0):
+        raise InputError(f"seed must be a whole number, at least 0, or None, not {seed!r}.")
 
 
-def linear_layers(model: nn.Module) -> dict[str, nn.Linear]:
-    """The layers to encode, by name, in the order in which the model defines them.
-
-    A subclass with a `forward` of its own computes something else, and counts as another layer.
-    """
-    if not isinstance(model, nn.Module):
-        raise InputError(f"encode needs a torch.nn.Module, not a {type(model).__name__}.")
-    if any(isinstance(module, GeneratedLinear) for module in model.modules()):
-        raise InputError("The model is already encoded. To encode it anew, use to_dense(model).")
-    layers = {
-        name: module
-        for name, module in model.named_modules()
-        if isinstance(module, nn.Linear) and type(module).forward is nn.Linear.forward
-    }
-    if not layers:
-        raise InputError(
-            f"The model ({type(model).__name__}) has no nn.Linear layer, "
-            "and only those can be encoded."
-        )
-    for name, layer in layers.items():
-        if layer.in_features == 0 or layer.out_features == 0:
-            raise InputError(
-                f"Linear layer {name!r} is {layer.in_features} -> {layer.out_features} and has no "
-                "weights. If it is lazy, pass one batch through the model first."
-            )
-    return layers
-
-
-def neuron_counts(layers: Mapping[str, nn.Linear]) -> list[int]:
-    """The size of each layer of neurons, from the input to the output."""
-    for (earlier, sender), (later, receiver) in pairwise(layers.items()):
-        if sender.out_features != receiver.in_features:
-            raise InputError(
-                f"The layer sizes don't chain: {earlier!r} has {sender.out_features} outputs, but "
-                f"the next linear layer, {later!r}, has {receiver.in_features} inputs. Define the "
-                "layers in the order of their use, or encode each chain of layers on its own."
-            )
-    first, *_ = layers.values()
-    return [first.in_features, *(layer.out_features for layer in layers.values())]
+def neuron_counts(chains: Sequence[Sequence[Dense]]) -> list[int]:
+    """The size of each layer of neurons: a chain at a time, from its input to its output."""
+    return [n for chain in chains for n in (fan_in(chain[0]), *(len(x.weight) for x in chain))]
 
 
 def _squarest_grid(neurons: int) -> Grid:
@@ -77,18 +45,50 @@ def _squarest_grid(neurons: int) -> Grid:
     return rows, neurons // rows
 
 
-def checked_grids(sizes: Sequence[int], grids: Sequence[Grid | None] | None) -> list[Grid | None]:
-    """Each layer's grid: as given, or else square for every layer but the output."""
-    squarest = [_squarest_grid(neurons) for neurons in sizes[:-1]]
-    way_out = f"Give each layer's rows and columns, such as grids={[*squarest, None]}."
-    if grids is None:
-        for index, (rows, columns) in enumerate(squarest):
+def _automatic_grids(chains: Sequence[Sequence[Dense]]) -> list[Grid]:
+    """The squarest grids. A kernel keeps its width, with each channel below the last."""
+    grids = []
+    for chain in chains:
+        own = [_squarest_grid(neurons) for neurons in neuron_counts([chain])]
+        if not isinstance(chain[0], nn.Linear):
+            columns = chain[0].kernel_size[-1]
+            own[0] = (fan_in(chain[0]) // columns, columns) if columns > 1 else own[0]
+        grids += own
+    return grids
+
+
+def checked_grids(
+    chains: Sequence[Sequence[Dense]],
+    grids: Any,
+    whole: Sequence[Dense] = (),
+) -> list[Grid | None]:
+    """Each layer of neurons' grid: as given, or else automatic for all but the output.
+
+    If `chains` are what is left of one `whole` chain, `grids` may describe all of that.
+    """
+    sizes, automatic = neuron_counts(chains), _automatic_grids(chains)[:-1]
+    way_out = f"Give each layer's rows and columns, such as grids={[*automatic, None]}"
+    way_out += ", which grids='auto' chooses."
+    # One chain of linear layers is the paper's case, in which a layout is part of the model.
+    if grids is None and len(chains) == 1 and isinstance(chains[0][0], nn.Linear):
+        for index, (rows, columns) in enumerate(automatic):
             if rows != columns:
                 raise InputError(
                     f"Layer {index} has {sizes[index]} neurons, which fit no square grid. {way_out}"
                 )
-        return [*squarest, None]
-    if not isinstance(grids, Sequence) or len(grids) != len(sizes):
+    if grids is None or (isinstance(grids, str) and grids == "auto"):
+        return [*automatic, None]
+    is_list = isinstance(grids, Sequence) and not isinstance(grids, str)
+    if (
+        is_list
+        and len(sizes) != len(grids) == len(whole) + 1
+        and all(c[0] in whole for c in chains)
+    ):
+        starts = [whole.index(chain[0]) for chain in chains]
+        grids = [
+            grids[at + i] for at, c in zip(starts, chains, strict=True) for i in range(len(c) + 1)
+        ]
+    if not is_list or len(grids) != len(sizes):
         raise InputError(
             f"grids needs an entry for each of the {len(sizes)} layers of neurons "
             f"({'-'.join(map(str, sizes))}), but is {grids!r}. {way_out}"
@@ -104,9 +104,30 @@ def checked_grids(sizes: Sequence[int], grids: Sequence[Grid | None] | None) -> 
 
 def check_memory(what: str, size_in_bytes: int) -> None:
     """Refuse a genome that would take more than half of the machine's memory."""
-    limit = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2
+    limit = psutil.virtual_memory().total / 2
     if size_in_bytes > limit:
         raise InputError(
             f"{what} would take {size_in_bytes / 1e9:,.1f} GB, and the limit is half of this "
             f"machine's memory, {limit / 1e9:,.1f} GB. Use fewer genes or smaller layers."
         )
+
+
+def check_state(model: nn.Module, state: Mapping[str, Any], prefix: str, *_: Any) -> None:
+    """Before anything is loaded, refuse a state whose shapes fit although its genome doesn't."""
+    first_keys: dict[Tensor, str] = {}
+    for name, module in model.named_modules(prefix=prefix[:-1], remove_duplicate=False):
+        if isinstance(module, SpatialIdentity) and f"{name}._extra_state" in state:
+            module.set_extra_state(state[f"{name}._extra_state"])
+        if isinstance(module, GeneratedLayer):
+            for key, tensor in [*module.named_parameters(name), *module.named_buffers(name)]:
+                first = first_keys.setdefault(tensor, key) if key in state else key
+                if first != key and _differ(state[first], state[key]):
+                    raise InputError(
+                        f"This model shares {first!r} and {key!r}, but they differ in the state. "
+                        "Encode it with the shared_rule and chain that it was trained with."
+                    )
+
+
+def _differ(one: Tensor, other: Tensor) -> bool:
+    is_comparable = one.shape == other.shape and not one.is_meta
+    return is_comparable and not torch.allclose(one, other.to(one), 0, 0, equal_nan=True)

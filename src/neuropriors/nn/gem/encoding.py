@@ -1,21 +1,19 @@
-"""Swap a model's linear layers for layers generated from one genome, and back."""
+"""Swap a model's layers for layers generated from one genome, and back."""
 
 import copy
+import warnings
 from collections.abc import Mapping, Sequence
 
-import torch
 from torch import nn
 
 from neuropriors.errors import InputError
-from neuropriors.nn.gem.checks import (
-    check_genome,
-    check_memory,
-    checked_grids,
-    linear_layers,
-    neuron_counts,
-)
-from neuropriors.nn.gem.identities import FreeIdentity, Grid, Identity, SpatialIdentity
-from neuropriors.nn.gem.layers import BasisLinear, GemLinear, GeneratedLinear
+from neuropriors.nn.gem.checks import check_genome, checked_grids, neuron_counts
+from neuropriors.nn.gem.genome import Genome, forget, generate_layers, install
+from neuropriors.nn.gem.identities import Grid
+from neuropriors.nn.gem.operations import Dense, GeneratedLayer
+from neuropriors.nn.gem.selection import choose_layers, find_chains, whole_chain
+from neuropriors.nn.gem.sizes import count_parameters
+from neuropriors.nn.names import Names, check_model
 
 WIDTH = 0.3
 
@@ -25,110 +23,155 @@ def encode(
     kind: str,
     genes: int,
     *,
+    include: Names | None = None,
+    exclude: Names = (),
+    convolutions: bool = False,
+    chain: bool = True,
     learn_readout: bool = True,
     learn_gaussians: bool = True,
     shared_rule: bool = True,
-    grids: Sequence[Grid | None] | None = None,
+    grids: Sequence[Grid | None] | str | None = None,
     width: float = WIDTH,
+    seed: int | None = None,
 ) -> nn.Module:
-    """Replace each `nn.Linear` of `model`, in place, by a layer generated from one genome.
+    """Replace each `nn.Linear` of a model, in place, by a layer generated from one genome.
 
-    The genome is drawn afresh from PyTorch's generator, so trained weights are not kept. Other
-    layers stay as they are, and so does the whole model if `InputError` is raised.
+    The genome is drawn afresh, so trained weights are not kept. Frozen layers and layers of other
+    types stay as they are, and so does the whole model if `InputError` is raised.
 
-    Args:
-        model: For `gem` and `sgem`, its linear layers must chain in the order of their definition.
-        kind: `gem` learns each neuron's genes; `sgem` learns where in a layer each gene is
-            expressed; `random_basis` learns a mixture of fixed random weights and biases.
-        genes: The number of genes, or of basis vectors.
-        learn_readout: Whether the output neurons' genes are learned, or stay random.
-        learn_gaussians: Whether `sgem` learns its genes' centres and widths.
-        shared_rule: One rule matrix for all layers, or one for each.
-        grids: For `sgem`, the (rows, columns) of each layer of neurons from input to output, or
-            None for a layer with no place in space. By default all but the output are square.
-        width: The first σ of `sgem`'s genes, exp(-distance² / σ²), on a sheet that is 2 wide.
+    Parameters
+    ----------
+    model : torch.nn.Module
+        Any model.
+    kind : {"gem", "sgem", "random_basis"}
+        `gem` learns each neuron's genes; `sgem` learns where in a layer each gene is expressed;
+        `random_basis` learns a mixture of fixed random weights and biases.
+    genes : int
+        The number of genes, or of basis vectors.
+    include, exclude : str or list of str, optional
+        Names from `model.named_modules()`, or patterns such as ``"blocks.*.mlp"``. A name covers
+        all that its module contains. By default every layer is included.
+    convolutions : bool
+        Whether to encode convolutions too, with a kernel's channels and offsets as its input
+        neurons. This is our extension of the paper. One that `include` names is always encoded.
+    chain : bool
+        Whether to take a model whose linear layers all chain by size for a perceptron, in which
+        each shares its output neurons with the next. In any other model, layers share neurons only
+        if they follow each other in an `nn.Sequential`.
+    learn_readout : bool
+        Whether the genes of the last encoded layer's outputs are learned, or stay random.
+    learn_gaussians : bool
+        Whether `sgem` learns its genes' centres and widths.
+    shared_rule : bool
+        One rule matrix for all layers, or one for each.
+    grids : list of (int, int) or None, or "auto", optional
+        For `sgem`, the rows and columns of each layer of neurons from input to output, or None for
+        a layer with no place in space. "auto" takes the squarest grids for all but the output. So
+        does the default, except that a single chain of linear layers must then be square.
+    width : float
+        The first σ of `sgem`'s genes, exp(-distance² / σ²), on a sheet that is 2 wide.
+    seed : int, optional
+        Seeds the genome. By default it comes from PyTorch's generator, as a new layer's weights do.
 
+    Returns
+    -------
+    torch.nn.Module
+        `model` itself, or its replacement if it is a bare layer.
+
+    Warns
+    -----
+    UserWarning
+        If the genome has more parameters than the layers that it replaces, or a replaced weight
+        was tied to another.
+
+    Examples
+    --------
     >>> model = nn.Sequential(nn.Linear(784, 64), nn.ReLU(), nn.Linear(64, 10))
-    >>> count_parameters(model), count_parameters(encode(model, "sgem", genes=20))
+    >>> count_parameters(model), count_parameters(encode(model, "sgem", genes=20, seed=0))
     (50890, 794)
     """
-    check_genome(kind, genes, width)
-    named = linear_layers(model)
-    layers = list(named.values())
+    check_genome(kind, genes, width, seed)
+    layers = choose_layers(model, include, exclude, convolutions)
     if grids is not None and kind != "sgem":
         raise InputError(f"Only 'sgem' places neurons on grids. Leave grids out for {kind!r}.")
-
-    if kind == "random_basis":
-        generated: Sequence[GeneratedLinear] = _from_basis(layers, int(genes))
-    else:
-        sizes = neuron_counts(named)
-        sheets = checked_grids(sizes, grids) if kind == "sgem" else [None] * len(sizes)
-        entries = int(genes) * (sum(sizes) + int(genes) * (1 if shared_rule else len(layers)))
-        check_memory(f"A genome of {genes:,} genes", entries * layers[0].weight.itemsize)
-        identities: list[Identity] = []
-        for index, (neurons, grid) in enumerate(zip(sizes, sheets, strict=True)):
-            learned = learn_readout or index < len(layers)
-            identities.append(
-                FreeIdentity(neurons, genes, learned)
-                if grid is None
-                else SpatialIdentity(grid, genes, width, learned and learn_gaussians)
-            )
-        generated = _from_genes(layers, identities, genes, shared_rule)
-    return _swap(model, dict(zip(layers, generated, strict=True)))
+    names = find_chains(model, layers, chain)
+    chains = [[layers[name] for name in run] for run in names]
+    unplaced: list[Grid | None] = [None] * len(neuron_counts(chains))
+    genome = Genome(
+        kind=kind,
+        genes=int(genes),
+        chains=names,
+        grids=checked_grids(chains, grids, whole_chain(model)) if kind == "sgem" else unplaced,
+        learn_readout=bool(learn_readout),
+        learn_gaussians=bool(learn_gaussians),
+        shared_rule=bool(shared_rule),
+        width=float(width),
+    )
+    generated = generate_layers(genome, layers, seed)
+    _warn_if_larger(generated)
+    _warn_if_tied(model, layers)
+    return install(model, genome, generated)
 
 
 def to_dense(model: nn.Module) -> nn.Module:
-    """A copy of an encoded model with plain `nn.Linear` layers that hold its generated weights."""
-    dense: dict[int, nn.Module] = {}
-    for layer in model.modules():
-        if isinstance(layer, GeneratedLinear):
-            plain = nn.Linear(layer.in_features, layer.out_features, bias=False, device="meta")
-            plain.weight = nn.Parameter(layer.weight.detach())
-            if layer.bias is not None:
-                plain.bias = nn.Parameter(layer.bias.detach().clone())
-            dense[id(layer)] = plain.train(layer.training)
+    """A copy of an encoded model with PyTorch's own layers, which hold its generated weights.
+
+    Parameters
+    ----------
+    model : torch.nn.Module
+        It is left as it is.
+
+    Returns
+    -------
+    torch.nn.Module
+        A model that runs without neuropriors. What was frozen is frozen in it too.
+
+    Examples
+    --------
+    >>> to_dense(encode(nn.Linear(64, 10), "gem", genes=3, seed=0))
+    Linear(in_features=64, out_features=10, bias=True)
+    """
+    check_model(model)
+    layers = [module for module in model.modules() if isinstance(module, GeneratedLayer)]
     # deepcopy takes what its memo holds as already copied, so the genome is never duplicated.
-    return copy.deepcopy(model, dense)
+    dense = copy.deepcopy(model, {id(layer): _dense_layer(layer) for layer in layers})
+    for module in dense.modules():
+        forget(module)
+    return dense
 
 
-def count_parameters(model: nn.Module) -> int:
-    """How many numbers the model learns. What layers share counts once; what is fixed, never."""
-    return sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
-
-
-def _from_genes(
-    layers: Sequence[nn.Linear], identities: Sequence[Identity], genes: int, shared_rule: bool
-) -> list[GemLinear]:
-    like = layers[0].weight
-    for identity in identities:
-        identity.to(like)
-
-    def new_rule() -> nn.Parameter:
-        return nn.Parameter(torch.randn(genes, genes).to(like))
-
-    rules = [new_rule()] * len(layers) if shared_rule else [new_rule() for _ in layers]
-    generated = list(map(GemLinear, layers, identities, rules, identities[1:]))
-    if not like.is_meta and not all(layer.scale.isfinite() for layer in generated):
-        raise InputError(
-            "These genes give every connection of a layer the same weight. Choose a width between "
-            "the spacing of the grid and the side of the sheet, which is 2."
+def _dense_layer(layer: GeneratedLayer) -> Dense:
+    dense, bias = layer.empty_dense(), layer.current_bias()
+    genome = [parameter for parameter in layer.parameters() if parameter is not bias]
+    is_learned = any(parameter.requires_grad for parameter in genome)
+    dense.weight = nn.Parameter(layer.generate().detach(), is_learned)
+    if bias is not None:
+        is_own = isinstance(bias, nn.Parameter)
+        dense.bias = nn.Parameter(
+            bias.detach().clone(), bias.requires_grad if is_own else is_learned
         )
-    return generated
+    return dense.train(layer.training)
 
 
-def _from_basis(layers: Sequence[nn.Linear], genes: int) -> list[BasisLinear]:
-    dense_bytes = sum(tensor.nbytes for layer in layers for tensor in layer.parameters())
-    check_memory(f"A random basis of {genes:,} vectors", genes * dense_bytes)
-    # The first network is the first basis vector, which is an ordinary initialisation.
-    coefficients = nn.Parameter(torch.eye(1, genes)[0].to(layers[0].weight))
-    return [BasisLinear(layer, coefficients) for layer in layers]
+def _warn_if_larger(generated: Mapping[Dense, GeneratedLayer]) -> None:
+    before, after = (count_parameters(nn.ModuleList(x)) for x in (generated, generated.values()))
+    if after > before:
+        warnings.warn(
+            f"Encoding makes the model larger: {after:,} learned parameters replace {before:,}. "
+            "Use fewer genes or exclude small layers; summary(model) lists each layer's share.",
+            stacklevel=3,
+        )
 
 
-def _swap(model: nn.Module, replacements: Mapping[nn.Module, nn.Module]) -> nn.Module:
-    """Put each replacement wherever its layer is used. A bare layer can only be returned."""
-    for old, new in replacements.items():
-        new.train(old.training)
-    for name, module in list(model.named_modules(remove_duplicate=False)):
-        if name and module in replacements:
-            model.set_submodule(name, replacements[module])
-    return replacements.get(model, model)
+def _warn_if_tied(model: nn.Module, layers: Mapping[str, Dense]) -> None:
+    owners: dict[int, list[str]] = {}
+    for name, module in model.named_modules():
+        for parameter in module.parameters(recurse=False):
+            owners.setdefault(id(parameter), []).append(name)
+    for name, layer in layers.items():
+        if others := [each for each in owners.get(id(layer.weight), []) if each != name]:
+            warnings.warn(
+                f"Encoding unties the weights of {name!r} from those of {others[0]!r}. "
+                f"To keep the tie, pass exclude={[name, *others]}.",
+                stacklevel=3,
+            )

@@ -1,5 +1,6 @@
 """The experiments' multilayer perceptrons, and the plain definition of each."""
 
+import warnings
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -39,7 +40,9 @@ class Architecture:
 
 def build(architecture: Architecture, seed: int) -> nn.Sequential:
     """One untrained network. Linear layer l is module 2 l, with activations in between."""
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+        # Sweeps over the number of genes go past the dense size on purpose.
+        warnings.filterwarnings("ignore", "Encoding makes the model larger")
         torch.default_generator.manual_seed(seed)
         model = nn.Sequential()
         for inputs, outputs in pairwise(architecture.sizes):

@@ -1,6 +1,9 @@
 import copy
 import math
+import os
 import re
+import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,10 +19,7 @@ from neuropriors.nn.gem import count_parameters, encode, to_dense
 
 KINDS = ["gem", "sgem", "random_basis"]
 
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
+pytestmark = pytest.mark.filterwarnings("ignore:Encoding makes the model larger")
 
 
 def mlp(*sizes, bias=True):
@@ -146,10 +146,6 @@ def test_a_transformer_block_trains_and_evaluates():
         assert_close(block.eval()(inputs), to_dense(block)(inputs))
 
 
-def unchained():
-    return nn.Sequential(nn.Linear(4, 9), nn.Linear(16, 2))
-
-
 @pytest.mark.parametrize(
     ("model", "arguments", "message"),
     [
@@ -161,8 +157,13 @@ def unchained():
         (mlp(4, 2), {"width": 1e-4}, "the same weight"),
         (nn.Sequential(nn.Conv2d(1, 1, 1)), {}, "no nn.Linear layer"),
         (nn.Sequential(nn.LazyLinear(3)), {}, "pass one batch"),
-        (encode(mlp(4, 2), "gem", 2), {}, "already encoded"),
-        (unchained(), {}, "'0' has 9 outputs, but the next linear layer, '1', has 16"),
+        (encode(mlp(4, 2), "gem", 1), {}, "already encoded"),
+        (mlp(4, 2).requires_grad_(False), {}, "is frozen"),
+        (mlp(4, 4, 2), {"include": "22"}, "no layer '22'. Did you mean '2'?"),
+        (mlp(4, 4, 2), {"exclude": [0]}, "exclude takes names"),
+        (mlp(4, 4, 2), {"include": "1"}, "among the layers chosen"),
+        (mlp(4, 2), {"seed": 0.5}, "seed must be a whole number"),
+        (mlp(4, 2), {"grids": "square"}, "grids='auto'"),
         (mlp(4, 12, 2), {}, "12 neurons, which fit no square grid"),
         (mlp(4, 12, 2), {}, "grids=[(2, 2), (3, 4), None]"),
         (mlp(4, 12, 2), {"grids": [(2, 2), (3, 5), None]}, "don't fit the grid (3, 5)"),
@@ -180,12 +181,28 @@ def test_a_refusal_names_its_cause_and_leaves_the_model_alone(model, arguments, 
     assert list(map(id, [*model.modules(), *model.parameters()])) == list(map(id, before))
 
 
-def test_a_random_basis_needs_no_chain():
-    assert count_parameters(encode(unchained(), "random_basis", 3)) == 3
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_seed_decides_the_genome_and_leaves_pytorchs_generator_alone(kind):
+    models, before = [mlp(16, 9, 3, bias=False) for _ in range(3)], torch.get_rng_state()
+    one, same, other = (encode(m, kind, 3, seed=s) for m, s in zip(models, (1, 1, 2), strict=True))
+    assert torch.equal(one[2].weight, same[2].weight)
+    assert not torch.equal(one[2].weight, other[2].weight)
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_encoding_needs_no_sysconf_as_on_windows(monkeypatch):
+    monkeypatch.delattr(os, "sysconf")
+    assert count_parameters(encode(mlp(16, 9, 3), "random_basis", 3)) == 3
+
+
+def test_importing_loads_neither_pandas_nor_the_metrics():
+    code = "import sys, neuropriors.nn.gem; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "neuropriors.metrics"} & set(loaded)
 
 
 def test_the_example_in_the_docs_runs_and_learns(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "encode.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "encode.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
