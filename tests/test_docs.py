@@ -25,7 +25,7 @@ def test_every_link_resolves(page):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
-@pytest.mark.parametrize("module", ["theory", "metrics", "nn.gem"])
+@pytest.mark.parametrize("module", ["theory", "metrics", "nn", "nn.gem"])
 def test_the_interface_page_lists_just_what_is_exported(module):
     page = (ROOT / "docs/interface.md").read_text()
     row = re.search(rf"^\| `neuropriors\.{module}` \|(.+?)\|", page, re.MULTILINE)[1]

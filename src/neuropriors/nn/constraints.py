@@ -1,0 +1,188 @@
+"""The range paper's biological constraints, as one term of any model's loss."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from numbers import Real
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
+from torch.nn.utils import parametrize
+
+from neuropriors.errors import InputError
+from neuropriors.nn.gem.operations import GeneratedLayer, at_least_single
+from neuropriors.nn.latest_pass import LatestPass
+from neuropriors.nn.names import Names, find_layers, modules_within
+
+
+class Constraints:
+    """Nonnegativity, activity energy and weight energy, as a penalty to add to a loss.
+
+    With z the activity of a named layer and W a weight matrix or kernel, the penalty is
+
+        Σ_layers [activity_cost mean(z²) + negativity_cost mean(relu(-z))] + weight_cost Σ_W |W|².
+
+    A mean is over samples, neurons, positions and time steps. The weight term is a sum. The default
+    costs suit a mean squared error on targets of unit variance, in a model of about 1,000 weights.
+
+    Parameters
+    ----------
+    model : torch.nn.Module
+        It gets hooks, until `remove` is called or a `with` block ends.
+    layers : str or list of str
+        The layers whose outputs are the neurons: names from `model.named_modules()`, or patterns
+        such as ``"blocks.*.mlp"``.
+    activity_cost, weight_cost, negativity_cost : float
+        The weight of each term, at least 0. They are attributes, which a schedule may change.
+    weights : str or list of str, optional
+        The modules whose weights pay. By default all do, since a free readout would let the
+        activity shrink to nothing. Biases, normalisation gains and frozen weights never pay.
+
+    Examples
+    --------
+    >>> model = nn.Sequential(nn.Linear(1, 2, bias=False))
+    >>> _ = nn.init.constant_(model[0].weight, -2)
+    >>> with Constraints(model, "0", activity_cost=1, weight_cost=10, negativity_cost=100) as costs:
+    ...     _ = model(torch.ones(5, 1))
+    ...     costs.penalty().item()  # 1 x 4 + 10 x 8 + 100 x 2
+    284.0
+    """
+
+    def __init__(
+        self,
+        model: nn.Module,
+        layers: Names,
+        activity_cost: float = 0.1,
+        weight_cost: float = 0.01,
+        negativity_cost: float = 2.0,
+        *,
+        weights: Names | None = None,
+    ) -> None:
+        self.activity_cost = _checked_cost("activity_cost", activity_cost)
+        self.weight_cost = _checked_cost("weight_cost", weight_cost)
+        self.negativity_cost = _checked_cost("negativity_cost", negativity_cost)
+        named = find_layers(model, layers, "layers")
+        if not named:
+            raise InputError("layers is empty. Name at least one, from model.named_modules().")
+        paying = modules_within(model, "" if weights is None else weights, "weights")
+        self._model = model
+        self._energies = _weight_energies(module for module in model.modules() if module in paying)
+        self._pass = LatestPass(model, named)
+
+    def penalty(self) -> Tensor:
+        """The cost of the latest forward pass.
+
+        Returns
+        -------
+        torch.Tensor
+            A scalar with a gradient, in single precision or better.
+
+        Examples
+        --------
+        >>> layer = nn.Linear(3, 2)
+        >>> constraints = Constraints(layer, "")
+        >>> (layer(torch.ones(3)).sum() + constraints.penalty()).backward()
+        """
+        activity, weights, negativity = self._terms()
+        costs = (self.activity_cost * activity).add(negativity, alpha=self.negativity_cost)
+        return costs.add(weights, alpha=self.weight_cost)
+
+    def terms(self) -> dict[str, float]:
+        """The three terms of the latest forward pass before their costs, for choosing the costs.
+
+        Returns
+        -------
+        dict
+            `activity`, `weight` and `negativity`.
+
+        Examples
+        --------
+        >>> layer = nn.Identity()
+        >>> constraints = Constraints(layer, "")
+        >>> _ = layer(torch.tensor([3.0, -1.0]))
+        >>> constraints.terms()
+        {'activity': 5.0, 'weight': 0.0, 'negativity': 0.5}
+        """
+        with torch.no_grad():
+            values = map(float, self._terms())
+            return dict(zip(("activity", "weight", "negativity"), values, strict=True))
+
+    def remove(self) -> None:
+        """Take the hooks off the model.
+
+        Examples
+        --------
+        >>> Constraints(nn.Linear(3, 2), "").remove()
+        """
+        self._pass.remove()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self.remove()
+
+    def _terms(self) -> tuple[Tensor, Tensor, Tensor]:
+        activities = self._pass.activities()
+        if self._pass.without_gradient and torch.is_grad_enabled() and self._model.training:
+            warnings.warn(
+                "The latest forward pass kept no gradient, so this penalty can't change the "
+                "activity. Call penalty() before any pass under torch.no_grad(), and use "
+                "checkpointing only with use_reentrant=False.",
+                stacklevel=3,
+            )
+        energies = [energy for read in self._energies if (energy := read()) is not None]
+        device = activities[0].device
+
+        def total(terms: Iterable[Tensor]) -> Tensor:
+            return reduce(torch.add, (term.to(device) for term in terms))
+
+        # Products and sums have cheaper gradients than squares and means, which pays for the hooks.
+        return (
+            total((z * z).sum() / z.numel() for z in activities),
+            total(energies or [activities[0].new_zeros(())]),
+            total(z.neg().relu_().sum() / z.numel() for z in activities),
+        )
+
+
+def _checked_cost(name: str, cost: object) -> float:
+    if isinstance(cost, bool) or not (isinstance(cost, Real) and 0 <= float(cost) < math.inf):
+        raise InputError(f"{name} must be a finite number, at least 0, not {cost!r}.")
+    return float(cost)
+
+
+def _weight_energies(modules: Iterable[nn.Module]) -> list[Callable[[], Tensor | None]]:
+    """For each weight, a function that gives its sum of squares, or None if it doesn't pay.
+
+    Weights are looked up at each call, since loading, moving or pruning a model can replace them.
+    """
+    energies: list[Callable[[], Tensor | None]] = []
+    passed: set[object] = set()  # tied weights, and the parts from which a weight is made
+    for module in modules:
+        if module in passed:
+            continue
+        if isinstance(module, GeneratedLayer):
+            passed.update(module.modules())
+            energies.append(module.weight_energy)
+            continue
+        own = module.named_parameters(recurse=False)
+        names = [name for name, p in own if p not in passed and (is_lazy(p) or p.dim() > 1)]
+        passed.update(module.parameters(recurse=False))
+        if parametrize.is_parametrized(module):
+            parametrisations = module.get_submodule("parametrizations")
+            passed.update(parametrisations.modules())
+            names += [name for name, _ in parametrisations.named_children()]
+        energies += [partial(_energy, module, name) for name in names]
+    return energies
+
+
+def _energy(module: nn.Module, name: str) -> Tensor | None:
+    weight = getattr(module, name)
+    is_frozen = isinstance(weight, nn.Parameter) and not weight.requires_grad
+    if is_frozen or is_lazy(weight) or weight.dim() < 2:
+        return None
+    weight = at_least_single(weight.abs() if weight.is_complex() else weight)
+    return (weight * weight).sum()
