@@ -13,6 +13,8 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - pip:
+      - charset-normalizer==3.5.3
+      - h5py==3.16.0
       - llvmlite==0.50.0
       - mlxtend==0.25.0
       - numba==0.68.1
@@ -22,6 +24,9 @@ dependencies:
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pymatreader==1.3.2
+      - pynwb==4.2.0
+      - python-calamine==0.11.0
       - safetensors==0.8.0
       - scikit-network==0.33.5
       - seaborn==0.13.2

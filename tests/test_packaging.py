@@ -47,7 +47,9 @@ def test_the_conda_environment_has_the_lock_files_pins_for_all_that_jobs_need():
     # conda would pick PyTorch's CPU build on a login node, which has no GPU driver.
     assert f"torch=={PINS['torch']}" in pip["pip"]
     renamed = {"matplotlib-base": "matplotlib"}
-    pins = [re.split("=+", line) for line in conda + pip["pip"] if not re.match("pip|python", line)]
+    pins = [
+        re.split("=+", line) for line in conda + pip["pip"] if not re.match("pip$|python=", line)
+    ]
     pins = {renamed.get(name, name): version for name, version in pins}
     needed = {requirement.name for requirement in REQUIREMENTS}
     outside_jobs = {"pyyaml", "snakemake", "snakemake-executor-plugin-slurm"}

@@ -193,7 +193,7 @@ def test_out_never_overwrites_an_input(refusal):
         (WIDE, ["--bins", "1"], "--bins needs 2 or more"),
         (TRIALS, [], "no column of activity"),
         (TRIALS, ["--activity", "absent.npy"], "Can't read absent.npy"),
-        (TRIALS, ["--activity", "a.pkl"], "needs a .npy, .npz or .mat"),
+        (TRIALS, ["--activity", "a.pkl"], "needs a .npy, .npz, .mat"),
         (LONG, [], "add --long unit VALUE"),
         (LONG, ["--long", "unit", "size"], "not in --vars"),
         (LONG, ["--long", "count", "unit"], "not a plain number"),
@@ -216,7 +216,7 @@ def test_a_variable_that_the_others_determine_is_named(refusal):
         ({"x": COUNTS[1:]}, "", "(71, 12) and table.csv (72, 2)"),
         ({"x": COUNTS, "y": COUNTS}, "", "x (72, 12), y (72, 12). Name one"),
         ({"counts": COUNTS}, ":count", "Did you mean 'counts'"),
-        ({"x": COUNTS.reshape(72, 3, 4)}, "", "If an axis is time"),
+        ({"x": COUNTS.reshape(72, 3, 2, 2)}, "", "must be trials x neurons"),
         ({"x": COUNTS.astype(str)}, "", "does not hold numbers"),
         ({"x": COUNTS[:, :0]}, "", "at least one neuron"),
         ({"x": COUNTS + np.inf}, "", "infinite value"),
@@ -239,11 +239,6 @@ def test_a_damaged_file_gets_one_message(refusal, suffix):
         assert str(path) in refusal(TRIALS, "--activity", str(path))
 
 
-def test_matlab_7_3_is_named(refusal):
-    Path("a.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM" + bytes(400))
-    assert "save -v7" in refusal(TRIALS, "--activity", "a.mat")
-
-
 def test_a_matlab_object_is_named(refusal):
     def element(kind, content):
         return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
@@ -253,7 +248,7 @@ def test_a_matlab_object_is_named(refusal):
     savemat("a.mat", {"counts": COUNTS})
     with Path("a.mat").open("ab") as file:
         file.write(element(14, flags + names + element(14, b"")))
-    assert "cellstr" in refusal(TRIALS, "--activity", "a.mat")
+    assert "cellstr" in refusal(TRIALS, "--activity", "a.mat", "--by", "area")
 
 
 class Touches:
@@ -267,7 +262,7 @@ def test_nothing_is_unpickled(refusal):
     Path("b.npy").write_bytes(pickle.dumps(Touches()))
     assert "holds objects" in refusal(TRIALS, "--activity", "a.npy")
     assert "holds objects" in refusal(TRIALS, "--activity", "a.npz", "--by", "area")
-    assert "as a .npy file" in refusal(TRIALS, "--activity", "b.npy")
+    assert "not a .npy file" in refusal(TRIALS, "--activity", "b.npy")
     assert not Path("unpickled").exists()
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from neuropriors import predict
 from neuropriors.design.selection import Filter, Selection, read_design
 from neuropriors.errors import InputError
 from neuropriors.io.table import Table
@@ -30,7 +31,7 @@ def test_a_row_with_a_missing_value_goes_before_any_range_is_taken():
 def test_a_level_that_looks_missing_is_kept_with_a_note(level):
     found = design(drug=f"{level} {level} DA DA", b="1 2 1 2")
     assert found.variables[0].levels.tolist() == ["DA", level]
-    assert f"`where=['drug!={level}']`" in found.notes[0]
+    assert f"`missing=['{level}']`" in found.notes[0]
 
 
 def test_none_among_numbers_is_reported_as_missing_unless_they_are_labels():
@@ -125,3 +126,45 @@ def test_a_design_that_can_not_be_judged_is_refused_with_the_cause(columns, mess
 def test_an_identifier_is_refused_as_a_variable():
     with pytest.raises(InputError, match="202 levels, and the limit"):
         design(a=" ".join(f"image{i}" for i in range(202)), b="1 2 " * 101)
+
+
+@pytest.mark.parametrize("written", ["0 25% 100%", "0ms 25ms 100ms", "$0 $25 $100", "0° 25° 100°"])
+def test_amounts_in_one_unit_are_numbers(written):
+    found = design(a=f"{written} {written}", b="x x x y y y")
+    assert (found.variables[0].kind, found.variables[0].levels.tolist()) == (
+        "numeric",
+        [0, 25, 100],
+    )
+
+
+@pytest.mark.parametrize("written", ["500ms 1s 2s", "1a 2a 3a"])
+def test_amounts_in_several_units_and_numbered_names_stay_categories_with_a_note(written):
+    assert "unordered categories" in design(a=f"{written} {written}", b="x x x y y y").notes[0]
+
+
+@pytest.mark.parametrize("mark", ["<undefined>", "<missing>"])
+def test_matlabs_marks_are_missing(mark):
+    assert design(a=f"l l r r {mark}", b="1 2 1 2 1").dropped == 1
+
+
+def test_degrees_with_a_period_in_radians_are_questioned():
+    assert "degrees" in design(a="0 0 90 90 135 135", b="x y " * 3, periods={"a": np.pi}).notes[0]
+    assert not design(a="0 0 45 45 315 315", b="x y " * 3, periods={"a": 180}).notes
+
+
+@pytest.mark.parametrize(
+    ("column", "word"), [("llrr", "null"), ([1, 1, 2, 2], "?"), ([1, 1, 2, 2], -99)]
+)
+def test_the_users_own_marks_are_missing(column, word):
+    trials = pd.DataFrame({"a": [*column, word], "b": [1, 2, 1, 2, 1]})
+    found = predict(trials, ["a", "b"], missing=[str(word).upper()])
+    assert (found.verdict, found.trials_dropped) == ("modular", 1)
+
+
+def test_fill_gives_empty_cells_a_meaning_and_the_refusal_offers_it():
+    trials = pd.DataFrame({"left": [0, 1, None, None, 9], "right": [None, None, 0, 1, None]})
+    with pytest.raises(InputError, match=r"`fill={'left': 0, 'right': 0}`"):
+        predict(trials, ["left", "right"])
+    found = predict(trials, ["left", "right"], fill={"Left": 0, "right": 0}, missing=[9])
+    assert found.design.cells[found.design.condition].tolist() == [[0, 0], [1, 0], [0, 0], [0, 1]]
+    assert trials["left"].isna().sum() == 2

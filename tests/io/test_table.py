@@ -1,5 +1,8 @@
 import csv
+import gzip
 import tempfile
+import tracemalloc
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +11,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.io import savemat
 
 from neuropriors.errors import InputError
-from neuropriors.io import formats
-from neuropriors.io.table import read_table
+from neuropriors.io import delimited
+from neuropriors.io.formats import read_table
 
 CLEAN = "gain,loss,face\n0.5,-2,old\n1.25,3,new\n10,0,old\n"
 NUMBERS = [[0.5, -2], [1.25, 3], [10, 0]]
@@ -42,6 +46,26 @@ AS_SAVED = {
     "spaces round values": CLEAN.replace(",", " , "),
     "header repeated": CLEAN.replace("new\n", "new\ngain,loss,face\n"),
     "exponents and typographic minus": CLEAN.replace("0.5,-2", "5E-01,−2.0"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": "  gain  loss  face\n   0.5    -2   old\n  1.25     3   new\n 10  0  old\n",
+    "a title with the names": "On gain and loss\n" + CLEAN,
+    "R's row names": '"gain" "loss" "face"\n"1" 0.5 -2 "old"\n"2" 1.25 3 "new"\n"7" 10 0 "old"\n',
+    "R's row names, and an empty column": (
+        "gain\tloss\tface\tnote\n1\t0.5\t-2\told\t\n2\t1.25\t3\tnew\t\n3\t10\t0\told\t\n"
+    ),
+    "trial numbers, and trailing tabs": (
+        "trial\tgain\tloss\tface\n1\t0.5\t-2\told\t\n2\t1.25\t3\tnew\t\n3\t10\t0\told\t\n"
+    ),
+    "header as a comment": "# " + CLEAN,
+    "header as a comment, with spaces": "# " + CLEAN.replace(",", " "),
+    "joined, with byte-order marks": "\ufeff"
+    + CLEAN.replace("new\n", "new\n\ufeffgain,loss,face\n"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "units": CLEAN.replace("face\n", "face\n(ml),€,\n"),
+    "total": CLEAN + "Total,1,\n",
+    "summaries after a gap": CLEAN + "\nMean:,0.33,\nSD,2.5,\n",
+    "subtotal": CLEAN.replace("new\n", "new\nBlock 1 total,1,\n"),
+    "a note on two lines": 'gain,loss,face,note\n0.5,-2,old,"a, b\nc"\n1.25,3,new\n10,0,old\n',
 }
 
 
@@ -135,7 +159,13 @@ def test_a_row_wider_than_the_csv_modules_limit_on_a_cell(tmp_path):
         ("Dear all,\nthe rig is down.\nSorry.\n", "not a table"),
         (b"\x89PNG\r\n\x1a\n", "not a table"),
         (b"\0" * 100, "not a table"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (CLEAN.replace("-2,old", '-2,"old').replace("0,old", '0,"old"'), "row 2 .* spans 3 lines"),
+        ('note,gain,loss,\nfine,1,2,\n""Go," I said",3,4,\n', "Row 3 .* more cells"),
+        ("gain loss face\n1 2 old\n3 new\n5 6 old\n", "Row 3 .* or fewer"),
+        ("cue,gain,loss\n1,5,6,\n2,5,7,\n3,8,6,\n", "may be 'cue' or a row name"),
+        (CLEAN + "\nface,rt,gain\nold,1,2\n", "second table.* row 6"),
+        (CLEAN + "loss,gain,face\n1,2,old\n", "second table.* row 5"),
+        (CLEAN.partition("\n")[2], "has no header"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
@@ -166,6 +196,94 @@ def test_a_path_that_is_no_file_is_refused(tmp_path, name):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(formats.MAX_TEXT_BYTES + 1)
+        file.truncate(delimited.MAX_TEXT_BYTES + 1)
     with pytest.raises(InputError, match="the limit is 1,000,000,000"):
         read_table(tmp_path / "huge.csv", ["gain"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_accents_survive_each_encoding(tmp_path, encoding):
+    table = read(tmp_path, "gain,loss,côté\n1,2,5 µl à 30°\n".encode(encoding))
+    assert table.text("côté").tolist() == ["5 µl à 30°"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("cue,gain,loss\na,1,1\nb,1,2\na,2,1\nb,2,2\nTotal,6,6\n", 4),
+        ("cue,gain,loss\na,1,1\nb,1,2\na,2,1\nb,2,2\n,6,6\n", 4),
+        ("cue,gain,loss\nmin,1,1\nmax,1,2\nmin,2,1\nmax,2,2\n", 4),
+        ("gain,loss\n1,1\n2,1\nall,1\n1,2\n2,2\nall,2\n", 6),
+        ("gain,loss\nnone,none\n1,1\n1,2\n2,1\n", 4),
+    ],
+)
+def test_a_summary_is_left_out_with_a_note_and_a_level_is_not(tmp_path, text, rows):
+    table = read(tmp_path, text)
+    assert (len(table), len(table.notes)) == (rows, text.count("\n") - 1 - rows)
+
+
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.csv.bz2", "t.csv.xz", "t.zip", "t.pqt", "t.xls"])
+def test_other_kinds_of_file(tmp_path, name):
+    frame = pd.DataFrame(NUMBERS, columns=["gain", "loss"]).assign(face=FACES)
+    (frame.to_parquet if name == "t.pqt" else frame.to_csv)(tmp_path / name)
+    assert_clean(read_table(tmp_path / name, ["gain", "loss"]))
+    with pytest.raises(InputError):
+        read(tmp_path, (tmp_path / name).read_bytes()[:12], name).numbers(["gain", "loss"])
+
+
+def test_an_open_document_spreadsheet(tmp_path):
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string" office:string-value="{value}"/>'
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    rows = [
+        ["Title"],
+        ["gain", "loss", "face"],
+        *([*n, f] for n, f in zip(NUMBERS, FACES, strict=True)),
+    ]
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="A">{body}</table:table>')
+    table = read_table(tmp_path / "t.ods", ["gain", "loss"])
+    assert_clean(table)
+    assert table.text("loss").to_dict() == {3: "-2", 4: "3", 5: "0"}
+
+
+def test_a_formula_with_no_value_is_named_once_its_column_is_used(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["gain", "loss", "net"], [1, 2, "=A2-B2"]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", ["gain"])
+    assert table.numbers(["gain"]).tolist() == [[1]]
+    with pytest.raises(InputError, match=r"row 2 .* 'net' holds a formula with no stored value"):
+        table.numbers(["net"])
+
+
+def test_trials_in_matlabs_vectors_structs_and_struct_arrays(tmp_path):
+    gain, loss = np.array(NUMBERS).T
+    columns = {"gain": gain, "loss": loss[:, None], "face": np.array(FACES, object), "rate": 30}
+    rows = np.array(
+        list(zip(gain, loss, FACES, strict=True)), [(name, "O") for name in list(columns)[:3]]
+    )
+    for content in columns, {"exp": {"trials": columns}}, {"trial": rows}:
+        savemat(tmp_path / "t.mat", content)
+        assert_clean(read_table(tmp_path / "t.mat", ["gain", "loss"]))
+    savemat(tmp_path / "t.mat", {"main": columns, "practice": columns | {"gain": -gain}})
+    with pytest.raises(InputError, match="both 'main' and 'practice'"):
+        read_table(tmp_path / "t.mat", ["gain", "loss"])
+    assert_clean(read_table(tmp_path / "t.mat", ["gain", "loss"], "main"))
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused_without_being_held(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_TEXT_BYTES", 2 * 10**7)
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(bytes(10**6)) * 21)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="the limit is 20,000,000 bytes, unpacked"):
+        read_table(tmp_path / "t.csv.gz", ["gain"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 * 10**6

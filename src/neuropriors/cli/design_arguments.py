@@ -2,7 +2,6 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from neuropriors.errors import InputError
@@ -11,10 +10,7 @@ NAMED_PERIODS = {"pi": math.pi, "2pi": math.tau}
 
 
 def add_design_arguments(parser: ArgumentParser) -> None:
-    """Add TABLE, --vars, --categorical, --circular and --where."""
-    parser.add_argument(
-        "trials", type=Path, metavar="TABLE", help="a CSV, TSV, Parquet or xlsx file of trials"
-    )
+    """Add the options that say how to read a design from a table."""
     for flag, metavar, text in [
         ("--vars", "COLUMN", "the task variables, two or more"),
         ("--categorical", "COLUMN", "variables whose numbers are labels; text always is"),
@@ -25,6 +21,8 @@ def add_design_arguments(parser: ArgumentParser) -> None:
             "use only these rows; repeat a column to allow several values, "
             "or write COLUMN!=VALUE to leave one out",
         ),
+        ("--missing", "WORD", "further words or numbers that mean a missing value"),
+        ("--fill", "COLUMN=VALUE", "what an empty cell of that column means"),
     ]:
         parser.add_argument(
             flag,
@@ -41,7 +39,8 @@ def keywords(args: Namespace) -> dict[str, Any]:
     """A command's arguments as its function takes them. A flag has its keyword's name."""
     given = {name: value for name, value in vars(args).items() if name not in {"command", "json"}}
     given["variables"] = given.pop("vars")
-    return given | {"circular": dict(map(_parse_circular, args.circular))}
+    given["circular"] = dict(map(_parse_circular, args.circular))
+    return given | {"fill": dict(map(_parse_fill, args.fill))}
 
 
 def _parse_circular(text: str) -> tuple[str, float]:
@@ -56,3 +55,10 @@ def _parse_circular(text: str) -> tuple[str, float]:
             f"phase:2pi, and has {text!r}."
         )
     return name, period
+
+
+def _parse_fill(text: str) -> tuple[str, str]:
+    column, _, value = text.partition("=")
+    if not (column and value):
+        raise InputError(f"--fill needs COLUMN=VALUE, such as contrast=0, and has {text!r}.")
+    return column, value

@@ -41,8 +41,14 @@ def worded(notes: Iterable[str]) -> list[str]:
 
 def print_json(result: Result) -> None:
     """Print a result for other programs."""
-    keys = result.to_dict()
-    print(json.dumps(keys | {"notes": worded(keys["notes"])}, indent=2, allow_nan=False))
+    print(json.dumps(_with_worded_notes(result.to_dict()), indent=2, allow_nan=False))
+
+
+def _with_worded_notes(keys: dict[str, Any]) -> dict[str, Any]:
+    windows = (
+        {"windows": list(map(_with_worded_notes, keys["windows"]))} if "windows" in keys else {}
+    )
+    return keys | {"notes": worded(keys["notes"])} | windows
 
 
 def _words(value: Any) -> list[str]:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
 from neuropriors.design.forecast import Forecast, forecast, with_removals, with_suggestions
-from neuropriors.design.selection import Selection, Where, read_design
+from neuropriors.design.selection import Selection, Where, read_design, read_trials
 from neuropriors.errors import InputError
-from neuropriors.io.table import as_table
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 
@@ -22,6 +21,8 @@ def predict(
     categorical: Sequence[str] = (),
     circular: Mapping[str, float] | None = None,
     where: Where = (),
+    missing: Sequence[str] = (),
+    fill: Mapping[str, Any] | None = None,
     suggest: bool = False,
     towards: Literal["modular", "mixed"] = "modular",
     plot: str | PathLike[str] | None = None,
@@ -40,6 +41,10 @@ def predict(
         The period of each variable that wraps round, as in ``{"angle": 360}``.
     where : mapping or sequence of str, optional
         The rows to use, as in ``{"block": [1, 2]}`` or ``["outcome!=abort"]``.
+    missing : sequence of str, optional
+        Further words or numbers that mean a missing value.
+    fill : mapping, optional
+        What an empty cell of each column means, as in ``{"contrast_left": 0}``.
     suggest : bool, default False
         Also find the fewest conditions to add so that the design becomes modular.
     towards : {"modular", "mixed"}, default "modular"
@@ -64,8 +69,8 @@ def predict(
         raise InputError(f"`towards` needs 'modular' or 'mixed', and has {towards!r}.")
     if towards == "mixed" and not suggest:
         raise InputError("`towards` steers the suggestions, so add `suggest=True`.")
-    selection = Selection.of(variables, categorical, circular, where)
-    design = read_design(as_table(trials, selection.variables), selection)
+    selection = Selection.of(variables, categorical, circular, where, missing, fill)
+    design = read_design(read_trials(trials, selection), selection)
     found = forecast(design)
     if suggest:
         found = with_removals(found) if towards == "mixed" else with_suggestions(found)

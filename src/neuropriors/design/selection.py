@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from neuropriors.design.conditions import Design, refuse_dependence
 from neuropriors.design.variables import doubts, make_variable, read_column
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.io.cells import MISSING, parse_numbers
+from neuropriors.io.formats import as_table
 from neuropriors.io.table import Table
 
 MAX_VARIABLES = 16
@@ -45,6 +47,14 @@ class Selection:
     categorical: Sequence[str] = ()
     periods: Mapping[str, float] = field(default_factory=dict)
     filters: Sequence[Filter] = ()
+    missing: Sequence[str] = ()
+    fill: Mapping[str, Any] = field(default_factory=dict)
+    required: Sequence[str] = ()  # other columns without which a trial is of no use
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that the design is read from."""
+        return [*self.variables, *(rule.column for rule in self.filters), *self.required]
 
     @classmethod
     def of(
@@ -53,6 +63,8 @@ class Selection:
         categorical: Sequence[str],
         circular: Mapping[str, float] | None,
         where: Where,
+        missing: Sequence[str] = (),
+        fill: Mapping[str, Any] | None = None,
     ) -> Self:
         """The selection that these arguments of `predict` and `measure` describe."""
         periods = circular or {}
@@ -67,7 +79,12 @@ class Selection:
         else:
             filters = [Filter.parse(text) for text in names_of(where)]
         periods = {str(name): period for name, period in periods.items()}
-        return cls(names_of(variables), names_of(categorical), periods, filters)
+        if not isinstance(fill or {}, Mapping):
+            raise InputError(f"`fill` needs a value for each column, and has {fill!r}.")
+        fill = {str(name): value for name, value in (fill or {}).items()}
+        return cls(
+            names_of(variables), names_of(categorical), periods, filters, names_of(missing), fill
+        )
 
 
 def names_of(names: Any) -> list[str]:
@@ -75,6 +92,12 @@ def names_of(names: Any) -> list[str]:
     if names is None:
         return []
     return [str(names)] if np.isscalar(names) else [str(name) for name in names]
+
+
+def read_trials(trials: pd.DataFrame | str | PathLike[str], selection: Selection) -> Table:
+    """A table of trials, with the user's own meanings for empty cells and missing values."""
+    table = replace(as_table(trials, selection.variables), missing=tuple(selection.missing))
+    return table.filled(selection.fill)
 
 
 def read_design(table: Table, selection: Selection) -> Design:
@@ -86,7 +109,7 @@ def read_design(table: Table, selection: Selection) -> Design:
         raise InputError(f"{name!r} can't be both categorical and circular. Choose one.")
 
     rows = np.flatnonzero(_passes(table, selection.filters))
-    notes = []
+    notes = list(table.notes)
     if len(rows) < len(table):
         notes.append(f"`where` keeps {len(rows):,} of {len(table):,} rows.")
         table = table.take(rows)
@@ -95,11 +118,15 @@ def read_design(table: Table, selection: Selection) -> Design:
         name: read_column(table, name, name in categorical, periods.get(name)) for name in names
     }
     is_complete = np.ones(len(rows), dtype=bool)
-    for name, (_, _, is_missing) in columns.items():
+    gaps = {name: table.gaps(name) for name in map(table.find, selection.required)}
+    gaps = {name: is_missing for name, (_, _, is_missing) in columns.items()} | gaps
+    for name, is_missing in gaps.items():
         if is_missing.any():
             notes.append(_missing_note(name, table.text(name)[is_missing]))
             is_complete &= ~is_missing
     if is_complete.sum() <= len(names):
+        if fill := {name: 0 for name in names if gaps[name].any()}:
+            notes.append(f"If an empty cell has a meaning, give it, as in `fill={fill}`.")
         raise InputError(
             f"Too few rows: {len(names)} variables need at least {len(names) + 1} complete rows, "
             f"and {table.name} has {is_complete.sum()}. {' '.join(notes)}".strip()

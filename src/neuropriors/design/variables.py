@@ -8,7 +8,7 @@ import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
-from neuropriors.io.cells import MISSING, MISSING_AMONG_NUMBERS, show_number
+from neuropriors.io.cells import MISSING_AMONG_NUMBERS, show_number
 from neuropriors.io.table import Table
 
 Kind = Literal["numeric", "categorical", "circular"]
@@ -81,7 +81,7 @@ def read_column(
         _refuse_stray_words(table, name, is_word, must_be_numbers=period is not None)
     if is_word.any() or categorical:
         text = table.text(name).str.normalize("NFC")
-        is_missing = text.str.lower().isin(MISSING).to_numpy()
+        is_missing = table.is_missing(name)
         if not categorical:
             _refuse_respellings(table, name, text[~is_missing].unique().tolist())
         if np.isnan(numbers[~is_missing]).any():
@@ -118,13 +118,16 @@ def doubts(variable: Variable) -> list[str]:
     name, levels = variable.name, variable.levels
     if variable.period is not None and np.ptp(levels) < variable.period / 20:
         return [f"{name!r} covers under 5% of its period. Is the period in the column's units?"]
+    if variable.period is not None and np.ptp(levels) > 3 * variable.period:
+        like = " Its values look like degrees, whose period is 360 or 180." * (variable.period < 7)
+        return [f"{name!r} spans {np.ptp(levels) / variable.period:.0f} of its periods.{like}"]
     if levels.dtype != object:
         return []
     notes = [
         f"{level!r} is kept as a level of {name!r}. If it marks a missing value, "
-        f"leave it out with `where={[f'{name}!={level}']}`."
+        f"add `missing={[level]}`."
         for level in levels
-        if level.lower() in MISSING_AMONG_NUMBERS
+        if level.lower() in MISSING_AMONG_NUMBERS | {"?", "-", "--", ".", "undefined", "missing"}
     ]
     if len(levels) > 2 and all(level.lstrip("+-−$£€.")[:1].isdigit() for level in levels):
         notes.append(
@@ -137,13 +140,14 @@ def doubts(variable: Variable) -> list[str]:
 def _refuse_stray_words(table: Table, name: str, is_word: Array, must_be_numbers: bool) -> None:
     """Stop where a column is mostly numbers, by cells or by distinct values, but not all."""
     text = table.text(name).str.normalize("NFKC")
-    is_filled = ~text.str.lower().isin(MISSING_AMONG_NUMBERS).to_numpy()
+    is_filled = ~text.str.lower().isin(MISSING_AMONG_NUMBERS).to_numpy() & ~table.is_missing(name)
     is_meant = is_filled & (~is_word | text.str.fullmatch(NUMBER_LIKE).to_numpy())
     numbers, words = text[is_meant], text[is_filled & ~is_meant]
     if must_be_numbers or len(numbers) >= len(words) or numbers.nunique() > 2 * words.nunique():
+        word = table.text(name).iloc[is_word.argmax()][:60]
         raise InputError(
             f"{table.describe_cell(name, int(is_word.argmax()))}, which is not a plain number. "
-            "Correct it, or leave the cell empty to drop the row. "
+            f"Correct it or, if it marks a missing value, add `missing={[word]}`. "
             f"If the column holds categories, add `categorical={[name]}`."
         )
 

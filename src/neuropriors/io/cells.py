@@ -1,5 +1,6 @@
 """What the text in a table's cell means: a name, a number or a missing value."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -8,13 +9,18 @@ import pandas as pd
 from neuropriors.arrays import Array
 
 # Missing in any column, in any letter case.
-MISSING = frozenset({"", "n/a", "#n/a", "nan", "<na>", "nat"})
+MISSING = frozenset({"", "n/a", "#n/a", "nan", "<na>", "nat", "<undefined>", "<missing>"})
 # Missing among numbers. Among words they may be levels: no reward, or noradrenaline.
 MISSING_AMONG_NUMBERS = MISSING | {"na", "none", "null"}
 
 NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
 DECIMAL_COMMA = r"[+-]?\d*,\d+(e[+-]?\d+)?"
 THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+# A number and its unit. Only well-known units count, since '2AFC' and '1a' are names.
+AMOUNT = r"([$£€]?)([+-]?[\d.,]+)\s?(%|°|deg|[mµμu]?[slg]|sec|k?hz|db|[cmµμu]m|[$£€]?)"
+COUNTER = re.compile(r"(trial|row|item|event)?s?(id|n|nr|no|num|number|idx|index)?")
+# Stands in a workbook's cell for a formula whose value was never stored.
+UNCALCULATED = "=(not calculated)"
 
 
 def name_key(name: str) -> str:
@@ -23,7 +29,9 @@ def name_key(name: str) -> str:
     >>> name_key(" Stim Contrast") == name_key("stim_contrast")
     True
     """
-    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    return "".join(
+        unicodedata.normalize("NFKC", name).casefold().replace("_", " ").removeprefix("# ").split()
+    )
 
 
 def parse_numbers(spellings: pd.Series, decimal_comma: bool) -> Array:
@@ -36,8 +44,11 @@ def parse_numbers(spellings: pd.Series, decimal_comma: bool) -> Array:
     [0.5, 1.25, nan]
     >>> parse_numbers(pd.Series(["500", "1,250"]), decimal_comma=False).tolist()
     [500.0, nan]
+    >>> parse_numbers(pd.Series(["0", "25%", "100 %"]), decimal_comma=False).tolist()
+    [0.0, 25.0, 100.0]
     """
     text = spellings.str.lower().str.replace("−", "-")
+    text = _without_unit(text)
     is_number = text.str.fullmatch(NUMBER)
     commas = text[~is_number].str.fullmatch(DECIMAL_COMMA)
     if decimal_comma or commas.any():
@@ -57,3 +68,32 @@ def parse_numbers(spellings: pd.Series, decimal_comma: bool) -> Array:
 def show_number(value: float) -> str:
     """A number as a person would type it, to the precision that a table holds."""
     return f"{value:.12g}"
+
+
+def show_value(value: object) -> str:
+    """A label from an array as text: 3 and not 3.0, and nothing for a missing one."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    if pd.isna(value) is True:
+        return ""
+    return show_number(value) if isinstance(value, float) else str(value).strip()
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Cells as trimmed text. An empty one is ''."""
+    return column.astype("str").fillna("").str.strip()
+
+
+def is_number(text: str) -> bool:
+    """Whether one cell looks like a number, with either decimal mark."""
+    return bool(re.fullmatch(NUMBER, text.strip().lower().replace(",", ".").replace("−", "-")))
+
+
+def _without_unit(text: pd.Series) -> pd.Series:
+    """Drop a unit that every amount shares. Zero needs none."""
+    amounts = text[text.str.fullmatch(AMOUNT)]
+    if amounts.str.fullmatch(r"[+-]?[\d.,]+").all():
+        return text
+    parts = amounts.str.extract(AMOUNT)
+    units = (parts[0] + parts[2])[parts[1].str.contains("[1-9]")]
+    return parts[1].reindex(text.index).fillna(text) if units.nunique() == 1 else text

@@ -1,25 +1,31 @@
-"""A user's table, read as people really save it.
+"""A user's table.
 
 Cells stay as they were written until a column is asked for as text or as numbers, so a column
 that nobody uses can't cause an error.
 """
 
-import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError, did_you_mean
-from neuropriors.io.cells import MISSING_AMONG_NUMBERS, name_key, parse_numbers
-from neuropriors.io.formats import read_delimited, read_parquet, read_workbook
+from neuropriors.io.cells import (
+    DECIMAL_COMMA,
+    MISSING,
+    MISSING_AMONG_NUMBERS,
+    UNCALCULATED,
+    as_text,
+    name_key,
+    parse_numbers,
+)
+
+BOOLEANS = {"false": "0", "true": "1"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,9 @@ class Table:
     name: str  # of the file, for messages
     cells: pd.DataFrame  # indexed by the row numbers in the file
     decimal_comma: bool = False
+    missing: tuple[str, ...] = ()  # the user's own words for a missing value
+    notes: tuple[str, ...] = ()  # on how the file was read
+    uncalculated: frozenset[str] = frozenset()  # columns with formulas that have no value
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -57,11 +66,37 @@ class Table:
 
     def text(self, name: str) -> pd.Series:
         """A column as trimmed text, indexed by row number. An empty cell is ''."""
-        return _as_text(self.cells[self.find(name)])
+        return as_text(self._block([name]).iloc[:, 0])
+
+    def is_missing(self, name: str) -> Array:
+        """A mask of the cells that lack a value, in a column of words."""
+        marks = MISSING | {word.strip().lower() for word in self.missing}
+        return self.text(name).str.lower().isin(marks).to_numpy()
+
+    def gaps(self, name: str) -> Array:
+        """A mask of the cells that lack a value, in a column of numbers or of words."""
+        numbers, is_word = self.parse([name])
+        return self.is_missing(name) if is_word.any() else np.isnan(numbers[:, 0])
+
+    def filled(self, values: Mapping[str, Any]) -> "Table":
+        """The table with a value in each empty cell of some columns."""
+        cells, notes, plain = self.cells.copy(deep=False), [], replace(self, missing=())
+        for name, value in values.items():
+            text, is_empty = self.text(name), plain.gaps(name)
+            shown = (
+                str(value).replace(".", ",")
+                if text.str.fullmatch(DECIMAL_COMMA).any()
+                else str(value)
+            )
+            cells[self.find(name)] = text.mask(is_empty, shown)
+            notes.append(
+                f"{is_empty.sum():,} empty cells of {self.find(name)!r} are read as {value}."
+            )
+        return replace(self, cells=cells, notes=(*self.notes, *notes))
 
     def numbers(self, names: Sequence[str]) -> Array:
         """Columns as floats (rows x names), NaN where missing. Anything else is an error."""
-        values, is_word = self.parse(names)
+        values, is_word = self.parse(names, booleans=True)
         for is_bad, fault in (is_word, "not a plain number"), (np.isinf(values), "infinite"):
             if is_bad.any():
                 row, column = divmod(int(is_bad.argmax()), len(names))
@@ -71,31 +106,49 @@ class Table:
                 )
         return values
 
-    def parse(self, names: Sequence[str]) -> tuple[Array, Array]:
+    def parse(self, names: Sequence[str], booleans: bool = False) -> tuple[Array, Array]:
         """Columns as floats (rows x names), and a mask of the NaNs that stand for other text."""
-        block = self.cells[[self.find(name) for name in names]]
-        is_typed = np.array([dtype.kind in "iuf" for dtype in block.dtypes], dtype=bool)
+        block = self._block(names)
+        is_typed = np.array(
+            [dtype.kind in "iuf" + "b" * booleans for dtype in block.dtypes], dtype=bool
+        )
         values, is_word = np.empty(block.shape), np.zeros(block.shape, dtype=bool)
-        values[:, is_typed] = block.loc[:, is_typed].to_numpy(dtype=float)
+        values[:, is_typed] = block.loc[:, is_typed].to_numpy(dtype=float, na_value=np.nan)
         if not is_typed.all():
             # One pass over the distinct texts serves thousands of columns of spike counts.
             columns = [column.astype("str") for _, column in block.loc[:, ~is_typed].items()]
             index, spellings = pd.concat(columns, ignore_index=True).fillna("").factorize()
             index = index.reshape(len(columns), len(self)).T
-            spellings = pd.Series(spellings).str.strip()
+            spellings = pd.Series(spellings).str.strip().str.lower()
+            marks = MISSING_AMONG_NUMBERS | {word.strip().lower() for word in self.missing}
+            is_missing = spellings.isin(marks).to_numpy()
+            spellings = spellings.mask(is_missing, "").replace(BOOLEANS if booleans else {})
             numbers = parse_numbers(spellings, self.decimal_comma)
-            is_missing = spellings.str.lower().isin(MISSING_AMONG_NUMBERS).to_numpy()
             values[:, ~is_typed] = numbers[index]
             is_word[:, ~is_typed] = (np.isnan(numbers) & ~is_missing)[index]
+        if self.missing:
+            codes = parse_numbers(pd.Series(self.missing), self.decimal_comma)
+            values[np.isin(values, codes)] = np.nan
         return values, is_word
 
     def describe_cell(self, name: str, position: int) -> str:
         """The start of a sentence that says where a cell is and what it holds."""
-        text = self.text(name)
+        text = as_text(self.cells[self.find(name)])
+        row = text.index[position]
+        file, row = row if isinstance(row, tuple) else (self.name, row)
         return (
-            f"In row {text.index[position]} of {self.name}, "
-            f"column {self.find(name)!r} holds {text.iloc[position][:60]!r}"
+            f"In row {row} of {file}, column {self.find(name)!r} holds {text.iloc[position][:60]!r}"
         )
+
+    def _block(self, names: Sequence[str]) -> pd.DataFrame:
+        block = self.cells[[self.find(name) for name in names]]
+        for name in self.uncalculated.intersection(block.columns):
+            if (is_formula := block[name] == UNCALCULATED).any():
+                raise InputError(
+                    f"In row {is_formula.idxmax()} of {self.name}, column {name!r} holds a formula "
+                    "with no stored value. Open the file in a spreadsheet and save it again."
+                )
+        return block
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
@@ -105,60 +158,16 @@ class Table:
         return spellings
 
 
-def as_table(trials: pd.DataFrame | str | PathLike[str], wanted: Sequence[str]) -> Table:
-    """The table in a file or in a data frame, whose named index counts as a column."""
-    if isinstance(trials, str | PathLike):
-        return read_table(Path(trials), wanted)
-    if not isinstance(trials, pd.DataFrame):
-        raise InputError(f"`trials` must be a DataFrame or a path, not {type(trials).__name__}.")
-    named = [name for name in trials.index.names if name is not None and name not in trials]
-    cells = trials.reset_index(named).reset_index(drop=True)
-    return Table("the table", cells.set_axis([str(name).strip() for name in cells], axis=1))
-
-
-def read_table(path: Path, wanted: Sequence[str]) -> Table:
-    """Read a CSV, TSV, Parquet or xlsx file.
-
-    `wanted` names some of its columns. They tell the header from any title above it, and the
-    right sheet from the others.
-    """
-    name, suffix, decimal_comma = str(path), path.suffix.lower(), False
-    try:
-        if suffix in {".parquet", ".pq"}:
-            cells = read_parquet(path)
-        elif suffix in {".xlsx", ".xlsm"}:
-            cells, sheet = read_workbook(path, wanted)
-            name += f" (sheet {sheet!r})" if sheet else ""
-        else:
-            cells, decimal_comma = read_delimited(path, wanted)
-    except InputError:
-        raise
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is not a table in UTF-8 text. Save it as 'CSV UTF-8', Parquet or xlsx."
-        ) from None
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
-    except (ValueError, KeyError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"{path} is damaged, or not a {suffix or 'CSV'} table: {str(error).strip()}"
-        ) from None
-    cells.columns = [column.strip() for column in cells.columns]
-    # Files that were joined end to end repeat their header.
-    is_filler = _rows_equal(cells, [""] * cells.shape[1]) | _rows_equal(cells, cells.columns)
-    if is_filler.all():
-        raise InputError(f"{name} has no rows below its header.")
-    return Table(name, cells[~is_filler] if is_filler.any() else cells, decimal_comma)
-
-
-def _as_text(column: pd.Series) -> pd.Series:
-    return column.astype("str").fillna("").str.strip()
-
-
-def _rows_equal(cells: pd.DataFrame, texts: Sequence[str]) -> Array:
-    """A mask of the rows that hold just these texts."""
-    rows = np.arange(len(cells))
-    for position, text in enumerate(texts):
-        if len(rows):
-            rows = rows[_as_text(cells.iloc[rows, position]) == text]
-    return np.isin(np.arange(len(cells)), rows)
+def stacked(tables: Sequence[Table], names: Sequence[str]) -> Table:
+    """Some columns of several tables, one below another, with numbers in one spelling."""
+    parts = []
+    for table in tables:
+        columns = {}
+        for name in dict.fromkeys(map(tables[0].find, names)):
+            numbers = pd.Series(table.parse([name])[0][:, 0], table.cells.index)
+            shown = numbers.astype("str").str.removesuffix(".0")
+            columns[name] = table.text(name).mask(numbers.notna(), shown)
+        parts.append(pd.DataFrame(columns))
+    cells = pd.concat(parts, keys=[table.name for table in tables])
+    notes = tuple(note for table in tables for note in table.notes)
+    return Table(f"the {len(tables)} tables", cells, missing=tables[0].missing, notes=notes)

@@ -1,24 +1,28 @@
 """`neuropriors.measure`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from tqdm import tqdm
 
-from neuropriors.design.selection import Selection, Where, names_of, read_design
+from neuropriors.design.selection import Selection, Where, names_of
 from neuropriors.errors import InputError
-from neuropriors.inputs import check_row_order
-from neuropriors.io.array_files import open_arrays
-from neuropriors.io.table import as_table
-from neuropriors.recording import layouts, outputs
+from neuropriors.io.array_files import split_key
+from neuropriors.recording import outputs
+from neuropriors.recording.load import load
+from neuropriors.recording.request import Request, is_path, positive, split_by
 from neuropriors.recording.result import Measurement
 from neuropriors.recording.scoring import score
+from neuropriors.recording.time_course import TimeCourse
+from neuropriors.recording.windows import Windows
 
 
 def measure(
-    trials: pd.DataFrame | str | PathLike[str],
+    trials: pd.DataFrame | str | PathLike[str] | Sequence[pd.DataFrame | str | PathLike[str]],
     variables: Sequence[str],
     activity: Any = None,
     *,
@@ -26,9 +30,19 @@ def measure(
     categorical: Sequence[str] = (),
     circular: Mapping[str, float] | None = None,
     where: Where = (),
+    missing: Sequence[str] = (),
+    fill: Mapping[str, Any] | None = None,
     long: tuple[str, str] | None = None,
     neurons: str | None = None,
     ignore: Sequence[str] = (),
+    session: str | Sequence[str] | None = None,
+    spikes: Any = None,
+    align: str | None = None,
+    window: tuple[float, float] | None = None,
+    step: float | None = None,
+    bin_width: float | None = None,
+    quality: Sequence[str] = (),
+    min_rate: float | None = None,
     bins: int | None = None,
     out: str | PathLike[str] | None = None,
     seed: int = 0,
@@ -37,34 +51,52 @@ def measure(
 
     Parameters
     ----------
-    trials : DataFrame or path
-        A row a trial or, with `long`, a row for each neuron and trial.
+    trials : DataFrame or path, or a list with one for each session
+        A row a trial or, with `long`, a row for each neuron and trial. An NWB file supplies the
+        activity too.
     variables : sequence of str
         The columns that hold the task's variables, two or more.
-    activity : array-like of shape (trials, neurons), DataFrame or path, optional
-        NaN or a mask marks a trial on which a neuron was not recorded. A path may end in
-        ``:KEY``. By default, the activity is in the columns of `trials`.
-    by : array-like of shape (neurons,) or str, optional
-        Each neuron's label, such as its area, or the name of the column or array that holds it.
-        Each group is also scored on its own.
-    categorical, circular, where : optional
+    activity : array-like, DataFrame or path, or a list with one for each session, optional
+        Trials x neurons, or trials x neurons x time. NaN or a mask marks a trial on which a neuron
+        was not recorded. A path may end in ``:KEY``. By default, it is in the columns of `trials`.
+    by : array-like of shape (neurons,), DataFrame, str or list of str, optional
+        Each neuron's labels, such as its area, or their names in the table or file. Each group is
+        also scored on its own.
+    categorical, circular, where, missing, fill : optional
         As in `neuropriors.predict`.
     long : (str, str), optional
         The columns of `trials` that name the neuron and hold its activity.
     neurons : str, optional
         A pattern, such as ``"unit_*"``, for the columns of `trials` that are neurons.
     ignore : sequence of str, optional
-        Columns of `trials` that are not neurons.
+        Columns of `trials` that are not neurons, or that don't tell neurons or trials apart.
+    session : str or sequence of str, optional
+        The columns that name each row's session. A neuron is its session and its name.
+    spikes : path, or a sequence or mapping of each neuron's spike times, optional
+        A folder of Kilosort, Phy or ALF files, or times in seconds.
+    align : str, optional
+        The column of each trial's event, in seconds on the recording's clock.
+    window : (float, float), optional
+        The seconds from the event to count over. It holds its start and not its stop.
+    step : float, optional
+        Also score each consecutive window of this length.
+    bin_width : float, optional
+        The seconds in a time bin of `activity`, or from one frame to the next.
+    quality : sequence of str, optional
+        The labels from sorting to keep, such as ``"good"``. By default, all but noise.
+    min_rate : float, optional
+        Leave out neurons with fewer spikes a second.
     bins : int, optional
         Cut each numeric or circular variable with more levels into this many equally filled bins.
     out : path, optional
-        A folder in which to write tables of neurons and conditions, and a figure.
+        A folder in which to write tables and figures.
     seed : int, default 0
         Seeds the shuffles, the resampling and the simulated references.
 
     Returns
     -------
     Measurement
+        With `step`, a `TimeCourse`, which adds `windows`.
 
     Examples
     --------
@@ -76,35 +108,55 @@ def measure(
     >>> round(found.score, 1), found.neurons_used
     (1.0, 20)
     """
-    if sum(layout is not None for layout in (activity, long, neurons)) > 1:
-        raise InputError("Give only one of `activity`, `long` and `neurons`.")
-    is_wide = activity is None and long is None
-    if by is not None and is_wide:
+    if sum(layout is not None for layout in (activity, spikes, long, neurons)) > 1:
+        raise InputError("Give only one of `activity`, `spikes`, `long` and `neurons`.")
+    if step is not None and window is None:
+        raise InputError("`step` divides a span, so give that as `window`.")
+    if long is not None and len(names_of(long)) != 2:
         raise InputError(
-            "`by` needs a label for each neuron, which a wide table has no place for. Use a long "
-            "table or a .npz or .mat file, or measure each group in turn, as in `neurons='V1_*'`."
+            f"`long` needs the columns of the neuron and its activity, and has {long}."
         )
-    if ignore and not is_wide:
-        raise InputError("`ignore` is for wide tables. With `long` or `activity`, leave it out.")
-    check_row_order(trials=trials, activity=activity)
-    arrays = open_arrays(str(activity)) if isinstance(activity, str | PathLike) else None
+    tables, sources = _each(trials), _each(activity) + _each(spikes)
     if out is not None:
-        inputs = [Path(trials)] if isinstance(trials, str | PathLike) else []
-        outputs.check_folder(Path(out), [*inputs, *([arrays[0].path] if arrays else [])])
+        inputs = [split_key(each)[0] for each in tables + sources if is_path(each)]
+        outputs.check_folder(Path(out), inputs)
 
-    selection = Selection.of(variables, categorical, circular, where)
-    table = as_table(trials, selection.variables)
-    design = read_design(table, selection)
-    if arrays:
-        recording = layouts.from_file(table, design, *arrays, by)
-    elif activity is not None:
-        recording = layouts.from_array(table, design, activity, by)
-    elif long is not None:
-        recording = layouts.from_long(table, design, *long, by)
-    else:
-        ignored = [*names_of(ignore), *(rule.column for rule in selection.filters)]
-        recording = layouts.from_wide(table, design, ignored, neurons)
-    found = score(recording, bins, seed)
+    names, labels = split_by(by, has_names=all(map(is_path, sources)))
+    request = Request(
+        long=long,
+        neurons=neurons,
+        ignore=names_of(ignore),
+        session=names_of(session),
+        covariates=[],
+        labels=names,
+        align=align,
+        bin_width=positive(bin_width, "bin_width"),
+        windows=None if window is None else Windows.of(window, positive(step, "step")),
+        quality=names_of(quality),
+        min_rate=None if min_rate == 0 else positive(min_rate, "min_rate"),
+    )
+    selection = Selection.of(variables, categorical, circular, where, missing, fill)
+    loaded = load(trials, activity, spikes, selection, request, labels)
+
+    def scored(window: int) -> Measurement:
+        return score(loaded.recording(window), bins, seed)
+
+    found = replace(scored(0), neurons_excluded=loaded.excluded or None)
+    if request.windows is not None and step is not None:
+        steps = tqdm(
+            request.windows.spans[1:].tolist(), "Scoring", unit="window", delay=2, leave=False
+        )
+        found = TimeCourse.of(
+            found,
+            [
+                {"start": start, "stop": stop, **scored(index).to_dict()}
+                for index, (start, stop) in enumerate(steps, 1)
+            ],
+        )
     if out is not None:
         outputs.write(Path(out), found)
     return found
+
+
+def _each(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]

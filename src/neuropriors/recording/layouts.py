@@ -1,6 +1,6 @@
-"""A recording, from any of its layouts: a wide table, a long table, or trials beside an array."""
+"""Activity that is already cut into trials: the columns of a wide table, or an array."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any
 
@@ -8,146 +8,126 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.design.conditions import Design
 from neuropriors.errors import InputError
-from neuropriors.inputs import as_floats
+from neuropriors.inputs import as_array, as_floats
 from neuropriors.io.array_files import ArrayFile
-from neuropriors.io.table import Table
+from neuropriors.recording.blocks import Block
 from neuropriors.recording.neuron_columns import neuron_columns
-from neuropriors.recording.recording import Recording, refuse_past_limits
+from neuropriors.recording.recording import refuse_past_limits
+from neuropriors.recording.request import Request, Trials
+from neuropriors.recording.windows import sum_bins
 
 
-def from_wide(
-    table: Table, design: Design, ignored: Sequence[str], pattern: str | None
-) -> Recording:
-    """A row a trial and a column a neuron."""
-    taken = {variable.name for variable in design.variables} | set(map(table.find, ignored))
-    candidates = [name for name in table.columns if name not in taken]
-    trials = table.take(design.rows)
-    names, activity, notes = neuron_columns(trials, design.condition, candidates, pattern)
-    return Recording(design, activity, design.condition, names, pd.DataFrame(), notes)
+def from_wide(trials: Trials, request: Request, taken: list[str]) -> Block:
+    """A row a trial and a column a neuron. `taken` names the columns that the design uses."""
+    table = trials.used
+    known = {*taken, *map(table.find, request.ignore)}
+    candidates = [name for name in table.columns if name not in known]
+    names, activity, notes = neuron_columns(table, trials.condition, candidates, request.neurons)
+    return Block(trials.in_design, activity[None], pd.DataFrame(index=names), notes=notes)
 
 
-def from_long(table: Table, design: Design, neuron: str, value: str, by: str | None) -> Recording:
-    """A row for each neuron and trial. Neurons need not have been recorded together."""
-    columns = [variable.name for variable in design.variables] + [*map(table.find, [neuron, value])]
-    if len(set(columns)) < len(columns):
-        raise InputError(
-            "`long=('NEURON', 'VALUE')` needs two different columns that are not in `variables`."
+def from_memory(trials: Trials, request: Request, activity: Any) -> Block:
+    """An array, a tensor or a data frame."""
+    if hasattr(activity, "toarray"):  # before it is made dense
+        refuse_past_limits(activity.shape[0], prod(activity.shape[1:]))
+    is_frame = isinstance(activity, pd.DataFrame)
+    array = as_floats(activity, "activity") if is_frame else as_array(activity, "activity")
+    array = array if array.dtype.kind in "biuf" else as_floats(array, "activity")
+    axes, notes = trial_axes(array.shape, "`activity`", trials, request)
+    block = from_array(array, axes, "`activity`", trials, request)
+    if is_frame:
+        names = (
+            activity.columns
+            if activity.shape[1] == len(block.neurons) and axes[0] == 0
+            else activity.index
         )
-    table = table.take(design.rows)
-    values, units = table.numbers([value])[:, 0], table.text(neuron)
-    if (units == "").any():
-        raise InputError(
-            f"{table.describe_cell(neuron, int((units == '').argmax()))}, so the row belongs to "
-            "no neuron. Fill it in, or delete the row."
-        )
-    unit, names = pd.factorize(units, sort=True)
-    if len(names) == len(table):
-        raise InputError(
-            f"Every row of {table.name} has a different {neuron!r}. In `long=('NEURON', 'VALUE')`, "
-            "NEURON is the column that says whose activity a row holds."
-        )
-    # The n-th trial of a condition goes in the same row for every neuron.
-    repeat = pd.Series(unit).groupby([unit, design.condition]).cumcount().to_numpy()
-    depth = np.zeros(len(design.counts), dtype=int)
-    np.maximum.at(depth, design.condition, repeat + 1)
-    refuse_past_limits(int(depth.sum()), len(names))
-    activity = np.full((depth.sum(), len(names)), np.nan)
-    activity[(depth.cumsum() - depth)[design.condition] + repeat, unit] = values
-    labels = {} if by is None else {by: _neuron_labels(table.text(by), units, by)}
-    condition = np.arange(len(depth)).repeat(depth)
-    return Recording(design, activity, condition, list(names), pd.DataFrame(labels), [])
+        block = replace(block, neurons=pd.DataFrame(index=[str(name) for name in names]))
+    return replace(block, notes=notes)
 
 
-def from_array(table: Table, design: Design, activity: Any, by: Any) -> Recording:
-    """A table of trials, and an array or data frame with the same trials along one axis."""
-    array = as_floats(activity, "activity")
-    shape, trials, notes = _matrix_shape(array.shape, "`activity`", table, design)
-    array = _used_trials(array.reshape(shape), trials, "`activity`", design)
-    is_named = isinstance(activity, pd.DataFrame) and shape[0] == trials
-    names = [str(name) for name in (activity.columns if is_named else range(array.shape[1]))]
-    if by is not None and np.shape(by) != (len(names),):
-        raise InputError(f"`by` needs a label for each of the {len(names):,} neurons.")
-    labels = {} if by is None else {"group": [str(label) for label in by]}
-    return Recording(design, array, design.condition, names, pd.DataFrame(labels), notes)
-
-
-def from_file(table: Table, design: Design, file: ArrayFile, key: str, by: str | None) -> Recording:
-    """A table of trials, and an array with the same trials along one axis."""
+def from_file(trials: Trials, request: Request, file: ArrayFile, key: str) -> Block:
+    """An array in a file, whose other arrays may name and label the neurons."""
     name, entry = file.describe(key), file.entry(key)
     if entry.kind not in "biuf":
         raise InputError(f"{name} does not hold numbers.")
-    shape, trials, notes = _matrix_shape(entry.shape, name, table, design)
-    activity = _used_trials(file.read(key).reshape(shape), trials, name, design)
-    names = _neuron_names(file, activity.shape[1])
-    labels = {} if by is None else {by: file.labels(by, len(names))}
-    return Recording(design, activity, design.condition, names, pd.DataFrame(labels), notes)
+    axes, notes = trial_axes(entry.shape, name, trials, request)
+    block = from_array(file.read(key), axes, name, trials, request)
+    return replace(block, neurons=neurons_in(file, key, len(block.neurons), request), notes=notes)
 
 
-def _matrix_shape(
-    stored: tuple[int, ...], name: str, table: Table, design: Design
-) -> tuple[tuple[int, ...], int, list[str]]:
-    """The array's shape without spare axes, its number of trials, and notes."""
-    shape = tuple(size for size in stored if size != 1)
-    shape += (1,) * (2 - len(shape))
-    if len(shape) > 2:
+def neurons_in(file: ArrayFile, key: str, count: int, request: Request) -> pd.DataFrame:
+    """The labels of `by`, indexed by the file's first list of a different text for each neuron."""
+    labels = {name: file.labels(file.find(name, beside=key), count) for name in request.labels}
+    for other, entry in file.entries.items():
+        if entry.kind in "US" and entry.is_vector and prod(entry.shape) == count:
+            names = file.labels(other, count)
+            if len(set(names)) == count:
+                return pd.DataFrame(labels, index=names)
+    return pd.DataFrame(labels, index=[str(number) for number in range(count)])
+
+
+def fits(shape: tuple[int, ...], trials: Trials) -> bool:
+    """Whether an axis has a trial for each row of the table, or for each row used."""
+    return len(trials.table) in shape or len(trials.rows) in shape
+
+
+def trial_axes(
+    shape: tuple[int, ...], name: str, trials: Trials, request: Request
+) -> tuple[list[int], list[str]]:
+    """The array's axes of trials, neurons and time, as far as it has them; and notes."""
+    table, is_timed = trials.table, request.windows is not None or request.bin_width is not None
+    axes = [axis for axis, size in enumerate(shape) if size != 1 or (is_timed and len(shape) == 3)]
+    sizes = f"{name} has shape {shape} and {table.name} {(len(table), len(table.columns))}"
+    if len(axes) > 3:
+        raise InputError(f"{name} has shape {shape}, and must be trials x neurons (x time).")
+    if is_timed and len(axes) < 3:
         raise InputError(
-            f"{name} has shape {stored}, and must be trials x neurons. If an axis is time, "
-            "sum over the window that you want."
+            f"{name} has shape {shape}, and `window`, `step` and `bin_width` need trials x neurons "
+            "x time. If it is one long recording, add `align` to cut it into trials."
         )
-    trials, notes = _trials_along(shape, name, table, design)
-    refuse_past_limits(trials, prod(shape) // trials)
-    return shape, trials, notes
+    if not fits(tuple(shape[axis] for axis in axes), trials):
+        raise InputError(f"{sizes}. One axis of the activity must have a trial for each row.")
+    count = len(table) if len(table) in shape else len(trials.rows)
+    along = [axis for axis in axes if shape[axis] == count]
+    axes = [along[0], *(axis for axis in axes if axis != along[0])]
+    refuse_past_limits(count, prod(shape[axis] for axis in axes[1:2]), len(request.windows or [1]))
+
+    words = dict(zip(axes, ["trials", "neurons", "time"], strict=False))
+    layout, notes = " x ".join(words[axis] for axis in sorted(axes)), []
+    if count != len(table):
+        notes.append(f"{sizes}, so the activity is matched to the {count:,} rows that are used.")
+    if len(along) > 1:
+        notes.append(f"{sizes}, so either axis could be the trials. It is read as {layout}.")
+    elif axes != sorted(axes):
+        notes.append(f"{sizes}, so the activity is read as {layout}.")
+    elif len(axes) == 3:
+        notes.append(f"{name} has shape {shape}, and is read as {layout}.")
+    if len(axes) == 3 and request.windows is None:
+        notes.append(f"All {shape[axes[2]]:,} time bins are summed. `window` chooses among them.")
+    return axes, notes
 
 
-def _used_trials(array: Array, trials: int, name: str, design: Design) -> Array:
+def from_array(array: Array, axes: list[int], name: str, trials: Trials, request: Request) -> Block:
+    """The trials that are used, summed over each window."""
     if array.dtype.kind == "c" or array.size == 0:
         raise InputError(f"{name} must hold real numbers, for at least one neuron.")
-    array = array if len(array) == trials else array.T
-    activity = np.asarray(array if trials == len(design.rows) else array[design.rows], dtype=float)
-    if np.isinf(activity).any():
-        raise InputError(
-            f"In {name}, neuron {np.isinf(activity).any(axis=0).argmax()} (counting from 0) has an "
-            "infinite value. Correct it, or write NaN for a missing trial."
+    shape = [*(array.shape[axis] for axis in axes), 1, 1][:3]
+    binned = np.moveaxis(array, axes, range(len(axes))).reshape(shape)
+    rows = slice(None) if len(binned) == len(trials.rows) else trials.rows
+    with np.errstate(invalid="ignore"):  # an infinite value is reported later
+        if request.windows is not None:
+            if request.bin_width is None:
+                raise InputError(f"`window` is in seconds, so give the `bin_width` of {name}.")
+            activity = sum_bins(binned, request.bin_width, request.windows, name)[:, rows]
+        else:
+            total = binned[..., 0] if shape[2] == 1 else binned.sum(axis=2, dtype=float)
+            activity = np.asarray(total[rows], dtype=float)[None]
+    rates = None
+    if request.bin_width is not None and request.min_rate is not None:
+        rates = (
+            np.ma.masked_invalid(binned.mean(axis=2, dtype=float)[rows]).mean(axis=0).filled(0)
+            / request.bin_width
         )
-    return activity
-
-
-def _trials_along(
-    shape: tuple[int, ...], name: str, table: Table, design: Design
-) -> tuple[int, list[str]]:
-    """How many trials the array has: one for each row of the table, or for each row used."""
-    trials = len(table) if len(table) in shape else len(design.rows)
-    sizes = f"{name} has shape {shape} and {table.name} {(len(table), len(table.columns))}"
-    if trials not in shape:
-        raise InputError(f"{sizes}. One axis of the activity must have a trial for each row.")
-    notes = []
-    if trials != len(table):
-        notes.append(f"{sizes}, so the activity is matched to the {trials:,} rows that are used.")
-    if shape[0] == shape[1]:
-        notes.append(f"{sizes}, so either axis could be the trials. Its rows are read as trials.")
-    elif shape[1] == trials:
-        notes.append(f"{sizes}, so the activity is read as neurons x trials.")
-    return trials, notes
-
-
-def _neuron_names(file: ArrayFile, neurons: int) -> list[str]:
-    """The file's first list of a different text for each neuron, or else numbers from 0."""
-    for key, entry in file.entries.items():
-        if entry.kind in "US" and prod(entry.shape) == neurons:
-            names = file.labels(key, neurons)
-            if len(set(names)) == neurons:
-                return names
-    return [str(number) for number in range(neurons)]
-
-
-def _neuron_labels(labels: pd.Series, units: pd.Series, by: str) -> list[str]:
-    pairs = pd.DataFrame({"unit": units, "label": labels}).drop_duplicates().sort_values("unit")
-    if len(clash := pairs[pairs["unit"].duplicated(keep=False)]):
-        (unit, one), (_, other) = clash.to_numpy()[:2]
-        raise InputError(
-            f"Neuron {unit!r} has both {one!r} and {other!r} in {by!r}, and `by` needs one label a "
-            "neuron. If these are different neurons, give them different names."
-        )
-    return pairs["label"].tolist()
+    neurons = pd.DataFrame(index=[str(number) for number in range(shape[1])])
+    return Block(trials.in_design, activity, neurons, rates=rates)

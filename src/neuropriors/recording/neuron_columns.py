@@ -34,6 +34,9 @@ def neuron_columns(
     names = list(candidates) if pattern is None else _matching(table, candidates, pattern)
     refuse_past_limits(len(table), len(names))
     values, is_word = table.parse(names)
+    # True and false are spikes or none, unless they stand among numbers, as a flag of the trial.
+    if is_word.any() and (pattern is not None or is_word.mean() > 0.5):
+        values, is_word = table.parse(names, booleans=True)
     is_text = is_word.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
     signs = {
         "it holds text": is_text,
@@ -59,7 +62,16 @@ def neuron_columns(
         else f"Scored, but perhaps not neurons: {listed}. `ignore` leaves a column out."
     )
     kept = [name for name, is_kept in zip(names, keep, strict=True) if is_kept]
-    return kept, values if keep.all() else values[:, keep], [note] if odd else []
+    return kept, values if keep.all() else values[:, keep], [note] * bool(odd) + _unnamed(table)
+
+
+def _unnamed(table: Table) -> list[str]:
+    """A note on columns that hold something but have no name, other than a leading index."""
+    cells = table.cells.iloc[:, 1:]
+    count = (cells.loc[:, cells.columns == ""] != "").any().sum()
+    return [
+        f"Not scored as neurons: {count:,} columns with no name. Name them to score them."
+    ] * bool(count)
 
 
 def _refuse_long_layout(table: Table, candidates: Sequence[str]) -> None:

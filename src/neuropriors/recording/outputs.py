@@ -8,8 +8,11 @@ import pandas as pd
 
 from neuropriors.errors import InputError
 from neuropriors.recording.result import Measurement
+from neuropriors.recording.time_course import TimeCourse
 
-NEURONS, TRIALS, FIGURE = FILES = "neurons.csv", "conditions.csv", "modularity.png"
+NEURONS, TRIALS, FIGURE = "neurons.csv", "conditions.csv", "modularity.png"
+WINDOWS, TIME_FIGURE = "windows.csv", "windows.png"
+FILES = NEURONS, TRIALS, FIGURE, WINDOWS, TIME_FIGURE
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -27,11 +30,15 @@ def write(folder: Path, found: Measurement) -> None:
     """Write the tables and the figure."""
     neurons = found.neuron_table()
     trials = found.trial_counts.rename("trials").reset_index(allow_duplicates=True)
+    tables = {NEURONS: neurons, TRIALS: trials}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, table in (NEURONS, neurons), (TRIALS, trials):
+        if isinstance(found, TimeCourse):
+            tables[WINDOWS] = found.to_frame()
+            found.plot(folder / TIME_FIGURE)
+        for name, table in tables.items():
             table.map(_as_text).rename(columns=_as_text).to_csv(folder / name, index=False)
-        found.plot(folder / FIGURE)
+        Measurement.plot(found, folder / FIGURE)
     except OSError as error:
         raise InputError(f"Can't write to {folder}: {error.strerror or error}.") from None
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from neuropriors.metrics.tuning_modularity import TuningModularity
 from neuropriors.recording.recording import Recording
-from neuropriors.results import DETAIL, Result
+from neuropriors.results import DETAIL, ON_REQUEST, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,6 +77,8 @@ class Measurement(Population):
         The `verdict` and `summary` of `neuropriors.predict` for this design.
     rows_used, rows_dropped, conditions, trials_per_condition, variables, notes
         How the table was read.
+    neurons_excluded : dict or None
+        The number that were not scored for their quality or their rate, by reason.
 
     Examples
     --------
@@ -98,6 +100,7 @@ class Measurement(Population):
     variables: dict[str, dict[str, Any]]
     notes: list[str]
     prediction: dict[str, str | None]
+    neurons_excluded: dict[str, int] | None = field(default=None, metadata=ON_REQUEST)
     recording: Recording = field(metadata=DETAIL)
     trial_counts: pd.Series = field(metadata=DETAIL)  # indexed by each condition's levels
 

@@ -24,8 +24,10 @@ FEW_NEURONS = 10
 def score(recording: Recording, bins: int | None, seed: int) -> Measurement:
     """Everything that `measure` finds out about a recording."""
     design = recording.design
-    sources = task_variables(design, bins).iloc[recording.condition].reset_index(drop=True)
-    trials = sources.groupby(list(sources.columns)).size()
+    conditions = task_variables(design, bins)
+    sources = conditions.iloc[recording.condition].reset_index(drop=True)
+    trials = pd.Series(recording.counts).groupby([conditions[name] for name in conditions]).sum()
+    trials = trials[trials > 0]
     _refuse_unscorable(trials)
     members = _members(recording.groups)
     activity = pd.DataFrame(recording.activity, columns=recording.neurons, copy=False)

@@ -2,15 +2,55 @@
 
 from argparse import Namespace
 
+import pandas as pd
+
 from neuropriors.cli.design_arguments import keywords
 from neuropriors.cli.measure.wording import report
-from neuropriors.cli.terminal import print_json
+from neuropriors.cli.terminal import print_json, worded
+from neuropriors.errors import InputError
 from neuropriors.recording.api import measure
+from neuropriors.recording.time_course import TimeCourse
 
 
 def main(args: Namespace) -> None:
+    if not args.trials:
+        args.trials = [_last_word(args)]
     found = measure(**keywords(args))
     if args.json:
         print_json(found)
-    else:
-        print(report(found))
+        return
+    print(report(found))
+    if isinstance(found, TimeCourse):
+        print(f"\n{_over_time(found)}")
+
+
+def _last_word(args: Namespace) -> str:
+    """TABLE may follow an option's one value, as in `--by area trials.csv`."""
+    for values in args.activity, args.spikes, args.by, args.session:
+        if values and len(values) > 1:
+            return values.pop()
+    raise InputError("Name a TABLE of trials, before the options.")
+
+
+def _over_time(found: TimeCourse) -> str:
+    """The table of windows, and any note that is a window's own."""
+    table = found.to_frame()
+    if not found.groups:
+        table = table.drop(columns="group")
+    seconds = dict.fromkeys(["start", "stop"], "{:g}".format)
+    lines = [
+        table.to_string(
+            index=False, formatters=seconds, float_format="{:.2f}".format, na_rep="none"
+        )
+    ]
+    own = [
+        (note, f"{each['start']:g}")
+        for each in found.windows
+        for note in each["notes"]
+        if note not in found.notes
+    ]
+    for note, starts in pd.DataFrame(own, columns=["note", "start"]).groupby("note", sort=False)[
+        "start"
+    ]:
+        lines += worded([f"In the windows from {', '.join(starts)} s: {note}"])
+    return "\n".join(lines)

@@ -7,6 +7,7 @@ from neuropriors.cli.design_arguments import add_design_arguments
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("trials", metavar="TABLE", help="a file of trials")
     add_design_arguments(parser)
     parser.add_argument(
         "--suggest",

@@ -10,7 +10,8 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.io.cells import show_number
-from neuropriors.io.table import Table, read_table
+from neuropriors.io.formats import read_table
+from neuropriors.io.table import Table
 
 LEAST_NEURONS = 4  # intervals come from correlations over halves of the neurons
 
