@@ -134,6 +134,8 @@ def test_an_encoded_layer_pays_for_its_generated_weights(kind):
         outputs = model(torch.randn(6, 4).double())
         expected = by_hand([outputs], [model[0].weight, model[2].weight])
         assert_same_loss(constraints.penalty(), expected, model)
+        model.requires_grad_(False)
+        assert constraints.terms()["weight"] == 0
     assert hooks(to_dense(model)) == 0
 
 
@@ -207,6 +209,14 @@ def test_a_refusal_leaves_no_hook(arguments, message):
     model = nn.ModuleDict({"encoder": mlp(), "decoder": mlp()})
     with pytest.raises(InputError, match=re.escape(message)):
         Constraints(model, **{"layers": "encoder"} | arguments)
+    assert hooks(model) == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.*")
+def test_a_scripted_layer_is_refused():
+    model = nn.Sequential(nn.ReLU(), torch.jit.script(nn.ReLU()))
+    with pytest.raises(InputError, match="TorchScript runs no hooks"):
+        Constraints(model, ["0", "1"])
     assert hooks(model) == 0
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy.sparse import csr_array
 from scipy.stats import ortho_group
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence
@@ -19,6 +20,7 @@ from neuropriors.nn.layer_scores import rotations
 
 GRID = np.indices((8, 8)).reshape(2, -1).T
 CONTINUOUS = np.random.default_rng(0).uniform(size=(300, 2))
+FRAME = pd.DataFrame(CONTINUOUS)
 SOURCES = torch.tensor(CONTINUOUS).float()
 
 
@@ -98,8 +100,9 @@ def test_every_form_of_the_inputs_gives_the_same_table():
     expected = measure_layers(model, SOURCES, SOURCES)
     assert expected.score[0] == score_of(model[0](SOURCES))
     for inputs, sources in [
-        (CONTINUOUS, pd.DataFrame(CONTINUOUS)),
+        (CONTINUOUS, FRAME),
         ({"input": SOURCES}, SOURCES.clone().requires_grad_()),
+        (csr_array(CONTINUOUS), csr_array(CONTINUOUS)),
         (iter(SOURCES.split(70)), SOURCES),
         (DataLoader(pairs, 64), SOURCES),
         (DataLoader(pairs, 64, shuffle=True), None),
@@ -211,6 +214,9 @@ def test_the_model_and_the_generator_are_left_alone_and_the_seed_decides():
         ({"sources": SOURCES[:, 0]}, "at least two"),
         ({"sources": SOURCES.where(SOURCES > 0.1, torch.nan)}, "missing values"),
         ({"sources": SOURCES[..., None]}, "samples x sources"),
+        ({"sources": np.ma.masked_less(CONTINUOUS, 0.1)}, "missing values"),
+        ({"inputs": np.ma.masked_less(CONTINUOUS, 0.1)}, "NaN or infinity"),
+        ({"inputs": FRAME, "sources": FRAME[::-1]}, "different orders"),
         ({"pool": "means"}, "Did you mean 'mean'?"),
         ({"metric": "CInfoM"}, "Did you mean 'cinfom'?"),
     ],

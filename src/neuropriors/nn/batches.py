@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from scipy.sparse import sparray, spmatrix
 from torch import Tensor, nn
 from torch.utils.data import (
     DataLoader,
@@ -17,9 +18,10 @@ from torch.utils.data import (
 )
 
 from neuropriors.errors import InputError
+from neuropriors.inputs import as_array
 
 SHUFFLERS = RandomSampler, SubsetRandomSampler, WeightedRandomSampler
-Arrayish = Tensor | np.ndarray | pd.DataFrame
+Arrayish = Tensor | np.ndarray | pd.DataFrame | sparray | spmatrix
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,10 @@ def batches_of(inputs: object, has_sources: bool) -> Iterator[tuple[Batch, Any]]
 
 
 def _as_tensor(values: Any) -> Tensor:
+    if isinstance(values, Tensor):
+        return values.to_dense()
     try:
-        return values if isinstance(values, Tensor) else torch.from_numpy(np.array(values))
+        return torch.from_numpy(as_array(values, "inputs").copy())
     except TypeError as error:
         raise InputError(f"The inputs must be numbers: {error}") from error
 

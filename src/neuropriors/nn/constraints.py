@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable
-from functools import partial, reduce
+from functools import partial
 from numbers import Real
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from neuropriors.errors import InputError
 from neuropriors.nn.gem.operations import GeneratedLayer, at_least_single
 from neuropriors.nn.latest_pass import LatestPass
 from neuropriors.nn.names import Names, find_layers, modules_within
+from neuropriors.nn.outputs import check_hooks
 
 
 class Constraints:
@@ -68,6 +69,7 @@ class Constraints:
         if not named:
             raise InputError("layers is empty. Name at least one, from model.named_modules().")
         paying = modules_within(model, "" if weights is None else weights, "weights")
+        check_hooks(model)
         self._model = model
         self._energies = _weight_energies(module for module in model.modules() if module in paying)
         self._pass = LatestPass(model, named)
@@ -86,9 +88,7 @@ class Constraints:
         >>> constraints = Constraints(layer, "")
         >>> (layer(torch.ones(3)).sum() + constraints.penalty()).backward()
         """
-        activity, weights, negativity = self._terms()
-        costs = (self.activity_cost * activity).add(negativity, alpha=self.negativity_cost)
-        return costs.add(weights, alpha=self.weight_cost)
+        return self._total(self.activity_cost, self.weight_cost, self.negativity_cost)
 
     def terms(self) -> dict[str, float]:
         """The three terms of the latest forward pass before their costs, for choosing the costs.
@@ -106,9 +106,9 @@ class Constraints:
         >>> constraints.terms()
         {'activity': 5.0, 'weight': 0.0, 'negativity': 0.5}
         """
+        alone = {"activity": (1, 0, 0), "weight": (0, 1, 0), "negativity": (0, 0, 1)}
         with torch.no_grad():
-            values = map(float, self._terms())
-            return dict(zip(("activity", "weight", "negativity"), values, strict=True))
+            return {name: float(self._total(*costs)) for name, costs in alone.items()}
 
     def remove(self) -> None:
         """Take the hooks off the model.
@@ -125,7 +125,7 @@ class Constraints:
     def __exit__(self, *_: Any) -> None:
         self.remove()
 
-    def _terms(self) -> tuple[Tensor, Tensor, Tensor]:
+    def _total(self, activity_cost: float, weight_cost: float, negativity_cost: float) -> Tensor:
         activities = self._pass.activities()
         if self._pass.without_gradient and torch.is_grad_enabled() and self._model.training:
             warnings.warn(
@@ -134,18 +134,21 @@ class Constraints:
                 "checkpointing only with use_reentrant=False.",
                 stacklevel=3,
             )
-        energies = [energy for read in self._energies if (energy := read()) is not None]
-        device = activities[0].device
+        # Products, sums and `alpha` have cheaper gradients than squares and means do, and that pays
+        # for the hooks.
+        terms = [(read(), weight_cost) for read in self._energies]
+        for z in activities:
+            terms.append(((z * z).sum(), activity_cost / z.numel()))
+            terms.append((z.neg().relu_().sum(), negativity_cost / z.numel()))
+        return _weighted_sum(terms, like=activities[0])
 
-        def total(terms: Iterable[Tensor]) -> Tensor:
-            return reduce(torch.add, (term.to(device) for term in terms))
 
-        # Products and sums have cheaper gradients than squares and means, which pays for the hooks.
-        return (
-            total((z * z).sum() / z.numel() for z in activities),
-            total(energies or [activities[0].new_zeros(())]),
-            total(z.neg().relu_().sum() / z.numel() for z in activities),
-        )
+def _weighted_sum(terms: Iterable[tuple[Tensor | None, float]], like: Tensor) -> Tensor:
+    total = like.new_zeros(())
+    for term, cost in terms:
+        if term is not None:
+            total = total.add(term.to(like.device), alpha=cost)
+    return total
 
 
 def _checked_cost(name: str, cost: object) -> float:
@@ -166,7 +169,7 @@ def _weight_energies(modules: Iterable[nn.Module]) -> list[Callable[[], Tensor |
             continue
         if isinstance(module, GeneratedLayer):
             passed.update(module.modules())
-            energies.append(module.weight_energy)
+            energies.append(partial(_generated_energy, module))
             continue
         own = module.named_parameters(recurse=False)
         names = [name for name, p in own if p not in passed and (is_lazy(p) or p.dim() > 1)]
@@ -177,6 +180,10 @@ def _weight_energies(modules: Iterable[nn.Module]) -> list[Callable[[], Tensor |
             names += [name for name, _ in parametrisations.named_children()]
         energies += [partial(_energy, module, name) for name in names]
     return energies
+
+
+def _generated_energy(layer: GeneratedLayer) -> Tensor | None:
+    return layer.weight_energy() if layer.has_learned_weights() else None
 
 
 def _energy(module: nn.Module, name: str) -> Tensor | None:

@@ -11,6 +11,7 @@ from torch import nn
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError, did_you_mean
+from neuropriors.inputs import as_count, check_row_order
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.nn.batches import as_batch, batches_of, is_one_batch
 from neuropriors.nn.layer_activity import LayerActivity, evaluating, innermost_layers
@@ -22,6 +23,7 @@ from neuropriors.nn.metric_choice import (
     choose_metric,
 )
 from neuropriors.nn.names import Names, check_model, find_layers
+from neuropriors.nn.outputs import check_hooks
 from neuropriors.nn.pooling import POOLS
 
 BATCH_SIZE = 256
@@ -86,10 +88,12 @@ def measure_layers(
       layer  score  rotated         metric
     0     0    1.0      0.6  linear_cinfom
     """
-    _check_options(model, metric, pool, neuron_axis, seed)
+    _check_options(model, metric, pool, neuron_axis)
+    check_row_order(inputs=inputs, sources=sources)
+    seed = as_count(seed, "seed", least=0)
     named = innermost_layers(model) if layers is None else find_layers(model, layers, "layers")
     activity = LayerActivity(named, pool, neuron_axis, strict=layers is not None)
-    with evaluating(model, int(seed)):
+    with evaluating(model, seed):
         factors = _gather(activity, model, inputs, sources)
     if not activity.layers:
         raise InputError("No layer gives each sample a tensor. Name one in layers to learn why.")
@@ -117,16 +121,15 @@ def rotations(activity: Array, random: np.random.Generator) -> Iterator[Array]:
 
 
 def _check_options(
-    model: nn.Module, metric: str | None, pool: str, neuron_axis: int | None, seed: int
+    model: nn.Module, metric: str | None, pool: str, neuron_axis: int | None
 ) -> None:
     check_model(model)
+    check_hooks(model)
     check_metric(metric)
     if pool not in POOLS:
         raise InputError(f"Unknown pool {pool!r}. {did_you_mean(str(pool), POOLS)}")
     if not isinstance(neuron_axis, Integral | None):
         raise InputError(f"neuron_axis must be a whole number or None, not {neuron_axis!r}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number, at least 0, not {seed!r}.")
 
 
 def _gather(activity: LayerActivity, model: nn.Module, inputs: Any, sources: Any) -> pd.DataFrame:

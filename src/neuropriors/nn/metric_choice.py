@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from torch import Tensor
 
 from neuropriors.errors import InputError, did_you_mean
+from neuropriors.inputs import as_array, check_row_order
 from neuropriors.metrics import cinfom, linear_cinfom, tuning_modularity
+from neuropriors.metrics.samples import named_columns
 
 METRICS: dict[str, Callable[..., Any]] = {
     "tuning_modularity": tuning_modularity,
@@ -23,12 +24,15 @@ def as_sources(sources: Any) -> pd.DataFrame:
     """Samples x sources, from a frame, an array, a tensor or a dict of columns."""
     if isinstance(sources, pd.DataFrame):
         return sources.reset_index(drop=True)
-    try:
-        if isinstance(sources, Mapping):
-            return pd.DataFrame({name: _values(column) for name, column in sources.items()})
-        return pd.DataFrame(_values(sources)).add_prefix("source ")
-    except ValueError as error:
-        raise InputError(f"The sources must be samples x sources: {error}") from error
+    if not isinstance(sources, Mapping):
+        return named_columns(sources, "sources", "source")
+    check_row_order(**{str(name): column for name, column in sources.items()})
+    columns = {name: as_array(column, str(name)) for name, column in sources.items()}
+    if len({column.shape for column in columns.values()}) > 1 or any(
+        c.ndim != 1 for c in columns.values()
+    ):
+        raise InputError("Each of the sources must be one column, with a value a sample.")
+    return pd.DataFrame(columns)
 
 
 def check_metric(metric: str | None) -> None:
@@ -67,10 +71,3 @@ def as_quantities(sources: pd.DataFrame) -> pd.DataFrame:
                 )
             quantities[name] = pd.Series(pd.factorize(column)[0]).where(column.notna())
     return quantities
-
-
-def _values(values: Any) -> Any:
-    if isinstance(values, Tensor):
-        values = values.detach().cpu()
-        return (values.double() if values.is_floating_point() else values).numpy()
-    return values

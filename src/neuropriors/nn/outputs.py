@@ -1,5 +1,6 @@
 """Which part of a layer's output is its neurons' activity."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
@@ -7,6 +8,11 @@ from neuropriors.errors import InputError
 
 # These return their activity first, and then a final state or attention weights.
 RETURN_PAIRS = nn.RNNBase, nn.LSTMCell, nn.MultiheadAttention
+
+
+def check_hooks(model: nn.Module) -> None:
+    if any(isinstance(module, torch.jit.ScriptModule) for module in model.modules()):
+        raise InputError("TorchScript runs no hooks. Pass the model as it was before scripting.")
 
 
 def activity_of(name: str, layer: nn.Module, output: object) -> Tensor | PackedSequence:

@@ -83,7 +83,7 @@ def test_a_model_that_does_not_fit_is_left_alone(kind, blank, message, path):
 def from_the_future(path):
     with safe_open(path, "pt") as file:
         record = json.loads(file.metadata()["neuropriors"]) | {"format": 2}
-    save_file({}, path, {"neuropriors": json.dumps(record)})
+    save_file({"0.rule": torch.ones(1)}, path, {"neuropriors": json.dumps(record)})
 
 
 @pytest.mark.parametrize(

@@ -142,8 +142,7 @@ def to_dense(model: nn.Module) -> nn.Module:
 
 def _dense_layer(layer: GeneratedLayer) -> Dense:
     dense, bias = layer.empty_dense(), layer.current_bias()
-    genome = [parameter for parameter in layer.parameters() if parameter is not bias]
-    is_learned = any(parameter.requires_grad for parameter in genome)
+    is_learned = layer.has_learned_weights()
     dense.weight = nn.Parameter(layer.generate().detach(), is_learned)
     if bias is not None:
         is_own = isinstance(bias, nn.Parameter)

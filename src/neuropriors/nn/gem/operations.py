@@ -33,6 +33,11 @@ class GeneratedLayer(nn.Module):
         """The bias, as an ordinary tensor."""
         return self.bias
 
+    def has_learned_weights(self) -> bool:
+        """False if all that generates the weights is frozen."""
+        named = self.named_parameters()
+        return any(each.requires_grad for name, each in named if not name.endswith("bias"))
+
     def weight_energy(self) -> Tensor:
         """The sum of the squares of the weights, in single precision or better."""
         return at_least_single(self.generate()).square().sum()
