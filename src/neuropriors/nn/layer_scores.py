@@ -45,7 +45,7 @@ def measure_layers(
     """How modular each layer is, and how modular it is after random rotations of its neurons.
 
     A rotation keeps all that a layer knows and takes away only its choice of neurons. So read
-    `score` against `rotated`, which is far above 0 for any code. The model runs in evaluation mode,
+    `score` against `rotated`, which is often far above 0. The model runs in evaluation mode,
     and is left as it was.
 
     Parameters
