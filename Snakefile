@@ -42,9 +42,9 @@ onstart:
 
 onsuccess:
     PROGRESS.stop()
-    ending.conclude(workflow)
+    ending.conclude(workflow, succeeded=True)
 
 
 onerror:
     PROGRESS.stop()
-    ending.conclude(workflow)
+    ending.conclude(workflow, succeeded=False)

@@ -1,5 +1,7 @@
 """The Slurm profile, on a real one-node cluster that listens on loopback alone."""
 
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,6 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+
+from neuropriors.replication.pipeline import catalogue
 
 pytestmark = pytest.mark.cluster
 
@@ -82,3 +86,49 @@ def test_a_cancelled_job_is_tried_again_with_more_and_leaves_no_output(inside, t
     left = output_of(*RUN, SCORES, "--dry-run", "--config", endless, cwd=tmp_path)
     assert "rule train:" in left
     assert "rule data:" not in left
+
+
+def submissions(inside, folder, *options, really):
+    """The arguments that `sbatch` gets for a solver's job and for a job that could use a GPU."""
+    spy, calls = folder / "bin/sbatch", folder / "calls"
+    spy.parent.mkdir()
+    sbatch = shutil.which("sbatch")
+    submit = (
+        f'exec {sbatch} "$@"' if really else f'{sbatch} --test-only "$@" && echo accepted >>{calls}'
+    )
+    spy.write_text(f'#!/bin/sh\necho "$*" >>{calls}\n{submit}\nexit 1\n')
+    spy.chmod(0o755)
+    shards = "cued-memory/all/seeds-0-1", "sequence-memory/authors/seeds-0-0"
+    targets = [f"results/smoke/models/{shard}.npz" for shard in shards]
+    command = [*inside, *RUN, *targets, *ON_SLURM, "--retries=0", *options]
+    path = {"PATH": f"{spy.parent}:{os.environ['PATH']}"}
+    subprocess.run(command, cwd=folder, env=os.environ | path, timeout=400)
+    lines = calls.read_text().splitlines()
+    assert really or lines.count("accepted") == 2
+    calls = [line.partition("--wrap")[0] for line in lines]
+    return (
+        next(c for c in calls if f"rule_{rule}_wildcards" in c) for rule in ("train", "train_gpu")
+    )
+
+
+def test_only_gpu_jobs_ask_for_a_model_and_a_partition_and_use_the_card_that_they_get(
+    inside, tmp_path
+):
+    resources = "train:gpu_model=a100", "train:runtime=77", "train_gpu:slurm_partition=cards"
+    options = "--set-resources", *resources, "--config", "device=cuda:99"
+    cpu, gpu = submissions(inside, tmp_path, *options, really=True)
+    assert "--gpus" not in cpu and " -p main " in cpu and " -t 77 " in cpu
+    assert "--gpus=a100:1" in gpu and " -p cards " in gpu and " -t 77 " in gpu
+    # Two Snakemake processes of 172 MB each share the job's memory.
+    asked = int(cpu.partition("--mem ")[2].split()[0])
+    assert asked >= catalogue.manifest("cued-memory").resources.mem_mb + 2 * 172
+    assert (tmp_path / "results/smoke/models/cued-memory/all/seeds-0-1.npz").exists()
+    log = tmp_path / "results/smoke/logs/train/sequence-memory/authors/seeds-0-0.log"
+    assert "The device is set to 'cuda', but" in log.read_text()
+
+
+def test_a_gres_takes_the_place_of_gpus(inside, tmp_path):
+    options = "--set-resources", "train:gres=gpu:a100:1", "--config", "device=cuda"
+    cpu, gpu = submissions(inside, tmp_path, *options, really=False)
+    assert "--gres" not in cpu and "--gpus" not in cpu
+    assert "--gres=gpu:a100:1" in gpu and "--gpus" not in gpu

@@ -8,14 +8,23 @@ def spec(stage, *modules, **arguments):
     return json.dumps({"stage": stage, "arguments": arguments, "code": code}, sort_keys=True)
 
 
+@one_message()
+def module_in(experiment, file):
+    if not source_file(name := catalogue.module(experiment, file)):
+        raise InputError(f"There is no such target, because {experiment} has no {file}.py.")
+    return name
+
+
 def call(stage, wildcards, file, function, settings, **more):
     """The spec of a job that calls an experiment's function with its slice of the settings."""
-    code, settings = catalogue.module(wildcards.experiment, file), settings.model_dump(mode="json")
+    code, settings = module_in(wildcards.experiment, file), settings.model_dump(mode="json")
     return spec(stage, code, module=code, function=function, settings=settings, **more)
 
 
 def data_spec(wildcards):
-    return call("data", wildcards, "data", "make", settings_of(wildcards).data)
+    """The readers of users' tables enter the digest only of a job that has such a table."""
+    file = "supplied" if users_tables(wildcards) else "data"
+    return call("data", wildcards, file, "make", settings_of(wildcards).data)
 
 
 def train_spec(wildcards):
@@ -48,7 +57,7 @@ def drawing_spec(wildcards):
 
 
 def verdicts_spec(wildcards):
-    code = catalogue.module(wildcards.experiment, "claims")
+    code = module_in(wildcards.experiment, "claims")
     names, preset = MANIFESTS[wildcards.experiment].claim_tables, PRESETS[wildcards.preset]
     return spec("verdicts", code, module=code, names=names, decide=preset.decides_claims)
 

@@ -1,7 +1,7 @@
 """`neuropriors run`: Snakemake on the installed workflow, in the current folder."""
 
-import os
 import re
+import runpy
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -17,8 +17,12 @@ def project() -> Path:
 
 def main(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
-    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(project() / "Snakefile")]
-    os.execv(sys.executable, snakemake + [with_profile(word) for word in arguments])
+    sys.argv[1:] = ["--snakefile", str(project() / "Snakefile"), *map(with_profile, arguments)]
+    try:
+        runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+    except KeyboardInterrupt:  # while Snakemake loads; from then on, the Snakefile answers it
+        print("\nInterrupted.", file=sys.stderr)
+    sys.exit(2)  # Snakemake itself always exits
 
 
 def with_profile(word: str) -> str:

@@ -21,15 +21,24 @@ class Project:
     def experiments(self):
         return self.root / "src/neuropriors/replication/theory"
 
-    def start(self, *arguments, config=()):
+    def start(self, *arguments, config=(), output=subprocess.PIPE):
         settings = ["--config", "only=shrinkage", *config]
         return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *arguments, "--cores", "1", *settings],
+            [
+                sys.executable,
+                "-m",
+                "snakemake",
+                "--cores=1",
+                "--scheduler=greedy",
+                *arguments,
+                *settings,
+            ],
             cwd=self.root,
             env=os.environ | {"PYTHONPATH": str(self.root / "src")},
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
+            start_new_session=True,
         )
 
     def run(self, *arguments, config=(), status=0):

@@ -119,9 +119,18 @@ def test_a_newer_format_is_refused_and_left_alone(project):
         (["results/quick/panels/extra/X99.png"], [], "mean 'extra/x99'?"),
         (["results/quick/tables/shrinkage/slope.parquet"], [], "mean 'shrinkage/slopes'?"),
         ([], ["presett=paper"], "no setting 'presett'. Did you mean 'preset'?"),
+        (["results/quick/data/shrinkage/data.npz"], [], "shrinkage has no data.py"),
+        (
+            [],
+            [
+                "sweeps={s: {experiment: gem-weights, vary: {seeds: [998, 999, 1000]}}}",
+                "seeds_per_job=1",
+            ],
+            "more than 10,000 training jobs",
+        ),
     ],
 )
-def test_a_misspelt_name_stops_before_any_job(built, arguments, config, message):
+def test_a_misspelt_name_or_too_many_jobs_stop_before_any_job(built, arguments, config, message):
     output = built.run(*arguments, config=config, status=2)
     assert message in output
     assert "Traceback" not in output

@@ -26,7 +26,11 @@ def test_tutorial_finds_the_closed_form_and_reports_it(built):
     )
 
 
-def test_comments_paths_and_resources_rerun_nothing(project):
+def test_comments_messages_paths_and_resources_rerun_nothing(project):
+    source = project.root / "src/neuropriors"
+    project.edit(source / "errors.py", "Did you mean", "Perhaps you meant")
+    project.edit(source / "replication/training/progress.py", "EVERY_S = 15", "EVERY_S = 5")
+    project.edit(source / "replication/training/ensemble.py", "no such GPU", "no GPU")
     train = project.experiments / "shrinkage/train.py"
     project.edit(
         train, "    runs = shard", '    """A docstring."""\n    # A comment.\n    runs = shard'

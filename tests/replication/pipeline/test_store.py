@@ -1,10 +1,14 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.pipeline import npz, parquet, stored
+from neuropriors.replication.pipeline import audit, catalogue, npz, parquet, stored
 from neuropriors.replication.pipeline.stored import replacing
 
 RECORD = stored.record({"stage": "test"})
@@ -47,3 +51,39 @@ def test_readers_name_a_truncated_file(tmp_path, kept):
         path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
         with pytest.raises(InputError, match=f"{path.name} is damaged.*neuropriors run"):
             read(path)
+
+
+def test_no_flipped_bit_in_a_page_changes_a_table_unnoticed(tmp_path):
+    path, rng = tmp_path / "t.parquet", np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=500), "b": rng.integers(9, size=500)})
+    parquet.write_parquet(path, frame, RECORD)
+    whole, refused = path.read_bytes(), 0
+    pages_end = len(whole) - 8 - int.from_bytes(whole[-8:-4], "little")
+    for place in rng.integers(4, pages_end, 100):
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << rng.integers(8)
+        path.write_bytes(damaged)
+        try:
+            pd.testing.assert_frame_equal(parquet.read_parquet(path), frame, check_exact=True)
+        except InputError:
+            refused += 1
+            with pytest.raises(InputError, match="damaged"):
+                audit.provenance(path)
+    assert refused > 90
+
+
+def test_a_table_without_checksums_opens(tmp_path):
+    table = pa.table({"a": [1, 2]}, metadata={stored.KEY: RECORD})
+    pq.write_table(table, tmp_path / "t.parquet", write_page_checksum=False)
+    assert parquet.read_parquet(tmp_path / "t.parquet").a.tolist() == [1, 2]
+
+
+def test_measuring_qlae_never_loads_its_weights(tmp_path):
+    path, weights = tmp_path / "shard.npz", np.zeros(10**6)
+    npz.write_runs(path, [Run("a", 0, {"weights": weights, "error": np.ones(1)})], RECORD)
+    tracemalloc.start()
+    for analysis in catalogue.manifest("qlae").analyses:
+        assert list(npz.read_runs([path], analysis.skips)[0].arrays) == ["error"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < weights.nbytes / 2

@@ -8,7 +8,7 @@ from typing import Any
 
 from neuropriors.replication.pipeline.config import Preset
 
-# Seconds of the jobs that take long, from a run of each preset. `make publish` renews them.
+# Rough seconds of the jobs that take long. `python -m publish.costs` renews them from a run.
 MEASURED = Path(__file__).with_name("costs.tsv")
 START_S, SEED_S = 3, 10  # any job's imports; one seed of a group that was never measured
 FIRST = "figures/range/fig1.png", "panels/range/fig2b.png"  # what a newcomer waits for
@@ -37,12 +37,19 @@ def of_job(job: Any, presets: Mapping[str, Preset]) -> float:
     wildcards = job.wildcards_dict
     if "experiment" not in wildcards:
         return START_S
-    name, seeds = job.log[0].rpartition("/logs/")[2].removesuffix(".log"), 1
-    if "seeds" in wildcards:
-        name, _, block = name.rpartition("/seeds-")
-        first, last = map(int, block.split("-"))
-        seeds = last - first + 1
+    name, seeds = job_name(job.log[0].rpartition("/logs/")[2].removesuffix(".log"))
     return seconds(name, seeds, presets[wildcards["preset"]])
+
+
+def job_name(stem: str) -> tuple[str, int]:
+    """A job's name and its number of seeds, from its path below logs/ or usage/.
+
+    >>> job_name("train/qlae/corner-1/seeds-2-5"), job_name("measure/qlae/scores")
+    (('train/qlae/corner-1', 4), ('measure/qlae/scores', 1))
+    """
+    name, _, block = stem.partition("/seeds-")
+    first, last = map(int, (block or "0-0").split("-"))
+    return name, last - first + 1
 
 
 def of_experiment(experiment: str, preset: Preset) -> float:

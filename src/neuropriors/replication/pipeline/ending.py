@@ -17,16 +17,16 @@ def logged(job: Any, level: str) -> list[str]:
     return [message for before, found, message in lines if found and not before]
 
 
-def conclude(workflow: Any) -> None:
+def conclude(workflow: Any, succeeded: bool) -> None:
     """Have the summary printed at exit, and so after Snakemake's own last lines."""
-    if logger.disabled:
+    if logger.disabled:  # by `interrupted`
         sys.exit(2)
     jobs = sorted(workflow.dag.jobs, key=lambda job: (job.name == "report_page", job.log[:]))
     lines = [line for job in jobs for line in logged(job, "WARNING")]
     for job in workflow.scheduler.failed:
         cause = " ".join(logged(job, "ERROR")) or NO_CAUSE
         lines += [f"\n{job.output[0]} was not made. {cause}", f"Its log is {job.log[0]}"]
-    if not workflow.scheduler.failed:
+    if succeeded:
         lines += [f"The report is {job.output[0]}" for job in jobs if job.name == "report_page"]
     atexit.register(sys.stderr.writelines, [f"{line}\n" for line in lines])
 
@@ -35,5 +35,5 @@ def interrupted(*_: Any) -> NoReturn:
     """Ctrl-C reaches every job too, and Snakemake would report each as a failure."""
     logger.disabled = True
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    print("\nInterrupted. The same command will do only what is left.", file=sys.stderr)
+    atexit.register(sys.stderr.write, "Interrupted. The same command will do only what is left.\n")
     sys.exit(2)

@@ -1,6 +1,7 @@
-"""Every use of what Snakemake does not publish, with the reason for it.
+"""Every change that we make to Snakemake's private state, with the reason for it.
 
-pyproject.toml bounds Snakemake to the version on which the tests have tried each of these.
+Its hooks are given no jobs, so the progress bar and the summary also read `workflow.dag` and
+`workflow.scheduler`. pyproject.toml bounds Snakemake to the version on which all this is tested.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -70,6 +71,7 @@ def share_options(workflow: Any) -> None:
 
 
 def also_gpu(settings: Any, *options: str) -> None:
+    """Add `train_gpu` to each of these sets or mappings of rules that has `train`."""
     for option in options:
         rules: Any = getattr(settings, option, None) or ()
         if "train" in rules:

@@ -30,3 +30,9 @@ def mean_curve(
 def quoted(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
     """Mark values that are quoted from a paper or its authors: always as open diamonds."""
     axes.plot(x, y, linestyle="none", marker="D", fillstyle="none", markeredgewidth=0.8, **style)
+
+
+def supplied(axes: Axes, runs: pd.DataFrame, score: str, **style: Any) -> None:
+    """Mark each run on a user's own table of counts, if there is one, with a star."""
+    if len(own := runs[runs.manipulation == "supplied"]):
+        axes.plot(own.multiinformation, own[score], "k*", markersize=7, mew=0.5, **style)

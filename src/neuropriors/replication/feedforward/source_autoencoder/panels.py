@@ -10,7 +10,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.dependence import series
-from neuropriors.replication.plotting.curves import mean_curve, quoted
+from neuropriors.replication.plotting.curves import mean_curve, quoted, supplied
 
 
 def fig2c(figure: SubFigure, tables: Tables) -> None:
@@ -36,6 +36,7 @@ def modularity(
         axes.plot(runs.multiinformation, runs.cinfom, ".", color=colour, ms=4, alpha=0.5, mew=0)
         mean_curve(axes, runs, "multiinformation", "cinfom", color=colour, label=label)
     axes.plot(control.multiinformation, control.cinfom, "x", color=GREY, label="no constraints")
+    supplied(axes, scores, "cinfom", label="your counts")
 
     corner, box = series(authors, "corner"), series(authors, "correlated")
     label = "authors: corner"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, FilePath, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
 from neuropriors.replication.feedforward.lattice_settings import Dependence
@@ -10,6 +10,7 @@ from neuropriors.replication.feedforward.lattice_settings import Dependence
 
 class Data(Dependence):
     levels: int = Field(ge=3)
+    counts: FilePath | None = None  # a user's own distribution; see supplied.py
 
 
 class Train(Slice):

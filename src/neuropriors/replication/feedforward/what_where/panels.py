@@ -11,7 +11,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import BLACK, COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.dependence import series
-from neuropriors.replication.plotting.curves import mean_curve, quoted
+from neuropriors.replication.plotting.curves import mean_curve, quoted, supplied
 
 MANIPULATIONS = {"corner": "corner cut", "diagonal": "diagonal removed", "correlated": "correlated"}
 SCORES = {"paper_score": "As the paper computes it", "conditional_score": "Truly conditioned"}
@@ -41,6 +41,8 @@ def fig2b(figure: SubFigure, tables: Tables) -> None:
             )
             theirs = series(tables["authors"], name)
             quoted(axes, theirs.multiinformation, theirs[score], color=colour)
+        supplied(axes, minibatch, score, label="your counts")
+        supplied(axes, full_batch, score, label="yours, full batch", fillstyle="none")
         axes.set(title=title, xlabel="normalised multiinformation")
     both[0].set(ylabel="linear CInfoM", ylim=(min(both[0].get_ylim()[0], 0.4), 1.02))
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, FilePath, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
 from neuropriors.replication.training.falling_cost import FallingCost
@@ -17,6 +17,7 @@ class Data(Slice):
     corner_depths: tuple[Annotated[int, Field(ge=1, le=8)], ...] = Field(min_length=1)
     diagonal_cells: tuple[DiagonalCells, ...] = Field(min_length=1)
     correlated_copies: tuple[Annotated[int, Field(ge=2)], ...] = Field(min_length=1)
+    counts: FilePath | None = None  # a user's own distribution; see supplied.py
 
 
 class Train(FallingCost):

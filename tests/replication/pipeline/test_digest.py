@@ -1,0 +1,113 @@
+"""The digest moves with any code that a job can run, and with nothing else."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from neuropriors.replication.pipeline import digest
+
+PACKAGE = {
+    "__init__": "",
+    "job/__init__": "",
+    "job/helper": "def scale(): return 1",
+    "tools/__init__": "from neuropriors.tools.used import rate\nfrom .unused import other",
+    "tools/used": "from .deep import RATE\ndef rate(): return RATE",
+    "tools/deep": "RATE = 1",
+    "tools/unused": "def other(): return 1",
+}
+
+
+@pytest.fixture
+def digest_of(tmp_path, monkeypatch):
+    """`digest_of(job, **edits)`: the digest of a job's module, in a small package."""
+
+    def forget():
+        for function in (digest.code_digest, digest.parsed, digest.source_file):
+            function.cache_clear()
+
+    def compute(job, **edits):
+        edited = {name.replace("_", "/", 1): code for name, code in edits.items()}
+        for name, code in (PACKAGE | edited | {"job/train": job}).items():
+            path = tmp_path / f"neuropriors/{name}.py"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(code, "utf-8")
+        forget()
+        return digest.code_digest("neuropriors.job.train")
+
+    monkeypatch.setattr(digest, "SOURCE", tmp_path)
+    yield compute
+    forget()
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "from neuropriors.tools.used import rate",
+        "from neuropriors.tools import rate",
+        "from neuropriors.tools import *",
+        "from neuropriors import tools",
+        "import neuropriors.tools.used",
+        "import neuropriors.tools as tools",
+        "from ..tools.used import rate",
+        "from .. import tools",
+        "def train():\n    from ..tools import used",
+        "class Model:\n    def fit(self):\n        import neuropriors.tools.deep",
+        "used = import_module('neuropriors.tools.used')",
+    ],
+)
+def test_every_way_of_importing_is_followed(digest_of, job):
+    assert digest_of(job) != digest_of(job, tools_deep="RATE = 2")
+    assert digest_of(job) == digest_of(job, job_helper="def scale(): return 2")
+
+
+def test_a_neighbour_that_the_package_loads_counts_only_if_loading_it_acts(digest_of):
+    job = "from neuropriors.tools.used import rate"
+    assert digest_of(job) == digest_of(job, tools_unused="A, B = 1, 2\ndef other(): return 2")
+    for act in ("np.seterr(all='raise')", "deep.RATE = 2", "os.environ['A'] = 'b'"):
+        assert digest_of(job) != digest_of(job, tools_unused=act)
+        assert digest_of(job) != digest_of(job, job___init__=act)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "same"),
+    [
+        ("x = (1, 'a')", '"""A docstring."""\nx = (\n  1,  # one\n  "a",\n)', True),
+        ("raise InputError('No.')", "raise InputError(f'No {name!r}. {hint(name)}')", True),
+        ("x = 1", "x = 1\nlog.info('x is %d', x)", True),
+        ("warnings.warn('a')", "warnings.warn(f'b {x}')", True),
+        ("raise InputError('No.')", "raise KeyError('No.')", False),
+        ("if x > 1: raise InputError('No.')", "if x > 2: raise InputError('No.')", False),
+        ("raise StopIteration(1)", "raise StopIteration(2)", False),
+        ("log.info('%s', 1)", "log.info('%s', rng.random())", False),
+        ("x = 1", "x = 1.0", False),
+        ("x = 0", "x = False", False),
+        ("x = ''", "x = None", False),
+        ("x = a[1:]", "x = a[:1]", False),
+        ("x = {**a, b: c}", "x = {b: a, **c}", False),
+        ("x = f'{a:.1f}'", "x = f'{a:.2f}'", False),
+        ("if a:\n  b()\nc()", "if a:\n  b()\n  c()", False),
+    ],
+)
+def test_what_counts_as_a_change(digest_of, before, after, same):
+    assert (digest_of(before) == digest_of(after)) == same
+
+
+def test_syntax_that_pythons_parse_or_print_differently_has_one_digest(digest_of):
+    code = """class Á:\n  def f(self, *, a=None): return f"{a['b']!r:>{a}} {a:{a}} 'c'" "d 🫨" """
+    assert digest_of(code) == "fbbecd3e6eecd12d"
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])
+def test_other_pythons_agree_on_the_whole_package(version):
+    python = shutil.which(f"python{version}")
+    ours = version == "{}.{}".format(*sys.version_info)
+    if ours or not python or subprocess.run([python, "-V"], capture_output=True).returncode:
+        pytest.skip(f"needs Python {version} on the path, beside the one that runs the tests")
+    files = [path.relative_to(digest.SOURCE) for path in digest.SOURCE.glob("neuropriors/**/*.py")]
+    modules = [".".join(Path(file).with_suffix("").parts) for file in files]
+    code = "import runpy, sys; print(runpy.run_path(sys.argv[1])['code_digest'](*sys.argv[2:]))"
+    theirs = subprocess.check_output([python, "-c", code, digest.__file__, *modules], text=True)
+    assert theirs.strip() == digest.code_digest(*modules)

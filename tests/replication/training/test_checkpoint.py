@@ -1,0 +1,51 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neuropriors.replication.feedforward.qlae import data, model
+from neuropriors.replication.pipeline import launch, npz, stored
+from neuropriors.replication.training import checkpoint
+
+
+def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monkeypatch):
+    settings = settings_of("qlae", "smoke")
+    arrays = tmp_path / "data.npz"
+    npz.write_arrays(arrays, data.make(settings.data, Path()), stored.record({"stage": "data"}))
+    loss, taken = model.Qlae.loss, []
+
+    def job(name, killed_after=None, **changes):
+        """Train two runs of ten steps, and return the number of steps that this job took."""
+
+        def counted(*arguments):
+            if len(taken) == killed_after:
+                raise KeyboardInterrupt
+            taken.append(1)
+            return loss(*arguments)
+
+        monkeypatch.setattr(model.Qlae, "loss", counted)
+        taken.clear()
+        call = {
+            "module": "neuropriors.replication.feedforward.qlae.train",
+            "function": "train",
+            "settings": settings.train.model_dump() | {"steps": 10} | changes,
+            "group": "independent-0",
+            "seeds": [0, 2],
+        }
+        spec = json.dumps({"stage": "train", "arguments": call})
+        words = [spec, "--data", str(arrays), "--output", str(tmp_path / name)]
+        launch.run(launch.parser().parse_args(words))
+        return len(taken)
+
+    assert job("whole.npz") == 20
+    monkeypatch.setattr(checkpoint, "SAVE_EVERY_S", -1)
+    for name in ("resumed.npz", "changed.npz"):
+        with pytest.raises(KeyboardInterrupt):
+            job(name, killed_after=14)
+    assert job("resumed.npz") == 6
+    assert job("changed.npz", lr=0.001) == 20
+
+    whole, resumed = (npz.read_arrays(tmp_path / name) for name in ("whole.npz", "resumed.npz"))
+    np.testing.assert_equal(resumed, whole)
+    assert {path.suffix for path in tmp_path.iterdir()} == {".npz"}
