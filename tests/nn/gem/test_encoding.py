@@ -158,7 +158,7 @@ def test_a_transformer_block_trains_and_evaluates():
         (nn.Sequential(nn.Conv2d(1, 1, 1)), {}, "no nn.Linear layer"),
         (nn.Sequential(nn.LazyLinear(3)), {}, "pass one batch"),
         (encode(mlp(4, 2), "gem", 1), {}, "already encoded"),
-        (mlp(4, 2).requires_grad_(False), {}, "is frozen"),
+        (mlp(4, 2).requires_grad_(False), {"include": "0"}, "is frozen"),
         (mlp(4, 4, 2), {"include": "22"}, "no layer '22'. Did you mean '2'?"),
         (mlp(4, 4, 2), {"exclude": [0]}, "exclude takes names"),
         (mlp(4, 4, 2), {"include": "1"}, "among the layers chosen"),

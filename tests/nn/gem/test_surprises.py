@@ -194,3 +194,16 @@ def test_a_pickled_model_is_whole_and_a_dense_one_needs_only_pytorch(kind):
     unpickled.load_state_dict(model.state_dict(), assign=True)
     assert count_parameters(unpickled) == count_parameters(model)
     assert b"neuropriors" not in pickle.dumps(to_dense(model))
+
+
+@pytest.mark.parametrize("kind", ["gem", "sgem", "random_basis"])
+def test_a_model_frozen_for_inference_is_encoded_frozen_and_loads_a_state(kind):
+    def network():
+        return nn.Sequential(nn.Linear(64, 16), nn.ReLU(), nn.Linear(16, 4))
+
+    trained = encode(network(), kind, 2, seed=0)
+    frozen = encode(network().requires_grad_(False), kind, 2, seed=1)
+    frozen.load_state_dict(trained.state_dict())
+    inputs = torch.randn(3, 64)
+    assert torch.equal(frozen(inputs), trained(inputs))
+    assert not any(parameter.requires_grad for parameter in frozen.parameters())

@@ -11,7 +11,7 @@ from neuropriors.nn.gem.checks import check_genome, checked_grids, neuron_counts
 from neuropriors.nn.gem.genome import Genome, forget, generate_layers, install
 from neuropriors.nn.gem.identities import Grid
 from neuropriors.nn.gem.operations import Dense, GeneratedLayer
-from neuropriors.nn.gem.selection import choose_layers, find_chains, whole_chain
+from neuropriors.nn.gem.selection import choose_layers, find_chains, is_frozen, whole_chain
 from neuropriors.nn.gem.sizes import count_parameters
 from neuropriors.nn.names import Names, check_model
 
@@ -37,7 +37,8 @@ def encode(
     """Replace each `nn.Linear` of a model, in place, by a layer generated from one genome.
 
     The genome is drawn afresh, so trained weights are not kept. Frozen layers and layers of other
-    types stay as they are, and so does the whole model if `InputError` is raised.
+    types stay as they are, and so does the whole model if `InputError` is raised. A model whose
+    layers are all frozen, as for inference, gets a frozen genome into which to load a state.
 
     Parameters
     ----------
@@ -108,6 +109,8 @@ def encode(
         width=float(width),
     )
     generated = generate_layers(genome, layers, seed)
+    if all(map(is_frozen, layers.values())):
+        nn.ModuleList(generated.values()).requires_grad_(False)
     _warn_if_larger(generated)
     _warn_if_tied(model, layers)
     return install(model, genome, generated)

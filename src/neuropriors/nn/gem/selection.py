@@ -51,10 +51,11 @@ def choose_layers(
         raise InputError(
             f"The model ({type(model).__name__}) has no nn.Linear layer{among}. {hint}"
         )
-    layers = {name: layer for name, layer in layers.items() if not is_frozen(layer)}
-    if not layers:
+    if learned := {name: layer for name, layer in layers.items() if not is_frozen(layer)}:
+        layers = learned
+    elif include is not None or exclude:
         raise InputError(
-            "Every layer that could be encoded is frozen, and a frozen layer keeps its weights. "
+            "Every layer chosen is frozen, and a frozen layer keeps its weights. "
             "Call requires_grad_(True) on those to encode."
         )
     check_weights(layers)
