@@ -88,6 +88,12 @@ def test_intervals_that_overlap_decide_nothing():
     assert sequence.xie_without.judge(made_up(without=4e-4)).verdict == "inconclusive"
 
 
+def test_a_gap_below_the_solver_s_precision_is_no_alignment():
+    tables = made_up()
+    tables["runs"]["correlation"] *= 1e-6
+    assert sequence.xie_without.judge(tables).verdict == "fails"
+
+
 def test_correlated_memories_need_only_the_monkeys_code_to_align():
     tables = made_up()
     runs, claim = tables["runs"], sequence.memory_correlation

@@ -28,6 +28,7 @@ from neuropriors.replication.memory.findings import (
 from neuropriors.replication.memory.sequence_memory import first_tests
 
 LARGEST_COST = 1e-3  # of the readings: the authors' effective weight cost is far below it
+PRECISION = 1e-5  # the solver stops at errors of this size, so a smaller gap is no effect
 EXCHANGED = Control("the two samplings exchanged", swapped("runs", "sampling", WITH, WITHOUT))
 
 
@@ -77,7 +78,7 @@ def xie_with(tables: Tables) -> Finding:
     "Fig 4b",
     "Without replacement the monkeys' code and one-hot codes align",
     test="For both codes, the interval of the absolute correlation without replacement lies above "
-    "that with replacement",
+    f"that with replacement, by more than the solver's precision of {PRECISION:g}",
     paper_value="both align; the authors' notebook gives no correlation, but a mean principal "
     "angle of 84 degrees for the monkeys' code",
     panels=("fig4b", "x6"),
@@ -135,7 +136,7 @@ def first_larger(tables: Tables) -> Finding:
     "Fig 5e",
     "Many model neurons are linearly tuned to both memories",
     test="With the monkeys' code, active neurons' mean cross-tuning in amplitude is greater "
-    "without replacement than with",
+    f"without replacement than with, by more than the solver's precision of {PRECISION:g}",
     paper_value="many neurons; in the authors' saved networks, about 15% in six neurons without "
     "replacement, and about 1% with",
     panels=("fig5e", "x6"),
@@ -149,8 +150,9 @@ def xie_mixed(tables: Tables, weight_cost: float) -> Finding:
     without, independent = (runs[runs.sampling == sampling] for sampling in (WITHOUT, WITH))
     gap = difference(without.cross_tuning, independent.cross_tuning)
     return Finding.of(
-        Value("without less with", gap, ".1%").above(0),
-        Value("largest without", without.most_cross_tuning.mean(), ".1%"),
+        Value("without less with", gap, ".1%").above(PRECISION),
+        Value("mean without", without.cross_tuning.mean(), ".1%"),
+        Value("largest without", without.most_cross_tuning.mean(), ".0%"),
     ).if_solved(runs)
 
 
@@ -234,4 +236,4 @@ def separation(runs: pd.DataFrame) -> Value:
     """One code's absolute correlation without replacement less that with, between the intervals."""
     upper, lower = (absolute_correlation(runs, sampling) for sampling in (WITHOUT, WITH))
     gap = Estimate(upper.mean - lower.mean, upper.low - lower.high, upper.high - lower.low)
-    return Value(runs.code.iloc[0], gap, ".4f").above(0)
+    return Value(runs.code.iloc[0], gap, ".4f").above(PRECISION)

@@ -12,17 +12,16 @@ from neuropriors.replication.memory.plots import MARKERS, SAMPLINGS, tally
 from neuropriors.replication.memory.sequence_memory.panels import CODES
 
 MONKEYS_SIZE_RATIO = 1.16  # App. I.4
-AUTHORS_CROSS_TUNING = 0.15  # of six neurons in their saved network without replacement
 
 
 def x6(figure: SubFigure, tables: Tables) -> None:
-    crossed = tables["cross_tuning"][["condition", "seed", "most_cross_tuning"]]
+    crossed = tables["cross_tuning"][["condition", "seed", "cross_tuning"]]
     runs, theirs = (tables[name].merge(crossed) for name in ("runs", "authors_loss"))
     runs = runs.assign(scaled_energy=runs.energy / np.sqrt(runs.weight_cost))
     grid = figure.subplots(4, 4, sharex="col")
     rows = {
         "correlation": "subspace correlation",
-        "most_cross_tuning": "largest cross-tuning",
+        "cross_tuning": "mean cross-tuning",
         "size_ratio": "size ratio, first / second",
         "scaled_energy": "energy / √(weight cost)",
     }
@@ -37,8 +36,6 @@ def x6(figure: SubFigure, tables: Tables) -> None:
     for axes, title in zip(grid[0], [*CODES.values(), "the authors' own loss"], strict=True):
         axes.set_title(title[0].upper() + title[1:])
         axes.axhline(ALIGNED, color=GREY, linewidth=0.6, linestyle="--")
-    for axes in grid[1, 0], grid[1, 3]:
-        axes.axhline(AUTHORS_CROSS_TUNING, color=GREY, linewidth=0.8, linestyle="-.")
     for axes in grid[2]:
         axes.axhline(MONKEYS_SIZE_RATIO, color=GREY, linewidth=0.8, linestyle=":")
     for axes in grid[3, :3]:
@@ -52,8 +49,8 @@ def x6(figure: SubFigure, tables: Tables) -> None:
         f"A point a run, {runs.seed.nunique()} seeds; lines join the means. Left three columns: "
         f"exact fit, solved. {tally(runs)} Seeds differ in energy by at most {spread:.2%}. Right: "
         "the authors' loss, ridge readout and number of neurons. Our Adam stops far short of the "
-        "minimum; their saved networks are 6 to 7% above it. Cross-tuning is a neuron's amplitude "
-        "for its weaker memory over that for its stronger. "
+        "minimum; their saved networks are 6 to 7% above it. Cross-tuning is an active neuron's "
+        "amplitude for its weaker memory over that for its stronger. "
         f"With the solver: {tally(theirs[theirs.method == 'solver']).lower()}",
     )
 
@@ -86,9 +83,8 @@ def key(axes: Axes) -> None:
     for sampling in SAMPLINGS:
         axes.plot([], color=COLOURS[sampling], label=sampling)
     axes.plot([], color=PALE, linewidth=3, label="authors' effective cost")
-    axes.plot([], "--", color=GREY, linewidth=0.6, label="threshold of alignment")
+    axes.plot([], "--", color=GREY, linewidth=0.6, label=f"a correlation of {ALIGNED}")
     axes.plot([], ":", color=GREY, linewidth=0.8, label="monkeys (quoted)")
-    axes.plot([], "-.", color=GREY, linewidth=0.8, label="authors' saved network (quoted)")
     axes.plot([], "x", color=BLACK, markeredgewidth=0.6, label="missed a tolerance")
     for marker, label in zip(MARKERS[:2], CODES.values(), strict=False):
         axes.plot([], marker, color=GREY, label=f"{label}, solver")
