@@ -3,6 +3,7 @@
 import doctest
 import json
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -112,3 +113,10 @@ def test_the_page_on_python_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     session = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, "python", None, 0)
     assert doctest.DocTestRunner().run(session) == (0, len(session.examples))
+
+
+def test_each_command_on_the_page_on_data_parses():
+    page = (Path(__file__).parents[1] / "docs/data.md").read_text(encoding="utf-8")
+    commands = re.findall(r"\| `(.* --vars .*)` \|", page)
+    assert len(commands) >= 10
+    assert all(parser().parse_args(["measure", *shlex.split(each)]).trials for each in commands)

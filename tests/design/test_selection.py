@@ -168,3 +168,10 @@ def test_fill_gives_empty_cells_a_meaning_and_the_refusal_offers_it():
     found = predict(trials, ["left", "right"], fill={"Left": 0, "right": 0}, missing=[9])
     assert found.design.cells[found.design.condition].tolist() == [[0, 0], [1, 0], [0, 0], [0, 1]]
     assert trials["left"].isna().sum() == 2
+
+
+@pytest.mark.parametrize("slip", ["Main", "main."])
+def test_a_filter_that_misses_a_row_by_its_spelling_says_so(slip):
+    extra = {"block": f"main main main {slip}"}
+    found = design(a="1 1 2 2", b="x y x y", extra=extra, filters=[Filter("block", "main")])
+    assert f"tells {slip!r} from 'main'" in found.notes[0]

@@ -48,6 +48,7 @@ AS_SAVED = {
     "exponents and typographic minus": CLEAN.replace("0.5,-2", "5E-01,−2.0"),
     "spaces": CLEAN.replace(",", " "),
     "aligned": "  gain  loss  face\n   0.5    -2   old\n  1.25     3   new\n 10  0  old\n",
+    "trailing spaces": CLEAN.replace(",", " ").replace("\n", " \n"),
     "a title with the names": "On gain and loss\n" + CLEAN,
     "R's row names": '"gain" "loss" "face"\n"1" 0.5 -2 "old"\n"2" 1.25 3 "new"\n"7" 10 0 "old"\n',
     "R's row names, and an empty column": (
@@ -214,6 +215,7 @@ def test_accents_survive_each_encoding(tmp_path, encoding):
         ("cue,gain,loss\na,1,1\nb,1,2\na,2,1\nb,2,2\n,6,6\n", 4),
         ("cue,gain,loss\nmin,1,1\nmax,1,2\nmin,2,1\nmax,2,2\n", 4),
         ("gain,loss\n1,1\n2,1\nall,1\n1,2\n2,2\nall,2\n", 6),
+        ("text,gain,loss\nlook left,1,1\nwait,1,2\ncount all of them,2,2\n", 3),
         ("gain,loss\nnone,none\n1,1\n1,2\n2,1\n", 4),
     ],
 )

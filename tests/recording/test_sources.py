@@ -37,7 +37,7 @@ def add_imaging(nwb, frames, names):
 
     plane = nwb.create_imaging_plane(
         name="plane",
-        optical_channel=OpticalChannel("green", "green", 510.0),
+        optical_channel=OpticalChannel(name="g", description="g", emission_lambda=510.0),
         description="plane",
         device=nwb.devices["probe"],
         excitation_lambda=920.0,
@@ -121,7 +121,8 @@ def test_an_nwb_file_that_lacks_something_lists_what_it_holds(read, lab):
     assert_same(read("b.nwb", "a.nwb", **TIME), lab)
 
 
-def test_a_phy_folder_with_its_labels_and_without_running_it(read, lab):
+def test_a_phy_folder_with_its_labels_and_without_running_it(read, lab, monkeypatch):
+    monkeypatch.setattr("neuropriors.io.folders.BATCH", 7)
     labels = {"area": lab.areas, "KSLabel": ["mua"] * 4, "group": ["good", "noise", None, "mua"]}
     folder = lab.phy("phy", lab.trains, **labels)
     loaded = read(lab.trials, spikes=folder, by="area", **TIME)
@@ -211,7 +212,7 @@ def test_one_matlab_file_with_trials_and_a_cell_of_spike_times(read, lab):
 def test_arrays_and_spike_times_in_memory(read, lab):
     assert_same(read(lab.trials, lab.binned, by=lab.areas, **BINS), lab)
     assert_same(read(lab.trials, lab.binned[..., 1:4]), lab)
-    assert_same(read(lab.trials, [train[::-1] for train in lab.trains], **TIME), lab)
+    assert_same(read(lab.trials, [[*train[::-1], np.nan] for train in lab.trains], **TIME), lab)
     assert_same(read(lab.trials, frames_of(lab).T, bin_width=0.1, **TIME), lab, scale=3)
     named = dict(zip("wxyz", lab.trains, strict=True))
     by = pd.Series(lab.areas, list("wxyz"))[::-1]

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from neuropriors.cli.main import main
 from neuropriors.errors import InputError
-from neuropriors.io.folders import trains_of
+from neuropriors.io.folders import in_batches
 from neuropriors.io.signals import Spikes
 from neuropriors.recording.windows import Windows, count_spikes
 
@@ -26,9 +26,9 @@ TIME = {"align": "onset", "window": (0, 0.5)}
 )
 def test_counts_equal_those_made_in_whole_ticks(spikes, events, start, step, clock):
     clusters, ticks = np.array(spikes).T
-    ids, trains = trains_of(clock + 0.1 * ticks, clusters)
+    ids, batches = in_batches(clock + 0.1 * ticks, clusters)
     found = count_spikes(
-        Spikes(name="", neurons=pd.DataFrame(index=ids), trains=trains),
+        Spikes(name="", neurons=pd.DataFrame(index=ids), batches=batches),
         clock + np.array(events) / 10,
         Windows.of((start / 10, (start + 9) / 10), step / 10),
     )

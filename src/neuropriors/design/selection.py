@@ -12,7 +12,7 @@ import pandas as pd
 
 from neuropriors.arrays import Array
 from neuropriors.design.conditions import Design, refuse_dependence
-from neuropriors.design.variables import doubts, make_variable, read_column
+from neuropriors.design.variables import doubts, level_key, make_variable, read_column
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.io.cells import MISSING, parse_numbers
 from neuropriors.io.formats import as_table
@@ -110,6 +110,7 @@ def read_design(table: Table, selection: Selection) -> Design:
 
     rows = np.flatnonzero(_passes(table, selection.filters))
     notes = list(table.notes)
+    notes += _near_misses(table, selection.filters)
     if len(rows) < len(table):
         notes.append(f"`where` keeps {len(rows):,} of {len(table):,} rows.")
         table = table.take(rows)
@@ -185,6 +186,23 @@ def _passes(table: Table, filters: Sequence[Filter]) -> Array:
     if not passes.any():
         raise InputError(f"No row of {table.name} meets every `where` condition.")
     return passes
+
+
+def _near_misses(table: Table, filters: Sequence[Filter]) -> list[str]:
+    """Notes on 'Main' beside the 'main' of a filter, which treats them as different."""
+    notes = []
+    for rule in filters:
+        cells = list(table.text(rule.column).unique()[:1000])
+        named = {other.value for other in filters}
+        notes += [
+            f"`where` tells {cell!r} from {rule.value!r} in {rule.column!r}. "
+            "If they are the same, spell them alike."
+            for cell in cells
+            if rule.value in cells
+            and cell not in named
+            and level_key(cell) == level_key(rule.value)
+        ]
+    return notes
 
 
 def _matches(table: Table, rule: Filter) -> Array:

@@ -137,6 +137,11 @@ def doubts(variable: Variable) -> list[str]:
     return notes
 
 
+def level_key(level: str) -> str:
+    """What a level shares with a slip of the keyboard for it."""
+    return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+
+
 def _refuse_stray_words(table: Table, name: str, is_word: Array, must_be_numbers: bool) -> None:
     """Stop where a column is mostly numbers, by cells or by distinct values, but not all."""
     text = table.text(name).str.normalize("NFKC")
@@ -156,7 +161,7 @@ def _refuse_respellings(table: Table, name: str, levels: list[str]) -> None:
     """Stop at 'Left' beside 'left': a slip would add a rare level, and change the verdict."""
     seen: dict[str, str] = {}
     for level in levels:
-        key = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+        key = level_key(level)
         if seen.setdefault(key, level) != level:
             raise InputError(
                 f"In {table.name}, column {name!r} holds both {seen[key]!r} and {level!r}. "

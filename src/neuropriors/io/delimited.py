@@ -110,7 +110,7 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> tuple[pd.DataFrame, boo
     named = max((position + 1 for position, name in enumerate(names) if name), default=0)
     is_misshapen = (widths > len(names)) & (cells.iloc[:, named:] != "").any(axis=1)
     if separator == " ":  # an empty cell leaves no trace, and moves the rest along
-        is_misshapen |= (widths > 0) & (widths < len(names))
+        is_misshapen |= (widths > 0) & (widths < named)
     if is_misshapen.any():
         raise _misshapen(is_misshapen.idxmax(), len(names), separator, path)
     decimal_comma = separator == ";" and any(
@@ -205,6 +205,6 @@ def _split(lines: list[str], separator: str) -> Rows:
     # NumPy and MATLAB write a header as a comment.
     lines = [re.sub(r"^[#%] +", "", line) for line in lines]
     try:
-        return list(_reader(map(str.strip, lines) if separator == " " else lines, separator))
+        return list(_reader(lines, separator))
     except csv.Error:  # the wrong separator makes a wide row one cell, past csv's limit
         return []

@@ -21,7 +21,7 @@ def explained(path: Path, kind: str) -> Iterator[None]:
     """Turn a library's complaint about a file into a message."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # a cut-off file fails in whatever way its parser happens to
         if isinstance(error, OSError) and error.filename and error.strerror:

@@ -14,6 +14,9 @@ from neuropriors.io.faults import explained
 from neuropriors.io.formats import read_table
 from neuropriors.io.signals import NOT_A_CELL, Spikes, Traces
 
+Batches = Iterator[tuple[Array, Array]]
+
+BATCH = 10**6  # spikes
 NEUROPIL = 0.7  # Suite2p's default coefficient
 
 
@@ -68,23 +71,20 @@ def read_suite2p(folder: Path, key: str, frame_length: float) -> Traces:
     )
 
 
-def trains_of(times: Array, clusters: Array, rate: float = 1) -> tuple[Array, Iterator[Array]]:
-    """The clusters that have spikes, and each one's times over `rate`, gathered when asked for."""
-    # NumPy's stable sort of small integers is a radix sort.
-    small = clusters.astype(
-        np.result_type(*map(np.min_scalar_type, (clusters.min(), clusters.max())))
+def in_batches(times: Array, clusters: Array, rate: float = 1) -> tuple[Array, Batches]:
+    """The clusters that have spikes; and batches of their positions and of seconds."""
+    parts = [slice(start, start + BATCH) for start in range(0, len(times), BATCH)]
+    ids = pd.Index(np.unique(np.concatenate([pd.unique(clusters[part]) for part in parts])))
+    return ids.to_numpy(int), (
+        (ids.get_indexer(clusters[part]), times[part] / np.float64(rate)) for part in parts
     )
-    order = np.argsort(small, kind="stable")
-    small = small[order]
-    starts = np.flatnonzero(np.r_[True, small[1:] != small[:-1]])
-    return small[starts], (times[own] / rate for own in np.split(order, starts[1:]))
 
 
 def _phy(folder: Path) -> Spikes:
     # Merges and splits change spike_clusters.npy, which Kilosort 1 does not write.
     is_curated = (folder / "spike_clusters.npy").exists()
     clusters = folder / f"spike_{'clusters' if is_curated else 'templates'}.npy"
-    ids, trains = _trains(folder / "spike_times.npy", clusters, _sample_rate(folder))
+    ids, batches = _spikes(folder / "spike_times.npy", clusters, _sample_rate(folder))
     columns: dict[str, pd.Series] = {}
     # cluster_info.tsv repeats the others as they were when Phy last saved it, so they overrule it.
     for path in sorted(
@@ -101,7 +101,7 @@ def _phy(folder: Path) -> Spikes:
         if name in neurons and neurons[name].notna().any():
             quality = neurons[name].fillna("unsorted").str.strip().tolist()
             break
-    return Spikes(name=str(folder), neurons=neurons, quality=quality, trains=trains)
+    return Spikes(name=str(folder), neurons=neurons, quality=quality, batches=batches)
 
 
 def _sample_rate(folder: Path) -> float:
@@ -124,7 +124,7 @@ def _alf(folder: Path) -> Spikes:
         _alf_file(folder, f"spikes.{name}") or folder / f"spikes.{name}.npy"
         for name in ("times", "clusters")
     )
-    ids, trains = _trains(times, clusters, 1)
+    ids, batches = _spikes(times, clusters, 1)
     # A cluster's number is its row in each `clusters` file, and likewise for channels.
     neurons, channels = _alf_object(folder, "clusters"), _alf_object(folder, "channels")
     if metrics := _alf_file(folder, "clusters.metrics", "pqt") or _alf_file(
@@ -143,7 +143,7 @@ def _alf(folder: Path) -> Spikes:
         ).tolist()
     elif "ks2_label" in neurons:
         quality = neurons["ks2_label"].fillna("unsorted").tolist()
-    return Spikes(name=str(folder), neurons=neurons, quality=quality, trains=trains)
+    return Spikes(name=str(folder), neurons=neurons, quality=quality, batches=batches)
 
 
 def _alf_file(folder: Path, name: str, suffix: str = "npy") -> Path | None:
@@ -164,7 +164,7 @@ def _alf_object(folder: Path, name: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _trains(times_file: Path, clusters_file: Path, rate: float) -> tuple[Array, Iterator[Array]]:
+def _spikes(times_file: Path, clusters_file: Path, rate: float) -> tuple[Array, Batches]:
     times, clusters = (
         np.asarray(open_arrays(path).read("")).ravel() for path in (times_file, clusters_file)
     )
@@ -174,4 +174,4 @@ def _trains(times_file: Path, clusters_file: Path, rate: float) -> tuple[Array, 
             f"{times_file} and {clusters_file.name} must hold a number for each spike, "
             f"and hold {len(times):,} and {len(clusters):,} values."
         )
-    return trains_of(times, clusters.astype(int) if clusters.dtype.kind == "f" else clusters, rate)
+    return in_batches(times, clusters, rate)

@@ -109,7 +109,9 @@ def _units(nwb: Any, units: Any, shared: dict[str, Any]) -> Spikes:
     return Spikes(
         neurons=neurons,
         quality=[show_value(label) for label in neurons[labelled[0]]] if labelled else None,
-        trains=(times[start:end] for start, end in zip(np.r_[0, ends[:-1]], ends, strict=True)),
+        batches=enumerate(
+            times[start:end] for start, end in zip(np.r_[0, ends[:-1]], ends, strict=True)
+        ),
         observed=_rows(units["obs_intervals"]) if "obs_intervals" in units else None,
         **shared,
     )

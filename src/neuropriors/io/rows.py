@@ -11,8 +11,8 @@ from neuropriors.errors import InputError
 from neuropriors.io.cells import MISSING_AMONG_NUMBERS, as_text, is_number, name_key
 
 SUMMARY = re.compile(
-    r"(.* )?((sub-?)?totals?|sums?|summe|gesamt|means?|averages?|avg|median|sd|std|stdev|sem"
-    r"|min|max|count|overall|all)( .*)?:?",
+    r"((.* )?(sub-?)?totals?( .*)?|sums?|summe|gesamt|means?|averages?|avg|median|sd|std|stdev|sem"
+    r"|min|max|count|overall|all)[:.]?",
     re.IGNORECASE,
 )
 # What a table's rows are like is judged from this many of its rows and columns.

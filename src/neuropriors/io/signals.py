@@ -24,9 +24,10 @@ class Signals:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Spikes(Signals):
-    """Each neuron's spike times."""
+    """Spike times, in any order."""
 
-    trains: Iterable[Array]  # read one at a time, and once
+    # Read one at a time, and once: a neuron's position, or one a spike, and the times.
+    batches: Iterable[tuple[Array | int, Array]]
     observed: list[Array] | None = None  # each neuron's (intervals, 2); empty means throughout
 
 

@@ -38,7 +38,9 @@ def read_spikes(trials: Trials, request: Request, source: Any) -> Block:
         raise InputError("`spikes` needs a folder, or a vector of times for each neuron.")
     neurons = pd.DataFrame(index=list(trains))
     return from_signals(
-        trials, request, Spikes(name="`spikes`", neurons=neurons, trains=map(np.ravel, arrays))
+        trials,
+        request,
+        Spikes(name="`spikes`", neurons=neurons, batches=enumerate(map(np.ravel, arrays))),
     )
 
 
@@ -82,7 +84,9 @@ def _from_file(trials: Trials, request: Request, file: ArrayFile, key: str) -> B
     signals: Spikes | Traces
     if kind == RAGGED:
         trains = [np.asarray(train, dtype=float) for train in file.read(key)]
-        signals = Spikes(name=name, neurons=pd.DataFrame(index=range(len(trains))), trains=trains)
+        signals = Spikes(
+            name=name, neurons=pd.DataFrame(index=range(len(trains))), batches=enumerate(trains)
+        )
     else:
         signals = _continuous(file.read(key), name, request)
     neurons = layouts.neurons_in(file, key, len(signals.neurons), request)

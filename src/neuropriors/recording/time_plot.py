@@ -12,9 +12,10 @@ MAX_NUMBERED = 12  # windows whose counts fit side by side as numerals
 
 
 def draw_time_course(table: pd.DataFrame) -> Figure:
-    """`table` is a time course's frame. A group that never gets a score is only named."""
+    """`table` is a time course's frame. Groups with the most neurons used come first."""
     order = table.groupby(["start"]).cumcount()  # a group's label need not differ from the first's
     everyone, *groups = [rows for _, rows in table.groupby(order)]
+    groups.sort(key=lambda rows: -rows["neurons_used"].sum())
     silent = [_name(rows) for rows in groups if rows["score"].isna().all()]
     panels = [everyone, *(rows for rows in groups if rows["score"].notna().any())]
     columns = len(panels) if len(panels) <= 3 else ceil(sqrt(len(panels)))

@@ -1,6 +1,7 @@
 """Activity in windows of time round each trial's event. A window holds its start, not its stop."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -63,23 +64,29 @@ def rounding(times: Array) -> float:
 
 
 def count_spikes(spikes: Spikes, events: Array, windows: Windows) -> Counts:
-    """Each neuron's count is the difference of its spikes before a window's two edges."""
+    """In one pass: a window's spikes are those before its stop, less those before its start."""
     edges, index = windows.round_events(events)
-    counts = np.empty((len(spikes.neurons), len(events), len(windows)), dtype=np.float32)
-    totals, first, last = np.zeros(len(counts), dtype=int), np.inf, -np.inf
-    for neuron, train in enumerate(spikes.trains):
-        if not (train[1:] >= train[:-1]).all() or not np.isfinite(train[-1:]).all():
-            train = np.sort(train[np.isfinite(train)])
-        before = np.searchsorted(train, edges)
-        counts[neuron] = before[:, index[:, 1]] - before[:, index[:, 0]]
-        if spikes.observed is not None and len(spikes.observed[neuron]):
-            is_seen = _inside(
-                merged(spikes.observed[neuron]), events[:, None, None] + windows.spans
-            )
-            counts[neuron, ~is_seen] = np.nan
-        if len(train):
-            totals[neuron], first, last = len(train), min(first, train[0]), max(last, train[-1])
-    return Counts(counts.T, totals, float(first), float(last))
+    ascending, rank = np.unique(edges, return_inverse=True)
+    neurons, first, last = len(spikes.neurons), np.inf, -np.inf
+    before = np.zeros((len(ascending) + 1, neurons), dtype=np.int32)
+    for neuron, times in spikes.batches:
+        if not (is_time := np.isfinite(times)).all():  # trains that were padded to one length
+            neuron, times = np.broadcast_to(neuron, times.shape)[is_time], times[is_time]
+        gap = np.searchsorted(ascending, times, "right")
+        np.add.at(before.ravel(), gap * neurons + neuron, np.int32(1))
+        if len(times):
+            first, last = min(first, times.min()), max(last, times.max())
+    for earlier, later in pairwise(before):  # several times quicker than cumsum down the columns
+        later += earlier
+
+    activity = np.empty((len(windows), len(events), neurons), dtype=np.float32)
+    for counts, (start, stop) in zip(activity, index, strict=True):
+        counts[:] = before[rank[:, stop]] - before[rank[:, start]]
+    spans = events[:, None] + windows.spans[:, None]
+    for position, intervals in enumerate(spikes.observed or []):
+        if len(intervals):
+            activity[..., position][~_inside(merged(intervals), spans)] = np.nan
+    return Counts(activity, before[-1].astype(int), float(first), float(last))
 
 
 def average_frames(traces: Traces, events: Array, windows: Windows) -> Array:

@@ -33,8 +33,9 @@ def _last_word(args: Namespace) -> str:
 
 
 def _over_time(found: TimeCourse) -> str:
-    """The table of windows, and any note that is a window's own."""
+    """Each window, with the groups that get a score in it, and any notes of its own."""
     table = found.to_frame()
+    table = table[table["score"].notna() | ~table["start"].duplicated()]
     if not found.groups:
         table = table.drop(columns="group")
     seconds = dict.fromkeys(["start", "stop"], "{:g}".format)
