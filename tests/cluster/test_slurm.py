@@ -25,7 +25,8 @@ ON_SLURM = [
     "--seconds-between-status-checks=2",
     "--default-resources=slurm_partition=main",
 ]
-PANEL = "results/smoke/panels/range/fig2b.png"
+PANEL = "results/smoke/panels/range/fig1c.png"
+SWEPT = "results/smoke/sweeps/s/networks.parquet"
 SCORES = "results/smoke/tables/what-where/scores.parquet"
 
 
@@ -48,16 +49,18 @@ def output_of(*words, cwd=None):
     return done.stdout + done.stderr
 
 
-def test_the_cluster_builds_a_panel_from_the_tables_of_a_local_run(inside, tmp_path):
+def test_the_cluster_builds_a_panel_and_a_sweep_with_the_tables_of_a_local_run(inside, tmp_path):
     cluster, local = tmp_path / "mes résultats", tmp_path / "local"
     cluster.mkdir()
     local.mkdir()
-    log = output_of(*inside, *RUN, PANEL, *ON_SLURM, "--config", "seeds_per_job=1", cwd=cluster)
-    output_of(*RUN, SCORES, "--cores=1", cwd=local)
+    sweep = "sweeps={s: {experiment: linear-autoencoder, vary: {measure.solved_within: [0.5]}}}"
+    config = "--config", "seeds_per_job=1", sweep
+    log = output_of(*inside, *RUN, PANEL, SWEPT, *ON_SLURM, *config, cwd=cluster)
+    output_of(*RUN, SWEPT, "--cores=1", *config, cwd=local)
 
-    assert log.count("submitted with SLURM jobid") == 4  # two shards and two analyses
+    assert log.count("submitted with SLURM jobid") == 4  # two shards, and their analysis twice
     assert (cluster / PANEL).exists()
-    pd.testing.assert_frame_equal(*(pd.read_parquet(root / SCORES) for root in (cluster, local)))
+    pd.testing.assert_frame_equal(*(pd.read_parquet(root / SWEPT) for root in (cluster, local)))
 
 
 def test_a_cancelled_job_is_tried_again_with_more_and_leaves_no_output(inside, tmp_path):
