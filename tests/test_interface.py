@@ -32,6 +32,10 @@ def test_measure_gives_the_commands_json_on_the_it_recordings(shared, capsys):
     found = neuropriors.measure(table[task], task, table.filter(like="spk"))
     assert found.to_dict() == printed(capsys, "measure", path, "--vars", *task, "--ignore", "rep")
     assert found.neurons_total == 132
+    path = shared / "data/neural/it_cortex_long.csv"
+    found = neuropriors.measure(pd.read_csv(path), task, long=("unit", "count"))
+    options = "--vars", *task, "--long", "unit", "count"
+    assert found.to_dict() == printed(capsys, "measure", path, *options)
 
 
 @pytest.mark.parametrize(

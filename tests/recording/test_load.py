@@ -136,6 +136,22 @@ def test_by_takes_several_labels(read, wide, long):
         read(wide, wide[NAMES], by=["V1"] * 3)
 
 
+def test_a_columns_label_follows_it_into_its_sessions(read, wide):
+    day = np.repeat(["mon", "tue"], 12)
+    activity = np.where((day == "mon")[:, None] == [False, True, False, True], wide[NAMES], np.nan)
+    recording = read(wide.assign(day=day), activity, session="day", by=list("wxyz")).recording()
+    labels = dict(zip(recording.neurons, recording.groups, strict=True))
+    assert labels == {"tue/0": "w", "mon/1": "x", "tue/2": "y", "mon/3": "z"}
+
+
+def test_a_series_labels_nameless_neurons_by_position_unless_it_was_reordered(read, wide):
+    activity = wide[NAMES].to_numpy()
+    kept = pd.Series(list("wxyz"), [0, 2, 5, 6])
+    assert read(wide, activity, by=kept).recording().groups == list("wxyz")
+    with pytest.raises(InputError, match="different orders"):
+        read(wide, activity, by=pd.Series(list("wxyz"))[::-1])
+
+
 def test_a_code_for_a_missing_value_spares_true_counts(read, wide):
     table = wide.assign(
         a=[9, *wide["a"][1:]], n1=[0, -999, *wide["n1"][2:]], n2=9 + wide["a"] * wide["n2"]

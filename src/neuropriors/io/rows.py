@@ -1,6 +1,5 @@
 """Rows of a table that are no trials: gaps, repeated headers, units, totals and a second table."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,10 +9,9 @@ from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.io.cells import MISSING_AMONG_NUMBERS, as_text, is_number, name_key
 
-SUMMARY = re.compile(
+SUMMARY = (
     r"((.* )?(sub-?)?totals?( .*)?|sums?|summe|gesamt|means?|averages?|avg|median|sd|std|stdev|sem"
-    r"|min|max|count|overall|all)[:.]?",
-    re.IGNORECASE,
+    r"|min|max|count|overall|all)[:.]?"
 )
 # What a table's rows are like is judged from this many of its rows and columns.
 SAMPLE = 200
@@ -57,8 +55,9 @@ def _rows_equal(cells: pd.DataFrame, texts: Sequence[str]) -> Array:
 def _refuse_second_table(cells: pd.DataFrame, follows_gap: Array, name: str) -> None:
     """Stop at a row without numbers that names columns: after a gap, or in another order."""
     keys = set(map(name_key, cells.columns)) - {""}
-    first = _words(cells.iloc[:, 0]).drop_duplicates(keep=False)
-    is_named = np.isin(np.arange(len(cells)), first.index[first.isin(cells.columns)])
+    first = _words(cells.iloc[:, 0])
+    named = first[first.isin(cells.columns)].drop_duplicates(keep=False)
+    is_named = np.isin(np.arange(len(cells)), named.index)
     for row in np.flatnonzero(follows_gap | is_named)[:SAMPLE]:
         texts = [text for text in as_text(cells.iloc[row]) if text]
         if len(keys.intersection(map(name_key, texts))) > 1 and not any(map(is_number, texts)):
@@ -73,7 +72,7 @@ def _summaries(cells: pd.DataFrame, is_numeric: Array) -> list[int]:
     rows: set[int] = set()
     for position in range(min(3, cells.shape[1])):
         words = _words(cells.iloc[:, position])
-        labels = words[words.isin([word for word in words.unique() if SUMMARY.fullmatch(word)])]
+        labels = words[words.str.fullmatch(SUMMARY, case=False)]
         if not is_numeric[position]:
             labels = labels.drop_duplicates(keep=False)
             labels = labels[labels.index >= len(cells) - len(labels)]

@@ -11,7 +11,7 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.design.conditions import Design
 from neuropriors.errors import InputError
-from neuropriors.inputs import as_array
+from neuropriors.inputs import as_array, check_row_order
 from neuropriors.io.cells import show_value
 from neuropriors.io.signals import NOT_A_CELL
 from neuropriors.recording.recording import MAX_TRIALS, MAX_VALUES, Recording, refuse_past_limits
@@ -52,43 +52,37 @@ class Block:
 
 
 def labelled(blocks: Sequence[Block], labels: Mapping[str, Any]) -> list[Block]:
-    """The blocks with labels that the user gave as values: by position, or in a Series by name."""
+    """The blocks with the labels that the user gave as values."""
     names = pd.Index(np.concatenate([block.neurons.index for block in blocks]))
-    columns = {}
-    for label, values in labels.items():
-        if isinstance(values, pd.Series) and not values.index.equals(pd.RangeIndex(len(names))):
-            values = values.set_axis(values.index.map(str))
-            if names.isin(values.index).all() and values.index.is_unique:
-                values = values.reindex(names)
-            elif names.isin(values.index).any() or list(names) != list(map(str, range(len(names)))):
-                raise InputError(
-                    "`by` is indexed by name, so its index must hold each neuron once. "
-                    f"They are called {', '.join(names[:3])} and so on."
-                )
-        array = as_array(values, "by")
-        if array.size != len(names) or max(array.shape, default=1) != len(names):
+    columns = {label: _in_order(values, names) for label, values in labels.items()}
+    start, result = 0, []
+    for block in blocks:
+        own = slice(start, start := start + len(block.neurons))
+        neurons = block.neurons.assign(**{label: texts[own] for label, texts in columns.items()})
+        result.append(replace(block, neurons=neurons))
+    return result
+
+
+def _in_order(values: Any, names: pd.Index) -> list[str]:
+    """A label for each neuron: by name from a Series, where the neurons have names."""
+    positions = pd.RangeIndex(len(names))
+    if isinstance(values, pd.Series) and names.equals(positions.map(str)):
+        check_row_order(neurons=positions.to_series(), by=values)
+    elif isinstance(values, pd.Series) and not values.index.equals(positions):
+        values = values.rename(str)
+        if not (values.index.is_unique and names.isin(values.index).all()):
             raise InputError(
-                f"`by` has shape {array.shape}, and needs a label for each of the "
-                f"{len(names):,} neurons."
+                "`by` is indexed by name, so its index must hold each neuron once. "
+                f"They are called {', '.join(names[:3])} and so on."
             )
-        columns[label] = [show_value(value) for value in array.ravel().tolist()]
-    ends = np.cumsum([len(block.neurons) for block in blocks])
-    return (
-        [
-            replace(
-                block,
-                neurons=block.neurons.assign(
-                    **{
-                        label: texts[end - len(block.neurons) : end]
-                        for label, texts in columns.items()
-                    }
-                ),
-            )
-            for block, end in zip(blocks, ends, strict=True)
-        ]
-        if columns
-        else list(blocks)
-    )
+        values = values.reindex(names)
+    array = as_array(values, "by")
+    if array.size != len(names) or max(array.shape, default=1) != len(names):
+        raise InputError(
+            f"`by` has shape {array.shape}, and needs a label for each of the "
+            f"{len(names):,} neurons."
+        )
+    return [show_value(value) for value in array.ravel().tolist()]
 
 
 def selected(blocks: Sequence[Block], request: Request) -> tuple[list[Block], dict[str, int]]:

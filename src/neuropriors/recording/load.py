@@ -76,9 +76,15 @@ def load(
             raise InputError(f"No row of {table.name} can be used. Leave it out.")
         check_row_order(trials=file, activity=own[0] if own and request.align is None else None)
         taken = [table.find(column) for column in selection.columns]
-        for block in _blocks(rows, own_request, taken, own, spikes is not None):
+        found = list(_blocks(rows, own_request, taken, own, spikes is not None))
+        if len(files) == 1 and request.long is None:  # a column's label holds in every session
+            found, labels = labelled(found, labels), {}
+        if request.long is None and request.align is None:
+            found = [part for block in found for part in _sessions(block, rows, request)]
+        for block in found:
             session = "/".join(filter(None, [name if len(files) > 1 else None, block.session]))
-            neurons = block.neurons.assign(**dict.fromkeys(by_session, session))[request.labels]
+            neurons = block.neurons.assign(**dict.fromkeys(by_session, session))
+            neurons = neurons[request.labels] if by_session else neurons
             blocks.append(
                 replace(block, session=session or None, neurons=_within(session, neurons))
             )
@@ -162,8 +168,7 @@ def _blocks(
                 f"Neuron {neuron} has an infinite value. "
                 "Correct it, or write NaN for a missing trial."
             )
-        block = replace(block, neurons=_within(name * (len(sources) > 1), block.neurons))
-        yield from [block] if request.align else _sessions(block, trials, request)
+        yield replace(block, neurons=_within(name * (len(sources) > 1), block.neurons))
 
 
 def _sessions(block: Block, trials: Trials, request: Request) -> Iterator[Block]:
@@ -174,12 +179,9 @@ def _sessions(block: Block, trials: Trials, request: Request) -> Iterator[Block]
     )
     for session, rows in groups.indices.items():
         notes = block.notes
-        if (
-            numbering
-            and (numbers := pd.Index(numbering[1][rows])).is_unique
-            and numbers.dtype.kind == "f"
-            and not numbers.is_monotonic_increasing
-        ):
+        numbers = pd.Index(numbering[1][rows] if numbering else [])
+        is_numbered = numbers.dtype.kind == "f" and numbers.is_unique
+        if numbering and is_numbered and not numbers.is_monotonic_increasing:
             rows = rows[numbers.argsort()]
             notes = [*notes, f"The trials are taken in the order of {numbering[0]!r}."]
         own = replace(block.with_trials(rows), session=session or None, notes=notes)
@@ -190,7 +192,7 @@ def _unnamed_sessions(table: Table, taken: list[str]) -> list[str]:
     keys = set(map(name_key, taken))
     return [
         f"{name!r} has {count:,} values, and all are scored as one session. "
-        f"If they are sessions, add `session={[name]}`."
+        "If they are sessions, give that column as the session."
         for name in table.columns
         if re.fullmatch("session(id)?", name_key(name)) and name_key(name) not in keys
         if (count := table.text(name).nunique()) > 1

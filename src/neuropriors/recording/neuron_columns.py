@@ -57,7 +57,7 @@ def neuron_columns(
     is_faulty = keep & (is_word | np.isinf(values)).any(axis=0)
     table.numbers([names[index] for index in np.flatnonzero(is_faulty)[:1]])  # names the cell
     note = (
-        f"Not scored as neurons: {listed}. `neurons='PATTERN'` overrides this."
+        f"Not scored as neurons: {listed}. Choosing the neurons by a pattern overrides this."
         if pattern is None
         else f"Scored, but perhaps not neurons: {listed}. `ignore` leaves a column out."
     )
