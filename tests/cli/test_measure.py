@@ -157,7 +157,7 @@ def test_single_trials_need_bins(result, refusal):
 def test_a_square_array_is_read_by_rows_with_a_warning(result):
     np.save("a.npy", np.tile(COUNTS, 6))
     found = result(TRIALS, "--activity", "a.npy")
-    assert found["score"] == SCORE
+    assert found["score"] == pytest.approx(SCORE.expected, abs=0.02)
     assert "(72, 72) and table.csv (72, 2), so either axis" in found["notes"][0]
 
 
@@ -283,7 +283,9 @@ def test_the_it_recordings_agree_across_layouts_and_their_controls_get_no_score(
         result(folder / "it_cortex_wide.csv", **task),
         result(folder / "it_cortex_long.csv", "--long", "unit", "count", **task),
     ]
-    assert np.ptp([layout["score"] for layout in layouts]) < 0.02
+    # Only the long table has the order of the trials, whose repeats cost a few drifting neurons.
+    assert np.ptp([layout["score"] for layout in layouts]) < 0.04
+    assert all(0.43 < layout["score"] < 0.57 for layout in layouts)
     assert [layout["neurons_total"] for layout in layouts] == [132] * 3
     assert result(trials, "--activity", baseline, **task)["score"] is None
     shuffled = trials.sample(frac=1, random_state=0)

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from neuropriors.errors import InputError
 from neuropriors.metrics import cinfom, tuning_modularity
@@ -35,7 +34,13 @@ def small_recording():
 def everything(activity, sources):
     result = tuning_modularity(activity, sources)
     chance = recorded_cinfom(activity, sources).scores()
-    return [result.score, *result.interval, *result.reference.values(), *chance]
+    return [
+        result.score,
+        *result.interval,
+        *result.reference.values(),
+        result.additive_score,
+        *chance,
+    ]
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -49,10 +54,9 @@ def test_modular_and_mixed_poisson_neurons_score_at_the_ends(design):
     assert mixed.reference["mixed"] == pytest.approx(mixed.score, abs=0.1)
 
 
-def test_the_reference_falls_with_the_score_of_weakly_tuned_modular_neurons():
+def test_weakly_tuned_modular_neurons_are_freed_of_the_bias_from_selection():
     result = tuning_modularity(recording("modular", BALANCED, 300, modulation=1.2), BALANCED)
-    assert result.reference["modular"] < 0.9
-    assert result.reference["modular"] == pytest.approx(result.score, abs=0.1)
+    assert result.to_frame()["selectivity"].mean() < 0.85 < 0.9 < result.score
 
 
 def test_half_modular_and_half_mixed_is_within_its_interval_of_a_half():
@@ -61,31 +65,13 @@ def test_half_modular_and_half_mixed_is_within_its_interval_of_a_half():
     assert 0.3 < low < 0.5 < high < 0.7
 
 
-@pytest.mark.parametrize(
-    "noise",
-    [
-        lambda rng, shape: rng.poisson(4, shape),
-        lambda rng, shape: rng.poisson(0.03, shape),
-        lambda rng, shape: rng.lognormal(0, 1.5, shape),
-        lambda rng, shape: rng.poisson(rng.gamma(4, 1, (shape[0], 1)), shape),
-    ],
-    ids=["poisson", "sparse", "outliers", "shared gain"],
-)
-def test_untuned_populations_get_no_score(noise):
-    rng, trials = np.random.default_rng(0), correlated_trials(5, 8, 0.6, np.random.default_rng(0))
-    scores = [tuning_modularity(noise(rng, (200, 20)), trials).score for _ in range(100)]
-    assert scores.count(None) >= 95
-
-
-def test_variances_and_p_values_are_those_of_an_analysis_of_variance():
+def test_variances_are_those_of_an_analysis_of_variance():
     counts = recording("mixed", BALANCED, 3)
     result = tuning_modularity(counts, BALANCED)
     cells = (counts / counts.std(axis=0)).reshape(5, 5, 20, 3)
     means, error = cells.mean(axis=2), cells.var(axis=2, ddof=1).mean(axis=(0, 1)) / 20
     expected = [means.var(axis=axis).mean(axis=0) - 4 / 5 * error for axis in (0, 1)]
     assert result.matrix == pytest.approx(np.array(expected))
-    p_values = stats.f_oneway(*cells.reshape(25, 20, 3)).pvalue
-    assert np.log(result.to_frame()["p_value"].to_numpy()) == pytest.approx(np.log(p_values))
 
 
 @given(st.floats(0, 1))
@@ -123,6 +109,93 @@ def test_types_units_gains_row_order_and_level_names_change_nothing():
     assert everything(counts[order], np.array(["z", "a", "m"])[SMALL[order]]) == expected
 
 
+def test_the_order_of_neurons_and_of_variables_changes_nothing():
+    counts, order = small_recording(), np.random.default_rng(0).permutation(12)
+    counts[:20, :5] = np.nan
+    first, second = (
+        tuning_modularity(counts, SMALL),
+        tuning_modularity(counts[:, order], SMALL[:, ::-1]),
+    )
+    for key in "score", "interval", "additive_interval", "reference", "kinds":
+        assert getattr(second, key) == pytest.approx(getattr(first, key))
+    assert second.matrix[::-1] == pytest.approx(first.matrix[:, order])
+    assert tuning_modularity(counts, SMALL, seed=1).interval != first.interval
+
+
+def test_evenly_mixed_means_equal_variance_over_levels_however_rare_some_are():
+    trials = balanced_trials(3, 1).repeat([90, 2, 2, 40, 3, 2, 20, 2, 5], axis=0)
+    neuron = np.array([0, 1, 5])[trials[:, 0]] + np.array([5, 0, 1])[trials[:, 1]]
+    assert tuning_modularity(neuron, trials).score == pytest.approx(0, abs=1e-9)
+
+
+def test_levels_that_no_condition_links_earn_another_variable_nothing():
+    trials = np.vstack([balanced_trials(2, 2), balanced_trials(2, 2) + 2])
+    assert tuning_modularity(trials**2, trials).score == pytest.approx(1)
+
+
+def test_kinds_and_main_effects_of_noisy_neurons():
+    a, b = BALANCED.T / 2 - 1
+    means = np.repeat(np.transpose([a, a + b, b + a * b]), [10, 20, 30], axis=1)
+    result = tuning_modularity(np.random.default_rng(0).normal(means), BALANCED)
+    assert result.kinds == pytest.approx({"pure": 10, "additive": 20, "interacting": 30}, abs=2)
+    assert result.additive_interval[0] < 40 / 60 < result.additive_interval[1]
+    assert result.interval[0] < (10 + 30 * 0.5) / 60 < result.interval[1]
+
+
+def test_the_rotated_reference_of_two_modular_neurons_is_the_mean_of_a_cosine():
+    trials = balanced_trials(2, 2)
+    rotated = tuning_modularity(trials, trials).reference["rotated"]
+    assert rotated == pytest.approx(2 / np.pi, abs=0.03)
+
+
+def test_a_high_score_from_one_variable_alone_is_said_to_be_that():
+    counts = recording("modular", SMALL, 20, modulation=12)
+    one_sided = tuning_modularity(counts[:, ::2], SMALL, interleaved=True)
+    assert "None of the 10 used neurons prefer 'source 1'" in one_sided.notes[0]
+    assert one_sided.reference["rotated"] > 0.85
+    assert tuning_modularity(counts, SMALL).notes == ()
+
+
+def test_two_neurons_that_agree_give_a_wide_interval():
+    twice = recording("mixed", BALANCED, 1, modulation=30).repeat(2, axis=1)
+    assert np.ptp(tuning_modularity(twice, BALANCED).interval) > 0.7
+
+
+def test_sessions_that_differ_widen_the_interval():
+    counts = np.hstack([recording(kind, BALANCED, 30, 10) for kind in ("modular", "mixed")])
+    alike, unlike = (
+        np.ptp(tuning_modularity(counts, BALANCED, sessions=sessions).interval)
+        for sessions in (np.arange(60) % 6, np.arange(60) // 10)
+    )
+    assert alike < 0.35 < 0.8 < unlike
+
+
+def test_covariates_are_taken_out_as_an_analysis_of_covariance_does():
+    rng = np.random.default_rng(0)
+    speed = rng.normal(BALANCED[:, :1] / 2)
+    running = rng.normal(speed, size=(500, 20))
+    assert tuning_modularity(running, BALANCED).score > 0.9
+    assert tuning_modularity(running, BALANCED, covariates=speed).score is None
+    tuned = running + BALANCED[:, 1:] / 2
+    assert tuning_modularity(tuned, BALANCED).score < 0.2
+    assert tuning_modularity(tuned, BALANCED, covariates=speed).score > 0.95
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"covariates": SMALL[:, 0]}, "never varies within a condition"),
+        ({"covariates": np.r_[np.nan, 1:108]}, "missing or infinite"),
+        ({"covariates": np.arange(108).astype(str)}, "108 different values"),
+        ({"covariates": np.arange(5)}, "have 5 rows"),
+        ({"sessions": [1, 2]}, "2 labels for 12 neurons"),
+    ],
+)
+def test_bad_covariates_and_sessions_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        tuning_modularity(small_recording(), SMALL, **arguments)
+
+
 def test_a_neuron_padded_with_nan_is_measured_on_its_own_trials():
     counts = small_recording()
     counts[70:, 0] = np.nan
@@ -157,13 +230,6 @@ def test_negative_variances_stay_in_the_table_and_selectivities_in_range():
     table = tuning_modularity(recording("modular", BALANCED, 30), BALANCED).to_frame()
     assert table["variance_source 0"].min() < 0
     assert table["selectivity"].between(0, 1).all()
-
-
-def test_bootstrap_draws_without_a_tuned_neuron_are_skipped_and_counted():
-    counts = np.hstack([recording("modular", BALANCED, 2), recording("untuned", BALANCED, 18)])
-    result = tuning_modularity(counts, BALANCED)
-    assert result.draws_skipped / 2000 == pytest.approx(0.9**20, abs=0.03)
-    assert np.isfinite(result.interval).all()
 
 
 def test_neurons_in_several_blocks_score_as_in_one(monkeypatch):

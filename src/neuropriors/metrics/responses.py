@@ -1,11 +1,10 @@
-"""Recordings reduced to each neuron's trials, mean and scatter in each condition."""
+"""Recordings reduced to each neuron's mean and variance in each condition."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import betainc
 from tqdm import tqdm
 
 from neuropriors.arrays import Array
@@ -16,6 +15,8 @@ from neuropriors.metrics.samples import Samples, joint_classes, level_codes
 
 # Neurons are taken in blocks of about this many values, so that temporary arrays stay small.
 BLOCK = 10**6
+# Conditions count equally, however often they were shown, unless they have fewer trials than this.
+ENOUGH_TRIALS = 10
 
 
 @dataclass(frozen=True)
@@ -24,40 +25,34 @@ class Conditions:
 
     of_trial: Array
     levels: Array  # conditions x variables, numbered from 0
+    column_of_source: Array  # where each of the user's sources stands in `levels`
 
 
 @dataclass(frozen=True)
 class Responses:
-    """Conditions x neurons. Where a neuron has no trial of a condition, all three are 0."""
+    """Neurons that were recorded on the same trials, in the conditions that they saw."""
 
-    trials: Array
-    means: Array
-    scatter: Array  # the sum of squares about the mean
-
-    @property
-    def spare_trials(self) -> Array:
-        """Each neuron's trials beyond the first of a condition: the noise's degrees of freedom."""
-        return np.maximum(self.trials - 1, 0).sum(axis=0)
+    trials: Array  # of each condition
+    means: Array  # conditions x neurons
+    variances: Array  # conditions x neurons; ignored where a condition has one trial
+    # Conditions x covariates: the error that an estimated slope adds to the means, for unit noise.
+    slope_errors: Array | None = None
 
     @property
     def noise(self) -> Array:
         """Each neuron's variance within a condition."""
-        return self.scatter.sum(axis=0) / np.maximum(self.spare_trials, 1)
+        weights = np.minimum(self.trials - 1, ENOUGH_TRIALS)
+        return weights @ self.variances / max(weights.sum(), ROUNDING)
 
     @property
-    def p_values(self) -> Array:
-        """The F test that a neuron's mean is the same in every condition."""
-        mean = (self.trials * self.means).sum(axis=0) / np.maximum(self.trials.sum(axis=0), 1)
-        between = (self.trials * (self.means - mean) ** 2).sum(axis=0)
-        total = between + self.scatter.sum(axis=0)
-        explained = between / np.where(total > 0, total, 1)
-        return f_test(explained, (self.trials > 0).sum(axis=0), self.trials.sum(axis=0))
+    def mean_errors(self) -> Array:
+        """The squared standard error of each mean, from its own condition's variance."""
+        trials = self.trials[:, None]
+        return np.where(trials > 1, self.variances, self.noise) / trials
 
-
-def f_test(explained: Array, conditions: Array | int, trials: Array | int) -> Array:
-    """The p value of a one-way analysis of variance, from the share of variance explained."""
-    within, between = np.maximum(trials - conditions, 1), np.maximum(conditions - 1, 1)
-    return betainc(within / 2, between / 2, np.clip(1 - explained, 0, 1))
+    def take(self, neurons: Array) -> "Responses":
+        """Some of the neurons."""
+        return replace(self, means=self.means[:, neurons], variances=self.variances[:, neurons])
 
 
 def find_conditions(samples: Samples) -> Conditions:
@@ -68,30 +63,33 @@ def find_conditions(samples: Samples) -> Conditions:
             "Every condition has one trial, and telling tuning from noise needs repeats. "
             "Bin continuous variables, or use linear_cinfom, which needs none."
         )
-    # Levels are numbered by the activity that they evoke, so that seeded simulations and shuffles
-    # don't depend on what the levels are called or on the order of the trials.
-    drive = sum(np.nansum(block, axis=1) for block in standardised_blocks(samples.activity))
+    # Levels and variables are numbered by the activity that they evoke, so that seeded simulations
+    # and shuffles don't depend on what they are called or on the order of rows and columns.
+    drive = sum(np.nansum(block, axis=1) for block in _standardised_blocks(samples.activity))
+    profiles = []
     for column in codes.T:
-        evoked = np.lexsort([np.bincount(column), np.bincount(column, drive).round(6)])
-        column[:] = np.argsort(evoked)[column]
-    of_trial = conditioning(codes, tuple(samples.sources.columns))[0]
-    return Conditions(of_trial, codes[np.unique(of_trial, return_index=True)[1]])
+        trials, evoked = np.bincount(column), np.bincount(column, drive).round(6)
+        column[:] = np.argsort(np.lexsort([trials, evoked]))[column]
+        profiles.append(sorted(zip(evoked, trials, strict=True)))
+    order = sorted(range(len(profiles)), key=profiles.__getitem__)
+    of_trial = conditioning(codes[:, order], tuple(samples.sources.columns[order]))[0]
+    first = np.unique(of_trial, return_index=True)[1]
+    return Conditions(of_trial, codes[first][:, order], np.argsort(order))
 
 
-def summarise(activity: Array, conditions: Conditions) -> Responses:
-    """The responses in standardised `activity` (trials x neurons, NaN for a missing trial)."""
-    present = ~np.isnan(activity)
-    values = np.where(present, activity, 0)
-    trials = group_sums(conditions.of_trial, present.astype(float))
-    means = group_sums(conditions.of_trial, values) / np.maximum(trials, 1)
-    scatter = group_sums(conditions.of_trial, present * (values - means[conditions.of_trial]) ** 2)
-    return Responses(trials, means, np.where(scatter > ROUNDING, scatter, 0))
+def summarise(activity: Array, of_trial: Array) -> Responses:
+    """The responses in `activity` (trials x neurons), whose conditions are numbered from 0."""
+    trials, sums = np.bincount(of_trial), summing_matrix(of_trial)
+    means = sums @ activity / trials[:, None]
+    variances = sums @ (activity - means[of_trial]) ** 2 / np.maximum(trials - 1, 1)[:, None]
+    return Responses(trials, means, np.where(variances > ROUNDING, variances, 0))
 
 
-def group_sums(groups: Array, values: Array) -> Array:
-    """The sum of the rows of `values` in each group."""
+def summing_matrix(groups: Array) -> csr_array:
+    """Groups x rows: the matrix that sums the rows in each group."""
     rows = len(groups)
-    return csr_array((np.ones(rows), (groups, np.arange(rows)))) @ values
+    ends = np.append(0, np.bincount(groups).cumsum())
+    return csr_array((np.ones(rows), np.argsort(groups, kind="stable"), ends))
 
 
 def standardised(activity: Array) -> Array:
@@ -106,8 +104,7 @@ def standardised(activity: Array) -> Array:
     return np.where(present, values / np.where(spread > ROUNDING, spread, np.inf), np.nan)
 
 
-def standardised_blocks(activity: Array) -> Iterator[Array]:
-    """`standardised` activity, a block of neurons at a time."""
+def _standardised_blocks(activity: Array) -> Iterator[Array]:
     width = max(1, BLOCK // len(activity))
     for start in range(0, activity.shape[1], width):
         yield standardised(np.ascontiguousarray(activity[:, start : start + width]))

@@ -7,38 +7,76 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
-from neuropriors.metrics.conditional_variance import conditional_effects
-from neuropriors.metrics.detection import tuning_threshold
-from neuropriors.metrics.responses import (
-    Conditions,
-    find_conditions,
-    standardised_blocks,
-    summarise,
-)
-from neuropriors.metrics.samples import paired_samples
-from neuropriors.metrics.twins import true_signal, twin_selectivities
+from neuropriors.metrics.estimate import Estimate
+from neuropriors.metrics.kinds import KINDS, find_kinds
+from neuropriors.metrics.population import TUNED, Population, read_population
+from neuropriors.metrics.references import references
+from neuropriors.metrics.selectivities import Selectivities, find_selectivities
+from neuropriors.metrics.tuning_notes import drift_notes, score_notes
 
-DRAWS = 2000  # of the bootstrap
-LEAST_EVENTS = 5  # trials on which a noisy neuron must differ from its median to be tested
 USED = "used"
 
 
 @dataclass(frozen=True)
 class TuningModularity:
-    """The score, which is None if no neuron is detectably tuned, and what it rests on."""
+    """How modular a recorded population is, and what that rests on.
+
+    Attributes
+    ----------
+    score : float or None
+        From 0 (evenly mixed) to 1 (modular). None if no neuron is detectably tuned.
+    interval : (float, float) or None
+        The 95% interval of the score.
+    additive_score, additive_interval
+        The same for main effects alone. None if no tuned neuron has any.
+    kinds : dict
+        How many of the used neurons are "pure", "additive" and "interacting".
+    reference : dict
+        The scores of "modular" and evenly "mixed" neurons with these trials and this signal, and
+        of this population "rotated" at random.
+    matrix : ndarray of shape (sources, neurons)
+        The variance that each source explains, as a share of the neuron's variance over trials.
+    sources : tuple of str
+        The names of the matrix's rows.
+    drift : str or None
+        None unless activity drifts and levels repeat. Then "confounded" (the drifting neurons are
+        left out), "allowed for" (in each neuron's test) or "sorted" (the rows were, afterwards).
+    draws_skipped : int
+        Bootstrap draws that held no neuron: 0, as every draw gives each neuron some weight.
+
+    Examples
+    --------
+    >>> sources = np.indices((2, 2, 2)).reshape(3, -1).T[:, :2]
+    >>> a, b = sources.T
+    >>> found = tuning_modularity(np.column_stack([a, b, a + b, a ^ b]), sources)
+    >>> round(found.score, 2), round(found.additive_score, 2), found.kinds
+    (0.5, 0.67, {'pure': 2, 'additive': 1, 'interacting': 1})
+    """
 
     score: float | None
-    interval: tuple[float, float] | None  # 95%, from a bootstrap over neurons
-    draws_skipped: int  # bootstrap draws that held no tuned neuron
-    reference: dict[str, float | None]  # "modular" and "mixed", on these trials at this signal
-    matrix: Array  # sources x neurons: the share of a neuron's variance that a source explains
+    interval: tuple[float, float] | None
+    draws_skipped: int
+    reference: dict[str, float | None]
+    matrix: Array
     sources: tuple[str, ...]
+    additive_score: float | None
+    additive_interval: tuple[float, float] | None
+    kinds: dict[str, int]
+    drift_notes: tuple[str, ...]
+    score_notes: tuple[str, ...]
+    drift: str | None
+    estimate: Estimate | None
     _neurons: pd.DataFrame
 
     @property
     def used(self) -> Array:
         """The neurons that enter the score."""
         return (self._neurons["status"] == USED).to_numpy()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done about drift, and what else to know before quoting the score."""
+        return self.drift_notes + self.score_notes
 
     def to_frame(self) -> pd.DataFrame:
         """A row a neuron. The score is the mean of `selectivity` less `noise_bias`."""
@@ -47,15 +85,46 @@ class TuningModularity:
 
 
 def tuning_modularity(
-    activity: ArrayLike, sources: ArrayLike, *, progress: bool = False
+    activity: ArrayLike,
+    sources: ArrayLike,
+    *,
+    covariates: ArrayLike | None = None,
+    sessions: ArrayLike | None = None,
+    interleaved: bool = False,
+    seed: int = 0,
+    progress: bool = False,
 ) -> TuningModularity:
-    """How modular the tuned neurons in `activity` (trials x neurons) are.
+    """How modular the tuned neurons of a recording are.
 
-    `sources` is trials x variables; each distinct value is a level, and conditions must repeat.
-    NaN marks a trial on which a neuron was not recorded. The score is Eq. 108 on the variance that
-    each variable explains beyond the others, over tuned neurons, less the bias that noise adds.
-    With `progress`, long work shows a bar on stderr.
+    The score is Eq. 108 of the range paper on the variance that each variable explains beyond the
+    others, over the neurons that pass a permutation test, less the bias of noise and selection.
 
+    Parameters
+    ----------
+    activity : array-like of shape (trials, neurons)
+        In any units, with trials in the order in which they were run. NaN marks a trial on which
+        a neuron was not recorded.
+    sources : array-like of shape (trials, variables)
+        Each distinct value is a level, and conditions must repeat.
+    covariates : array-like of shape (trials, covariates), optional
+        What to account for first, such as running speed. Numbers have a linear effect, and each
+        value of a text has its own.
+    sessions : array-like of shape (neurons,), optional
+        Each neuron's session. The interval then includes how sessions differ.
+    interleaved : bool
+        The conditions came in random order, whatever the order of the rows, so drift is harmless.
+    seed : int
+        Of the shuffles, the simulated twins and the bootstrap.
+    progress : bool
+        Show a bar on stderr during long work.
+
+    Returns
+    -------
+    TuningModularity
+        Its `score` is None if no neuron is detectably tuned, or drift can't be told from tuning.
+
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> sources = rng.integers(3, size=(600, 2))
     >>> round(tuning_modularity(rng.poisson(2 + 3 * np.tile(sources, 20)), sources).score, 1)
@@ -63,85 +132,52 @@ def tuning_modularity(
     >>> print(tuning_modularity(rng.poisson(5, size=(600, 40)), sources).score)
     None
     """
-    samples = paired_samples(activity, sources, allow_missing=True)
-    conditions, names = find_conditions(samples), tuple(samples.sources.columns)
-    blocks = [_describe(block, conditions) for block in standardised_blocks(samples.activity)]
-    neurons = pd.concat([frame for frame, _ in blocks], ignore_index=True)
-    matrix = np.hstack([variance for _, variance in blocks])
-    status, threshold = _status(neurons, matrix, samples.activity, conditions.of_trial, progress)
+    population = read_population(activity, sources, covariates, sessions, interleaved)
+    population = population.tested(seed, progress)
+    return describe(population, find_selectivities(population, additive=False, seed=seed), seed)
 
-    used = status == USED
+
+def main_effects_score(activity: ArrayLike, sources: ArrayLike, seed: int = 0) -> Estimate | None:
+    """The `additive_score` of interleaved trials, without the rest of `tuning_modularity`."""
+    population = read_population(activity, sources, interleaved=True).tested(seed)
+    return find_selectivities(population, additive=True, seed=seed).estimate
+
+
+def describe(
+    population: Population, found: Selectivities, seed: int, kinds: Array | None = None
+) -> TuningModularity:
+    """The score that was `found`, with the kinds of the neurons (unless known) and references."""
+    names, used = population.sources, found.used
+    matrix = found.variance[population.conditions.column_of_source]
+    unclear = np.where(used, USED, "tuned, but the design can't say to what")
+    kinds = find_kinds(population, used) if kinds is None else kinds
     table = pd.DataFrame(
         {
-            "neuron": samples.neurons,
-            "status": status,
-            "trials": neurons["trials"],
-            "p_value": neurons["p_value"],
+            "neuron": population.neurons,
+            "status": np.where(population.status == TUNED, unclear, population.status),
+            "trials": population.trials,
+            "p_value": population.p_values,
             "preferred": pd.Series(np.array(names)[matrix.argmax(axis=0)]).where(used),
-            "selectivity": neurons["selectivity"].where(used),
-            "noise_bias": neurons["noise_bias"].where(used),
+            "selectivity": np.where(used, found.selectivity, np.nan),
+            "noise_bias": np.where(used, found.noise_bias, np.nan),
+            "kind": pd.Series(kinds).where(used),
+            "signal": found.signal,
         }
     )
-    if not used.any():
-        nothing: dict[str, float | None] = {"modular": None, "mixed": None}
-        return TuningModularity(None, None, 0, nothing, matrix, names, table)
-    corrected = (table["selectivity"] - table["noise_bias"]).to_numpy()[used]
-    interval, skipped = _bootstrap(corrected, len(used))
-    signal = true_signal(matrix, neurons["total_error"].to_numpy())
-    twins = twin_selectivities(samples.activity, signal, used, conditions, threshold)
-    reference = {name: _score(each) if len(each) else None for name, each in twins.items()}
-    return TuningModularity(_score(corrected), interval, skipped, reference, matrix, names, table)
-
-
-def _describe(activity: Array, conditions: Conditions) -> tuple[pd.DataFrame, Array]:
-    """Statistics of a block of standardised neurons, and their conditional variances."""
-    responses = summarise(activity, conditions)
-    effects = conditional_effects(responses, conditions.levels)
-    trials = responses.trials.sum(axis=0).astype(int)
-    median = np.sort(activity, axis=0)[trials // 2, np.arange(len(trials))]
-    columns = {
-        "trials": trials,
-        "spare_trials": responses.spare_trials,
-        "events": (np.abs(activity - median) > 0).sum(axis=0),
-        "noise": responses.noise,
-        "p_value": np.where(responses.spare_trials > 0, responses.p_values, np.nan),
-        "total_error": effects.total_error,
-        "selectivity": effects.selectivity,
-        "noise_bias": effects.noise_bias,
-    }
-    return pd.DataFrame(columns), effects.variance
-
-
-def _status(
-    neurons: pd.DataFrame, matrix: Array, activity: Array, of_trial: Array, progress: bool
-) -> tuple[Array, float]:
-    """`USED`, or why a neuron is not; and the p value up to which a neuron is tuned."""
-    events, p_values = neurons["events"].to_numpy(), neurons["p_value"].to_numpy()
-    is_untestable = (neurons["spare_trials"].to_numpy() == 0) | np.isnan(matrix).any(axis=0)
-    # A model's exact activations need no test, however few they are.
-    is_exact = not neurons["noise"].any()
-    is_sparse = events < (1 if is_exact else LEAST_EVENTS)
-    tested = ~is_untestable & ~is_sparse
-    threshold = 1 if is_exact else tuning_threshold(activity, of_trial, p_values, tested, progress)
-    reasons = {
-        "too few trials": is_untestable,
-        "constant": events == 0,
-        "nearly constant": is_sparse,
-        "no detectable tuning": p_values > threshold,
-        "tuned, but the design can't say to what": neurons["selectivity"].isna().to_numpy(),
-    }
-    return np.select(list(reasons.values()), list(reasons), USED), threshold
-
-
-def _score(corrected: Array) -> float:
-    return float(np.clip(corrected.mean(), 0, 1))
-
-
-def _bootstrap(corrected: Array, neurons: int) -> tuple[tuple[float, float], int]:
-    """Resample all the neurons: a 95% interval, and how many draws held none that is tuned."""
-    rng, ascending = np.random.default_rng(0), np.sort(corrected)
-    sizes = rng.binomial(neurons, len(corrected) / neurons, DRAWS)
-    scores = [_score(rng.choice(ascending, size)) for size in sizes if size]
-    # A single neuron says nothing of how neurons differ.
-    low, high = np.percentile(scores, [2.5, 97.5]) if len(corrected) > 1 else (0, 1)
-    return (float(low), float(high)), DRAWS - len(scores)
+    additive = find_selectivities(population, additive=True, seed=seed).estimate
+    return TuningModularity(
+        score=found.estimate.score if found.estimate else None,
+        interval=found.estimate.interval if found.estimate else None,
+        draws_skipped=0,
+        reference=references(population, found, seed),
+        matrix=matrix,
+        sources=names,
+        additive_score=additive.score if additive else None,
+        additive_interval=additive.interval if additive else None,
+        kinds={kind: int((kinds[used] == kind).sum()) for kind in KINDS},
+        drift_notes=tuple(drift_notes(population)),
+        score_notes=tuple(score_notes(found.estimate, table[used], names)),
+        drift=population.drift.verdict,
+        estimate=found.estimate,
+        _neurons=table,
+    )

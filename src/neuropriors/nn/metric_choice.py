@@ -13,7 +13,8 @@ from neuropriors.metrics import cinfom, linear_cinfom, tuning_modularity
 from neuropriors.metrics.samples import named_columns
 
 METRICS: dict[str, Callable[..., Any]] = {
-    "tuning_modularity": tuning_modularity,
+    # A model does not drift, however its inputs are sorted.
+    "tuning_modularity": partial(tuning_modularity, interleaved=True),
     # The paper's settings for a noise-free model with one sample a condition.
     "cinfom": partial(cinfom, neighbours=2, noise=0.01),
     "linear_cinfom": partial(linear_cinfom, conditional=True),

@@ -43,6 +43,8 @@ def measure(
     bin_width: float | None = None,
     quality: Sequence[str] = (),
     min_rate: float | None = None,
+    covariates: Sequence[str] = (),
+    interleaved: bool = False,
     bins: int | None = None,
     out: str | PathLike[str] | None = None,
     seed: int = 0,
@@ -86,6 +88,10 @@ def measure(
         The labels from sorting to keep, such as ``"good"``. By default, all but noise.
     min_rate : float, optional
         Leave out neurons with fewer spikes a second.
+    covariates : sequence of str, optional
+        Columns of `trials` to account for first, such as running speed.
+    interleaved : bool, default False
+        The conditions came in random order, whatever the order of the rows, so drift is harmless.
     bins : int, optional
         Cut each numeric or circular variable with more levels into this many equally filled bins.
     out : path, optional
@@ -127,7 +133,7 @@ def measure(
         neurons=neurons,
         ignore=names_of(ignore),
         session=names_of(session),
-        covariates=[],
+        covariates=names_of(covariates),
         labels=names,
         align=align,
         bin_width=positive(bin_width, "bin_width"),
@@ -139,7 +145,7 @@ def measure(
     loaded = load(trials, activity, spikes, selection, request, labels)
 
     def scored(window: int) -> Measurement:
-        return score(loaded.recording(window), bins, seed)
+        return score(loaded.recording(window), bins, interleaved, seed)
 
     found = replace(scored(0), neurons_excluded=loaded.excluded or None)
     if request.windows is not None and step is not None:

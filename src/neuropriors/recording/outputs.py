@@ -10,9 +10,10 @@ from neuropriors.errors import InputError
 from neuropriors.recording.result import Measurement
 from neuropriors.recording.time_course import TimeCourse
 
-NEURONS, TRIALS, FIGURE = "neurons.csv", "conditions.csv", "modularity.png"
+NEURONS, TRIALS = "neurons.csv", "conditions.csv"
+FIGURES = "modularity.png", "modularity.pdf", "modularity.svg"
 WINDOWS, TIME_FIGURE = "windows.csv", "windows.png"
-FILES = NEURONS, TRIALS, FIGURE, WINDOWS, TIME_FIGURE
+FILES = NEURONS, TRIALS, *FIGURES, WINDOWS, TIME_FIGURE
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -38,7 +39,8 @@ def write(folder: Path, found: Measurement) -> None:
             found.plot(folder / TIME_FIGURE)
         for name, table in tables.items():
             table.map(_as_text).rename(columns=_as_text).to_csv(folder / name, index=False)
-        Measurement.plot(found, folder / FIGURE)
+        for name in FIGURES:
+            Measurement.plot(found, folder / name)
     except OSError as error:
         raise InputError(f"Can't write to {folder}: {error.strerror or error}.") from None
 

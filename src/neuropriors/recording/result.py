@@ -24,22 +24,33 @@ class Population(Result):
         Tuning modularity, from 0 (evenly mixed) to 1. None if no neuron is detectably tuned.
     interval : (float, float) or None
         The score's 95% interval.
+    additive_score, additive_interval
+        The same for main effects alone, which are what the theory speaks of.
+    kinds : dict
+        How many of the used neurons are `pure`, `additive` and `interacting`.
     reference : dict
-        The scores of simulated `modular` and `mixed` neurons with these trials and this signal.
+        The scores of simulated `modular` and `mixed` neurons with these trials and this signal,
+        and of these neurons `rotated` at random.
+    drift : str or None
+        What became of drift that could pass for tuning: "confounded", "allowed for" or "sorted".
     neurons_used, neurons_total : int
     neurons_left_out : dict
         The number left out for each reason.
     trials_per_neuron : (int, int)
         The fewest and the most.
     bootstrap_draws_skipped : int
-        Draws that held no tuned neuron.
+        0, as every draw gives each neuron some weight.
     cinfom, cinfom_shuffled : float
         The paper's CInfoM, and its value by chance.
     """
 
     score: float | None
     interval: tuple[float, float] | None
+    additive_score: float | None
+    additive_interval: tuple[float, float] | None
+    kinds: dict[str, int]
     reference: dict[str, float | None]
+    drift: str | None
     neurons_used: int
     neurons_total: int
     neurons_left_out: dict[str, int]
@@ -53,8 +64,9 @@ class Population(Result):
         """One row, with the score, its interval, its references and the counts of neurons."""
         low, high = self.interval or (None, None)
         scores = {"score": self.score, "low": low, "high": high, **self.reference}
+        scores["additive_score"] = self.additive_score
         return pd.DataFrame([scores], dtype=float).assign(
-            neurons_used=self.neurons_used, neurons_total=self.neurons_total
+            neurons_used=self.neurons_used, neurons_total=self.neurons_total, **self.kinds
         )
 
     def __repr__(self) -> str:
@@ -73,6 +85,10 @@ class Measurement(Population):
     ----------
     groups : dict of Population
         The scores of each group of `by`.
+    comparisons : list of dict
+        For each pair of `groups` with a score, the higher first: their `difference`, with an
+        `interval` and a `p_value` that allow for the number of pairs, their `signal_ratio`, and
+        whether unequal `signal_could_explain` the difference.
     prediction : dict
         The `verdict` and `summary` of `neuropriors.predict` for this design.
     rows_used, rows_dropped, conditions, trials_per_condition, variables, notes
@@ -93,6 +109,7 @@ class Measurement(Population):
     """
 
     groups: dict[str, Population]
+    comparisons: list[dict[str, Any]]
     rows_used: int
     rows_dropped: int
     conditions: int
@@ -102,6 +119,7 @@ class Measurement(Population):
     prediction: dict[str, str | None]
     neurons_excluded: dict[str, int] | None = field(default=None, metadata=ON_REQUEST)
     recording: Recording = field(metadata=DETAIL)
+    sources: pd.DataFrame = field(metadata=DETAIL)  # each trial's levels, after binning
     trial_counts: pd.Series = field(metadata=DETAIL)  # indexed by each condition's levels
 
     def to_frame(self) -> pd.DataFrame:
@@ -111,15 +129,22 @@ class Measurement(Population):
         frame.insert(0, "group", [label for label, _ in populations])
         return frame
 
+    def ranked_groups(self) -> list[tuple[str, Population]]:
+        """The groups from the highest score down, and then those without one."""
+        return sorted(self.groups.items(), key=lambda g: 1 if g[1].score is None else -g[1].score)
+
     def neuron_table(self) -> pd.DataFrame:
         """A row a neuron: its group, whether it was used, and its tuning."""
-        neurons = self.tuning.to_frame()
-        if (groups := self.recording.groups) is not None:
-            neurons.insert(1, "group", groups)
+        if (labels := self.recording.groups) is None:
+            return self.tuning.to_frame()
+        rows = pd.Series(labels).groupby(labels).groups
+        own = [each.tuning.to_frame().set_axis(rows[label]) for label, each in self.groups.items()]
+        neurons = pd.concat(own).sort_index()
+        neurons.insert(1, "group", labels)
         return neurons
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
-        """Draw each neuron's tuning and each group's score, and save the figure to any `path`."""
+        """Draw each group's score and kinds, and examples. `path` may end in .png, .pdf or .svg."""
         # Matplotlib takes as long to import as all the rest.
         from neuropriors.plotting.theme import user_figure
         from neuropriors.recording.plot import draw_measurement

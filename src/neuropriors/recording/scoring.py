@@ -1,6 +1,7 @@
 """Score a recording: all its neurons, and each group of them."""
 
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import asdict
 from numbers import Integral
 from typing import Any
 
@@ -12,16 +13,18 @@ from neuropriors.design.conditions import Design
 from neuropriors.design.forecast import forecast
 from neuropriors.design.variables import Variable
 from neuropriors.errors import InputError
+from neuropriors.metrics.comparison import Comparison, compare_groups
+from neuropriors.metrics.groups import score_groups
+from neuropriors.metrics.population import read_population
 from neuropriors.metrics.recorded_cinfom import recorded_cinfom
-from neuropriors.metrics.tuning_modularity import USED, TuningModularity, tuning_modularity
+from neuropriors.metrics.tuning_modularity import USED, TuningModularity
 from neuropriors.recording.recording import Recording
 from neuropriors.recording.result import Measurement, Population
 
 MAX_GROUPS = 100
-FEW_NEURONS = 10
 
 
-def score(recording: Recording, bins: int | None, seed: int) -> Measurement:
+def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) -> Measurement:
     """Everything that `measure` finds out about a recording."""
     design = recording.design
     conditions = task_variables(design, bins)
@@ -32,19 +35,21 @@ def score(recording: Recording, bins: int | None, seed: int) -> Measurement:
     members = _members(recording.groups)
     activity = pd.DataFrame(recording.activity, columns=recording.neurons, copy=False)
 
-    tuning_of = partial(tuning_modularity, sources=sources, progress=True)
-    tuning, terms = (
-        tuning_of(activity),
-        recorded_cinfom(activity, sources, progress=True, seed=seed),
+    population = read_population(
+        activity, sources, recording.covariates, recording.sessions, interleaved
     )
+    tuning, of_group = score_groups(population, members, seed, progress=True)
+    terms = recorded_cinfom(activity, sources, progress=True, seed=seed)
     groups = {
-        label: Population(**_scores(tuning_of(activity.iloc[:, own]), *terms.scores(own)))
+        label: Population(**_scores(of_group[label], *terms.scores(own)))
         for label, own in members.items()
     }
-    doubts = _doubts([tuning, *(each.tuning for each in groups.values())], trials)
+    comparisons = compare_groups({label: each.estimate for label, each in of_group.items()})
+    doubts = [*_doubts(tuning, of_group, trials), *_unequal_signal(comparisons)]
     return Measurement(
         **_scores(tuning, *terms.scores()),
         groups=groups,
+        comparisons=[asdict(each) for each in comparisons],
         rows_used=len(design.rows),
         rows_dropped=design.dropped,
         conditions=len(trials),
@@ -56,6 +61,7 @@ def score(recording: Recording, bins: int | None, seed: int) -> Measurement:
         notes=[*design.notes, *recording.notes, *doubts],
         prediction=_prediction(design),
         recording=recording,
+        sources=sources,
         trial_counts=trials,
     )
 
@@ -78,7 +84,11 @@ def _scores(tuning: TuningModularity, cinfom: float, cinfom_shuffled: float) -> 
     return {
         "score": tuning.score,
         "interval": tuning.interval,
+        "additive_score": tuning.additive_score,
+        "additive_interval": tuning.additive_interval,
+        "kinds": tuning.kinds,
         "reference": tuning.reference,
+        "drift": tuning.drift,
         "neurons_used": int(tuning.used.sum()),
         "neurons_total": len(neurons),
         "neurons_left_out": neurons["status"][neurons["status"] != USED].value_counts().to_dict(),
@@ -144,15 +154,27 @@ def _members(labels: list[str] | None) -> dict[str, Array]:
     return members
 
 
-def _doubts(populations: list[TuningModularity], trials: pd.Series) -> list[str]:
-    notes = []
+def _doubts(
+    whole: TuningModularity, groups: dict[str, TuningModularity], trials: pd.Series
+) -> Iterator[str]:
     if (single := (trials == 1).sum()) > len(trials) / 2:
-        notes.append(
+        yield (
             f"{single:,} of {len(trials):,} conditions have one trial, so tuning is hard to "
             "detect. `bins` groups numeric variables into fewer levels."
         )
-    if any(0 < each.used.sum() < FEW_NEURONS for each in populations):
-        notes.append(f"An interval that rests on fewer than {FEW_NEURONS} neurons is unreliable.")
-    if skipped := sum(each.draws_skipped for each in populations):
-        notes.append(f"{skipped:,} bootstrap draws held no tuned neuron and were skipped.")
-    return notes
+    yield from whole.notes
+    labels_of: dict[str, list[str]] = {}
+    for label, group in groups.items():
+        for note in group.score_notes:
+            labels_of.setdefault(note, []).append(repr(label))
+    for note, labels in labels_of.items():
+        yield f"In {', '.join(labels)}: {note}"
+
+
+def _unequal_signal(comparisons: list[Comparison]) -> Iterator[str]:
+    for each in comparisons:
+        if each.signal_could_explain and each.interval[0] > 0:
+            yield (
+                f"Unequal signal could explain why {each.groups[0]!r} scores above "
+                f"{each.groups[1]!r}: the difference is within the bias that weak tuning can cause."
+            )

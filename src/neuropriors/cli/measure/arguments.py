@@ -19,6 +19,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     _add_time(parser)
     _add_neurons(parser)
     parser.add_argument(
+        "--covariates", **SEVERAL, metavar="COLUMN", help="account for these first, such as speed"
+    )
+    parser.add_argument(
+        "--interleaved",
+        action="store_true",
+        help="the conditions came in random order, however TABLE is sorted",
+    )
+    parser.add_argument(
         "--bins",
         type=int,
         metavar="N",

@@ -1,6 +1,7 @@
 """A measurement in sentences."""
 
 from math import prod
+from typing import Any
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from neuropriors.metrics.tuning_modularity import USED
 from neuropriors.recording.result import Measurement, Population
 
 MAX_GRID_SIDE = 12
+MAX_PAIRS = 6
 
 
 def report(found: Measurement) -> str:
@@ -20,7 +22,8 @@ def report(found: Measurement) -> str:
         "labels. Noise moves it, so don't read it alone.",
         f"Prediction for this design. {found.prediction['summary']}",
         "",
-        *([_groups(found.groups), ""] if found.groups else []),
+        *([_groups(found), ""] if found.groups else []),
+        *([*_comparisons(found.comparisons), ""] if found.comparisons else []),
         *_neurons(found.tuning.to_frame()),
         "",
         f"{design.table}: {len(design.rows):,} rows used; "
@@ -32,33 +35,63 @@ def report(found: Measurement) -> str:
     return "\n".join(lines)
 
 
-def _score(population: Population) -> list[str]:
-    tuning = population.tuning
-    if tuning.interval is None:
+def _score(found: Population) -> list[str]:
+    if found.interval is None:
+        if found.drift == "confounded":
+            return [
+                "No score: drift across blocks of trials can't be told from tuning (see below)."
+            ]
         return ["No score: no neuron is detectably tuned to any one of the variables."]
-    modular, mixed = (_number(tuning.reference[name]) for name in ("modular", "mixed"))
+    modular, mixed, rotated = (_number(found.reference[n]) for n in ("modular", "mixed", "rotated"))
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in found.kinds.items())
+    additive = "No neuron has a detectable main effect."
+    if found.additive_interval is not None:
+        additive = (
+            f"On main effects alone it is {_number(found.additive_score)} "
+            f"({_span(found.additive_interval)})."
+        )
     return [
-        f"Tuning modularity is {_number(tuning.score)} (95% interval {_span(tuning.interval)}); "
+        f"Tuning modularity is {_number(found.score)} (95% interval {_span(found.interval)}); "
         "0 is evenly mixed and 1 is modular.",
+        f"{additive} Of the used neurons: {kinds}.",
         f"With these trials and this signal, modular neurons would score {modular} "
         f"and evenly mixed ones {mixed}.",
+        f"Rotated at random, these neurons would score {rotated}.",
     ]
 
 
-def _groups(groups: dict[str, Population]) -> str:
+def _groups(found: Measurement) -> str:
     rows = [
         {
             "group": label or "(none)",
-            "score": _number(each.tuning.score),
-            "interval": _span(each.tuning.interval),
-            **{name: _number(value) for name, value in each.tuning.reference.items()},
-            "used": f"{each.tuning.used.sum():,} of {len(each.tuning.used):,}",
+            "score": _number(each.score),
+            "interval": _span(each.interval),
+            "additive": _number(each.additive_score),
+            **{name: _number(value) for name, value in each.reference.items()},
+            "used": f"{each.neurons_used:,} of {each.neurons_total:,}",
             "CInfoM": _number(each.cinfom),
             "shuffled": _number(each.cinfom_shuffled),
         }
-        for label, each in groups.items()
+        for label, each in found.ranked_groups()
     ]
     return pd.DataFrame(rows).to_string(index=False)
+
+
+def _comparisons(comparisons: list[dict[str, Any]]) -> list[str]:
+    """Every pair if they are few, and otherwise those that differ."""
+    differing = [each for each in comparisons if each["interval"][0] > 0]
+    lines = [
+        f"Pairs of groups that differ, allowing for their number: {len(differing):,} of "
+        f"{len(comparisons):,}."
+    ]
+    for each in comparisons if len(comparisons) <= MAX_PAIRS else differing:
+        first, second = (label or "(none)" for label in each["groups"])
+        p_value = "< 0.001" if each["p_value"] < 0.001 else f"= {each['p_value']:.2g}"
+        lines.append(
+            f"  {first} less {second}: {each['difference']:.2f} ({_span(each['interval'])}), "
+            f"p {p_value}"
+        )
+    return lines
 
 
 def _neurons(neurons: pd.DataFrame) -> list[str]:
