@@ -83,10 +83,16 @@ experiments:
         modulation: 4  # spikes peak to peak, while the trials are swept
         trials_sweep: [2, 5, 10, 20, 50]
         modulation_sweep: [1, 2, 4, 8, 16]
+        scenario_populations: 200
     quick:
-      measure: {populations: 5}
+      measure: {populations: 5, scenario_populations: 10}
     smoke:
-      measure: {neurons: 10, populations: 2, trials_sweep: [5, 10], modulation_sweep: [4, 8]}
+      measure:
+        neurons: 10
+        populations: 2
+        trials_sweep: [5, 10]
+        modulation_sweep: [4, 8]
+        scenario_populations: 1
 
   what-where:
     paper:

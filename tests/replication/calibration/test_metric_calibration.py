@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from neuropriors.replication.calibration.metric_calibration.measure import scores
+from neuropriors.metrics.modularity import selectivity
+from neuropriors.replication.calibration.metric_calibration.measure import scenarios, scores
 from neuropriors.replication.calibration.poisson import (
     balanced_trials,
     correlated_trials,
     spike_counts,
 )
+from neuropriors.replication.calibration.scenarios import SCENARIOS, simulate
 
 
 @pytest.mark.parametrize(("population", "shares"), [("modular", [0, 1]), ("mixed", [0.5, 0.5])])
@@ -31,3 +35,21 @@ def test_the_table_tells_the_populations_apart(settings_of):
     assert means["modular"] > 0.9
     assert means["mixed"] < 0.25
     assert np.isnan(means["untuned"])
+
+
+@pytest.mark.parametrize("name", ["3 to 1", "mixed, three variables", "modular"])
+def test_a_scenarios_neurons_have_its_truth(name):
+    scenario = replace(SCENARIOS[name], signal=1e12)
+    made = simulate(scenario, np.random.default_rng(0))
+    curves = [np.eye(levels)[made.sources[:, i]] for i, levels in enumerate(scenario.levels)]
+    fitted = np.split(np.linalg.lstsq(np.hstack(curves), made.activity)[0], len(curves))
+    shares = np.var(fitted, axis=1) / 1e12
+    assert shares.sum(axis=0) == pytest.approx(1, abs=1e-3)
+    assert selectivity(shares) == pytest.approx(scenario.truth, abs=1e-3)
+
+
+def test_nearly_every_scenario_gets_its_right_answer(settings_of):
+    table = scenarios(settings_of("metric-calibration", "smoke").measure, {}, [])["scenarios"]
+    is_covered = table.truth.between(table.interval_low, table.interval_high)
+    is_right = is_covered.where(table.truth.notna(), table.tuning_modularity.isna())
+    assert (~is_right).sum() <= 3

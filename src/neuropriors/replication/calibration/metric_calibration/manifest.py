@@ -3,7 +3,15 @@
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 
 MANIFEST = Manifest(
-    analyses=(Analysis("scores", {"scores": "One simulated population, under each score."}),),
+    analyses=(
+        Analysis("scores", {"scores": "One simulated population, under each score."}),
+        Analysis(
+            "scenarios", {"scenarios": "One population of a scenario, its score and its truth."}
+        ),
+        Analysis(
+            "comparisons", {"comparisons": "The test of whether two simulated groups differ."}
+        ),
+    ),
     panels=(
         Panel(
             "extra",
@@ -15,7 +23,16 @@ MANIFEST = Manifest(
             ("scores",),
             size=(9.4, 4.7),
         ),
+        Panel(
+            "extra",
+            "x13",
+            "When tuning modularity can be trusted",
+            "How often untuned populations get a score, how often the 95% interval of tuned ones "
+            "holds the truth, how wide it is, and how often two groups are said to differ.",
+            ("scenarios", "comparisons"),
+            size=(9.4, 6.4),
+        ),
     ),
-    resources=Resources(mem_mb=500, minutes=10),
+    resources=Resources(mem_mb=500, minutes=20),
     score=Score("scores", "tuning_modularity", "tuning modularity", by=("population",)),
 )

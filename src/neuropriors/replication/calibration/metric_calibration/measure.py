@@ -9,8 +9,10 @@ import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.cinfom import cinfom
+from neuropriors.metrics.comparison import compare_groups
 from neuropriors.metrics.linear_cinfom import linear_cinfom
-from neuropriors.metrics.tuning_modularity import tuning_modularity
+from neuropriors.metrics.population import read_population
+from neuropriors.metrics.selectivities import Selectivities, find_selectivities
 from neuropriors.replication.calibration.metric_calibration.settings import Measure
 from neuropriors.replication.calibration.poisson import (
     Population,
@@ -18,6 +20,7 @@ from neuropriors.replication.calibration.poisson import (
     correlated_trials,
     spike_counts,
 )
+from neuropriors.replication.calibration.scenarios import PAIRS, SCENARIOS, Simulated, simulate
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
 
@@ -49,14 +52,47 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"scores": pd.DataFrame(rows).assign(neurons=settings.neurons)}
 
 
-def every_score(counts: Array, sources: Array) -> dict[str, float]:
-    tuning = tuning_modularity(counts, sources)
-    low, high = tuning.interval or (np.nan, np.nan)
+def scenarios(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    seeds = range(settings.scenario_populations or settings.populations)
+    rows = []
+    for (name, scenario), seed in product(SCENARIOS.items(), seeds):
+        found = _score(simulate(scenario, generator(name, seed)))
+        rows.append({"condition": name, "seed": seed, "truth": scenario.truth} | _columns(found))
+    return {"scenarios": pd.DataFrame(rows)}
+
+
+def comparisons(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    seeds = range(settings.scenario_populations or settings.populations)
+    rows = []
+    for (name, (first, second)), seed in product(PAIRS.items(), seeds):
+        rng = generator(name, seed)
+        one, other = (_score(simulate(each, rng)).estimate for each in (first, second))
+        found = compare_groups({"one": one, "other": other})
+        rows.append(
+            {"condition": name, "seed": seed, "true_difference": abs(first.truth - second.truth)}
+            | {"p_value": found[0].p_value if found else np.nan}
+        )
+    return {"comparisons": pd.DataFrame(rows)}
+
+
+def _score(made: Simulated) -> Selectivities:
+    """The steps of `tuning_modularity` that give its score and interval."""
+    population = read_population(made.activity, made.sources, made.covariates, made.sessions)
+    return find_selectivities(population.tested(seed=0), additive=False, seed=0)
+
+
+def _columns(found: Selectivities) -> dict[str, float]:
+    low, high = found.estimate.interval if found.estimate else (np.nan, np.nan)
     return {
-        "tuning_modularity": np.nan if tuning.score is None else tuning.score,
+        "tuning_modularity": found.estimate.score if found.estimate else np.nan,
         "interval_low": low,
         "interval_high": high,
-        "share_used": tuning.used.mean(),
+        "share_used": found.used.mean(),
+    }
+
+
+def every_score(counts: Array, sources: Array) -> dict[str, float]:
+    return _columns(_score(Simulated(counts, sources))) | {
         "cinfom": cinfom(counts, sources).score,
         "linear_cinfom": linear_cinfom(counts, sources).score,
     }

@@ -19,6 +19,7 @@ class Measure(Slice):
     modulation: PositiveFloat  # peak to peak, while the trials are swept
     trials_sweep: tuple[Repeats, ...] = Field(min_length=1)
     modulation_sweep: tuple[PositiveFloat, ...] = Field(min_length=1)
+    scenario_populations: PositiveInt | None = None  # of each scenario; by default, `populations`
 
 
 class Settings(Experiment):
