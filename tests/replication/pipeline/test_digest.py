@@ -82,6 +82,7 @@ def test_a_neighbour_that_the_package_loads_counts_only_if_loading_it_acts(diges
         ("if x > 1: raise InputError('No.')", "if x > 2: raise InputError('No.')", False),
         ("raise StopIteration(1)", "raise StopIteration(2)", False),
         ("log.info('%s', 1)", "log.info('%s', rng.random())", False),
+        ("log.append(1)", "log.append(2)", False),
         ("x = 1", "x = 1.0", False),
         ("x = 0", "x = False", False),
         ("x = ''", "x = None", False),

@@ -1,7 +1,9 @@
 """A job reruns when its own settings or the code that it imports change, and at no other time."""
 
+import os
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -95,3 +97,16 @@ def test_snakemakes_own_report_has_captions_and_categories(project):
     page = (project.root / "own.html").read_text()
     assert "Slope against cost." in page
     assert '"Figures"' in page
+
+
+def test_a_users_counts_are_an_input_whose_content_is_on_record(project):
+    data, counts = "results/smoke/data/what-where/data.npz", project.root / "my counts.csv"
+    config = ["experiments={what-where: {smoke: {data: {counts: my counts.csv}}}}"]
+    counts.write_text("what,where,count\n1,1,2\n9,9,3\n")
+    project.run(data, config=config)
+    with np.load(project.root / data) as arrays:
+        assert arrays["counts"][-1][[0, -1]].tolist() == [2, 3]
+    assert project.planned(data, config=config) == set()
+    project.edit(counts, "9,9,3", "9,9,4")
+    os.utime(counts, (0, 0))
+    assert project.planned(data, config=config) == {"data/what-where/data.npz"}

@@ -111,3 +111,10 @@ def test_the_figure_averages_within_a_seed_and_marks_unsolved_runs():
     assert crosses.get_xydata().tolist() == [[10, 5]]
     assert figure.axes[0].get_xscale() == "log"
     assert "3 of 4 runs solved" in " ".join(figure.get_supxlabel().split())
+
+
+def test_the_figure_says_when_no_setting_moved_the_score():
+    table = pd.DataFrame({"a": [1, 2, 1, 2], "b": ["x", "x", "[1]", "[1]"], "score": 0.5})
+    figure = plot(table, Score("scores", "score", "modularity"), ["a", "b"], "title", "")
+    assert [axes.get_title() for axes in figure.axes] == ["b = x", "b = [1]"]
+    assert "same at every point" in " ".join(figure.get_supxlabel().split())

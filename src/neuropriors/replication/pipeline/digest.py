@@ -21,7 +21,7 @@ EXEMPT = {
     "neuropriors.replication.pipeline.stored",
     "neuropriors.replication.training.progress",
 }
-MESSAGES = ("log.", "logging.", "warnings.warn")
+MESSAGE = re.compile(r"(log|logger|logging|warnings)\.(debug|info|warn|warning|error|exception)")
 DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.AnnAssign
 
 
@@ -113,7 +113,7 @@ def essence(node: Any, names: list[ast.AST]) -> str:
         match node:
             case ast.Expr(ast.Constant()):  # a docstring
                 return ""
-            case ast.Expr(ast.Call(function) as call) if ast.unparse(function).startswith(MESSAGES):
+            case ast.Expr(ast.Call(function) as call) if MESSAGE.fullmatch(ast.unparse(function)):
                 # A call within the message may have an effect, such as drawing a random number.
                 inner = [n for n in ast.walk(call) if isinstance(n, ast.Call | ast.NamedExpr)]
                 return essence(inner[1:], names).removeprefix("[]")

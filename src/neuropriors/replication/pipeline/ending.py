@@ -25,7 +25,8 @@ def conclude(workflow: Any, succeeded: bool) -> None:
     lines = [line for job in jobs for line in logged(job, "WARNING")]
     for job in workflow.scheduler.failed:
         cause = " ".join(logged(job, "ERROR")) or NO_CAUSE
-        lines += [f"\n{job.output[0]} was not made. {cause}", f"Its log is {job.log[0]}"]
+        target = next(iter(job.output), job.name)
+        lines += [f"\n{target} was not made. {cause}", f"Its log is {job.log[0]}"]
     if succeeded:
         lines += [f"The report is {job.output[0]}" for job in jobs if job.name == "report_page"]
     atexit.register(sys.stderr.writelines, [f"{line}\n" for line in lines])

@@ -55,7 +55,9 @@ class Progress(logging.Handler):
             case LogEvent.JOB_FINISHED if record.job_id in self.costs:
                 self.running.pop(record.job_id, None)
                 self.finished.add(record.job_id)
-            case LogEvent.JOB_ERROR:  # a cluster gives its reason, such as a time limit
+            case LogEvent.JOB_ERROR if (
+                record.output
+            ):  # a cluster gives its reason, such as a time limit
                 self.running.pop(record.jobid, None)
                 tqdm.write(f"Failed: {record.output[0]}. {record.rule_msg or ''}", sys.stderr)
             case _ if record.levelno >= logging.WARNING and not repeats_a_failure(record):

@@ -18,6 +18,7 @@ from neuropriors.replication.pipeline.stages.draw import save
 from neuropriors.replication.plotting.curves import mean_curve
 
 COLUMNS, MOST_TICKS = 3, 8
+UNSOLVED = "has unsolved runs"
 
 
 def sweep_figure(context: Context, score: dict[str, Any], **words: Any) -> None:
@@ -47,11 +48,15 @@ def plot(table: pd.DataFrame, score: Score, varied: list[str], title: str, cavea
     for axes in grid[len(facets) :]:
         axes.set_axis_off()
     handles = {line.get_label(): line for axes in grid for line in axes.get_lines()}
-    if named := {label: line for label, line in handles.items() if str(label)[:1] not in "_"}:
-        figure.legend(named.values(), named, loc="outside right center")
+    if named := [handles[name] for name in [*styles, UNSOLVED] if name and name in handles]:
+        figure.legend(handles=named, loc="outside right center")
     figure.suptitle(title, x=0.01, ha="left", fontsize=9, fontweight="bold")
     figure.text(0.99, 0.99, caveat.replace(": ", ":\n"), ha="right", va="top", size=6.5, color=RED)
-    footnote(figure, note(runs, others[1:], "solved" in table))
+    words = note(runs, others[1:], "solved" in table)
+    means = runs.groupby(varied, dropna=False)[score.column].mean()
+    if means.count() > 1 and means.nunique() == 1:
+        words += f" The score in {score.table} is the same at every point; see the other tables."
+    footnote(figure, words)
     return figure
 
 
@@ -86,7 +91,7 @@ def curves(axes: Axes, runs: pd.DataFrame, column: str, styles: dict[str, dict[s
         mean_curve(axes, seeds, "x", column, marker="o", label=name, **styles[name])
         doubtful = seeds[seeds.x.isin(line.x[~line.solved])].groupby("x")[column].mean()
         if doubtful.notna().any():
-            axes.plot(doubtful, "x", color=BLACK, ms=6, mew=0.7, label="has unsolved runs")
+            axes.plot(doubtful, "x", color=BLACK, ms=6, mew=0.7, label=UNSOLVED)
     if not np.isfinite(runs[column]).any():
         axes.text(0.5, 0.5, "No run has a score.", transform=axes.transAxes, ha="center", color=RED)
 
