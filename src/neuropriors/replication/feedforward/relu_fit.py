@@ -7,6 +7,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
+from neuropriors.replication.core.verdicts import Value, estimate
+
+# What the claims ask of a fit.
+VARIANCE, NEURONS = 0.9, 0.8
+WELL_DESCRIBED = f"explains {VARIANCE:.0%} of the variance of {NEURONS:.0%} of active"
 
 
 def relu_fit(activity: Array, sources: Array, kinks: ArrayLike = (0.0,)) -> pd.DataFrame:
@@ -35,3 +40,9 @@ def relu_fit(activity: Array, sources: Array, kinks: ArrayLike = (0.0,)) -> pd.D
     spread = np.where(np.ptp(activity, axis=0) > 0, len(activity) * activity.var(axis=0), np.nan)
     best = candidates.iloc[captured.argmax(axis=0)].reset_index(drop=True)
     return best.assign(explained=1 - residual / spread)
+
+
+def share_described(active: pd.DataFrame, fit: str, seeds: ArrayLike) -> Value:
+    """The share of a seed's neurons whose `fit` is good. A seed with none leaves it undecided."""
+    shares = (active[fit] >= VARIANCE).groupby(active.seed).mean().reindex(seeds)
+    return Value("share described", estimate(shares), ".2f").above(NEURONS)

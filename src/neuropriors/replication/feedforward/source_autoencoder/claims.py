@@ -6,7 +6,7 @@ from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapp
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, Value, estimate
 from neuropriors.replication.dependence import series, shared_range_gap
-from neuropriors.replication.feedforward.relu_claims import WELL_DESCRIBED, share_described
+from neuropriors.replication.feedforward.relu_fit import WELL_DESCRIBED, share_described
 from neuropriors.replication.feedforward.source_autoencoder.authors import ERROR_CUT
 
 MODULAR, MIXED = 0.9, 0.5

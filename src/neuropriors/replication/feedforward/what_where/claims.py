@@ -8,7 +8,7 @@ from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapp
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate
 from neuropriors.replication.dependence import series, shared_range_gap
-from neuropriors.replication.feedforward.relu_claims import WELL_DESCRIBED, share_described
+from neuropriors.replication.feedforward.relu_fit import WELL_DESCRIBED, share_described
 
 SCORES = {"minibatch": "minibatch_scores", "full batch": "scores"}
 NEURONS = {"minibatch": "minibatch_neurons", "full batch": "neurons"}
