@@ -30,9 +30,10 @@ def shuffled_batches(rng: np.random.Generator, counts: Array, size: int, epochs:
     """
     stimuli = np.arange(len(counts), dtype=np.int8).repeat(counts)
     size = min(size, len(stimuli))
-    orders = rng.permuted(np.tile(stimuli, (epochs, 1)), axis=1)
-    filled = np.pad(orders, [(0, 0), (0, -len(stimuli) % size)], constant_values=EMPTY)
-    return filled.reshape(-1, size)
+    places = np.tile(np.pad(stimuli, (0, -len(stimuli) % size), constant_values=EMPTY), (epochs, 1))
+    filled = places[:, : len(stimuli)]
+    rng.permuted(filled, axis=1, out=filled)
+    return places.reshape(-1, size)
 
 
 @dataclass(frozen=True)
