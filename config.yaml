@@ -305,7 +305,7 @@ experiments:
           free_error: 0.01
           rounds: 60                    # of the solver
           steps: 15000                  # of Adam; they took up to 80 million
-          lr: 1.0e-2                    # the peak of a cosine decay; the lowest loss of five rates
+          lr: 1.0e-2                    # the peak of a cosine decay
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
     quick:
       seeds: 3
