@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.signal import lfilter
+from scipy.linalg import solve_banded
 
 from neuropriors.arrays import Array
 from neuropriors.metrics.cohorts import Cohort
@@ -112,10 +112,10 @@ def _lagged_products(cohort: Cohort, weights: Array) -> Array:
     """Trials x neurons: each residual times a weighted sum of earlier ones. 0 without drift."""
     of_trial, residuals = cohort.of_trial, cohort.residuals
     # Taking out a condition's mean makes its residuals anticorrelated, by the mean's variance.
-    same = np.zeros(len(of_trial))
+    same, earlier = np.zeros(len(of_trial)), np.zeros(residuals.shape)
     for lag, weight in zip(LAGS, weights, strict=True):
         same[lag:] += weight * (of_trial[lag:] == of_trial[:-lag])
-    earlier = lfilter(np.append(0, weights), [1, 0], residuals, axis=0)
+        earlier[lag:] += weight * residuals[:-lag]
     return residuals * earlier + same[:, None] * cohort.responses.mean_errors[of_trial]
 
 
@@ -127,7 +127,9 @@ def _continuity(cohort: Cohort, length: float) -> list[Array]:
     """
     of_trial, decay = cohort.of_trial, np.exp(-1 / length)
     means, time = cohort.responses.means[of_trial], np.linspace(-1, 1, len(of_trial))
-    before, after = (lfilter([0, 1], [1, -decay], each, axis=0) for each in (means, means[::-1]))
+    # x[t] = means[t] + decay * x[t - 1], solved as a system: scipy.signal is slow to import.
+    recursion = np.outer([1, -decay], np.ones(len(of_trial)))
+    before, after = (solve_banded((1, 0), recursion, each) for each in (means, means[::-1]))
     courses = before + after[::-1], np.outer(time, time @ means)
     return [cohort.residuals * (c - summarise(c, of_trial).means[of_trial]) for c in courses]
 

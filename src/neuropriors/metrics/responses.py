@@ -1,6 +1,6 @@
 """Recordings reduced to each neuron's mean and variance in each condition."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,7 +65,7 @@ def find_conditions(samples: Samples) -> Conditions:
         )
     # Levels and variables are numbered by the activity that they evoke, so that seeded simulations
     # and shuffles don't depend on what they are called or on the order of rows and columns.
-    drive = sum(np.nansum(block, axis=1) for block in _standardised_blocks(samples.activity))
+    drive = _population_activity(samples.activity)
     profiles = []
     for column in codes.T:
         trials, evoked = np.bincount(column), np.bincount(column, drive).round(6)
@@ -104,10 +104,15 @@ def standardised(activity: Array) -> Array:
     return np.where(present, values / np.where(spread > ROUNDING, spread, np.inf), np.nan)
 
 
-def _standardised_blocks(activity: Array) -> Iterator[Array]:
-    width = max(1, BLOCK // len(activity))
+def _population_activity(activity: Array) -> Array:
+    """The sum of the standardised neurons on each trial."""
+    total, width = np.zeros(len(activity)), max(1, BLOCK // len(activity))
     for start in range(0, activity.shape[1], width):
-        yield standardised(np.ascontiguousarray(activity[:, start : start + width]))
+        block = activity[:, start : start + width]
+        # With several sessions, most rows hold none of these neurons.
+        if (rows := ~np.isnan(block).all(axis=1)).any():
+            total[rows] += np.nansum(standardised(block[rows]), axis=1)
+    return total
 
 
 def with_progress(neurons: Iterable[int], doing: str, shown: bool) -> Iterable[int]:
