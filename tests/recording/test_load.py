@@ -171,3 +171,12 @@ def test_booleans_are_spikes_unless_they_flag_the_trials(read, wide):
 def test_columns_without_a_name_are_counted(read, wide):
     wide.to_csv("wide.csv", header=[*wide.columns[:-2], "", ""])
     assert "2 columns with no name" in read("wide.csv").notes[-1]
+
+
+def test_covariates_follow_their_trials_and_are_no_neurons(read, wide, long):
+    speed = pd.Series(np.sqrt(np.arange(24) * 7 % 24)).mask(wide["trial"] == 0)
+    for table, options in (wide, {}), (long, LONG):
+        table = table.assign(v1=table["trial"].map(speed)).sample(frac=1, random_state=0)
+        recording = read(table, covariates="v1", **options).recording()
+        assert_array_equal(recording.covariates["v1"], speed[1:])
+        assert_array_equal(recording.activity, wide[NAMES][1:])
