@@ -12,7 +12,6 @@ from neuropriors.replication.core.verdicts import (
     Finding,
     Value,
     all_of,
-    any_of,
     difference,
     estimate,
 )
@@ -41,9 +40,9 @@ def test_one_seed_or_a_failed_run_decides_nothing(values):
 
 
 def test_parts_combine_as_in_three_valued_logic():
-    assert all_of("holds", "inconclusive") == any_of("fails", "inconclusive") == "inconclusive"
-    assert all_of("fails", "inconclusive") == any_of("fails", "fails") == "fails"
-    assert all_of("holds", "holds") == any_of("holds", "inconclusive") == "holds"
+    assert all_of("holds", "inconclusive") == "inconclusive"
+    assert all_of("fails", "inconclusive") == "fails"
+    assert all_of("holds", "holds") == "holds"
 
 
 def test_the_gap_is_averaged_over_the_shared_range_alone():

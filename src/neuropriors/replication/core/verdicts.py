@@ -1,6 +1,5 @@
 """From a statistic over seeds to a verdict."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -85,7 +84,7 @@ class Finding:
     """The outcome of a claim's test under one reading."""
 
     verdict: Outcome
-    values: tuple[Value, ...] | str
+    values: tuple[Value, ...]
     note: str = ""
 
     @classmethod
@@ -107,16 +106,13 @@ class Finding:
     @property
     def our_value(self) -> str:
         """The values in words."""
-        if isinstance(self.values, str):
-            return self.values
         return "; ".join(map(str, self.values)) or "not measured"
 
     @property
     def deciding(self) -> Value | None:
         """The first value that fails, or else is undecided, or else holds, or else is shown."""
         order = ["fails", "inconclusive", "holds", None]
-        values = () if isinstance(self.values, str) else self.values
-        return min(values, key=lambda value: order.index(value.verdict), default=None)
+        return min(self.values, key=lambda value: order.index(value.verdict), default=None)
 
     def unless(self, doubt: object, reason: str) -> Self:
         """This finding, made inconclusive if `doubt` is true."""
@@ -169,24 +165,3 @@ def all_of(*verdicts: Outcome) -> Outcome:
     if "fails" in verdicts:
         return "fails"
     return "holds" if set(verdicts) == {"holds"} else "inconclusive"
-
-
-def of_parts(parts: Mapping[str, Outcome], our_value: str, note: str = "") -> Finding:
-    """The finding on a claim that needs every named part. Its note names those that don't hold.
-
-    >>> of_parts({"rise": "holds", "fall": "fails"}, "0.1").note
-    'Fails for: fall.'
-    """
-    sentences = [
-        f"{outcome} for: {'; '.join(names)}."
-        for verdict, outcome in [("fails", "Fails"), ("inconclusive", "Undecided")]
-        if (names := [name for name in parts if parts[name] == verdict])
-    ]
-    return Finding(all_of(*parts.values()), our_value, " ".join([*sentences, note]).strip())
-
-
-def any_of(*verdicts: Outcome) -> Outcome:
-    """The verdict on a claim that needs one part: one success decides it."""
-    if "holds" in verdicts:
-        return "holds"
-    return "fails" if set(verdicts) == {"fails"} else "inconclusive"
