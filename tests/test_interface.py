@@ -112,10 +112,12 @@ assert not {"torch", "snakemake", "matplotlib"} & sys.modules.keys()
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_the_page_on_python_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+@pytest.mark.usefixtures("no_cinfom")
+@pytest.mark.parametrize("name", ["python", "plan-an-experiment"])
+def test_the_pages_in_python_run(name, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[1] / f"docs/{name}.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    session = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, "python", None, 0)
+    session = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, name, None, 0)
     assert doctest.DocTestRunner().run(session) == (0, len(session.examples))
 
 

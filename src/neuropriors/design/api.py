@@ -8,7 +8,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from neuropriors.design.forecast import Forecast, forecast, with_removals, with_suggestions
+from neuropriors.design.power import Grid, with_power
 from neuropriors.design.selection import Selection, Where, read_design, read_trials
+from neuropriors.design.signal import choose_signal
 from neuropriors.errors import InputError
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
@@ -25,7 +27,15 @@ def predict(
     fill: Mapping[str, Any] | None = None,
     suggest: bool = False,
     towards: Literal["modular", "mixed"] = "modular",
+    power: bool = False,
+    power_neurons: Sequence[int] | None = None,
+    power_trials: Sequence[int] | None = None,
+    baseline: float | None = None,
+    modulation: float | None = None,
+    tuned: float | None = None,
+    pilot: Any = None,
     plot: str | PathLike[str] | None = None,
+    seed: int = 0,
 ) -> Forecast:
     """Say whether the most efficient code for a task gives each variable its own neurons.
 
@@ -49,8 +59,21 @@ def predict(
         Also find the fewest conditions to add so that the design becomes modular.
     towards : {"modular", "mixed"}, default "modular"
         With "mixed", `suggest` finds the fewest to leave out so that mixing saves 1% or more.
+    power : bool, default False
+        Also simulate the chance that `neuropriors.measure` tells the predicted code from a modular
+        one or, for a modular design, from a randomly mixed one.
+    power_neurons, power_trials : sequence of int, optional
+        The numbers of recorded neurons, and of trials a condition, to try.
+    baseline, modulation, tuned : float, optional
+        The signal for `power`. A share `tuned` (1) of Poisson neurons have a mean count that runs
+        from `baseline` (2) in their worst condition to `modulation` (2) more in their best.
+    pilot : Measurement or path, optional
+        Take the signal from a pilot recording instead: what `neuropriors.measure` returned for it,
+        or the folder that it wrote.
     plot : path, optional
-        A .png, .pdf or .svg file in which to draw each pair of variables.
+        A .png, .pdf or .svg file in which to draw each pair of variables, and any power curves.
+    seed : int, default 0
+        Seeds the simulations of `power`.
 
     Returns
     -------
@@ -69,11 +92,17 @@ def predict(
         raise InputError(f"`towards` needs 'modular' or 'mixed', and has {towards!r}.")
     if towards == "mixed" and not suggest:
         raise InputError("`towards` steers the suggestions, so add `suggest=True`.")
+    sizes, strengths = (power_neurons, power_trials), (pilot, baseline, modulation, tuned)
+    if not power and any(option is not None for option in (*sizes, *strengths)):
+        raise InputError("Those options set up the power analysis, so add `power=True`.")
+    grid, signal = Grid.of(*sizes), choose_signal(*strengths)
     selection = Selection.of(variables, categorical, circular, where, missing, fill)
     design = read_design(read_trials(trials, selection), selection)
     found = forecast(design)
     if suggest:
         found = with_removals(found) if towards == "mixed" else with_suggestions(found)
+    if power:
+        found = with_power(found, grid, signal, seed)
     if plot is not None:
         found.plot(plot)
     return found

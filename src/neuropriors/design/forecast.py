@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from neuropriors.arrays import Array
 from neuropriors.design.conditions import Design
+from neuropriors.design.hypothesis import Hypothesis
 from neuropriors.errors import InputError
 from neuropriors.results import DETAIL, ON_REQUEST, Result
 from neuropriors.theory.removals import removals
@@ -55,6 +56,9 @@ class Forecast(Result):
     removals, removals_exhaustive, removals_energy_saving : optional
         With ``towards="mixed"``, the conditions to leave out, whether every smaller set was ruled
         out, and what mixing then saves, which is None if no set was found.
+    power, power_assumptions : optional
+        With `power`, the chance of success for each number of `neurons` and of `trials` a
+        condition; and the `signal` assumed, and the `alternative` that must be ruled out.
 
     Examples
     --------
@@ -82,7 +86,10 @@ class Forecast(Result):
     removals: list[Row] | None = field(default=None, metadata=ON_REQUEST)
     removals_exhaustive: bool | None = field(default=None, metadata=ON_REQUEST)
     removals_energy_saving: float | None = field(default=None, metadata=ON_REQUEST)
+    power: list[dict[str, float]] | None = field(default=None, metadata=ON_REQUEST)
+    power_assumptions: dict[str, str] | None = field(default=None, metadata=ON_REQUEST)
     design: Design = field(metadata=DETAIL)
+    hypothesis: Hypothesis | None = field(metadata=DETAIL)  # None if the design is undecided
     corner: dict[int, int] = field(metadata=DETAIL)  # `missing_corner`, by position
     suggestion: Suggestion | None = field(default=None, metadata=DETAIL)
     removed: Sequence[int] = field(default=(), metadata=DETAIL)  # `removals`, by position
@@ -93,12 +100,12 @@ class Forecast(Result):
         return pd.DataFrame([{key: getattr(self, key) for key in keys}])
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
-        """Draw each pair of variables, and save the figure to any `path`."""
+        """Draw each pair of variables and any power curves, and save the figure to any `path`."""
         # Matplotlib takes as long to import as all the rest.
-        from neuropriors.design.plot import draw_pairs
+        from neuropriors.design.plot import draw_forecast
         from neuropriors.plotting.theme import user_figure
 
-        return user_figure(lambda: draw_pairs(self.design, self.verdict), path)
+        return user_figure(lambda: draw_forecast(self), path)
 
     def __repr__(self) -> str:
         return (
@@ -118,6 +125,7 @@ def forecast(design: Design) -> Forecast:
     mixed_sets = [] if witness is None else _mixed_sets(design, found.code.encoder, witness)
     corner = {} if witness is None else _corner(design, witness)
     negligible = prediction.verdict == "mixed" and found.saving_bound < NEGLIGIBLE_SAVING
+    is_decided = prediction.verdict != "undecided"
     return Forecast(
         verdict=prediction.verdict,
         summary=_summary(prediction, mixed_sets, negligible),
@@ -137,6 +145,7 @@ def forecast(design: Design) -> Forecast:
         },
         notes=list(design.notes),
         design=design,
+        hypothesis=Hypothesis.of(design, found.code.encoder) if is_decided else None,
         corner=corner,
     )
 

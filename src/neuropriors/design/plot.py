@@ -7,26 +7,44 @@ from textwrap import fill
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from neuropriors.arrays import Array
 from neuropriors.design.conditions import Design
+from neuropriors.design.forecast import Forecast
+from neuropriors.design.power_plot import draw_power
 from neuropriors.design.variables import Variable
 from neuropriors.plotting.ranges import MAX_DOTS, joint_range, range_legend
 from neuropriors.plotting.theme import BLACK, RED, footnote
 from neuropriors.theory.verdict import Verdict, predict
 
-PANEL_INCHES = 2.6
+PANEL_INCHES, POWER_INCHES = 2.6, 4.0
 MAX_TICKS = 24
 
 
-def draw_pairs(design: Design, overall: Verdict) -> Figure:
-    """A panel for each pair of variables, with the pair's own verdict."""
-    count = comb(len(design.variables), 2)
+def draw_forecast(found: Forecast) -> Figure:
+    """The pairs of variables and, beside them, any power curves."""
+    count = comb(len(found.design.variables), 2)
     columns = count if count <= 3 else ceil(sqrt(count))
     rows = ceil(count / columns)
-    figure = Figure(figsize=(max(PANEL_INCHES * columns, 3.8), PANEL_INCHES * rows + 1))
+    width, height = max(PANEL_INCHES * columns, 3.8), PANEL_INCHES * rows + 1
+    if found.power is None:
+        figure = Figure(figsize=(width, height))
+        _draw_pairs(figure, found.design, found.verdict, rows, columns)
+        return figure
+    figure = Figure(figsize=(width + POWER_INCHES, height))
+    halves = figure.add_gridspec(1, 2, width_ratios=[width, POWER_INCHES])
+    _draw_pairs(figure.add_subfigure(halves[0]), found.design, found.verdict, rows, columns)
+    draw_power(figure.add_subfigure(halves[1]), found)
+    return figure
+
+
+def _draw_pairs(
+    figure: Figure | SubFigure, design: Design, overall: Verdict, rows: int, columns: int
+) -> None:
+    """A panel for each pair of variables, with the pair's own verdict."""
     pairs = [Design(pair, design.rows) for pair in combinations(design.variables, 2)]
+    count = len(pairs)
     for position, pair in enumerate(pairs, start=1):
         axes = figure.add_subplot(rows, columns, position)
         verdict = (_draw_range if _is_planar(pair) else _draw_conditions)(axes, pair)
@@ -40,7 +58,6 @@ def draw_pairs(design: Design, overall: Verdict) -> Figure:
     if not all(map(_is_planar, pairs)):
         notes.append("A code of several dimensions has no hull or line in the plane.")
     footnote(figure, " ".join(notes))
-    return figure
 
 
 def _is_planar(pair: Design) -> bool:

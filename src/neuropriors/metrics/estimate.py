@@ -76,6 +76,7 @@ def estimate(
     calibration: Calibration,
     signal: float,
     rng: np.random.Generator,
+    draws: int = DRAWS,
 ) -> Estimate:
     """The score of neurons with these `corrected` selectivities, from these `sessions`.
 
@@ -86,12 +87,12 @@ def estimate(
 
     # A Bayesian bootstrap, with one more neuron at the far end of the scale for each limit
     # (Gaffke's bound), since a few neurons that agree say little about those not recorded.
-    sums, weights = np.zeros((2, DRAWS))
+    sums, weights = np.zeros((2, draws))
     for start in range(0, neurons, 200):
         some = corrected[start : start + 200]
-        drawn = rng.standard_exponential((DRAWS, len(some)))
+        drawn = rng.standard_exponential((draws, len(some)))
         sums, weights = sums + drawn @ some, weights + drawn.sum(axis=1)
-    extra = rng.standard_exponential(DRAWS)
+    extra = rng.standard_exponential(draws)
     low, high = (sums + calibration.mean[[0, -1], None] * extra) / (weights + extra)
 
     # The neurons' spread includes their noise, unless they are few and agree by chance.
@@ -100,11 +101,11 @@ def estimate(
     variance = max(noise / neurons - resampled, 0) + noise / calibration.twins
     bias = float(np.abs(calibration.mean - calibration.truth).max())
     variance += (TWIN_ERROR * bias) ** 2
-    errors = rng.normal(size=DRAWS) * np.sqrt(variance + shared_variance)
+    errors = rng.normal(size=draws) * np.sqrt(variance + shared_variance)
     between, spare_sessions = _session_variance(corrected, sessions)
     freedom = max(neurons - 1, 1)
     if (excess := between - resampled - shared_variance) > 0:
-        errors += rng.standard_t(spare_sessions, DRAWS) * np.sqrt(excess)
+        errors += rng.standard_t(spare_sessions, draws) * np.sqrt(excess)
         freedom = min(freedom, spare_sessions * (between / excess) ** 2)
 
     # A mean far past either end of the scale is chance, and no evidence of being nearer that end.

@@ -1,6 +1,6 @@
 """Tuning modularity: a score for noisy recordings, from 0 (evenly mixed) to 1 (modular)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -66,6 +66,7 @@ class TuningModularity:
     score_notes: tuple[str, ...]
     drift: str | None
     estimate: Estimate | None
+    population: Population = field(repr=False)
     _neurons: pd.DataFrame
 
     @property
@@ -179,5 +180,6 @@ def describe(
         score_notes=tuple(score_notes(found.estimate, table[used], names)),
         drift=population.drift.verdict,
         estimate=found.estimate,
+        population=population,
         _neurons=table,
     )

@@ -46,6 +46,7 @@ def measure(
     covariates: Sequence[str] = (),
     interleaved: bool = False,
     bins: int | None = None,
+    versus: Sequence[str] = (),
     out: str | PathLike[str] | None = None,
     seed: int = 0,
 ) -> Measurement:
@@ -94,6 +95,8 @@ def measure(
         The conditions came in random order, whatever the order of the rows, so drift is harmless.
     bins : int, optional
         Cut each numeric or circular variable with more levels into this many equally filled bins.
+    versus : sequence of str, optional
+        A second set of variables for the same conditions, to see which set the neurons align with.
     out : path, optional
         A folder in which to write tables and figures.
     seed : int, default 0
@@ -134,6 +137,7 @@ def measure(
         ignore=names_of(ignore),
         session=names_of(session),
         covariates=names_of(covariates),
+        versus=names_of(versus),
         labels=names,
         align=align,
         bin_width=positive(bin_width, "bin_width"),

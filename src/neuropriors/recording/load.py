@@ -22,6 +22,7 @@ from neuropriors.recording.long import from_long, session_names
 from neuropriors.recording.recording import Recording
 from neuropriors.recording.request import Request, Trials, is_path
 from neuropriors.recording.sources import read_activity, read_spikes
+from neuropriors.recording.versus import read_versus, split_selection
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,14 @@ class Loaded:
     covariates: pd.DataFrame | None  # a row for each of the design's trials
     excluded: dict[str, int]  # neurons left out for their quality or rate, by reason
     notes: list[str]
+    versus: Design | None
 
     def recording(self, window: int = 0) -> Recording:
         """The recording in one window. The first is the whole span."""
         recording = assemble(self.design, self.blocks, self.covariates, window)
-        return recording if window else replace(recording, notes=self.notes)
+        return replace(
+            recording, versus=self.versus, notes=recording.notes if window else self.notes
+        )
 
 
 def load(
@@ -55,10 +59,11 @@ def load(
     files = list(trials) if isinstance(trials, list | tuple) else [trials]
     sources = _sources(files, activity if spikes is None else spikes, request)
     required = [*filter(None, [request.align]), *request.session, *request.covariates]
-    selection = replace(selection, required=required)
+    selection, second = split_selection(replace(selection, required=required), request.versus)
     tables = [read_trials(file, selection) for file in files]
     whole = tables[0] if len(tables) == 1 else stacked(tables, selection.columns)
     design = read_design(whole, selection)
+    versus = None if second is None else read_versus(whole, second, design)
     # A label that names the sessions needs no source.
     sessions = {"session", *map(name_key, request.session[: len(request.session) == 1])}
     by_session = [name for name in request.labels if name_key(name) in sessions]
@@ -98,7 +103,8 @@ def load(
     if excluded:
         notes.append(f"Neurons that were not scored: {counted(excluded)}.")
     notes += [note for block in blocks[:20] if (note := _doubled(block, design))][:1]
-    return Loaded(design, blocks, _covariates(whole.take(design.rows), request), excluded, notes)
+    covariates = _covariates(whole.take(design.rows), request)
+    return Loaded(design, blocks, covariates, excluded, notes, versus)
 
 
 def _sources(files: list[Any], given: Any, request: Request) -> list[list[Any]]:

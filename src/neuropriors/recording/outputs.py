@@ -12,8 +12,9 @@ from neuropriors.recording.time_course import TimeCourse
 
 NEURONS, TRIALS = "neurons.csv", "conditions.csv"
 FIGURES = "modularity.png", "modularity.pdf", "modularity.svg"
+THEORY_FIGURE = "theory.png"
 WINDOWS, TIME_FIGURE = "windows.csv", "windows.png"
-FILES = NEURONS, TRIALS, *FIGURES, WINDOWS, TIME_FIGURE
+FILES = NEURONS, TRIALS, *FIGURES, THEORY_FIGURE, WINDOWS, TIME_FIGURE
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -41,6 +42,7 @@ def write(folder: Path, found: Measurement) -> None:
             table.map(_as_text).rename(columns=_as_text).to_csv(folder / name, index=False)
         for name in FIGURES:
             Measurement.plot(found, folder / name)
+        found.plot_theory(folder / THEORY_FIGURE)
     except OSError as error:
         raise InputError(f"Can't write to {folder}: {error.strerror or error}.") from None
 

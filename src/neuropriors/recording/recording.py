@@ -28,6 +28,7 @@ class Recording:
     labels: pd.DataFrame  # as text, a row a neuron and a column for each label of `by`
     sessions: list[str] | None  # each neuron's, if there are several
     notes: list[str]
+    versus: Design | None = None  # a second set of variables, on the design's trials
 
     @property
     def groups(self) -> list[str] | None:

@@ -28,6 +28,7 @@ class Request:
     ignore: list[str]
     session: list[str]
     covariates: list[str]
+    versus: list[str]
     labels: list[str]  # the names in `by` that each source must supply
     align: str | None
     bin_width: float | None

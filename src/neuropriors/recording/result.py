@@ -8,6 +8,7 @@ import pandas as pd
 
 from neuropriors.metrics.tuning_modularity import TuningModularity
 from neuropriors.recording.recording import Recording
+from neuropriors.recording.theory_check import Weights
 from neuropriors.results import DETAIL, ON_REQUEST, Result
 
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ class Population(Result):
         0, as every draw gives each neuron some weight.
     cinfom, cinfom_shuffled : float
         The paper's CInfoM, and its value by chance.
+    theory : dict
+        The range of `additive_score` that is `expected` of the theory's code, and the `agreement`:
+        "agrees", "disagrees", "underpowered", or None if the design is undecided.
     """
 
     score: float | None
@@ -58,6 +62,7 @@ class Population(Result):
     bootstrap_draws_skipped: int
     cinfom: float
     cinfom_shuffled: float
+    theory: dict[str, Any]
     tuning: TuningModularity = field(metadata=DETAIL)
 
     def to_frame(self) -> pd.DataFrame:
@@ -66,7 +71,10 @@ class Population(Result):
         scores = {"score": self.score, "low": low, "high": high, **self.reference}
         scores["additive_score"] = self.additive_score
         return pd.DataFrame([scores], dtype=float).assign(
-            neurons_used=self.neurons_used, neurons_total=self.neurons_total, **self.kinds
+            neurons_used=self.neurons_used,
+            neurons_total=self.neurons_total,
+            **self.kinds,
+            agreement=self.theory["agreement"],
         )
 
     def __repr__(self) -> str:
@@ -91,6 +99,9 @@ class Measurement(Population):
         whether unequal `signal_could_explain` the difference.
     prediction : dict
         The `verdict` and `summary` of `neuropriors.predict` for this design.
+    alignment : dict or None
+        With `versus`, the set of variables that the neurons are `aligned_with`, and for each set
+        its alignment and what the theory predicts.
     rows_used, rows_dropped, conditions, trials_per_condition, variables, notes
         How the table was read.
     neurons_excluded : dict or None
@@ -117,8 +128,10 @@ class Measurement(Population):
     variables: dict[str, dict[str, Any]]
     notes: list[str]
     prediction: dict[str, str | None]
+    alignment: dict[str, Any] | None = field(default=None, metadata=ON_REQUEST)
     neurons_excluded: dict[str, int] | None = field(default=None, metadata=ON_REQUEST)
     recording: Recording = field(metadata=DETAIL)
+    weights: Weights | None = field(metadata=DETAIL)
     sources: pd.DataFrame = field(metadata=DETAIL)  # each trial's levels, after binning
     trial_counts: pd.Series = field(metadata=DETAIL)  # indexed by each condition's levels
 
@@ -150,3 +163,10 @@ class Measurement(Population):
         from neuropriors.recording.plot import draw_measurement
 
         return user_figure(lambda: draw_measurement(self), path)
+
+    def plot_theory(self, path: str | PathLike[str] | None = None) -> "Figure":
+        """Draw the scores against the theory's range, and the weights over its directions."""
+        from neuropriors.plotting.theme import user_figure
+        from neuropriors.recording.theory_plot import draw_theory
+
+        return user_figure(lambda: draw_theory(self), path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.design.conditions import Design
 from neuropriors.design.forecast import forecast
+from neuropriors.design.hypothesis import Hypothesis
 from neuropriors.design.variables import Variable
 from neuropriors.errors import InputError
 from neuropriors.metrics.comparison import Comparison, compare_groups
@@ -18,8 +20,10 @@ from neuropriors.metrics.groups import score_groups
 from neuropriors.metrics.population import read_population
 from neuropriors.metrics.recorded_cinfom import recorded_cinfom
 from neuropriors.metrics.tuning_modularity import USED, TuningModularity
+from neuropriors.recording.alignment import align
 from neuropriors.recording.recording import Recording
 from neuropriors.recording.result import Measurement, Population
+from neuropriors.recording.theory_check import check_theory
 
 MAX_GROUPS = 100
 
@@ -40,12 +44,17 @@ def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) 
     )
     tuning, of_group = score_groups(population, members, seed, progress=True)
     terms = recorded_cinfom(activity, sources, progress=True, seed=seed)
+    prediction, hypothesis = _prediction(design)
+    check = partial(check_theory, hypothesis, condition=recording.condition, seed=seed)
     groups = {
-        label: Population(**_scores(of_group[label], *terms.scores(own)))
+        label: Population(
+            **_scores(of_group[label], *terms.scores(own)), theory=check(of_group[label]).keys
+        )
         for label, own in members.items()
     }
     comparisons = compare_groups({label: each.estimate for label, each in of_group.items()})
     doubts = [*_doubts(tuning, of_group, trials), *_unequal_signal(comparisons)]
+    checked = check(tuning)
     return Measurement(
         **_scores(tuning, *terms.scores()),
         groups=groups,
@@ -59,7 +68,12 @@ def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) 
             for variable, levels in zip(design.variables, trials.index.levshape, strict=True)
         },
         notes=[*design.notes, *recording.notes, *doubts],
-        prediction=_prediction(design),
+        prediction=prediction,
+        theory=checked.keys,
+        weights=checked.weights,
+        alignment=None
+        if recording.versus is None
+        else align(design, recording.versus, tuning, recording.condition),
         recording=recording,
         sources=sources,
         trial_counts=trials,
@@ -100,13 +114,13 @@ def _scores(tuning: TuningModularity, cinfom: float, cinfom_shuffled: float) -> 
     }
 
 
-def _prediction(design: Design) -> dict[str, str | None]:
+def _prediction(design: Design) -> tuple[dict[str, str | None], Hypothesis | None]:
     """What `predict` says. A design past the theory's limits can still be measured."""
     try:
         found = forecast(design)
     except InputError as error:
-        return {"verdict": None, "summary": f"None. {error}"}
-    return {"verdict": found.verdict, "summary": found.summary}
+        return {"verdict": None, "summary": f"None. {error}"}, None
+    return {"verdict": found.verdict, "summary": found.summary}, found.hypothesis
 
 
 def _extremes(counts: pd.Series) -> tuple[int, int]:

@@ -32,6 +32,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="cut each numeric or circular variable with more levels into N equally filled bins",
     )
+    parser.add_argument(
+        "--versus",
+        **SEVERAL,
+        metavar="COLUMN",
+        help="a second set of variables for the same conditions: which do the neurons align with?",
+    )
     parser.add_argument("--seed", type=int, default=0, help="of the shuffles and simulations")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="write tables and figures")

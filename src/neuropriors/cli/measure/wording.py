@@ -21,7 +21,9 @@ def report(found: Measurement) -> str:
         f"The paper's CInfoM is {found.cinfom:.2f}, and {found.cinfom_shuffled:.2f} with shuffled "
         "labels. Noise moves it, so don't read it alone.",
         f"Prediction for this design. {found.prediction['summary']}",
+        found.theory["summary"],
         "",
+        *([*_alignment(found.alignment), ""] if found.alignment else []),
         *([_groups(found), ""] if found.groups else []),
         *([*_comparisons(found.comparisons), ""] if found.comparisons else []),
         *_neurons(found.tuning.to_frame()),
@@ -71,10 +73,27 @@ def _groups(found: Measurement) -> str:
             "used": f"{each.neurons_used:,} of {each.neurons_total:,}",
             "CInfoM": _number(each.cinfom),
             "shuffled": _number(each.cinfom_shuffled),
+            "theory": each.theory["agreement"] or "none",
         }
         for label, each in found.ranked_groups()
     ]
     return pd.DataFrame(rows).to_string(index=False)
+
+
+def _alignment(alignment: dict[str, Any]) -> list[str]:
+    lines = [f"{alignment['summary']} An alignment of 1 is a variable a neuron, and 0 is chance."]
+    for each in alignment["variables"], alignment["versus"]:
+        names = ", ".join(each["names"])
+        lines += [
+            f"  {names}: {_number(each['alignment'])} ({_span(each['interval'])})",
+            f"    For these the theory says {each['verdict']}, saving {each['energy_saving']:.1%}.",
+        ]
+        if expected := each["expected"]:
+            first, second = map(_number, expected.values())
+            lines[-1] += (
+                f" Its code would align {first} with the first set and {second} with the second."
+            )
+    return lines
 
 
 def _comparisons(comparisons: list[dict[str, Any]]) -> list[str]:

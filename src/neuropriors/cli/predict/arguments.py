@@ -25,5 +25,30 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--plot",
         type=Path,
         metavar="FILE",
-        help="draw each pair of variables' joint range in a .png, .pdf or .svg file",
+        help="draw each pair of variables' joint range in a .png, .pdf or .svg file, "
+        "and with --power, the power curves",
     )
+    power = parser.add_argument_group("how large an experiment must be to test the theory")
+    power.add_argument(
+        "--power",
+        action="store_true",
+        help="simulate the chance of telling the predicted code from the alternative",
+    )
+    for flag, text in [
+        ("--power-neurons", "the numbers of recorded neurons to try (default: 10 30 50 100 200)"),
+        ("--power-trials", "the numbers of trials a condition to try (default: 5 10 20 30)"),
+    ]:
+        power.add_argument(flag, type=int, nargs="+", metavar="N", help=text)
+    for flag, metavar, text in [
+        ("--baseline", "SPIKES", "a neuron's mean count in its worst condition (default: 2)"),
+        ("--modulation", "SPIKES", "how many more it has in its best (default: 2)"),
+        ("--tuned", "SHARE", "the share of recorded neurons that are tuned (default: 1)"),
+    ]:
+        power.add_argument(flag, type=float, metavar=metavar, help=text)
+    power.add_argument(
+        "--pilot",
+        type=Path,
+        metavar="FOLDER",
+        help="take the signal from a pilot recording: the folder that measure --out wrote for it",
+    )
+    power.add_argument("--seed", type=int, default=0, help="seeds the simulations (default: 0)")

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from neuropriors.cli.terminal import worded
 from neuropriors.design.conditions import Design
 from neuropriors.design.forecast import Forecast
+from neuropriors.design.power import ENOUGH_POWER
 
 MANY_LEVELS = 50
 ASSUMPTIONS = (
@@ -34,6 +37,8 @@ def report(forecast: Forecast) -> str:
         lines += ["", _additions(forecast)]
     if forecast.removals is not None:
         lines += ["", _removals(forecast)]
+    if forecast.power is not None and forecast.power_assumptions is not None:
+        lines += ["", _power(forecast.power, **forecast.power_assumptions)]
     return "\n".join(lines)
 
 
@@ -72,6 +77,32 @@ def _removals(forecast: Forecast) -> str:
             *(f"  {_condition(design, enumerate(design.cells[row]))}" for row in forecast.removed),
             f"Mixing then saves {_percent(forecast.removals_energy_saving)} of the energy. "
             + _minimality(bool(forecast.removals_exhaustive)),
+        ]
+    )
+
+
+def _power(power: list[dict[str, float]], signal: str, alternative: str) -> str:
+    """The table of power, what it assumes, and the smallest experiments that have enough."""
+    sizes = pd.DataFrame(power)
+    table = sizes.pivot_table("power", index="neurons", columns="trials")
+    compared = (
+        "a modular one"
+        if alternative == "modular"
+        else "one that is randomly mixed, since its own is modular or nearly so"
+    )
+    enough = sizes[sizes["power"] >= ENOUGH_POWER].groupby("neurons")["trials"].min()
+    enough = enough[enough < enough.cummin().shift(fill_value=enough.max() + 1)]
+    options = ", or ".join(
+        f"{neurons:,} neurons with {n:,} trials" for neurons, n in enough.items()
+    )
+    return "\n".join(
+        [
+            f"The chance of telling this design's predicted code from {compared}:",
+            table.rename_axis(columns="trials a condition").to_string(float_format="{:.2f}".format),
+            f"It reaches {ENOUGH_POWER} at {options}."
+            if options
+            else f"It stays below {ENOUGH_POWER}. Try more --power-neurons or --power-trials.",
+            f"This assumes {signal}.",
         ]
     )
 

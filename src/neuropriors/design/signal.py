@@ -1,0 +1,118 @@
+"""How strongly the neurons of a planned experiment are tuned: by assumption, or as in a pilot."""
+
+from dataclasses import dataclass
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array
+from neuropriors.errors import InputError
+from neuropriors.io.formats import as_table
+from neuropriors.metrics.tuning_modularity import USED
+
+BASELINE, MODULATION, TUNED = 2.0, 2.0, 1.0
+MAX_SPIKES = 10_000
+# Noise-free neurons are given this ratio of tuning to noise.
+GREATEST_SIGNAL = 1e4
+
+
+@dataclass(frozen=True)
+class Poisson:
+    """Neurons whose mean count runs from `baseline` to `baseline + modulation`, if `tuned`."""
+
+    baseline: float
+    modulation: float
+    tuned: float  # their share
+
+    def responses(
+        self, tuning: Array, counts: Array, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        """The mean and the variance of a trial, for curves of this shape (conditions x neurons)."""
+        depth = self.modulation * (rng.random(tuning.shape[1]) < self.tuned)
+        rates = self.baseline + depth * (tuning - tuning.min(axis=0)) / np.ptp(tuning, axis=0)
+        return rates, rates
+
+    def describe(self) -> str:
+        """The assumption, in words."""
+        return (
+            f"Poisson neurons, {self.tuned:.0%} of them tuned, whose mean count runs from "
+            f"{self.baseline:g} to {self.baseline + self.modulation:g} spikes a trial"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    """Neurons with the signal of a pilot recording's."""
+
+    signals: Array  # the variance of each neuron's tuning over that of its noise
+    used: int
+
+    def responses(
+        self, tuning: Array, counts: Array, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        """The mean and the variance of a trial, for curves of this shape (conditions x neurons)."""
+        signals = rng.choice(self.signals, tuning.shape[1])
+        return tuning * np.sqrt(signals / (counts @ tuning**2 / counts.sum())), np.ones(1)
+
+    def describe(self) -> str:
+        """The assumption, in words."""
+        return (
+            f"neurons with the signal and noise of the pilot's {len(self.signals):,}, of which "
+            f"{self.used:,} were detectably tuned"
+        )
+
+
+Signal = Poisson | Pilot
+
+
+def choose_signal(
+    pilot: Any, baseline: float | None, modulation: float | None, tuned: float | None
+) -> Signal:
+    """The signal that these arguments of `predict` describe."""
+    if pilot is None:
+        return Poisson(
+            _number("baseline", baseline, BASELINE, MAX_SPIKES),
+            _number("modulation", modulation, MODULATION, MAX_SPIKES),
+            _number("tuned", tuned, TUNED, 1),
+        )
+    if (baseline, modulation, tuned) != (None, None, None):
+        raise InputError("`pilot` sets the signal, so leave out `baseline`, `modulation`, `tuned`.")
+    status, signals = _pilot_neurons(pilot)
+    if not (used := int((status == USED).sum())):
+        raise InputError(
+            f"None of the pilot's {len(status):,} neurons is detectably tuned, so it says nothing "
+            "of the signal. Record a larger pilot, or assume a signal with `baseline` and "
+            "`modulation`."
+        )
+    return Pilot(np.sort(np.clip(np.nan_to_num(signals), 0, GREATEST_SIGNAL)), used)
+
+
+def _pilot_neurons(pilot: Any) -> tuple[Array, Array]:
+    """Each neuron's status and signal, from a result of `measure` or the files that it wrote."""
+    if hasattr(pilot, "neuron_table"):
+        pilot = pilot.neuron_table()
+    elif isinstance(pilot, str | PathLike) and Path(pilot).is_dir():
+        pilot = Path(pilot) / "neurons.csv"
+    advice = (
+        "`pilot` needs what `measure` found in the pilot recording: the folder that it wrote with "
+        "`out`, or its neurons.csv."
+    )
+    if not isinstance(pilot, str | PathLike | pd.DataFrame):
+        raise InputError(advice)
+    try:
+        table = as_table(pilot, ["status", "signal"])
+        return table.text("status").to_numpy(), table.parse([table.find("signal")])[0][:, 0]
+    except InputError as error:
+        raise InputError(f"{advice} {error}") from None
+
+
+def _number(name: str, given: float | None, default: float, most: float) -> float:
+    if given is None:
+        return default
+    if not (isinstance(given, Real) and 0 < given <= most):
+        raise InputError(f"`{name}` needs a number above 0 and up to {most:,}, and has {given!r}.")
+    return float(given)
