@@ -95,11 +95,14 @@ def test_a_whole_run_can_be_published(results, tmp_path):
     assert found.our_value.to_dict() == claims.our_value.to_dict()
     controlled = [test.id for _, test in CLAIMS if isinstance(test.claim.control, Control)]
     assert list(controls.index) == controlled
-    assert (controls.our_value != found.our_value[controls.index]).all()
+    # At this size a claim may be unmeasured, or all its scores 0, and then no control can move it.
+    measured = found.our_value[controls.index].str.contains("[1-9]")
+    assert (controls.our_value != found.our_value[controls.index])[measured].all()
 
-    entry = {"verdict": "untested", "cause": "undecided", "why": "It is a test."}
+    causes = found.verdict.map(lambda verdict: None if verdict == "holds" else "undecided")
+    entries = found[["verdict"]].assign(cause=causes, why="It is a test.").to_dict("index")
     explanations = tmp_path / "explanations.yaml"
-    explanations.write_text(yaml.safe_dump(dict.fromkeys(found.index, entry)))
+    explanations.write_text(yaml.safe_dump(entries))
     page = render(tmp_path, explanations)
     assert page.count("It is a test.") == len(CLAIMS) and "pending" not in page.lower()
     assert page.count("<img") == len(publish.SHOWN)
