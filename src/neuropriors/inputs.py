@@ -1,12 +1,19 @@
 """Arrays as Python users hold them: masked, sparse, boolean, in a data frame or in a tensor."""
 
 from itertools import combinations
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
+
+
+def check_seed(seed: int) -> None:
+    """Stop, before any work, at a seed that NumPy would refuse."""
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"`seed` needs a whole number, 0 or more, and has {seed!r}.")
 
 
 def as_array(values: Any, name: str) -> Array:

@@ -62,6 +62,7 @@ def test_a_pilot_with_no_tuned_neurons_is_refused():
         ({"neurons": [10**6]}, "2 to 2,000"),
         ({"repeats": [1]}, "2 to 1,000"),
         ({"repeats": [2.5]}, "whole numbers"),
+        ({"seed": -1}, "0 or more"),
         ({"tuned": 50}, "up to 1,"),
         ({"modulation": float("nan")}, "above 0"),
         ({"pilot": GRID}, "what `measure` found"),

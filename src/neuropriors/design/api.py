@@ -12,6 +12,7 @@ from neuropriors.design.power import Grid, with_power
 from neuropriors.design.selection import Selection, Where, read_design, read_trials
 from neuropriors.design.signal import choose_signal
 from neuropriors.errors import InputError
+from neuropriors.inputs import check_seed
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 
@@ -86,6 +87,7 @@ def predict(
     >>> found.verdict, found.suggestions
     ('mixed', [{'reward': 2, 'delay': 0}])
     """
+    check_seed(seed)
     if plot is not None:
         _check_plot(Path(plot))
     if towards not in ("modular", "mixed"):

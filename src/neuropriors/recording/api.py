@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from neuropriors.design.selection import Selection, Where, names_of
 from neuropriors.errors import InputError
+from neuropriors.inputs import check_seed
 from neuropriors.io.array_files import split_key
 from neuropriors.recording import outputs
 from neuropriors.recording.load import load
@@ -117,6 +118,7 @@ def measure(
     >>> round(found.score, 1), found.neurons_used
     (1.0, 20)
     """
+    check_seed(seed)
     if sum(layout is not None for layout in (activity, spikes, long, neurons)) > 1:
         raise InputError("Give only one of `activity`, `spikes`, `long` and `neurons`.")
     if step is not None and window is None:
