@@ -50,8 +50,8 @@ five-and-three:
   verdict: fails
   cause: not replicated
   why: >-
-    The order is the paper's, with half-plane codes mixing first, but both thresholds differ. We
-    tried every staircase cut, and two readings of the half-plane condition.
+    The order is the paper's, with half-plane codes mixing first, and one reading of a half-plane
+    code gives its three. No staircase cut gives its five for linear codes.
 
 theorem:
   verdict: holds
@@ -73,31 +73,44 @@ difference-scheme:
 corner-vs-diagonal:
   verdict: holds
   why: >-
-    Narrowly. Our networks also mix without the diagonal, where the authors' stay modular, and the
-    conditional score shows no gap.
+    Clearly with minibatches, whose curves follow the authors'. With the full batch it holds
+    narrowly: those networks also mix without the diagonal, and the conditional score shows no
+    clear gap.
 corner-vs-correlated:
-  verdict: holds
-  why: The gap is wide with the paper's score and with the conditional one.
-what-where-constraints:
-  verdict: fails
-  cause: threshold
+  verdict: inconclusive
+  cause: setting
   why: >-
-    Five of the six parts hold. Without the constraints the two-output network's neurons point in
-    arbitrary directions, as the paper says, but arbitrary directions in a plane score 2/π on
-    average, which is above our limit. A better test would compare with that chance level.
+    Under both recipes the gap is clear, with either score, and has the paper's sign. A single
+    minibatch run ends with one stimulus just past rounding to the wrong level, and one unsolved
+    run leaves a reading undecided. Nothing here counts against the paper.
+diagonal-modular:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    It holds with minibatches at the cost that we infer from the authors' saved networks, and our
+    curve then follows theirs. With the full batch our networks find a mixed code of slightly less
+    energy, so the objective alone does not keep them modular.
+one-corner-point:
+  verdict: holds
+  why: Under both recipes one missing cell hardly moves the score, and a deep cut lowers it.
+what-where-constraints:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    Five of the six parts hold. Without the constraints, the two-output network scores a little
+    above its randomly rotated neurons, and the interval just reaches the limit.
 half-planes:
   verdict: holds
-  why: The trained neurons have the tuning that App. D derives.
+  why: >-
+    The trained neurons have the tuning that App. D derives. With minibatches just four stay
+    active, as in the authors' saved networks.
+mixed-relus:
+  verdict: holds
+  why: After the deepest cut, neurons are close to the bias-free ReLU of their own linear component.
 
 autoencoder-corner:
   verdict: holds
   why: The corner's curve follows the authors'. Local minima, which we keep, make both of ours rougher.
-autoencoder-halves:
-  verdict: holds
-  why: >-
-    Only as the test is written, and the statement itself is not replicated. Most latents are
-    straight lines over a whole source, which the test counts as ReLUs. With the kink held to the
-    middle of the range, it fails.
 autoencoder-constraints:
   verdict: inconclusive
   cause: undecided
@@ -117,9 +130,8 @@ linear-frequency:
   verdict: inconclusive
   cause: undecided
   why: >-
-    The order is the paper's, by a wide margin. One harmonic network ends just above the limit on
-    error that we had fixed, and other starts end at the same loss. So our limit is probably too
-    strict for this objective, but we did not move it after seeing the result.
+    The order is the paper's, by a wide margin. One harmonic network ends just above our limit on
+    error, which is probably too strict for this objective. We did not move it after seeing the result.
 relu-frequency:
   verdict: holds
   why: Harmonics mix, and the other pairs stay largely apart.
@@ -132,15 +144,15 @@ xie-with:
   verdict: holds
   why: With independent ranges the best code keeps the two memories orthogonal.
 xie-without:
-  verdict: fails
+  verdict: inconclusive
   cause: setting
   why: >-
-    The effect has the paper's sign in both codes, but at the least energy it is small. The one-hot
-    code stays under our threshold, and the monkeys' code barely clears it. Networks that are stopped
-    before they converge align about as much as the authors', under either sampling.
+    It holds at the authors' effective weight cost and above. The monkeys' code aligns under every
+    reading, though less than in the authors' saved network. At the smallest costs the one-hot code
+    stays orthogonal.
 xie-circle:
   verdict: holds
-  why: At the authors' weight cost. One larger cost aligns it slightly.
+  why: At the authors' effective weight cost. One larger cost aligns it slightly.
 first-larger:
   verdict: holds
   why: By more than in the monkeys. The ratio falls as the weight cost rises.
@@ -148,28 +160,34 @@ xie-mixed:
   verdict: inconclusive
   cause: setting
   why: >-
-    Converged networks have a sizeable share of such neurons at one weight cost alone, and as large
-    a share there with replacement. Networks that are stopped early have many.
+    It holds at the authors' effective weight cost and at every other but the largest, where our
+    networks' neurons mix under either sampling. Correlated sequences give some cross-tuning too.
 xie-recordings:
   verdict: untested
   cause: untested
   why: The recordings are not ours to ship. [recordings.md](recordings.md) says how to add them.
 memory-correlation:
-  verdict: inconclusive
-  cause: undecided
+  verdict: holds
   why: >-
-    Correlated memories do align less in both tasks, but the test gives no verdict unless
-    `xie-without` holds.
+    Correlated sequences barely align. Correlated colours align less than those without replacement,
+    and not at all if the cue biases are left out.
 
 cued-with:
   verdict: holds
   why: With and without the cue biases of Eq. 125.
 cued-without:
-  verdict: holds
-  why: With the cue biases of Eq. 125, though, merely correlated colours align too.
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    It holds without cue biases, as the authors ran it. With the biases of Eq. 125, merely correlated
+    colours align too.
 cued-equal:
   verdict: holds
-  why: The task treats the two colours alike, and so does the best network.
+  why: The task treats the two colours alike, so neither can be favoured.
+
+time-and-image:
+  verdict: holds
+  why: The network hands each image from one group of neurons to the next.
 
 objects-modular:
   verdict: holds
@@ -177,112 +195,56 @@ objects-modular:
 objects-hidden:
   verdict: holds
   why: The false tuning is weak, but the score ignores strength.
-time-and-image:
+
+reward-scattered:
   verdict: holds
-  why: The network hands each image from one group of neurons to the next.
+  why: >-
+    While any room has a scattered reward, every pair of position and displacement occurs, and each
+    neuron follows one of the two.
+reward-fixed:
+  verdict: holds
+  why: >-
+    A group of evenly mixed neurons appears, as in the theory's exact optimum. The conditional score
+    is the evidence, since the authors' score falls here even for a perfectly modular code.
 
 four-genes:
   verdict: holds
   why: At most widths of the genes, provided that an "and" rule excludes the genes it does not name.
+
 spatial-weights:
   verdict: holds
-  why: It could hardly fail, since S-GEM's weights are sums of Gaussians.
+  why: S-GEM's weights are sums of Gaussians, before any training.
+
+mlp-transfer:
+  verdict: holds
+  why: >-
+    At the public scripts' learning rate, more than nine in ten of our MLP's hidden units are dead.
+    Scored by its best check, as those scripts score, it is at about the mark on MNIST.
+sgem-beats-tuned-mlp:
+  verdict: fails
+  cause: setting
+  why: >-
+    The supplement makes no such comparison, and does not state the MLP's learning rate. In our runs
+    the public scripts' rate kills most ReLUs. Validation picks a lower one, with which most units
+    live and the MLP transfers better than either S-GEM.
 
 parameter-counts:
   verdict: holds
   why: Two counts are exact. GEM's is short by one number a gene, which the authors' layer leaves unused.
 equal-denoising:
   verdict: fails
-  cause: not replicated
+  cause: threshold
   why: >-
-    All three restore digits, but the encoded ones less well, and other rates and widths did not
-    help. A genome passes only as many numbers about an image as it has genes. GEM catches up once
-    it has more parameters than the direct network.
+    The supplement says only "competitive", and "equally" is ours. All three restore digits, the
+    encoded ones less well: a genome passes only as many numbers about an image as it has genes.
 local-filters:
   verdict: holds
   why: S-GEM's Gaussians are fixed, so its filters are smooth before any training.
-
-q-rises-falls:
-  verdict: inconclusive
-  cause: setting
-  why: >-
-    The supplement does not say how its graph treats negative weights. On absolute weights, which we
-    chose beforehand, Q rises and stays up, also at a tenth of the learning rate. The fall's interval
-    ends at our threshold, so on another CPU the test can fail outright. On positive weights alone Q
-    rises and falls much as described, so that may well be the authors' graph.
-q-accuracy:
-  verdict: inconclusive
-  cause: setting
-  why: >-
-    The encoded networks do peak at a lower accuracy. On absolute weights the direct network has no
-    real peak; on positive weights alone it peaks where the supplement says.
-gem-q:
-  verdict: holds
-  why: Fewer genes give a higher Q from the first batch, on either graph.
-gem-q-relaxes:
-  verdict: fails
-  cause: not replicated
-  why: >-
-    With many genes Q hardly rises, and it moves most with few, on either graph. The supplement gives
-    neither its initial weights nor its learning rate here. A lower rate changes little. Smaller
-    initial genes bring a rise with many genes, but do not flatten Q with few.
-sgem-q:
-  verdict: holds
-  why: For every gene count and snapshot, on either graph.
-within-distance:
-  verdict: fails
-  cause: not replicated
-  why: >-
-    The direct network does overshoot early, but its activity then keeps growing, and the distance
-    with it; a lower learning rate damps that growth. At either rate, GEM with many genes ends at
-    about its highest. The clearest lasting overshoot is the largest S-GEM's, which the supplement
-    has level off. These distances follow the scale of the activity, and so depend on our initial
-    weights.
-between-distance:
-  verdict: inconclusive
-  cause: undecided
-  why: The largest S-GEM overshoots clearly. With ten genes the seeds differ too much to say.
 
 gem-pca:
   verdict: fails
   cause: not replicated
   why: >-
     Like PCA, a one-layer GEM projects an image on as many directions as it has genes, and the
-    supplement may mean no more. The directions are not the principal ones, even without their random
-    starting values: a classifier's loss rewards telling classes apart, not keeping variance. Weight
-    decay moves them towards the principal ones, at a cost in accuracy.
-
-mlp-transfer:
-  verdict: holds
-  why: >-
-    At the authors' learning rate, more than nine in ten of its hidden units are dead. Scored by its
-    best check, as the authors score, it is at about the mark on MNIST.
-sgem-transfer:
-  verdict: fails
-  cause: setting
-  why: >-
-    The supplement does not give the number of genes. With the thirty that we chose, the new dense
-    readout is near the stated range and the evolving one is below it. With a hundred, and the
-    authors' scoring by the best check, both reach it.
-sgem-beats-mlp:
-  verdict: holds
-  why: Under the authors' protocol. The order reverses once the MLP's learning rate is tuned.
-sgem-beats-tuned-mlp:
-  verdict: fails
-  cause: setting
-  why: >-
-    This is our reading of the supplement's point, not a comparison that it makes. It does not state
-    the MLP's learning rate, and the one in the authors' scripts kills most of its ReLUs. Validation
-    picks a lower rate, with which most units live and the MLP transfers better than either S-GEM.
-untrained-sgem:
-  verdict: inconclusive
-  cause: undecided
-  why: >-
-    The order holds on Fashion-MNIST. On MNIST an untrained S-GEM does as well as one trained on
-    clothes, so there the Gaussians do the work, and the first task adds nothing that we can measure.
-direct-training:
-  verdict: fails
-  cause: setting
-  why: >-
-    The MLP passes both marks. S-GEM's final network falls a little short, and its mean passes them
-    when scored as the authors' scripts score it, by the best of many small checks.
+    supplement may mean no more. Our directions are not the principal ones, even without their random
+    starting values: a classifier's loss rewards telling classes apart, not keeping variance.

@@ -17,7 +17,8 @@ STANDINGS = ["holds", "fails", "depends", "inconclusive", "untested"]
 
 
 def render(folder: Path, explanations: Path = EXPLANATIONS) -> str:
-    claims = explained(current(recorded(folder / "claims.tsv")), explanations)
+    found = recorded(folder / "claims.tsv")
+    claims = explained(current(found), explanations)
     every = CLAIMS.assign(standing=standing(claims).reindex(CLAIMS.index, fill_value="pending"))
     environment = Environment(
         loader=FileSystemLoader(HERE), undefined=StrictUndefined, trim_blocks=True
@@ -27,6 +28,7 @@ def render(folder: Path, explanations: Path = EXPLANATIONS) -> str:
     return environment.get_template("results.md.jinja").render(
         claims=claims.assign(standing=standing(claims)),
         every=every,
+        outdated=found.drop(claims.index),
         tally=tally(every),
         papers=catalogue.PAPERS,
         readings=recorded(folder / "readings.tsv"),

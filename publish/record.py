@@ -24,7 +24,10 @@ CLAIMS = pd.DataFrame(
     for test in claims_of(name)
 ).set_index("id")
 PANELS = {panel.id: panel for name in EXPERIMENTS for panel in catalogue.manifest(name).panels}
-SHOWN = [PANELS[i] for i in ("fig2b", "fig2c", "fig3d", "fig3f", "x6", "s2d", "s4e", "s6a", "s7a")]
+SHOWN = [
+    PANELS[name]
+    for name in ("fig2b", "fig2c", "fig3d", "fig3f", "x12b", "x6", "s2d", "s4e", "s6a", "s7a")
+]
 
 Row = dict[str, str]
 

@@ -83,9 +83,9 @@ def test_a_claim_that_holds_by_a_statistical_test_has_a_control_that_fails_or_sa
     held = current(found).query("verdict == 'holds'")
     claims = CLAIMS.loc[held.index[held.our_value.str.contains("[", regex=False)]]
     for claim in claims.query("kind == 'paper'").itertuples():
-        assert isinstance(claim.control, str) or controls.verdict[claim.Index] == "fails", (
-            claim.Index
-        )
+        assert claim.control, claim.Index
+    # A control that is not yet recorded shows as pending.
+    assert set(controls.verdict[controls.index.isin(claims.index)]) == {"fails"}
 
 
 def test_expected_costs_are_renewed_for_the_jobs_that_ran(tmp_path):
