@@ -73,6 +73,7 @@ def test_the_errors_are_those_of_repeated_experiments():
         (25, 3, 72, 0.2, "agrees"),
         (2, 2, 96, 0.2, "disagrees"),  # too few mixed
         (20, 20, 60, 0.2, "disagrees"),  # mixed at random
+        (33, 11, 56, 0.2, "disagrees"),  # the same in a band, where most of the contrary are missed
         (2, 2, 96, 0.03, "underpowered"),
         (2, 0, 6, 0.2, "underpowered"),
         (0, 0, 30, 0, "underpowered"),

@@ -31,7 +31,7 @@ def pilot(modulation):
 
 
 def test_power_rises_with_neurons_trials_signal_and_the_share_that_is_tuned():
-    neither, more_trials, more_neurons, both = power(neurons=[15, 100], repeats=[7, 30])
+    neither, more_trials, more_neurons, both = power(neurons=[15, 100], repeats=[9, 30])
     assert neither + 0.2 < min(more_trials, more_neurons)
     assert both > 0.9
     assert max(power(modulation=1) + power(tuned=0.3)) + 0.2 < power()[0]

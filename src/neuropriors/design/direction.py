@@ -21,8 +21,9 @@ FALSELY_MIXED = 0.05
 TO_REFUTE, TO_SUPPORT = 0.01, 0.05
 # A weight below this share of a neuron's largest, or 11 degrees, is too slight to count.
 SLIGHT = 0.2
-# The signs contradict the theory if more than this share of the mixed neurons have others.
-MOST_CONTRARY = 1 / 3
+# Up to this share of the clearly mixed neurons may have other signs. It is small because, where
+# variables are correlated, a neuron that adds them is the hardest to tell from a pure one.
+MOST_CONTRARY = 0.1
 # Real neurons are less linear than simulated ones, so this part of the expected mixing is enough.
 ENOUGH_MIXED = 0.75
 
@@ -107,9 +108,9 @@ def judge_signs(kinds: Array, expected_share: float) -> Agreement:
     predicted, contrary, neurons = int((kinds > 0).sum()), int((kinds < 0).sum()), len(kinds)
     if bdtr(predicted, neurons, ENOUGH_MIXED * expected_share) < TO_REFUTE:
         return "disagrees"
-    if contrary > MOST_CONTRARY * (predicted + contrary):
-        is_refuted = _at_least(contrary, neurons, FALSELY_MIXED) < TO_REFUTE
-        return "disagrees" if is_refuted else "underpowered"
+    if_pure = _at_least(contrary, neurons - predicted, FALSELY_MIXED)
+    if contrary > MOST_CONTRARY * (predicted + contrary) and if_pure < TO_SUPPORT:
+        return "disagrees" if if_pure < TO_REFUTE else "underpowered"
     # Neither modular neurons nor mixed ones with random signs should give as many.
     by_chance = (
         _at_least(predicted, neurons, FALSELY_MIXED),

@@ -14,6 +14,7 @@ from neuropriors.metrics.anova import Anova
 # For each simulated population: enough twins that about this many are used, within these limits.
 USED_TWINS, MOST_TWINS, MOST_VALUES = 500, 4000, 100_000
 FEWEST_USED_TWINS = 50
+NEARLY_ALL = 0.95  # if this share of the neurons is used, it hardly matters which are the weaker
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,30 @@ def expect(
         mixed_share = is_predicted.mean(axis=0, where=pool.is_tuned.reshape(twins, -1))[
             theory
         ].min()
+    of_theory = hypothesis.exact_scores + scores[theory]
+    if hypothesis.alternative == "modular" and used_share < NEARLY_ALL:
+        of_theory += _at_equal_depth(hypothesis, anova, sources, rng.choice(squares, twins), rng)
     return Expectation(
-        _range(hypothesis.exact_scores + scores[theory]),
+        _range(of_theory),
         _range([hypothesis.alternative_score, *scores[theory.stop :]]),
         float(mixed_share),
     )
+
+
+def _at_equal_depth(
+    hypothesis: Hypothesis, anova: Anova, sources: Array, squares: Array, rng: np.random.Generator
+) -> list[float]:
+    """The lower-scoring way of sharing, if every direction spans the same range of firing.
+
+    The mixed neurons can then be the stronger, and be detected more often.
+    """
+    shares = hypothesis.shares(SHARINGS[np.argmin(hypothesis.exact_scores)])
+    curves = sources @ hypothesis.directions.T
+    curves /= np.maximum(np.ptp(curves, axis=0), 1e-12)
+    gains = np.sqrt(squares / (shares @ (anova.trials @ curves**2)))
+    pool = simulate(anova, curves[:, spread_over(shares, len(gains), rng)] * gains, 1.0, rng)
+    used = pool.corrected[~np.isnan(pool.corrected)]
+    return [pool.calibration.score(used.mean())] if len(used) >= FEWEST_USED_TWINS else []
 
 
 def _range(scores: list[float]) -> Range:
