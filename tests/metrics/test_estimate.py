@@ -37,6 +37,14 @@ def test_the_signal_of_the_luckiest_neurons_is_shrunk_to_the_truth():
     assert signal.expected[lucky].mean() == pytest.approx(20, abs=3)
 
 
+def test_with_two_trials_a_condition_a_low_estimate_of_noise_is_not_taken_for_signal():
+    observed = 63 * np.random.default_rng(0).noncentral_f(63, 64, 128, 2000)
+    lucky = observed > 240
+    signal = deconvolve(observed, np.full(2000, 63), np.full(2000, 64))
+    assert observed[lucky].mean() - 63 > 200
+    assert signal.expected[lucky].mean() == pytest.approx(128, abs=15)
+
+
 def test_a_comparison_is_a_t_test_with_bonferronis_correction():
     groups = {"a": with_error(0.3, 0.05), "b": with_error(0.5, 0.05), "c": with_error(0.31, 0.05)}
     found = compare_groups(groups | {"untuned": None})

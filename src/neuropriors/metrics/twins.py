@@ -52,7 +52,9 @@ def deconvolve(observed: Array, dimensions: Array, spare_trials: Array) -> Signa
     A weak neuron passes the test partly by chance. The neurons that failed show by how much.
     """
     dimensions, spare_trials = dimensions[:, None], spare_trials[:, None]
-    top = 10 + 2 * dimensions.max() ** 0.25
+    # With under three trials a condition the noise is itself uncertain, so chance reaches further.
+    reach = np.clip(2 * np.median(dimensions / spare_trials), 1, 2)
+    top = reach * (10 + 2 * dimensions.max() ** 0.25)
     grid = np.linspace(0, top, AMPLITUDES)
     # The root of a noncentral chi-squared variable, or of an F ratio, is close to Gaussian.
     mean_square = grid**2 + dimensions
