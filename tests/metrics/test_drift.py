@@ -49,6 +49,18 @@ def test_a_sorted_table_scores_as_it_did_in_order():
     assert tuning_modularity(activity[order], sources[order]).interval == pytest.approx(expected)
 
 
+def test_a_score_from_no_more_neurons_than_drift_is_doubted():
+    rng = np.random.default_rng(0)
+    sources = np.column_stack([np.arange(320) // 80, rng.integers(4, size=320)])
+    counts = rng.poisson(5, (320, 50))
+    counts[120:, 0] = counts[200:, 1] = counts[161:, 2] = 0  # the last is lost as a block ends
+    found = tuning_modularity(counts, sources)
+    assert np.flatnonzero(found.used).tolist() == [2]
+    assert "No more neurons seem tuned than drift" in found.notes[1]
+    counts[:, 10:20] += 3 * sources[:, 1:]
+    assert "No more neurons" not in " ".join(tuning_modularity(counts, sources).notes)
+
+
 def test_one_drifting_neuron_is_left_out_alone():
     activity, sources = recording(replace(THREE_TO_ONE, order="first blocked"))
     activity[:, 7] += 2 * np.sin(np.arange(320) / 10)

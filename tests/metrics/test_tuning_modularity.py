@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -168,6 +170,17 @@ def test_sessions_that_differ_widen_the_interval():
         for sessions in (np.arange(60) % 6, np.arange(60) // 10)
     )
     assert alike < 0.35 < 0.8 < unlike
+
+
+@pytest.mark.parametrize(("spread", "doubted"), [(0.5, True), (3, False)])
+def test_a_covariate_that_the_variables_mostly_explain_is_doubted(spread, doubted):
+    rng = np.random.default_rng(0)
+    trials = rng.permutation(BALANCED)
+    speed = trials[:, 0] + spread * rng.normal(size=len(trials))
+    explained = np.corrcoef(speed, trials[:, 0])[0, 1] ** 2
+    notes = tuning_modularity(recording("mixed", trials, 10), trials, covariates=speed).notes
+    quoted = [int(each) for each in re.findall(r"(\d+)% of a covariate", " ".join(notes))]
+    assert quoted == pytest.approx([100 * explained] if doubted else [], abs=1.5)
 
 
 def test_covariates_are_taken_out_as_an_analysis_of_covariance_does():

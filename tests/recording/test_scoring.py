@@ -45,6 +45,37 @@ def test_only_groups_that_differ_are_said_to(written):
     assert same["interval"][0] < 0 < same["interval"][1] and same["p_value"] > 0.05
 
 
+def test_a_small_tuned_group_among_many_untuned_neurons_gives_all_a_score():
+    rng = np.random.default_rng(0)
+    counts = [
+        spike_counts(kind, LEVELS, n, 4, 12, rng) for kind, n in [("modular", 8), ("untuned", 72)]
+    ]
+    found = measure(TRIALS, ["a", "b"], np.hstack(counts), by=np.repeat(["V1", "rest"], [8, 72]))
+    assert (found.score, found.neurons_used) == pytest.approx((found.groups["V1"].score, 8))
+
+
+@pytest.mark.parametrize(("days", "doubted"), [([0, 0, 1, 1], True), ([0, 1, 0, 1], False)])
+def test_groups_that_differ_are_doubted_if_one_rests_on_one_session(days, doubted):
+    rng, kinds = np.random.default_rng(0), ["modular", "modular", "mixed", "mixed"]
+    table = pd.concat(
+        TRIALS.assign(day=day, area=kind, unit=f"{part}-{unit}", spikes=spikes)
+        for part, (day, kind) in enumerate(zip(days, kinds, strict=True))
+        for unit, spikes in enumerate(spike_counts(kind, LEVELS, 8, 4, 12, rng).T)
+    )
+    found = measure(table, ["a", "b"], long=("unit", "spikes"), by="area", session="day")
+    assert found.comparisons[0]["p_value"] < 0.05
+    assert any("between sessions could explain" in note for note in found.notes) is doubted
+
+
+@pytest.mark.parametrize(("correlation", "doubted"), [(0.7, True), (0, False)])
+def test_bins_of_correlated_variables_are_doubted(correlation, doubted):
+    rng = np.random.default_rng(0)
+    values = rng.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], 150)
+    activity = np.tile(values, 2) + rng.normal(size=(150, 4))
+    found = measure(pd.DataFrame(values, columns=["a", "b"]), ["a", "b"], activity, bins=3)
+    assert any("'a' is binned and correlates with 'b'" in note for note in found.notes) is doubted
+
+
 def test_the_figure_ranks_the_groups_and_comes_in_three_formats(written):
     found, folder = written
     names = [label.get_text() for label in found.plot().axes[0].get_yticklabels()]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from neuropriors.arrays import Array
 from neuropriors.metrics.detection import discoveries
-from neuropriors.metrics.population import UNTUNED, Population
+from neuropriors.metrics.population import TUNED, UNTUNED, Population
 from neuropriors.metrics.selectivities import Selectivities, find_selectivities
 from neuropriors.metrics.tuning_modularity import TuningModularity, describe
 
@@ -33,8 +33,10 @@ def score_groups(
     table = pd.concat([each.to_frame() for each in groups.values()]).iloc[order]
     status = np.concatenate([each.status for each in tested.values()])[order]
     p_values = table["p_value"].to_numpy()
-    # Among many groups of untuned neurons, one would often have a score by chance.
-    if not discoveries(p_values).any():
+    # Among many groups of untuned neurons, one would often have a score by chance. But a small
+    # group stops shuffling before its p values could pass among all, so all are then tested anew.
+    in_doubt = TUNED in status and not discoveries(p_values).any()
+    if in_doubt and TUNED not in untested.tested(seed, progress).status:
         status = np.where(np.isnan(p_values), status, UNTUNED)
     whole = replace(untested, status=status, p_values=p_values)
     corrected = _with_bias(find_selectivities(whole, False, seed), table["noise_bias"].to_numpy())

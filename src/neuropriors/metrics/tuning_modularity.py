@@ -12,7 +12,7 @@ from neuropriors.metrics.kinds import KINDS, find_kinds
 from neuropriors.metrics.population import TUNED, Population, read_population
 from neuropriors.metrics.references import references
 from neuropriors.metrics.selectivities import Selectivities, find_selectivities
-from neuropriors.metrics.tuning_notes import drift_notes, score_notes
+from neuropriors.metrics.tuning_notes import covariate_notes, drift_notes, score_notes
 
 USED = "used"
 
@@ -62,7 +62,7 @@ class TuningModularity:
     additive_score: float | None
     additive_interval: tuple[float, float] | None
     kinds: dict[str, int]
-    drift_notes: tuple[str, ...]
+    trial_notes: tuple[str, ...]
     score_notes: tuple[str, ...]
     drift: str | None
     estimate: Estimate | None
@@ -77,7 +77,7 @@ class TuningModularity:
     @property
     def notes(self) -> tuple[str, ...]:
         """What was done about drift, and what else to know before quoting the score."""
-        return self.drift_notes + self.score_notes
+        return self.trial_notes + self.score_notes
 
     def to_frame(self) -> pd.DataFrame:
         """A row a neuron. The score is the mean of `selectivity` less `noise_bias`."""
@@ -176,7 +176,7 @@ def describe(
         additive_score=additive.score if additive else None,
         additive_interval=additive.interval if additive else None,
         kinds={kind: int((kinds[used] == kind).sum()) for kind in KINDS},
-        drift_notes=tuple(drift_notes(population)),
+        trial_notes=(*drift_notes(population), *covariate_notes(population)),
         score_notes=tuple(score_notes(found.estimate, table[used], names)),
         drift=population.drift.verdict,
         estimate=found.estimate,

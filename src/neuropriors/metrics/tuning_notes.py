@@ -7,11 +7,14 @@ import pandas as pd
 
 from neuropriors.metrics.estimate import Estimate
 from neuropriors.metrics.kinds import PURE
-from neuropriors.metrics.population import DRIFTING, Population
+from neuropriors.metrics.population import DRIFTING, TUNED, Population
 
 HIGH_SCORE = 0.7
 # A variable has hardly any neurons if under this share of an even split prefer it.
 NEGLECTED = 0.2
+# Past this ratio of a covariate's variance between levels to that within conditions, the error of
+# its slope starts to pass for a preference.
+CONFOUNDED_COVARIATE = 0.7
 
 
 def drift_notes(population: Population) -> Iterator[str]:
@@ -25,10 +28,17 @@ def drift_notes(population: Population) -> Iterator[str]:
             f"{len(population.status):,} neurons are not scored. If the table was only sorted, put "
             "it in the order of the trials, or use `interleaved=True`."
         )
+    if 0 < np.count_nonzero(population.status == TUNED) <= drifting:
+        yield (
+            "No more neurons seem tuned than drift plainly. They may only drift less plainly, or "
+            "step where a block ends, so don't trust the score."
+        )
     if drift.sorted_afterwards:
         yield (
             f"The rows look sorted by {blocked} after the recording, as each block repeats the "
-            "same slow change in activity. The trials are taken to have been interleaved."
+            "same slow change in activity. The trials are taken to have been interleaved. If they "
+            "were run in blocks, to which the neurons adapt, drift can pass for tuning: don't "
+            "trust the score."
         )
     if blocked and drift.verdict is None:
         yield (
@@ -39,7 +49,24 @@ def drift_notes(population: Population) -> Iterator[str]:
         yield (
             "Levels tend to repeat from one trial to the next, and activity drifts, so each "
             "neuron's test allows for its own autocorrelation, which raises the variance of its "
-            f"means by {drift.inflation[inflated].mean() - 1:.0%} on average."
+            f"means by {drift.inflation[inflated].mean() - 1:.0%} on average. The score and its "
+            "interval don't allow for it, so modular neurons score too low."
+        )
+
+
+def covariate_notes(population: Population) -> Iterator[str]:
+    """Whether covariates follow the variables so closely that the score is biased."""
+    ratio = 0.0
+    for cohort in population.cohorts:
+        slopes, trials = cohort.responses.slope_errors, cohort.responses.trials
+        if slopes is not None and (population.status[cohort.neurons] == TUNED).any():
+            errors = cohort.anova.tuning(np.sqrt(trials)[:, None] * slopes, additive=True)
+            ratio = max(ratio, np.linalg.svd(errors, compute_uv=False).max(initial=0) ** 2)
+    if ratio > CONFOUNDED_COVARIATE:
+        yield (
+            f"The variables explain {ratio / (1 + ratio):.0%} of a covariate, or of a combination "
+            "of covariates, so its effect is uncertain. The score and its interval don't allow "
+            "for that, so mixed neurons score too high."
         )
 
 

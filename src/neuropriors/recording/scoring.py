@@ -26,6 +26,8 @@ from neuropriors.recording.result import Measurement, Population
 from neuropriors.recording.theory_check import check_theory
 
 MAX_GROUPS = 100
+# Past this correlation of three bins, the interval of modular neurons starts to miss 1.
+CORRELATED_BINS = 0.35
 
 
 def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) -> Measurement:
@@ -53,7 +55,12 @@ def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) 
         for label, own in members.items()
     }
     comparisons = compare_groups({label: each.estimate for label, each in of_group.items()})
-    doubts = [*_doubts(tuning, of_group, trials), *_unequal_signal(comparisons)]
+    doubts = [
+        *_doubts(tuning, of_group, trials),
+        *_correlated_bins(design, sources),
+        *_unequal_signal(comparisons),
+        *_single_sessions(comparisons, of_group),
+    ]
     checked = check(tuning)
     return Measurement(
         **_scores(tuning, *terms.scores()),
@@ -185,10 +192,36 @@ def _doubts(
         yield f"In {', '.join(labels)}: {note}"
 
 
+def _correlated_bins(design: Design, sources: pd.DataFrame) -> Iterator[str]:
+    correlations = sources.apply(lambda column: column.cat.codes).corr().abs()
+    for variable in design.variables:
+        others = correlations[variable.name].drop(variable.name)
+        is_binned = sources[variable.name].nunique() < len(variable.levels)
+        if is_binned and others.max() > CORRELATED_BINS:
+            yield (
+                f"{variable.name!r} is binned and correlates with {others.idxmax()!r}, which gets "
+                "credit for what it does within a bin, so modular neurons score too low. Raise "
+                "`bins` as far as the trials allow."
+            )
+
+
 def _unequal_signal(comparisons: list[Comparison]) -> Iterator[str]:
     for each in comparisons:
         if each.signal_could_explain and each.interval[0] > 0:
             yield (
                 f"Unequal signal could explain why {each.groups[0]!r} scores above "
                 f"{each.groups[1]!r}: the difference is within the bias that weak tuning can cause."
+            )
+
+
+def _single_sessions(
+    comparisons: list[Comparison], groups: dict[str, TuningModularity]
+) -> Iterator[str]:
+    sessions = {label: set(each.population.sessions[each.used]) for label, each in groups.items()}
+    for each in comparisons:
+        first, second = (sessions[label] for label in each.groups)
+        if each.interval[0] > 0 and first != second and min(len(first), len(second)) == 1:
+            yield (
+                f"A difference between sessions could explain why {each.groups[0]!r} scores above "
+                f"{each.groups[1]!r}: the used neurons of one of them all come from one session."
             )
