@@ -2,6 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
+PEERS := .venv/.peers-installed
 
 .PHONY: all setup test test-cluster lint bench publish
 
@@ -16,7 +17,7 @@ test: $(READY)
 test-cluster: $(READY)
 	timeout --signal INT --kill-after 60 900 $(BIN)/pytest -m cluster tests/cluster
 
-bench: $(READY)
+bench: $(PEERS)
 	$(BIN)/python -m benchmarks
 
 publish: $(READY)
@@ -34,4 +35,8 @@ $(READY): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+$(PEERS): envs/bench.txt $(READY)
+	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --requirement $<
 	touch $@
