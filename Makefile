@@ -3,8 +3,9 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
 PEERS := .venv/.peers-installed
+MKDOCS := .venv/.mkdocs-installed
 
-.PHONY: all setup test test-cluster lint bench publish
+.PHONY: all setup test test-cluster lint bench publish docs
 
 all: $(READY)
 	$(BIN)/snakemake --profile workflow/profiles/local --cores $(CORES)
@@ -23,6 +24,9 @@ bench: $(PEERS)
 publish: $(READY)
 	$(BIN)/python -m publish
 
+docs: $(MKDOCS)
+	$(BIN)/mkdocs build
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -38,5 +42,9 @@ $(READY): envs/requirements.txt pyproject.toml
 	touch $@
 
 $(PEERS): envs/bench.txt $(READY)
+	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --requirement $<
+	touch $@
+
+$(MKDOCS): envs/docs.txt $(READY)
 	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --requirement $<
 	touch $@

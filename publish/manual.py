@@ -1,0 +1,60 @@
+"""MkDocs hooks that add to the site what docs/ does not hold: a home page, the API, and MathML."""
+
+import re
+from html import unescape
+from pathlib import Path
+
+from latex2mathml.converter import convert
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+
+ROOT = Path(__file__).parents[1]
+
+# What public functions return and no module exports, with the members that are public.
+RESULTS = {
+    "neuropriors": {
+        "design.forecast.Forecast": ["to_dict", "to_frame", "plot"],
+        "recording.result.Population": ["to_dict", "to_frame"],
+        "recording.result.Measurement": ["to_frame", "neuron_table", "plot", "plot_theory"],
+        "recording.time_course.TimeCourse": ["to_frame", "plot"],
+    },
+    "neuropriors.metrics": {
+        "modularity.Modularity": ["score", "used", "to_frame"],
+        "tuning_modularity.TuningModularity": ["used", "notes", "to_frame"],
+    },
+}
+
+
+def on_files(files: Files, config: MkDocsConfig) -> Files:
+    """Add the README as the home page, and a page for each module that interface.md lists."""
+    readme = (ROOT / "README.md").read_text("utf-8")
+    pages = {"index.md": re.sub(r'(?<=[("])docs/', "", readme)}
+    interface = (ROOT / "docs/interface.md").read_text("utf-8")
+    for module, names in re.findall(r"^\| `(neuropriors[\w.]*)` \|(.+?)\|", interface, re.M):
+        pages[f"api/{module}.md"] = reference(module, re.findall(r"`([A-Za-z]\w*)`", names))
+    for path, content in pages.items():
+        files.append(File.generated(config, path, content=content))
+    files.append(File.generated(config, "CITATION.cff", abs_src_path=str(ROOT / "CITATION.cff")))
+    return files
+
+
+def reference(module: str, names: list[str]) -> str:
+    """A page on which mkdocstrings describes these names of a module, and then their results."""
+    blocks = [f"# {module}"]
+    folder = ROOT / "src" / module.replace(".", "/")
+    for name in names:
+        # mkdocstrings reads the source, where a submodule hides the function of the same name.
+        is_hidden = (folder / f"{name}.py").exists()
+        blocks.append(f"::: {module}.{name}.{name}" if is_hidden else f"::: {module}.{name}")
+    for path, members in RESULTS.get(module, {}).items():
+        blocks.append(f"::: {module}.{path}\n    options: {{members: {members}}}")
+    return "\n\n".join(blocks)
+
+
+def on_page_content(html: str, **_: object) -> str:
+    """Turn the TeX that Arithmatex marks into MathML, which a browser shows without a script."""
+
+    def mathml(match: re.Match[str]) -> str:
+        return convert(unescape(match[2]), display="block" if match[1] == "div" else "inline")
+
+    return re.sub(r'<(div|span) class="arithmatex">\\.(.*?)\\.</\1>', mathml, html, flags=re.S)
