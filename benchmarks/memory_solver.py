@@ -20,10 +20,8 @@ PATIENCE = 50  # the baseline stops at this many times our time
 CHECK_EVERY = 100  # steps
 
 # Adam's rate, its first and last penalty, and its steps: the best that a search over them found.
-# 120 is about the least fixed penalty that can meet the constraints.
-FIXED_PENALTY = 0.03, 120.0, 120.0, 8000
-# A stronger baseline, which borrows the solver's idea of starting with soft constraints.
-RISING_PENALTY = 0.003, 0.03, 500.0, 2200
+# The penalty rises, as the solver's does; with a fixed one, Adam is several times slower.
+RECIPE = 0.003, 0.03, 500.0, 2200
 
 
 def run() -> list[Timing]:
@@ -37,8 +35,8 @@ def run() -> list[Timing]:
 
     ours = seconds(lambda: next(filter(is_good, solutions(*problem, np.random.default_rng(1)))))
 
-    def baseline(recipe):
-        networks = adam(settings.weight_cost, settings.neurons, *recipe)
+    def baseline():
+        networks = adam(settings.weight_cost, settings.neurons, *RECIPE)
         next(networks)  # PyTorch's lazy imports don't count
         started = process_time()
         for network in networks:
@@ -48,10 +46,7 @@ def run() -> list[Timing]:
                 break
         return {"baseline_s": process_time() - started, "note": "lower bound: Adam fell short"}
 
-    return [
-        Timing("memory-solver", ours, target=20, **baseline(FIXED_PENALTY)),
-        Timing("memory-solver-rising-penalty", ours, **baseline(RISING_PENALTY)),
-    ]
+    return [Timing("memory-solver", ours, target=5, **baseline())]
 
 
 def adam(weight_cost, neurons, rate, first_penalty, last_penalty, steps):

@@ -1,22 +1,18 @@
-"""The time to the optimal energy: `theory.optimum` against Adam on the penalised loss."""
+"""The time to the least energy: `theory.optimum` against CVXPY on the same convex problem."""
 
-from itertools import product
-from time import process_time
+from functools import partial
 
+import cvxpy as cp
 import numpy as np
-import torch
+from scipy.spatial import ConvexHull
 
 from benchmarks.timing import Timing, seconds
 from neuropriors.replication.lattice import cut_corner, lattice
-from neuropriors.replication.theory.linear_autoencoder.measure import feasible_energy
 from neuropriors.theory import optimum
 
 WEIGHT_COST = 0.1
-WITHIN = 1e-4
-PATIENCE = 200  # the baseline stops at this many times our time
-NEURONS = 16
-# The baseline gets the best of these for each design, and the tuning is not timed.
-RATES, PENALTIES, DECAYS = (0.01, 0.03, 0.1), (10, 100, 1000), (False, True)
+WITHIN = 1e-4  # the two energies must agree to this share; ours is certified to 1e-9
+SOLVERS = "CLARABEL", "SCS"
 
 DESIGNS = (
     2 * lattice([5, 5])[cut_corner([5, 5], 0.75) > 0] - 1,
@@ -27,52 +23,44 @@ DESIGNS = (
 
 
 def run() -> list[Timing]:
-    adam(DESIGNS[0], 1.0, 0.01, 0.01, 10, False)  # PyTorch's first step is slow
-    ours, baselines, excesses = np.transpose([race(sources) for sources in DESIGNS])
-    stopped = excesses > WITHIN
-    note = f"{len(DESIGNS)} designs of 2 and 3 sources"
-    if stopped.any():
-        note += (
-            f"; a lower bound: Adam was stopped on {stopped.sum()}, at best "
-            f"{excesses[stopped].min():.0e} above the optimum"
-        )
-    return [Timing("optimum", ours.sum(), baselines.sum(), target=100, note=note)]
+    ours, peer, solving = np.sum([race(sources) for sources in DESIGNS], axis=0)
+    note = f"{len(DESIGNS)} designs; the solver alone takes {solving / peer:.0%} of CVXPY's time"
+    return [Timing("optimum-cvxpy", ours, peer, target=5, note=note)]
 
 
 def race(sources: np.ndarray) -> tuple[float, float, float]:
-    """Our time, the best baseline's, and how far above the optimum that baseline ended."""
-    best = optimum(sources, weight_cost=WEIGHT_COST)
-    assert best.gap < WITHIN * best.energy
-    ours = seconds(lambda: optimum(sources, weight_cost=WEIGHT_COST), repeats=10)
-    tunings = product(RATES, PENALTIES, DECAYS)
-    return ours, *min(adam(sources, best.energy, PATIENCE * ours, *tuning) for tuning in tunings)
+    """Our time, CVXPY's with its faster solver, and the part of that spent in the solver."""
+    ours = partial(optimum, sources, weight_cost=WEIGHT_COST)
+    times = []
+    for solver in SOLVERS:
+        problem = solved_programme(sources, solver)
+        assert abs(problem.value / ours().energy - 1) < WITHIN
+        whole = seconds(partial(solved_programme, sources, solver), repeats=10)
+        times.append((whole, problem.solver_stats.solve_time))
+    return seconds(ours, repeats=10), *min(times)
 
 
-def adam(
-    sources: np.ndarray, goal: float, limit: float, rate: float, penalty: float, decay: bool
-) -> tuple[float, float]:
-    """The time taken and the least excess energy, with the bias and readout made feasible."""
-    torch.manual_seed(0)
-    inputs = torch.tensor(sources, dtype=torch.float32)
-    uniform = np.full(len(sources), 1 / len(sources))
-    encode = torch.nn.Linear(inputs.shape[1], NEURONS)
-    decode = torch.nn.Linear(NEURONS, inputs.shape[1])
-    optimiser = torch.optim.Adam([*encode.parameters(), *decode.parameters()], rate)
-    spent, excess = 0.0, np.inf
-    while spent < limit and excess > WITHIN:
-        optimiser.param_groups[0]["lr"] = rate * (1 - decay * spent / limit)
-        started = process_time()
-        for _ in range(5):
-            activity = encode(inputs)
-            broken = (decode(activity) - inputs).square().sum() + (-activity).relu().square().sum()
-            weights = encode.weight.square().sum() + decode.weight.square().sum()
-            loss = (activity.square().sum() + penalty * broken) / len(
-                inputs
-            ) + WEIGHT_COST * weights
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-        spent += process_time() - started
-        encoder = encode.weight.detach().double().numpy()
-        excess = min(excess, feasible_energy(encoder, sources, uniform, WEIGHT_COST) / goal - 1)
-    return min(spent, limit), excess
+def solved_programme(sources: np.ndarray, solver: str) -> cp.Problem:
+    """Eq. 2 as a semidefinite programme, which is exact for up to four sources.
+
+    The neurons that need a bias of 1 form a polytope, whose vertices are normal to the facets of
+    the sources' hull. A neuron is a nonnegative sum of the vertices of one simplex on its surface,
+    and its bias is the sum of the coefficients. Their second moments are completely positive,
+    which for up to four vertices means semidefinite and nonnegative.
+    """
+    centred = sources - sources.mean(axis=0)
+    dimensions = centred.shape[1]
+    facets = np.unique(ConvexHull(centred).equations.round(12), axis=0)
+    vertices = facets[:, :-1] / facets[:, -1:]
+    simplices = vertices[ConvexHull(vertices).simplices]
+    to_gram = np.einsum("kia,kjb->abkij", simplices, simplices).reshape(dimensions**2, -1)
+
+    moments = cp.Variable((len(simplices), dimensions, dimensions), symmetric=True)
+    gram = cp.reshape(to_gram @ cp.vec(moments, order="C"), (dimensions, dimensions), order="C")
+    inverse, identity = cp.Variable(gram.shape, symmetric=True), np.eye(dimensions)
+    cost = centred.T @ centred / len(centred) + WEIGHT_COST * identity
+    energy = cp.vdot(cost, gram) + cp.sum(moments) + WEIGHT_COST * cp.trace(inverse)
+    schur = cp.bmat([[gram, identity], [identity, inverse]])
+    problem = cp.Problem(cp.Minimize(energy), [moments >> 0, moments >= 0, schur >> 0])
+    problem.solve(solver, canon_backend="SCIPY")
+    return problem
