@@ -306,6 +306,7 @@ experiments:
   sequence-memory:
     paper:
       seeds: 5
+      seeds_per_job: 2
       train:
         sweep:
           neurons: 128                  # at the start; copies are merged and silent ones dropped
@@ -326,6 +327,7 @@ experiments:
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
     quick:
       seeds: 3
+      seeds_per_job: null
       train:
         sweep: {other_weight_costs: [1.0e-3, 1.0e-1]}
         authors: {rounds: 30, steps: 4000}

@@ -22,10 +22,8 @@ def targets(released):
 
 
 def test_every_target_can_be_built(neuropriors, targets, tmp_path):
-    smoke = [target for target in targets if target.startswith("results/smoke/")]
-    # How seeds are sharded is a setting, and the next test fixes the settings.
-    smoke = [target for target in smoke if "/models/" not in target]
-    neuropriors(tmp_path, "run", *smoke, "panels", *DRY_RUN)
+    chosen = [each for each in targets if each.startswith("results/smoke/") or "/models/" in each]
+    neuropriors(tmp_path, "run", *chosen, "panels", *DRY_RUN)
     neuropriors(tmp_path, "run", "results/smoke/panels/range/fig0.png", *DRY_RUN, status=2)
 
 

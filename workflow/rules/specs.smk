@@ -27,9 +27,10 @@ def data_spec(wildcards):
     return call("data", wildcards, file, "make", settings_of(wildcards).data)
 
 
+@one_message()
 def train_spec(wildcards):
     settings, group = settings_of(wildcards), wildcards.group
-    seeds = choose(CONFIG.shards(settings), f"{group}/{wildcards.seeds}", "shard")
+    seeds = CONFIG.seeds_in(settings, f"{group}/{wildcards.seeds}")
     shard = {"group": group, "seeds": [seeds.start, seeds.stop]}
     return call("train", wildcards, "train", "train", settings.groups()[group], **shard)
 

@@ -69,6 +69,15 @@ def test_a_fault_is_named(overlay, message):
         load(overlaid(overlay))
 
 
+def test_any_span_of_an_experiments_seeds_names_a_shard():
+    config, presets = load(DEFAULTS)
+    settings = presets["paper"].experiments["what-where"]
+    assert config.seeds_in(settings, "sweep/seeds-3-9") == range(3, 10)
+    for shard in "sweep/seeds-3-10", "sweep/seeds-4-3", "sweeps/seeds-0-4", "sweep/0-4":
+        with pytest.raises(InputError, match=f"no shard '{shard}'. Did you mean 'sweep/seeds-"):
+            config.seeds_in(settings, shard)
+
+
 def test_seeds_per_job_splits_every_group_into_shards():
     config, presets = load(overlaid("seeds_per_job: 2"))
     shards = config.shards(presets["quick"].experiments["what-where"])

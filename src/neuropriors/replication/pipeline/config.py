@@ -1,6 +1,7 @@
 """Validate config.yaml and a user's overlays once, and resolve each preset's settings."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -76,6 +77,16 @@ class Config(Slice, coerce_numbers_to_str=True):
         size = min(filter(None, [settings.seeds, settings.seeds_per_job, self.seeds_per_job]))
         blocks = [range(settings.seeds)[at : at + size] for at in range(0, settings.seeds, size)]
         return {f"{g}/seeds-{b[0]}-{b[-1]}": b for g in settings.groups() for b in blocks}
+
+    def seeds_in(self, settings: Experiment, shard: str) -> range:
+        """The seeds that GROUP/seeds-A-B names. Any span will do, however the jobs are split."""
+        named = re.fullmatch(r"(.+)/seeds-(\d+)-(\d+)", shard)
+        if named and isinstance(settings, TrainedExperiment):
+            first, last = int(named[2]), int(named[3])
+            if named[1] in settings.groups() and first <= last < settings.seeds:
+                return range(first, last + 1)
+        hint = did_you_mean(shard, self.shards(settings))
+        raise InputError(f"There is no shard {shard!r}. {hint}")
 
     def limit_jobs(self, experiments: Iterable[Experiment]) -> None:
         counts = accumulate(len(self.shards(settings)) for settings in experiments)
