@@ -61,6 +61,7 @@ rule verdicts:
     output:
         verdicts="results/{preset}/verdicts/{experiment}.parquet",
         readings="results/{preset}/readings/{experiment}.parquet",
+        numbers="results/{preset}/values/{experiment}.parquet",
     log:
         "results/{preset}/logs/verdicts/{experiment}.log",
     benchmark:
@@ -76,15 +77,17 @@ rule verdicts:
 
 
 rule claims:
-    """Gather every verdict into one table, and every reading into another."""
+    """Gather the verdicts, the readings and the values of all experiments, into a table each."""
     input:
         verdicts=[f"results/{{preset}}/verdicts/{name}.parquet" for name in WITH_CLAIMS],
         readings=[f"results/{{preset}}/readings/{name}.parquet" for name in WITH_CLAIMS],
+        numbers=[f"results/{{preset}}/values/{name}.parquet" for name in WITH_CLAIMS],
     output:
         claims=report(
             "results/{preset}/claims.parquet", caption="../report/claims.rst", category="Claims"
         ),
         readings="results/{preset}/readings.parquet",
+        numbers="results/{preset}/values.parquet",
     log:
         "results/{preset}/logs/claims.log",
     benchmark:
@@ -96,7 +99,7 @@ rule claims:
         spec=lambda wildcards: spec("claims"),
     shell:
         "{params.run} {params.spec:q} --tables {input.verdicts:q} --readings {input.readings:q}"
-        " --output {output:q} &> {log:q}"
+        " --values {input.numbers:q} --output {output:q} &> {log:q}"
 
 
 rule report_page:

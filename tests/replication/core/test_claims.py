@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from neuropriors.replication.core.claims import Claim, swapped
-from neuropriors.replication.core.findings import claims_table, readings_table
+from neuropriors.replication.core.findings import claims_table, readings_table, values_table
 from neuropriors.replication.core.verdicts import Finding, Value, estimate
 
 HIGH, LOW, WIDE = [0.9, 1.0, 1.1], [-1.1, -1.0, -0.9], [-1.0, 0.1, 1.0]
@@ -46,6 +46,17 @@ def test_a_verdict_needs_every_reading_and_names_what_decides_it(scores, verdict
     (row,) = claims_table(judged(*scores)).itertuples()
     assert (row.claim, row.kind) == ("made-up", "paper")
     assert (row.verdict, row.depends_on) == (verdict, depends_on)
+
+
+def test_every_value_is_stored_with_the_verdict_on_it_alone():
+    def two_parts(tables):
+        parts = Value("rise", estimate(HIGH)).above(0), Value("fall", estimate(LOW)).above(0)
+        return Finding.of(*parts, Value("step", 40, "d"))
+
+    test = Claim("gem", "Fig 0", "Made up", "Two parts", "none", ())(two_parts)
+    table = values_table([(test, test.judge({}))])
+    shown = [(row.quantity, row.verdict, f"{row.value:{row.format}}") for row in table.itertuples()]
+    assert shown == [("rise", "holds", "1.000"), ("fall", "fails", "-1.000"), ("step", "", "40")]
 
 
 def test_each_reading_stores_its_deciding_value_as_numbers():

@@ -14,6 +14,7 @@ from neuropriors.replication.core.verdicts import (
     all_of,
     difference,
     estimate,
+    proportion,
 )
 from neuropriors.replication.dependence import shared_range_gap
 
@@ -82,3 +83,11 @@ def test_a_finding_names_the_parts_that_do_not_hold():
 
 def test_a_finding_that_judges_nothing_does_not_hold():
     assert Finding.of(Value("shown", 1)).verdict == "inconclusive"
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=6), st.floats(0.01, 0.99))
+def test_a_proportions_interval_is_possible_and_gives_the_same_verdicts(shares, threshold):
+    cut, whole = proportion(shares), estimate(shares)
+    assert 0 <= cut.low <= cut.high <= 1 or len(shares) == 1
+    assert cut.above(threshold) == whole.above(threshold)
+    assert cut.below(threshold) == whole.below(threshold)

@@ -1,4 +1,4 @@
-"""Judged claims as the two tables that the pipeline stores."""
+"""Judged claims as the three tables that the pipeline stores."""
 
 from collections.abc import Iterable
 
@@ -11,8 +11,10 @@ from neuropriors.replication.core.verdicts import Value
 Judged = Iterable[tuple[ClaimTest, Judgement]]
 
 CLAIMS = ["claim", "verdict", "paper_value", "our_value", "note", "kind", "depends_on"]
-READINGS: dict[str, type] = dict.fromkeys(["claim", "reading", "verdict", "quantity"], str)
-READINGS |= dict.fromkeys(["value", "low", "high"], float)
+QUANTITY: dict[str, type] = dict.fromkeys(["claim", "reading", "verdict", "quantity"], str)
+QUANTITY |= dict.fromkeys(["value", "low", "high"], float)
+READINGS = QUANTITY | {"note": str}
+VALUES = QUANTITY | {"format": str}
 
 
 def claims_table(judged: Judged) -> pd.DataFrame:
@@ -38,6 +40,23 @@ def readings_table(judged: Judged) -> pd.DataFrame:
     for test, judgement in judged:
         for reading, finding in judgement.findings:
             value = finding.deciding or Value("", np.nan)
-            numbers = vars(value.estimate).values()
-            rows.append((test.id, named(reading), finding.verdict, value.name, *numbers))
+            row = test.id, named(reading), finding.verdict, *numbers(value), finding.note
+            rows.append(row)
     return pd.DataFrame(rows, columns=list(READINGS)).astype(READINGS)
+
+
+def values_table(judged: Judged) -> pd.DataFrame:
+    """A row for every value under every reading. One that is only shown has no `verdict`."""
+    rows = []
+    for test, judgement in judged:
+        for reading, finding in judgement.findings:
+            for value in finding.values:
+                verdict = "" if finding.verdict == "untested" else value.verdict or ""
+                spec = value.spec.replace("d", ".0f")  # the column holds floats
+                rows.append((test.id, named(reading), verdict, *numbers(value), spec))
+    return pd.DataFrame(rows, columns=list(VALUES)).astype(VALUES)
+
+
+def numbers(value: Value) -> tuple[str, float, float, float]:
+    estimate = value.estimate
+    return value.name, estimate.mean, estimate.low, estimate.high

@@ -29,6 +29,8 @@ class Panel:
     tables: tuple[str, ...]
     size: tuple[float, float]  # width and height in inches
     module: str = "panels"
+    # The only settings on which its tables depend, where their analysis is given more than those.
+    settings: tuple[str, ...] | None = None
 
     @property
     def figure(self) -> str:

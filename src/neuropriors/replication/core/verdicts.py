@@ -33,6 +33,20 @@ class Estimate:
         """Whether the whole interval lies between two thresholds."""
         return all_of(self.above(low), self.below(high))
 
+    def within(self, least: float, most: float) -> "Estimate":
+        """With the interval cut to the range that the quantity can take.
+
+        No verdict on a threshold inside that range changes.
+
+        >>> f"{estimate([0.8, 1, 1]).within(0, 1):.2f}"
+        '0.93 [0.65, 1.00]'
+        """
+        if not np.isfinite(self.low):
+            return self
+        # An estimator's own noise can leave the mean just outside the range.
+        least, most = min(least, self.mean), max(most, self.mean)
+        return Estimate(self.mean, max(self.low, least), min(self.high, most))
+
     def __format__(self, spec: str) -> str:
         spec = spec or ".3f"
         if not np.isfinite(self.low):
@@ -136,6 +150,11 @@ def estimate(values: ArrayLike) -> Estimate:
     if len(sample) < 2:
         return interval(sample.mean(), np.inf, 1)
     return interval(sample.mean(), sample.var(ddof=1) / len(sample), len(sample) - 1)
+
+
+def proportion(values: ArrayLike) -> Estimate:
+    """The same for a share, an accuracy or a score, whose interval stays between 0 and 1."""
+    return estimate(values).within(0, 1)
 
 
 def difference(first: ArrayLike, second: ArrayLike) -> Estimate:

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
-from neuropriors.replication.core.verdicts import Value, estimate
+from neuropriors.replication.core.verdicts import Value, proportion
 
 # What the claims ask of a fit.
 VARIANCE, NEURONS = 0.9, 0.8
@@ -45,4 +45,4 @@ def relu_fit(activity: Array, sources: Array, kinks: ArrayLike = (0.0,)) -> pd.D
 def share_described(active: pd.DataFrame, fit: str, seeds: ArrayLike) -> Value:
     """The share of a seed's neurons whose `fit` is good. A seed with none leaves it undecided."""
     shares = (active[fit] >= VARIANCE).groupby(active.seed).mean().reindex(seeds)
-    return Value("share described", estimate(shares), ".2f").above(NEURONS)
+    return Value("share described", proportion(shares), ".2f").above(NEURONS)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from neuropriors.replication.core.verdicts import Estimate, difference, estimate
+from neuropriors.replication.core.verdicts import Estimate, difference, proportion
 
 ALIGNED = 0.03  # the least absolute subspace correlation that counts as alignment
 TUNED = 0.1  # the share of a neuron's variance that an effect must explain to count
@@ -12,7 +12,7 @@ WITH, WITHOUT, CORRELATED = "with replacement", "without replacement", "correlat
 
 def absolute_correlation(runs: pd.DataFrame, sampling: str) -> Estimate:
     """The mean over seeds under one sampling."""
-    return estimate(runs[runs.sampling == sampling].correlation.abs())
+    return proportion(runs[runs.sampling == sampling].correlation.abs())
 
 
 def excess_correlation(runs: pd.DataFrame, sampling: str, baseline: str) -> Estimate:

@@ -24,7 +24,7 @@ from neuropriors.replication.pipeline.digest import fingerprint
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.stored import record
 
-INPUTS = "data", "models", "files", "tables", "readings", "figures"
+INPUTS = "data", "models", "files", "tables", "readings", "values", "figures"
 # A stage is the function of that name, in the module of that name unless it is listed here.
 MODULES = {"data": "arrays", "train": "arrays", "verdicts": "claims", "sweep_table": "sweep"}
 

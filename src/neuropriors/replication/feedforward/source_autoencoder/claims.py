@@ -4,7 +4,7 @@ import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, proportion
 from neuropriors.replication.dependence import series, shared_range_gap
 from neuropriors.replication.feedforward.relu_fit import WELL_DESCRIBED, share_described
 from neuropriors.replication.feedforward.source_autoencoder.authors import ERROR_CUT
@@ -39,7 +39,7 @@ def autoencoder_corner(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Sec 3",
-    "The latents each encode half of a source",
+    "A nonlinear autoencoder's latents each encode half of a source",
     test=f"A ReLU of one source, with its kink in the middle third, {WELL_DESCRIBED} latents, on "
     "independent sources",
     paper_value="stated without a number",
@@ -61,7 +61,7 @@ def autoencoder_halves(tables: Tables) -> Finding:
 @Claim(
     "range",
     "App G",
-    "Independent sources modularise with the constraints and not without",
+    "A nonlinear autoencoder modularises independent sources only with the constraints",
     test=f"CInfoM above {MODULAR} with and below {MIXED} without",
     paper_value="0.98 with, read from Fig 2; no number without",
     panels=("fig2c",),
@@ -73,8 +73,8 @@ def autoencoder_halves(tables: Tables) -> Finding:
 def autoencoder_constraints(tables: Tables) -> Finding:
     held, free = independent(tables), tables["unconstrained"]
     return Finding.of(
-        Value("with", estimate(held.cinfom)).above(MODULAR),
-        Value("without", estimate(free.cinfom)).below(MIXED),
+        Value("with", proportion(held.cinfom)).above(MODULAR),
+        Value("without", proportion(free.cinfom)).below(MIXED),
         note=f"{(held.cinfom > MODULAR).sum()} of {len(held)} constrained runs score above "
         f"{MODULAR}.",
     ).if_solved(pd.concat([held, free]))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate, proportion
 from neuropriors.replication.dependence import series, shared_range_gap
 from neuropriors.replication.feedforward.relu_fit import WELL_DESCRIBED, share_described
 
@@ -75,7 +75,7 @@ def corner_vs_correlated(tables: Tables, recipe: str) -> Finding:
 @Claim(
     "range",
     "Fig 2",
-    "Removing the diagonals preserves modularity",
+    "What and where stay modular when the diagonals of their joint range are removed",
     test=f"The paper's score is above {MODULAR} at every level",
     paper_value="0.98 or more at every level",
     panels=("fig2b", "x5"),
@@ -85,7 +85,7 @@ def corner_vs_correlated(tables: Tables, recipe: str) -> Finding:
 def diagonal_modular(tables: Tables, recipe: str) -> Finding:
     runs = tables[SCORES[recipe]].query("manipulation == 'diagonal'")
     levels = [
-        Value(f"level {level}", estimate(own.paper_score)).above(MODULAR)
+        Value(f"level {level}", proportion(own.paper_score)).above(MODULAR)
         for level, own in runs.groupby("level")
     ]
     every = Finding.of(*sorted(levels, key=lambda value: value.estimate.mean))
@@ -116,7 +116,7 @@ def one_corner_point(tables: Tables, recipe: str) -> Finding:
         return Finding("untested", (), f"It needs {depths} among data.corner_depths.")
     gap = difference(many.paper_score, one.paper_score)
     return Finding.of(
-        Value(f"{ONE_CELL} cell", estimate(one.paper_score)).above(MODULAR),
+        Value(f"{ONE_CELL} cell", proportion(one.paper_score)).above(MODULAR),
         Value(f"{MANY_CELLS} cells less {ONE_CELL}", gap, "+.3f").below(0),
     ).if_solved(pd.concat([one, many]))
 
@@ -130,7 +130,7 @@ def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
 
 def below_a_fixed_score(tables: Tables) -> Finding:
     def score(name: str, free: pd.DataFrame) -> Value:
-        return Value(f"{name} without", estimate(free.conditional_score), ".2f").below(MIXED)
+        return Value(f"{name} without", proportion(free.conditional_score), ".2f").below(MIXED)
 
     return with_and_without(tables["variants"], score)
 
@@ -138,7 +138,7 @@ def below_a_fixed_score(tables: Tables) -> Finding:
 @Claim(
     "range",
     "App F.2",
-    "What and where modularise with the constraints and not without",
+    "What and where modularise with nonnegativity and an energy cost, and not without",
     test=f"Conditional score above {MODULAR} with the constraints and, without, at most "
     f"{NEAR_CHANCE} above that of randomly rotated neurons, in each variant",
     paper_value="shown in pictures, without a number",
@@ -168,7 +168,7 @@ def what_where_constraints(tables: Tables) -> Finding:
 def with_and_without(runs: pd.DataFrame, without: Callable[[str, pd.DataFrame], Value]) -> Finding:
     values = []
     for name, both in runs.groupby("variant", sort=False):
-        held = estimate(both[both.constrained].conditional_score)
+        held = proportion(both[both.constrained].conditional_score)
         values.append(Value(f"{name} with", held, ".2f").above(MODULAR))
         values.append(without(str(name), both[~both.constrained]))
     note = "Sources count as categories where the outputs are one-hot, and otherwise as numbers."
@@ -178,7 +178,7 @@ def with_and_without(runs: pd.DataFrame, without: Callable[[str, pd.DataFrame], 
 @Claim(
     "range",
     "App D.4",
-    "Modular neurons each encode half of one source",
+    "Modular what-where neurons each encode half of one source",
     test=f"A bias-free ReLU of one centred source {WELL_DESCRIBED} neurons, on independent sources",
     paper_value="every neuron",
     panels=("fig8b",),
@@ -195,7 +195,7 @@ def half_planes(tables: Tables, recipe: str) -> Finding:
 @Claim(
     "range",
     "Fig 5f",
-    "Mixed neurons have the theory's tuning",
+    "Mixed what-where neurons have the tuning that the theory predicts",
     test=f"After the deepest cut, the theory's ReLU {WELL_DESCRIBED} neurons",
     paper_value="shown in pictures, without a number",
     panels=("fig5f",),

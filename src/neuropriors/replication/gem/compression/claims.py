@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, all_of, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, all_of, proportion
 from neuropriors.replication.gem.names import TITLES
 
 HELD = 0.5
@@ -21,7 +21,7 @@ def gem_pca(tables: Tables) -> Finding:
     runs = tables["pca"]
     images = runs.images.iloc[0]
     held = {
-        size: estimate(rows.held) for size, rows in runs[runs.genes == "trained"].groupby("size")
+        size: proportion(rows.held) for size, rows in runs[runs.genes == "trained"].groupby("size")
     }
     best = max(held, key=lambda size: held[size].mean)
     means = runs.groupby(["genes", "size"])[["held", "recovered"]].mean()

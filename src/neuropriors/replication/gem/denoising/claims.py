@@ -28,7 +28,7 @@ def is_unsolved(scores: pd.DataFrame) -> bool:
 @Claim(
     "gem",
     "Sec C",
-    "The autoencoders have 157,684, 17,674 and 5,884 parameters",
+    "The direct, GEM and S-GEM autoencoders have 157,684, 17,674 and 5,884 parameters",
     test=f"Counted from the models, within {COUNT_TOLERANCE:.1%}",
     paper_value="157,684; 17,674; 5,884",
     panels=("s4e",),
@@ -37,7 +37,10 @@ def parameter_counts(tables: Tables) -> Finding:
     ours = tables["scores"].groupby("condition").parameters.first()
     is_near = (ours / pd.Series(PAPER_COUNTS) - 1).abs() <= COUNT_TOLERANCE
     return Finding.of(
-        *(Value(ENCODINGS[kind], ours[kind], ",").passes(is_near[kind]) for kind in PAPER_COUNTS),
+        *(
+            Value(ENCODINGS[kind], ours[kind], ",.0f").passes(is_near[kind])
+            for kind in PAPER_COUNTS
+        ),
         note="The paper's GEM count has 10 more than its model learns, which matches a vector of "
         "one number a gene that the authors' layer registers and does not use.",
     )
@@ -46,7 +49,7 @@ def parameter_counts(tables: Tables) -> Finding:
 @Claim(
     "gem",
     "Sec C",
-    "All three autoencoders denoise equally well",
+    "Direct, GEM and S-GEM autoencoders denoise equally well",
     test=f'Test BCE within {BCE_TOLERANCE:.0%} of the best; the note explains "0.001"',
     paper_value='"competitive", with a BCE of 0.001 for all three, to three decimals',
     panels=("s4e",),

@@ -16,6 +16,7 @@ from neuropriors.replication.core.verdicts import (
     all_of,
     difference,
     estimate,
+    proportion,
 )
 from neuropriors.replication.gem.names import TITLES
 from neuropriors.replication.gem.training_structure.curves import (
@@ -53,7 +54,7 @@ def direct_in_place_of(kind: str) -> Callable[[Tables], Tables]:
 @Claim(
     "gem",
     "Fig S6a",
-    "A direct network's Q rises and then falls",
+    "A direct network's graph modularity Q rises in training and then falls",
     test="The peak exceeds both the first and the last value, by more than the spread over "
     "seeds and over Louvain's restarts",
     paper_value="rises over batches 8 to 40, then declines slowly",
@@ -78,7 +79,7 @@ def q_rises_falls(tables: Tables, graph: str) -> Finding:
 @Claim(
     "gem",
     "Fig S6d",
-    "A direct network's Q peaks near 90% accuracy, and an encoded one's at a lower accuracy",
+    "Graph modularity peaks near 90% accuracy in a direct network, and lower in an encoded one",
     test=f"Accuracy at the peak is between {NEAR_90[0]:.0%} and {NEAR_90[1]:.0%} for direct, and "
     "lower than that for GEM and S-GEM at their largest gene count",
     paper_value="peak at 90% for direct; lower for GEM and S-GEM",
@@ -95,7 +96,7 @@ def q_accuracy(tables: Tables, graph: str) -> Finding:
 
     direct = at_peak("direct")
     finding = Finding.of(
-        Value("direct", estimate(direct), ".2f").between(*NEAR_90),
+        Value("direct", proportion(direct), ".2f").between(*NEAR_90),
         *(
             Value(f"{name} less direct", difference(at_peak(name), direct), "+.2f").below(0)
             for name in (named(runs, "gem")[-1], named(runs, "sgem")[-1])
@@ -126,7 +127,7 @@ def gem_q(tables: Tables, graph: str) -> Finding:
 @Claim(
     "gem",
     "Fig S6b",
-    "With 10 or more genes Q rises and relaxes to about where it began; with 3 or 5 it stays flat",
+    "GEM's graph modularity rises and relaxes with 10 or more genes, and stays flat with 3 or 5",
     test="The last value is nearer the first than the peak is; and the range of Q over "
     "training is smaller with 3 or 5 genes",
     paper_value="returns to its first level; stable with 3 or 5 genes",

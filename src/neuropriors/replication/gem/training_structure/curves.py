@@ -28,7 +28,7 @@ def peak(curve: pd.DataFrame) -> int:
 
 
 def last_over_peak(curve: pd.DataFrame) -> Estimate:
-    return estimate(curve.iloc[:, -1] / curve[peak(curve)])
+    return estimate(curve.iloc[:, -1] / curve[peak(curve)]).within(0, np.inf)
 
 
 def trough_over_peak(curve: pd.DataFrame) -> Estimate:
@@ -41,4 +41,4 @@ def trough_over_peak(curve: pd.DataFrame) -> Estimate:
         others = curve.drop(index=seed).mean()
         trough = (others / others.cummax()).fillna(np.inf).idxmin()
         shares.append(own[trough] / own[others.loc[:trough].fillna(-np.inf).idxmax()])
-    return estimate(shares)
+    return estimate(shares).within(0, np.inf)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, OpenSettings, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, difference, proportion
 from neuropriors.replication.gem.names import STAND_INS
 from neuropriors.replication.gem.transfer.arms import MODEL_OF, OTHER_TASK
 
@@ -47,7 +47,7 @@ def accuracies(runs: pd.DataFrame, arm: str, task: str) -> pd.Series:
 
 
 def mean(runs: pd.DataFrame, arm: str, task: str) -> Value:
-    return Value(f"{arm} on {task}", estimate(accuracies(runs, arm, task)), ".1%")
+    return Value(f"{arm} on {task}", proportion(accuracies(runs, arm, task)), ".1%")
 
 
 def leads(runs: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[Value]:
@@ -83,7 +83,7 @@ def all_above(runs: pd.DataFrame, arms: Iterable[str], least: Mapping[str, float
 @Claim(
     "gem",
     "Fig S2",
-    "A frozen MLP transfers poorly",
+    "A frozen MLP transfers poorly between digits and clothes",
     test=f"Mean accuracy below {marks(MLP_BELOW)}, {PROTOCOL}",
     paper_value="under 70% and under 65%",
     panels=FIG_S2,
@@ -98,7 +98,7 @@ def mlp_transfer(tables: Tables) -> Finding:
 @Claim(
     "gem",
     "Fig S2",
-    "S-GEM transfers well",
+    "S-GEM transfers well between digits and clothes",
     test=f"Mean accuracy of both arms above {marks(TRANSFER_ABOVE)}, {PROTOCOL}",
     paper_value="80-90% and 75-80%",
     panels=FIG_S2,
@@ -168,7 +168,7 @@ def untrained_sgem(tables: Tables, genes: int, score: str) -> Finding:
 @Claim(
     "gem",
     "Fig S2",
-    "Trained directly, both S-GEM and an MLP learn each task well",
+    "Trained directly, both S-GEM and an MLP learn digits and clothes well",
     test=f"Mean accuracy above {marks(DIRECT_ABOVE)}, {PROTOCOL}",
     paper_value="over 90% and over 80%",
     panels=FIG_S2,

@@ -23,7 +23,7 @@ EXCEEDS = f"Absolute correlation exceeds that with replacement by {ALIGNED}"
 @Claim(
     "range",
     "Fig 4d",
-    "Independent colours give orthogonal subspaces",
+    "Two independent colours are remembered in orthogonal subspaces",
     test=f"Absolute correlation below {ALIGNED}",
     paper_value="orthogonal",
     panels=("fig4d",),
@@ -44,7 +44,7 @@ def aligned_in_eq_125(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Fig 4d",
-    "Colours without replacement align",
+    "Two colours drawn without replacement are remembered in aligned subspaces",
     test=f"{EXCEEDS}, and that of correlated colours does not",
     paper_value="correlation 0.095 in the authors' notebook",
     panels=("fig4d",),

@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, proportion
 from neuropriors.replication.memory.findings import MANY, TUNED
 
 
@@ -20,6 +20,6 @@ from neuropriors.replication.memory.findings import MANY, TUNED
 def time_and_image(tables: Tables) -> Finding:
     runs, active = tables["runs"], tables["tuning"].query("active")
     return Finding.of(
-        Value("share of active neurons", estimate(runs.conjunctive_share), ".2f").above(MANY),
+        Value("share of active neurons", proportion(runs.conjunctive_share), ".2f").above(MANY),
         note=f"In the median active neuron it explains {active.interaction.median():.0%}.",
     ).if_solved(runs)

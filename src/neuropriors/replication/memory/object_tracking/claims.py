@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.claims import Claim, Control
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, proportion
 
 MODULAR, MIXED = 0.9, 0.5
 
@@ -23,7 +23,7 @@ def with_scores_exchanged(tables: Tables) -> Tables:
 )
 def objects_modular(tables: Tables) -> Finding:
     runs = tables["runs"]
-    score = Value("score", estimate(runs.score))
+    score = Value("score", proportion(runs.score))
     note = f"The worst network places all objects correctly at {runs.accuracy.min():.2%} of steps."
     return Finding.of(score.above(MODULAR), note=note).if_solved(runs)
 
@@ -39,7 +39,7 @@ def objects_modular(tables: Tables) -> Finding:
 )
 def objects_hidden(tables: Tables) -> Finding:
     runs = tables["runs"]
-    score = Value("score", estimate(runs.hidden_score))
+    score = Value("score", proportion(runs.hidden_score))
     hidden = tables["information"].query("known_objects == 2 and own_object == 3 and used")
     note = f"A known object explains {hidden.information.mean():.1%} of such a neuron's variance."
     return Finding.of(score.below(MIXED), note=note).if_solved(runs)

@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, difference, proportion
 
 MODULAR = 0.9
 SCORES = {"authors' numbering": "paper_score", "categorical and conditional": "conditional_score"}
@@ -26,7 +26,7 @@ def with_the_ends_exchanged(tables: Tables) -> Tables:
 def reward_scattered(tables: Tables, score: str) -> Finding:
     runs = tables["runs"].query("fixed_share < 1")
     values = (
-        Value(f"share {share:g}", estimate(scores)).above(MODULAR)
+        Value(f"share {share:g}", proportion(scores)).above(MODULAR)
         for share, scores in runs.groupby("fixed_share")[SCORES[score]]
     )
     return Finding.of(*values).if_solved(runs)
@@ -56,5 +56,5 @@ def reward_fixed(tables: Tables, score: str) -> Finding:
         f"At a share of 1 a perfectly modular code scores {modular:.3f} by the authors' numbering, "
         "and 1 by the conditional score."
     )
-    values = Value("score at share 1", estimate(fixed)), least
+    values = Value("score at share 1", proportion(fixed)), least
     return Finding(every.verdict, values, note).if_solved(tables["runs"])

@@ -76,7 +76,7 @@ def xie_with(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Fig 4b",
-    "Without replacement the monkeys' code and one-hot codes align",
+    "Sequences without replacement align the memories' subspaces, in the monkeys' code and one-hot",
     test="For both codes, the interval of the absolute correlation without replacement lies above "
     f"that with replacement, by more than the solver's precision of {PRECISION:g}",
     paper_value="both align; the authors' notebook gives no correlation, but a mean principal "
@@ -96,7 +96,7 @@ def xie_without(tables: Tables, weight_cost: float) -> Finding:
 @Claim(
     "range",
     "Fig 15",
-    "The circle code stays orthogonal without replacement",
+    "Items coded on a circle keep orthogonal memory subspaces without replacement",
     test=f"Absolute correlation below {ALIGNED}",
     paper_value="mean principal angle 89.95 degrees",
     panels=("fig15", "x6"),
@@ -134,7 +134,7 @@ def first_larger(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Fig 5e",
-    "Many model neurons are linearly tuned to both memories",
+    "Many neurons of the sequence model are linearly tuned to both memories",
     test="With the monkeys' code, active neurons' mean cross-tuning in amplitude is greater "
     f"without replacement than with, by more than the solver's precision of {PRECISION:g}",
     paper_value="many neurons; in the authors' saved networks, about 15% in six neurons without "
@@ -159,7 +159,7 @@ def xie_mixed(tables: Tables, weight_cost: float) -> Finding:
 @Claim(
     "range",
     "Fig 4b",
-    "The monkeys' subspaces are not orthogonal",
+    "The monkeys' two memory subspaces are not orthogonal",
     test="The interval of the correlation excludes 0; needs recordings",
     paper_value="not zero",
     panels=("fig4b",),

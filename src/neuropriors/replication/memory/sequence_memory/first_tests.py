@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from neuropriors.replication.core.claims import FirstTest
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Estimate, Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Estimate, Finding, Value, proportion
 from neuropriors.replication.memory.findings import (
     ALIGNED,
     CORRELATED,
@@ -30,7 +30,7 @@ def aligned_at_some_cost(tables: Tables) -> Finding:
 
 def many_mixed_at_some_cost(tables: Tables) -> Finding:
     runs = tables["runs"].query("code == 'monkey' and sampling == @WITHOUT")
-    shares = {cost: estimate(rows.mixed_share) for cost, rows in runs.groupby("weight_cost")}
+    shares = {cost: proportion(rows.mixed_share) for cost, rows in runs.groupby("weight_cost")}
     return Finding.of(at_best_cost("share of neurons", shares, MANY)).if_solved(runs)
 
 

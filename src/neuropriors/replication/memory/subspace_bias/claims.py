@@ -49,7 +49,7 @@ def angle_bias(tables: Tables) -> Finding:
 @Claim(
     "range",
     "App I.2",
-    "The difference scheme recovers the subspaces without replacement",
+    "Differences between conditions recover memory subspaces from sequences without replacement",
     test="Exact on noise-free additive data",
     paper_value="exact, by derivation",
     panels=(),

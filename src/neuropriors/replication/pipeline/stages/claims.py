@@ -6,9 +6,12 @@ from importlib import import_module
 import pandas as pd
 
 from neuropriors.replication.core.claims import Judgement, claims_in
-from neuropriors.replication.core.findings import claims_table, readings_table
+from neuropriors.replication.core.findings import claims_table, readings_table, values_table
 from neuropriors.replication.pipeline.parquet import read_parquet, write_parquet
 from neuropriors.replication.pipeline.stages import Context
+
+# In the order of the rules' outputs, each by the name under which it is gathered.
+TABLES = {"tables": claims_table, "readings": readings_table, "values": values_table}
 
 
 def verdicts(context: Context, module: str, names: list[str], decide: bool) -> None:
@@ -16,7 +19,7 @@ def verdicts(context: Context, module: str, names: list[str], decide: bool) -> N
     judged = [(test, test.judge(tables)) for test in claims_in(import_module(module))]
     if not decide:
         judged = [(test, undecided(judgement)) for test, judgement in judged]
-    for path, table in zip(context.outputs, (claims_table, readings_table), strict=True):
+    for path, table in zip(context.outputs, TABLES.values(), strict=True):
         write_parquet(path, table(judged), context.provenance)
 
 
@@ -28,7 +31,6 @@ def undecided(judgement: Judgement) -> Judgement:
 
 
 def claims(context: Context) -> None:
-    empty = {"tables": claims_table([]), "readings": readings_table([])}
-    for path, kind in zip(context.outputs, empty, strict=True):
-        table = pd.concat([empty[kind], *map(read_parquet, context.inputs[kind])])
-        write_parquet(path, table, context.provenance)
+    for path, (kind, table) in zip(context.outputs, TABLES.items(), strict=True):
+        parts = [table([]), *map(read_parquet, context.inputs[kind])]
+        write_parquet(path, pd.concat(parts), context.provenance)

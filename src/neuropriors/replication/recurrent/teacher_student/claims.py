@@ -14,7 +14,7 @@ NEAR_INDEPENDENT = 0.1
 @Claim(
     "range",
     "Fig 3f",
-    "A student mixes range-dependent teachers more than correlated ones",
+    "A student RNN mixes range-dependent teachers more than correlated ones",
     test="Eq. 117, averaged over the shared range of multiinformation, is lower for "
     "range-dependent",
     paper_value="modular whatever the correlation, and mixed as the ranges grow dependent",
@@ -30,7 +30,7 @@ def student_range(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Sec 4",
-    "Students stay modular whatever the teachers' correlation",
+    "Student RNNs stay modular whatever the teachers' correlation",
     test=f"At the highest level the score is within {NEAR_INDEPENDENT} of the independent one",
     paper_value='modular "regardless of the statistical dependence"',
     panels=("fig3f",),

@@ -4,7 +4,7 @@ import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value, proportion
 
 AGREEMENT = 0.98
 DESIGNS = 200
@@ -20,7 +20,7 @@ def with_shuffled_predictions(tables: Tables) -> Tables:
 @Claim(
     "range",
     "Thm 2.1",
-    "The inequality predicts whether a linear autoencoder modularises",
+    "The range inequality predicts whether a linear autoencoder modularises",
     test="Networks with spare neurons, trained to convergence by gradient descent and blind to "
     f"the verdict, agree on at least {AGREEMENT:.0%} of {DESIGNS} or more random discrete designs, "
     "half of them modular. With its bias and readout made exactly feasible, a network is mixed if "
@@ -34,7 +34,7 @@ def theorem(tables: Tables) -> Finding:
     networks = tables["networks"].assign(agrees=lambda t: t.verdict == t.exact_verdict)
     clear = networks[networks.family == "random"]
     near = networks[networks.family == "near boundary"]
-    share, designs = estimate(clear.groupby("seed").agrees.mean()), clear.condition.nunique()
+    share, designs = proportion(clear.groupby("seed").agrees.mean()), clear.condition.nunique()
     unsolved = (~clear.solved).sum()
     finding = Finding.of(
         Value("networks that agree", share, ".1%").above(AGREEMENT - 1e-9),
@@ -50,7 +50,7 @@ def theorem(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Fig 1",
-    "One data point can turn mixed into modular",
+    "One data point can turn a mixed code into a modular one",
     test="Trained networks differ as predicted on two sets that differ by one point",
     paper_value="mixed without the point, modular with it",
     panels=("fig1a", "fig1b", "fig1c"),
@@ -70,7 +70,7 @@ def one_point(tables: Tables) -> Finding:
 @Claim(
     "range",
     "App A.5",
-    "An orthogonal mixing of the inputs changes nothing",
+    "An orthogonal mixing of the inputs does not change whether an autoencoder modularises",
     test="Trained networks give the same verdict on the Fig 1 sets",
     paper_value="no change, by argument",
     panels=("fig1a",),

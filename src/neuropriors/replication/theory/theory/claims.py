@@ -18,7 +18,7 @@ def listed(values: pd.Series | pd.Index, spec: str = "g") -> str:
 @Claim(
     "range",
     "Sec 2",
-    "The verdict does not depend on lambda",
+    "Whether the best code is modular does not depend on the weight cost",
     test="The exact optimum is modular for the same designs at every lambda tried",
     paper_value="no dependence",
     panels=(),
@@ -125,7 +125,7 @@ def corners_converse(tables: Tables) -> Finding:
 @Claim(
     "range",
     "Thm 2.2",
-    "Pairwise corners suffice for any number of sources",
+    "Any number of sources modularise if every pair of them has all four corners",
     test="Ratio 1 for every such support of three binary sources",
     paper_value="always modular",
     panels=(),
