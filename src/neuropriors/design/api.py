@@ -63,11 +63,16 @@ def predict(
     power : bool, default False
         Also simulate the chance that `neuropriors.measure` tells the predicted code from a modular
         one or, for a modular design, from a randomly mixed one.
-    power_neurons, power_trials : sequence of int, optional
-        The numbers of recorded neurons, and of trials a condition, to try.
-    baseline, modulation, tuned : float, optional
-        The signal for `power`. A share `tuned` (1) of Poisson neurons have a mean count that runs
-        from `baseline` (2) in their worst condition to `modulation` (2) more in their best.
+    power_neurons : sequence of int, optional
+        The numbers of recorded neurons to try.
+    power_trials : sequence of int, optional
+        The numbers of trials a condition to try.
+    baseline : float, optional
+        For `power`, a Poisson neuron's mean count in its worst condition; 2 if not given.
+    modulation : float, optional
+        How many more it has in its best; 2 if not given.
+    tuned : float, optional
+        The share of the neurons that are tuned; 1 if not given.
     pilot : Measurement or path, optional
         Take the signal from a pilot recording instead: what `neuropriors.measure` returned for it,
         or the folder that it wrote.
@@ -79,6 +84,7 @@ def predict(
     Returns
     -------
     Forecast
+        Its attributes are the command's JSON keys.
 
     Examples
     --------

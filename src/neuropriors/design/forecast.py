@@ -35,6 +35,7 @@ class Forecast(Result):
     Attributes
     ----------
     verdict : {"modular", "mixed", "undecided"}
+        The last if the search met its limits with neither a proof nor a mixed neuron that pays.
     summary : str
         The verdict in a sentence.
     ratio, ratio_bound : float

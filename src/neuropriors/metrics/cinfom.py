@@ -31,6 +31,7 @@ def cinfom(
     Parameters
     ----------
     activity : array-like of shape (samples, neurons)
+        Free of noise, as a model's is.
     sources : array-like of shape (samples, sources)
         Each distinct value is a level.
     discrete : bool, default False
@@ -77,8 +78,18 @@ def infom(
 
     Parameters
     ----------
-    activity, sources, discrete, neighbours, noise, seed
-        As in `cinfom`.
+    activity : array-like of shape (samples, neurons)
+        Free of noise, as a model's is.
+    sources : array-like of shape (samples, sources)
+        Each distinct value is a level.
+    discrete : bool, default False
+        Take information from counts, and not from Ross's estimator.
+    neighbours : int, default 3
+        Of Ross's estimator.
+    noise : float, default 0
+        Added to two copies of each sample, as in `cinfom`.
+    seed : int, default 0
+        Seeds that noise.
 
     Returns
     -------

@@ -17,12 +17,14 @@ def difference_scheme(activity: ArrayLike, items: ArrayLike) -> tuple[Array, Arr
     Parameters
     ----------
     activity : array-like of shape (trials, neurons)
+        While both items are held.
     items : array-like of shape (trials, 2)
+        Each trial's first and second item.
 
     Returns
     -------
-    first, second : ndarray of shape (items, neurons)
-        The centred encodings, with the items in sorted order.
+    pair of ndarray of shape (items, neurons)
+        The first and the second item's centred encodings, with the items in sorted order.
 
     Examples
     --------

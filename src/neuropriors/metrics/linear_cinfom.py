@@ -26,7 +26,9 @@ def linear_cinfom(
     Parameters
     ----------
     activity : array-like of shape (samples, neurons)
+        Free of noise, as a model's is.
     sources : array-like of shape (samples, sources)
+        Taken as quantities, not as labels.
     weights : array-like of shape (samples,), optional
         How often each sample occurs.
     conditional : bool, default False
@@ -36,6 +38,7 @@ def linear_cinfom(
     Returns
     -------
     Modularity
+        The score, and the matrix behind it.
 
     Examples
     --------

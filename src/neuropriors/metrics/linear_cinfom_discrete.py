@@ -20,12 +20,14 @@ def linear_cinfom_discrete(activity: ArrayLike, sources: ArrayLike) -> Modularit
     Parameters
     ----------
     activity : array-like of shape (samples, neurons)
+        Free of noise, as a model's is.
     sources : array-like of shape (samples, sources)
         Each distinct value is a level.
 
     Returns
     -------
     Modularity
+        The score, and the matrix behind it.
 
     Examples
     --------

@@ -129,10 +129,12 @@ def half_neuron_spread(
     first, second : array-like of shape (items, neurons)
         The activity that stands for each item, in each subspace.
     seed : int, default 0
+        Seeds the halves.
 
     Returns
     -------
-    mean, standard_deviation : float
+    pair of float
+        The measure's mean and standard deviation over the halves.
 
     Examples
     --------

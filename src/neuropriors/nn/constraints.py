@@ -36,8 +36,12 @@ class Constraints:
     layers : str or list of str
         The layers whose outputs are the neurons: names from `model.named_modules()`, or patterns
         such as ``"blocks.*.mlp"``.
-    activity_cost, weight_cost, negativity_cost : float
-        The weight of each term, at least 0. They are attributes, which a schedule may change.
+    activity_cost : float, default 0.1
+        The weight of its term, at least 0. Each cost is an attribute, which a schedule may change.
+    weight_cost : float, default 0.01
+        It multiplies a sum, so a larger model needs less.
+    negativity_cost : float, default 2
+        About 20 times `activity_cost` suits. It does nothing on a ReLU's output.
     weights : str or list of str, optional
         The modules whose weights pay. By default all do, since a free readout would let the
         activity shrink to nothing. Biases, normalisation gains and frozen weights never pay.

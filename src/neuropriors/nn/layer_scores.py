@@ -61,9 +61,9 @@ def measure_layers(
     layers : str or list of str, optional
         Names from `model.named_modules()`, or patterns such as ``"blocks.*.mlp"``. By default,
         every innermost layer that gives each sample a tensor.
-    metric : {"tuning_modularity", "cinfom", "linear_cinfom"}, optional
-        By default the first for discrete sources whose conditions repeat, the second for a grid
-        with one sample a condition, and the third, conditioned, for continuous sources.
+    metric : str, optional
+        By default "tuning_modularity" for discrete sources whose conditions repeat, "cinfom" for a
+        grid with one sample a condition, and "linear_cinfom", conditioned, for continuous sources.
     pool : {"mean", "first", "last", "flatten"}
         What becomes of positions, tokens and time steps. "flatten" makes each a neuron. Padding is
         left out of packed sequences, and where the inputs have an `attention_mask`.

@@ -66,8 +66,16 @@ def measure(
     by : array-like of shape (neurons,), DataFrame, str or list of str, optional
         Each neuron's labels, such as its area, or their names in the table or file. Each group is
         also scored on its own.
-    categorical, circular, where, missing, fill : optional
-        As in `neuropriors.predict`.
+    categorical : sequence of str, optional
+        Variables whose numbers are labels. Text always is.
+    circular : mapping, optional
+        The period of each variable that wraps round, as in ``{"angle": 360}``.
+    where : mapping or sequence of str, optional
+        The rows to use, as in ``{"block": [1, 2]}`` or ``["outcome!=abort"]``.
+    missing : sequence of str, optional
+        Further words or numbers that mean a missing value.
+    fill : mapping, optional
+        What an empty cell of each column means, as in ``{"contrast_left": 0}``.
     long : (str, str), optional
         The columns of `trials` that name the neuron and hold its activity.
     neurons : str, optional

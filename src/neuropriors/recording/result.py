@@ -35,6 +35,7 @@ class Population(Result):
     drift : str or None
         What became of drift that could pass for tuning: "confounded", "allowed for" or "sorted".
     neurons_used, neurons_total : int
+        How many enter the score, and how many there are.
     neurons_left_out : dict
         The number left out for each reason.
     trials_per_neuron : (int, int)

@@ -32,6 +32,7 @@ class Prediction:
     Attributes
     ----------
     verdict : {"modular", "mixed", "undecided"}
+        The last if the search met its limits with neither a proof nor a witness.
     ratio : float
         The largest w'Fw / h(w)^2 found: 1 for a modular design and more for a mixed one.
     ratio_bound : float
@@ -64,6 +65,7 @@ class Mixing:
     Attributes
     ----------
     prediction : Prediction
+        What `predict` returns.
     energy_saving : float
         The share of the best modular code's energy that `code` saves.
     saving_bound : float
@@ -137,8 +139,14 @@ def mixing(
 
     Parameters
     ----------
-    sources, weights, groups, weight_cost
-        As in `predict`.
+    sources : array-like of shape (samples, columns)
+        The task's variables, in the units in which the code sees them.
+    weights : array-like of shape (samples,), optional
+        How often each sample occurs.
+    groups : sequence of sequence of int, optional
+        The columns of each source, as in `predict`.
+    weight_cost : float, default 0.1
+        Lambda in Eq. 2.
 
     Returns
     -------

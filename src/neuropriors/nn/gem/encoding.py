@@ -49,9 +49,11 @@ def encode(
         `random_basis` learns a mixture of fixed random weights and biases.
     genes : int
         The number of genes, or of basis vectors.
-    include, exclude : str or list of str, optional
+    include : str or list of str, optional
         Names from `model.named_modules()`, or patterns such as ``"blocks.*.mlp"``. A name covers
         all that its module contains. By default every layer is included.
+    exclude : str or list of str, optional
+        Names or patterns of what to leave as it is.
     convolutions : bool
         Whether to encode convolutions too, with a kernel's channels and offsets as its input
         neurons. This is our extension of the paper. One that `include` names is always encoded.
