@@ -15,6 +15,7 @@ theme:
   name: material
   font: false  # the reader's own, so that nothing is fetched
   features: [navigation.tabs, navigation.footer, content.code.copy, search.highlight]
+extra_css: [manual.css]
 
 plugins:
   - search
@@ -26,6 +27,7 @@ plugins:
             docstring_style: numpy
             docstring_section_style: list
             inherited_members: true
+            merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_root_full_path: false

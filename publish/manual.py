@@ -23,6 +23,7 @@ RESULTS = {
         "tuning_modularity.TuningModularity": ["used", "notes", "to_frame"],
     },
 }
+NO_INIT = "merge_init_into_class: false"  # users never construct a result
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
@@ -47,7 +48,7 @@ def reference(module: str, names: list[str]) -> str:
         is_hidden = (folder / f"{name}.py").exists()
         blocks.append(f"::: {module}.{name}.{name}" if is_hidden else f"::: {module}.{name}")
     for path, members in RESULTS.get(module, {}).items():
-        blocks.append(f"::: {module}.{path}\n    options: {{members: {members}}}")
+        blocks.append(f"::: {module}.{path}\n    options: {{members: {members}, {NO_INIT}}}")
     return "\n\n".join(blocks)
 
 
