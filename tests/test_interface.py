@@ -113,7 +113,7 @@ assert not {"torch", "snakemake", "matplotlib"} & sys.modules.keys()
 
 
 @pytest.mark.usefixtures("no_cinfom")
-@pytest.mark.parametrize("name", ["python", "plan-an-experiment"])
+@pytest.mark.parametrize("name", ["python", "plan-an-experiment", "theory", "metrics"])
 def test_the_pages_in_python_run(name, tmp_path, monkeypatch):
     page = (Path(__file__).parents[1] / f"docs/{name}.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
