@@ -66,3 +66,10 @@ def test_one_drifting_neuron_is_left_out_alone():
     activity[:, 7] += 2 * np.sin(np.arange(320) / 10)
     assert np.flatnonzero(read_population(activity, sources).status == DRIFTING).tolist() == [7]
     assert DRIFTING not in read_population(activity, sources, interleaved=True).status
+
+
+def test_drift_across_repeated_conditions_does_not_pass_for_mixing():
+    scenario = SCENARIOS["modular, drift, conditions often repeated"]
+    found = tuning_modularity(*recording(replace(scenario, neurons=100)))
+    assert found.drift == "allowed for"
+    assert found.score == pytest.approx(1, abs=0.04)

@@ -172,7 +172,7 @@ def test_sessions_that_differ_widen_the_interval():
     assert alike < 0.35 < 0.8 < unlike
 
 
-@pytest.mark.parametrize(("spread", "doubted"), [(0.5, True), (3, False)])
+@pytest.mark.parametrize(("spread", "doubted"), [(0.25, True), (1, False)])
 def test_a_covariate_that_the_variables_mostly_explain_is_doubted(spread, doubted):
     rng = np.random.default_rng(0)
     trials = rng.permutation(BALANCED)
@@ -254,3 +254,11 @@ def test_neurons_in_several_blocks_score_as_in_one(monkeypatch):
 def test_single_trials_are_refused():
     with pytest.raises(InputError, match="needs repeats"):
         tuning_modularity(np.arange(25), balanced_trials(5, 1))
+
+
+def test_the_error_of_a_covariates_slope_does_not_pass_for_a_preference():
+    rng = np.random.default_rng(0)
+    trials = rng.permutation(BALANCED)
+    speed = trials[:, :1] + 0.2 * rng.normal(size=(len(trials), 1))
+    activity = trials.sum(axis=1, keepdims=True) / 2 + rng.normal(size=(len(trials), 100))
+    assert tuning_modularity(activity, trials, covariates=speed).score < 0.1

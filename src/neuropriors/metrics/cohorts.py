@@ -40,6 +40,11 @@ class Cohort:
             events=self.events[own],
         )
 
+    def inflated(self, inflation: Array) -> "Cohort":
+        """With each neuron's noise scaled to what drift makes of the variance of its means."""
+        variances = self.responses.variances * inflation[self.neurons]
+        return replace(self, responses=replace(self.responses, variances=variances))
+
 
 def find_cohorts(activity: Array, conditions: Conditions, covariates: Array) -> list[Cohort]:
     """The cohorts of `activity` (trials x neurons) whose trials can tell the variables apart."""

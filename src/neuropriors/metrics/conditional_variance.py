@@ -39,19 +39,15 @@ def conditional_effects(responses: Responses, anova: Anova, additive: bool = Fal
             variance[variable] += extra_variance
             gradient[variable] += extra_gradient
     variance[np.abs(variance) < ROUNDING] = 0
-    mean_errors = responses.mean_errors
-
-    def standard_error(gradient: Array) -> Array:
-        return np.sqrt((gradient**2 * mean_errors).sum(axis=0))
 
     total_gradient = gradient.sum(axis=0)
-    is_clear = variance.sum(axis=0) > CLEAR * standard_error(total_gradient)
+    is_clear = variance.sum(axis=0) > CLEAR * responses.standard_error(total_gradient)
     clear = np.where(is_clear, variance, np.nan)
     neurons = np.arange(clear.shape[1])
     second, best = np.argsort(variance, axis=0)[-2:]
     best_gradient = gradient[best, :, neurons].T
     lead = clear[best, neurons] - clear[second, neurons]
-    lead_error = standard_error(best_gradient - gradient[second, :, neurons].T)
+    lead_error = responses.standard_error(best_gradient - gradient[second, :, neurons].T)
 
     # Picking the best of noisy variances flatters a mixed neuron, and flooring them at zero
     # wrongs a modular one. Both errors are put on the scale of the selectivity.

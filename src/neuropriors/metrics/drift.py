@@ -26,7 +26,7 @@ DRIFTING_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Drift:
-    """What drift does to each neuron's test."""
+    """What drift does to each neuron's test and noise."""
 
     confounded: Array  # its drift can't be told from tuning to a blocked variable
     inflation: Array  # of the variance of its means, where levels repeat only briefly

@@ -112,7 +112,7 @@ def read_population(
         trials=(~np.isnan(samples.activity)).sum(axis=0),
         sessions=labels,
         conditions=conditions,
-        cohorts=cohorts,
+        cohorts=[cohort.inflated(drift.inflation) for cohort in cohorts],
         drift=drift,
         is_exact=is_exact,
         status=np.select(list(reasons.values()), list(reasons), UNTUNED),

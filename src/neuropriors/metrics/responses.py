@@ -50,6 +50,13 @@ class Responses:
         trials = self.trials[:, None]
         return np.where(trials > 1, self.variances, self.noise) / trials
 
+    def standard_error(self, gradient: Array) -> Array:
+        """For each neuron, that of a function with this `gradient` in its means."""
+        variance = (gradient**2 * self.mean_errors).sum(axis=0)
+        if self.slope_errors is not None:
+            variance += ((self.slope_errors.T @ gradient) ** 2).sum(axis=0) * self.noise
+        return np.sqrt(variance)
+
     def take(self, neurons: Array) -> "Responses":
         """Some of the neurons."""
         return replace(self, means=self.means[:, neurons], variances=self.variances[:, neurons])

@@ -40,7 +40,7 @@ class TuningModularity:
         The names of the matrix's rows.
     drift : str or None
         None unless activity drifts and levels repeat. Then "confounded" (the drifting neurons are
-        left out), "allowed for" (in each neuron's test) or "sorted" (the rows were, afterwards).
+        left out), "allowed for" (as more noise) or "sorted" (the rows were, afterwards).
     draws_skipped : int
         Bootstrap draws that held no neuron: 0, as every draw gives each neuron some weight.
 

@@ -13,8 +13,8 @@ HIGH_SCORE = 0.7
 # A variable has hardly any neurons if under this share of an even split prefer it.
 NEGLECTED = 0.2
 # Past this ratio of a covariate's variance between levels to that within conditions, the error of
-# its slope starts to pass for a preference.
-CONFOUNDED_COVARIATE = 0.7
+# its slope starts to hide a neuron's preference.
+CONFOUNDED_COVARIATE = 4
 
 
 def drift_notes(population: Population) -> Iterator[str]:
@@ -48,9 +48,8 @@ def drift_notes(population: Population) -> Iterator[str]:
     if (inflated := drift.inflation > 1).any():
         yield (
             "Levels tend to repeat from one trial to the next, and activity drifts, so each "
-            "neuron's test allows for its own autocorrelation, which raises the variance of its "
-            f"means by {drift.inflation[inflated].mean() - 1:.0%} on average. The score and its "
-            "interval don't allow for it, so modular neurons score too low."
+            "neuron's test and selectivity allow for its own autocorrelation, which raises the "
+            f"variance of its means by {drift.inflation[inflated].mean() - 1:.0%} on average."
         )
 
 
@@ -65,8 +64,8 @@ def covariate_notes(population: Population) -> Iterator[str]:
     if ratio > CONFOUNDED_COVARIATE:
         yield (
             f"The variables explain {ratio / (1 + ratio):.0%} of a covariate, or of a combination "
-            "of covariates, so its effect is uncertain. The score and its interval don't allow "
-            "for that, so mixed neurons score too high."
+            "of covariates, so its effect can hardly be told from theirs. Modular neurons then "
+            "score too low, by more than the interval allows."
         )
 
 

@@ -33,7 +33,7 @@ class Scenario:
     persistence: float = 0.98  # the drift's correlation from one trial to the next
     neurons: int = NEURONS
     sessions: int = 1  # each moves its neurons' selectivity by up to 0.3
-    running: bool = False  # neurons follow a covariate, which rises with the first variable
+    running: float = 0  # neurons follow a covariate, which rises this much a level of one variable
 
     @property
     def truth(self) -> float:
@@ -68,7 +68,7 @@ SCENARIOS = {
     "slow drift, all blocked": replace(UNTUNED, drift=0.2, order="all blocked"),
     "slow drift, random order": replace(UNTUNED, drift=0.2),
     "slow drift, conditions often repeated": replace(UNTUNED, drift=0.5, order="repeating"),
-    "running speed, as a covariate": replace(UNTUNED, running=True),
+    "running speed, as a covariate": replace(UNTUNED, running=0.5),
     "mixed": MIXED,
     "mixed, three variables": replace(MIXED, levels=(3, 3, 3)),
     "mixed, five binary variables": replace(MIXED, levels=(2,) * 5),
@@ -77,12 +77,13 @@ SCENARIOS = {
     "mixed, half detected": replace(MIXED, signal=WEAK),
     "mixed, linear on a diagonal band": replace(MIXED, band=True),
     "mixed, sparse spikes": replace(MIXED, noise="spikes"),
+    "mixed, running speed follows a variable": replace(MIXED, running=1.3),
     "3 to 1": THREE_TO_ONE,
     "3 to 1, half detected": replace(THREE_TO_ONE, signal=WEAK),
     "3 to 1, correlated variables": replace(THREE_TO_ONE, correlation=0.6),
     "3 to 1, shared noise": replace(THREE_TO_ONE, noise="shared"),
     "3 to 1, drift, sorted afterwards": replace(THREE_TO_ONE, drift=0.2, order="sorted afterwards"),
-    "3 to 1, running speed": replace(THREE_TO_ONE, running=True),
+    "3 to 1, running speed": replace(THREE_TO_ONE, running=0.5),
     "3 to 1, five sessions that differ": replace(THREE_TO_ONE, sessions=5),
     "half mixed, half modular": Scenario((0, 1)),
     "half mixed, half modular, four neurons": Scenario((0, 1), neurons=4),
@@ -90,6 +91,7 @@ SCENARIOS = {
     "modular, half detected": replace(MODULAR, signal=WEAK),
     "modular, linear on a diagonal band": replace(MODULAR, band=True),
     "modular, sparse spikes": replace(MODULAR, noise="spikes"),
+    "modular, drift, conditions often repeated": replace(MODULAR, drift=0.5, order="repeating"),
 }
 
 PAIRS = {
@@ -114,7 +116,7 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Simulated:
     activity = _with_noise(_tuning(scenario, sources, sessions, rng), scenario, sources, rng)
     speed = None
     if scenario.running:
-        speed = sources[:, :1] / 2 + rng.normal(size=(TRIALS, 1))
+        speed = scenario.running * sources[:, :1] + rng.normal(size=(TRIALS, 1))
         activity = activity + speed * rng.normal(size=scenario.neurons)
     if scenario.order == "sorted afterwards":
         order = np.lexsort(sources.T)
