@@ -259,6 +259,6 @@ def test_single_trials_are_refused():
 def test_the_error_of_a_covariates_slope_does_not_pass_for_a_preference():
     rng = np.random.default_rng(0)
     trials = rng.permutation(BALANCED)
-    speed = trials[:, :1] + 0.2 * rng.normal(size=(len(trials), 1))
-    activity = trials.sum(axis=1, keepdims=True) / 2 + rng.normal(size=(len(trials), 100))
-    assert tuning_modularity(activity, trials, covariates=speed).score < 0.1
+    speed = trials[:, :1] + 0.75 * rng.normal(size=(len(trials), 1))  # a correlation of 0.88
+    activity = trials.sum(axis=1, keepdims=True) / 4 + rng.normal(size=(len(trials), 200))
+    assert tuning_modularity(activity, trials, covariates=speed).interval[0] == 0

@@ -13,7 +13,7 @@ HIGH_SCORE = 0.7
 # A variable has hardly any neurons if under this share of an even split prefer it.
 NEGLECTED = 0.2
 # Past this ratio of a covariate's variance between levels to that within conditions, the error of
-# its slope starts to hide a neuron's preference.
+# its slope biases the score.
 CONFOUNDED_COVARIATE = 4
 
 
@@ -64,8 +64,8 @@ def covariate_notes(population: Population) -> Iterator[str]:
     if ratio > CONFOUNDED_COVARIATE:
         yield (
             f"The variables explain {ratio / (1 + ratio):.0%} of a covariate, or of a combination "
-            "of covariates, so its effect can hardly be told from theirs. Modular neurons then "
-            "score too low, by more than the interval allows."
+            "of covariates, so its effect can hardly be told from theirs. The score is then "
+            "drawn towards the middle, by more than its interval allows."
         )
 
 
