@@ -1,7 +1,9 @@
 """How this project compiles its CPU fast paths."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 import numba
 
@@ -14,7 +16,22 @@ FAST_MATH = {"afn", "arcp", "contract", "nsz", "reassoc"}
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and keep the machine code on disk for later jobs.
 
-    Numba renews that cache only when the kernel's own file changes, so a kernel may call no
-    kernel from another file.
+    Numba renews that cache only when the kernel's own file or its name changes. So a kernel may
+    call nothing from another file but products.py, whose checksum goes into its name.
     """
+    function.__qualname__ += f"_{crc32(Path(__file__).with_name('products.py').read_bytes()):x}"
     return numba.njit(cache=True, fastmath=FAST_MATH, error_model="numpy")(function)
+
+
+def part(function: Function, **options: bool) -> Function:
+    """Compile a function that only kernels call, and so needs no wrapper for Python."""
+    options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return numba.njit(fastmath=FAST_MATH, error_model="numpy", **options)(function)
+
+
+def in_place(function: Function) -> Function:
+    """Compile a `part` that allocates nothing, and so need count no references.
+
+    Counting them on each slice would double the time of a small network's step.
+    """
+    return part(function, _nrt=False)
