@@ -69,8 +69,9 @@ def encode(
         One rule matrix for all layers, or one for each.
     grids : list of (int, int) or None, or "auto", optional
         For `sgem`, the rows and columns of each layer of neurons from input to output, or None for
-        a layer with no place in space. "auto" takes the squarest grids for all but the output. So
-        does the default, except that a single chain of linear layers must then be square.
+        a layer with free genes, as in `gem`. ``(1, n)`` is a line. "auto" takes the squarest grids
+        for all but the output. So does the default, except that a single chain of linear layers
+        must then be square.
     width : float
         The first σ of `sgem`'s genes, exp(-distance² / σ²), on a sheet that is 2 wide.
     seed : int, optional
