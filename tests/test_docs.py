@@ -13,7 +13,7 @@ import yaml
 from neuropriors.cli.main import parser
 from neuropriors.replication.pipeline.config import load, merged
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "results/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 MODULES = ["theory", "metrics", "nn", "nn.gem"]
 
