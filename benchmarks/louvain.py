@@ -1,9 +1,10 @@
-"""One snapshot of a 784-100-100-10 network, made a graph and partitioned, against networkx."""
+"""One snapshot of a 784-100-100-10 network, made a graph and partitioned, against igraph."""
 
 from functools import partial
 from pathlib import Path
+from random import Random
 
-import networkx as nx
+import igraph
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
@@ -11,8 +12,8 @@ from benchmarks.timing import Timing, seconds
 from neuropriors.replication.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.gem.images.sets import load_images
 
-RESTARTS = 5
-Q_TOLERANCE = 0.003
+RESTARTS = 20
+Q_TOLERANCE = 0.001
 
 
 def trained_weights():
@@ -29,21 +30,16 @@ def our_q(weights, seed):
     return louvain_q(wiring_graph(weights), seed)
 
 
-def networkx_q(weights, seed):
-    graph, first = nx.Graph(), 0
-    for weight in weights:
-        after = first + len(weight)
-        graph.add_weighted_edges_from(
-            (first + i, after + j, strength)
-            for i, row in enumerate(np.abs(weight).tolist())
-            for j, strength in enumerate(row)
-        )
-        first = after
-    return nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=seed))
+def igraph_q(graph, weights, seed):
+    """The `graph` is built outside the timing, since every snapshot has the same edges."""
+    igraph.set_random_number_generator(Random(seed))
+    strengths = np.abs(np.concatenate([weight.ravel() for weight in weights])).tolist()
+    return graph.community_multilevel(strengths).modularity
 
 
 def over_restarts(find_q):
     """The mean time and the mean Q, since both depend on the order in which nodes are visited."""
+    find_q(0)  # compiles
     found = []
     total = seconds(lambda: found.extend(map(find_q, range(RESTARTS))), repeats=1)
     return total / RESTARTS, np.mean(found)
@@ -52,8 +48,9 @@ def over_restarts(find_q):
 def run():
     weights = trained_weights()
     ours_s, ours = over_restarts(partial(our_q, weights))
-    baseline_s, theirs = over_restarts(partial(networkx_q, weights))
-    note = f"mean Q of {RESTARTS} restarts: {ours:.4f}, networkx {theirs:.4f}"
-    if not abs(ours - theirs) <= Q_TOLERANCE:
-        raise AssertionError(f"The partitions are not equally good; {note}")
-    return [Timing("louvain", ours_s, baseline_s, target=15, note=note)]
+    edges = np.argwhere(np.triu(wiring_graph([np.ones_like(weight) for weight in weights])))
+    baseline_s, theirs = over_restarts(partial(igraph_q, igraph.Graph(edges.tolist()), weights))
+    note = f"mean Q of {RESTARTS} restarts: {ours:.4f}, igraph {theirs:.4f}"
+    if not ours >= theirs - Q_TOLERANCE:
+        raise AssertionError(f"Our partitions are worse; {note}")
+    return [Timing("louvain-igraph", ours_s, baseline_s, target=3, note=note)]

@@ -28,7 +28,6 @@ dependencies:
       - pynwb==4.2.0
       - python-calamine==0.11.0
       - safetensors==0.8.0
-      - scikit-network==0.33.5
       - seaborn==0.13.2
       - threadpoolctl==3.8.0
       - torch==2.13.0

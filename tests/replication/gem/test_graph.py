@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 from scipy.linalg import block_diag
 
-from neuropriors.replication.gem.graph import louvain_q, newman_q, wiring_graph
+from neuropriors.replication.gem.graph import louvain_q, merged, newman_q, wiring_graph
 
 
 def random_layers(sizes, seed):
@@ -18,7 +17,7 @@ def random_layers(sizes, seed):
 
 def test_neurons_are_nodes_and_weight_sizes_are_edges():
     graph = wiring_graph([np.array([[1.0], [-2.0]]), np.array([[-3.0]])])
-    assert graph.toarray().tolist() == [[0, 0, 1, 0], [0, 0, 2, 0], [1, 2, 0, 3], [0, 0, 3, 0]]
+    assert graph.tolist() == [[0, 0, 1, 0], [0, 0, 2, 0], [1, 2, 0, 3], [0, 0, 3, 0]]
 
 
 @pytest.mark.parametrize("streams", [1, 2, 5])
@@ -29,12 +28,12 @@ def test_k_separate_streams_have_q_of_one_less_one_over_k(streams):
 
 def test_a_ring_of_cliques_has_its_closed_form():
     cliques, inside = 6, 10  # five nodes each, and one edge on to the next
-    graph = sparse.csr_matrix(nx.to_numpy_array(nx.ring_of_cliques(cliques, 5)))
+    graph = nx.to_numpy_array(nx.ring_of_cliques(cliques, 5))
     assert louvain_q(graph, seed=0) == pytest.approx(inside / (inside + 1) - 1 / cliques)
 
 
 def test_the_karate_club_reaches_its_known_optimum():
-    graph = sparse.csr_matrix(nx.to_numpy_array(nx.karate_club_graph(), weight=None))
+    graph = nx.to_numpy_array(nx.karate_club_graph(), weight=None)
     assert max(louvain_q(graph, seed) for seed in range(20)) == pytest.approx(0.4198, abs=1e-4)
 
 
@@ -43,13 +42,13 @@ def test_q_of_any_partition_is_that_of_networkx(sizes, seed):
     graph = wiring_graph(random_layers(sizes, seed))
     labels = np.random.default_rng(seed).integers(3, size=sum(sizes))
     parts = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    expected = nx.community.modularity(nx.from_scipy_sparse_array(graph), parts)
-    assert newman_q(graph, labels) == pytest.approx(expected, abs=1e-12)
+    expected = nx.community.modularity(nx.from_numpy_array(graph), parts)
+    assert newman_q(merged(graph, labels)) == pytest.approx(expected, abs=1e-12)
 
 
 def test_louvain_finds_as_good_a_partition_as_networkx():
     graph = wiring_graph(random_layers([144, 30, 30, 10], seed=0))
-    theirs = nx.from_scipy_sparse_array(graph)
+    theirs = nx.from_numpy_array(graph)
     partitions = [nx.community.louvain_communities(theirs, seed=seed) for seed in range(8)]
     expected = np.mean([nx.community.modularity(theirs, parts) for parts in partitions])
     ours = np.mean([louvain_q(graph, seed) for seed in range(8)])
