@@ -1,62 +1,75 @@
-"""A shard of 784-784-10 S-GEM networks, against plain PyTorch that builds W at every step."""
+"""A shard of 784-784-10 S-GEM networks, against PyTorch with factored layers and fused Adam."""
+
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.arrays import Array
 from neuropriors.replication.gem.architecture import Architecture, build
+from neuropriors.replication.gem.batches import classification, minibatches, pixels
+from neuropriors.replication.gem.images.sets import load_images
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import classification, train_stack
+from neuropriors.replication.gem.training import train_plainly, train_stack
 from neuropriors.replication.training.ensemble import flushed_denormals
 from neuropriors.replication.training.schedules import constant
 
-RUNS, STEPS, BATCH, RATE = 10, 20, 64, 0.01
+RUNS, STEPS, BATCH, RATE = 5, 100, 64, 0.003
+PIXELS, HIDDEN, CLASSES, GENES = 784, 784, 10, 30
+ARCHITECTURE = Architecture((PIXELS, HIDDEN, CLASSES), "sgem", GENES)
+# Each matrix enters three products a step, but for the first, through which no gradient returns.
+MULTIPLY_ADDS = BATCH * GENES * (2 * PIXELS + 3 * (2 * HIDDEN + 2 * GENES + CLASSES))
+
+
+def generators():
+    return [np.random.default_rng(seed) for seed in range(RUNS)]
+
+
+def stacked(train, inputs, labels):
+    """A function that gives the trained networks' outputs."""
+    randoms = generators()
+    networks = Stack.initial(ARCHITECTURE, randoms)
+    objective = classification(inputs, labels, CLASSES, randoms, BATCH)
+    train(networks, objective, steps=STEPS, rate=constant(RATE), observe=None, after=())
+    return networks.outputs
+
+
+def factored(inputs, labels):
+    """The same for `encode`'s layers, which never build W, from the same weights and batches."""
+    models = []
+    for random in generators():
+        model = build(ARCHITECTURE, int(random.integers(2**63)))
+        optimiser = torch.optim.Adam(model.parameters(), lr=RATE, fused=True)
+        batches = minibatches([random], len(inputs), BATCH)
+        with flushed_denormals():
+            for _ in range(STEPS):
+                (chosen,) = next(batches)
+                optimiser.zero_grad()
+                logits = model(inputs.index_select(0, chosen))
+                torch.nn.functional.cross_entropy(logits, labels[chosen]).backward()
+                optimiser.step()
+        models.append(model.requires_grad_(False))
+    return lambda inputs: [model(inputs) for model in models]
+
+
+def time_and_losses(train, inputs, labels):
+    trained = []
+    taken = seconds(lambda: trained.append(train(inputs, labels)))
+    losses = [torch.nn.functional.cross_entropy(logits, labels) for logits in trained[-1](inputs)]
+    return taken, torch.stack(losses)
 
 
 def run() -> list[Timing]:
-    random = np.random.default_rng(0)
-    images = random.integers(256, size=(10_000, 784), dtype=np.uint8)
-    labels = random.integers(10, size=len(images))
+    digits = load_images("digits", Path())
+    samples = pixels(digits.train_images), torch.tensor(digits.train_labels)
+    ours_s, ours = time_and_losses(partial(stacked, train_stack), *samples)
+    gflops = 2e-9 * MULTIPLY_ADDS * STEPS * RUNS / ours_s
+    note = f"{RUNS} networks, {GENES} genes, {STEPS} steps at batch {BATCH}; {gflops:.0f} GFLOPS"
+    peers = {"factored": (factored, 5), "stacked": (partial(stacked, train_plainly), np.nan)}
     timings = []
-    for name, activation in ("gem-training", "relu"), ("gem-training-linear", "linear"):
-        architecture = Architecture((784, 784, 10), "sgem", 30, activation, learn_biases=False)
-        timings.append(
-            Timing(
-                name,
-                ours_s=stacked(architecture, images, labels),
-                baseline_s=one_at_a_time(architecture, images, labels),
-                target=4,
-                note=f"{RUNS} networks, 30 genes, {activation}, {STEPS} steps at batch {BATCH}",
-            )
-        )
+    for name, (train, target) in peers.items():
+        baseline_s, theirs = time_and_losses(train, *samples)
+        torch.testing.assert_close(ours, theirs, rtol=0.01, atol=0)
+        timings.append(Timing(f"gem-training-{name}", ours_s, baseline_s, target, note=note))
     return timings
-
-
-def stacked(architecture: Architecture, images: Array, labels: Array) -> float:
-    generators = [np.random.default_rng(seed) for seed in range(RUNS)]
-    networks = Stack.initial(architecture, generators)
-    objective = classification(images, labels, generators, BATCH)
-    return seconds(lambda: train_stack(networks, objective, steps=STEPS, rate=constant(RATE)))
-
-
-def one_at_a_time(architecture: Architecture, images: Array, labels: Array) -> float:
-    inputs, targets = torch.tensor(images) / 255, torch.tensor(labels)
-    models = [build(architecture, seed) for seed in range(RUNS)]
-
-    def train() -> None:
-        for model in models:
-            first, activation, second = model
-            optimiser = torch.optim.Adam(model.parameters(), lr=RATE)
-            for _ in range(STEPS):
-                batch = torch.randint(len(inputs), (BATCH,))
-                hidden = activation(nn.functional.linear(inputs[batch], first.weight, first.bias))
-                logits = nn.functional.linear(hidden, second.weight, second.bias)
-                optimiser.zero_grad()
-                nn.functional.cross_entropy(logits, targets[batch]).backward()
-                optimiser.step()
-
-    # Our trainer flushes denormal numbers, so the baseline may too.
-    with flushed_denormals():
-        return seconds(train)

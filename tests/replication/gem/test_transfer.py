@@ -7,8 +7,8 @@ from torch.testing import assert_close
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Shard
 from neuropriors.replication.gem.architecture import Architecture, build
+from neuropriors.replication.gem.batches import minibatches
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import minibatches
 from neuropriors.replication.gem.transfer import claims, data, readouts, train
 from neuropriors.replication.gem.transfer.arms import ARMS
 from neuropriors.replication.gem.transfer.measure import measure, more_genes
@@ -102,7 +102,7 @@ def test_a_converged_readout_meets_the_condition_for_its_optimum(task, settings)
     moved = readouts.fit_to_convergence(readouts.kept_readout(network), task, settings.controlled)
 
     # The penalty on whitened weights is W C W^T, so the optimum has (y - p)^T h = penalty W C.
-    hidden = readouts.hidden_activity(network, task.train.inputs)
+    (hidden,) = network.layer(0)(task.train.inputs)
     errors = torch.eye(10)[task.train.labels] - moved.network.outputs(task.train.inputs)[0].softmax(
         1
     )
@@ -140,19 +140,18 @@ def test_a_dead_layer_has_no_live_units_and_no_readout(task, settings):
     assert not readouts.fit_to_convergence(readout, task, settings.controlled).converged
 
 
-def test_a_run_stops_in_a_stack_where_it_stops_alone(task):
-    rule = Stopping(most_steps=200, check_every=2, check_images=20, patience=2)
+def test_training_ends_at_the_check_that_stalls_or_at_its_limit(task):
+    def trained(most_steps):
+        rule = Stopping(most_steps=most_steps, check_every=2, check_images=20, patience=2)
+        randoms = generators(0)
+        network = Stack.initial(Architecture((784, 4, 10), "gem", 3), randoms)
+        return train_until_stalled(network, task, *randoms, 0.01, 16, rule)
 
-    def trained(*seeds):
-        randoms = generators(*seeds)
-        networks = Stack.initial(Architecture((784, 4, 10), "gem", 3), randoms)
-        return train_until_stalled(networks, task, randoms, 0.01, 16, rule)
-
-    together = trained(0, 1, 2, 3)
-    first = int(np.argmin([run.steps for run in together]))
-    (alone,) = trained(first)
-    assert alone.steps == together[first].steps < max(run.steps for run in together) < 200
-    assert_close(alone.network.tensors, together[first].network.tensors, atol=1e-4, rtol=0)
+    free = trained(200)
+    just, short = trained(free.steps), trained(free.steps - 1)
+    assert free.converged and just.converged and not short.converged
+    assert short.steps + 1 == just.steps == free.steps < 200
+    assert_close(just.network.tensors, free.network.tensors, atol=0, rtol=0)
 
 
 def test_every_arm_is_scored_and_the_best_validated_rate_is_chosen(arrays, settings_of):

@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from itertools import pairwise
+from math import isqrt
 from typing import Literal
 
 import torch
@@ -36,6 +37,11 @@ class Architecture:
     def depth(self) -> int:
         """The number of weight matrices."""
         return len(self.sizes) - 1
+
+    def grid(self, neurons: int) -> Grid:
+        """The sheet of a layer of neurons that has Gaussian genes, where the input is layer 0."""
+        side = isqrt(self.sizes[neurons])
+        return (self.grids and self.grids[neurons]) or (side, side)
 
 
 def build(architecture: Architecture, seed: int) -> nn.Sequential:

@@ -1,8 +1,7 @@
 """Networks of one architecture, computed together. `architecture.build` is the definition."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import isqrt
 from typing import Self
 
 import torch
@@ -14,6 +13,11 @@ from neuropriors.nn.gem.identities import positions
 from neuropriors.replication.gem.architecture import ACTIVATIONS, Architecture, build
 from neuropriors.replication.training.ensemble import Parameters, find_device, unstack
 from neuropriors.replication.training.ensemble import stack as stack_arrays
+
+
+def identity_name(neurons: int) -> str:
+    """The module that holds the genes of a layer of neurons, where the input is 0."""
+    return f"{2 * neurons - 2}.post" if neurons else "0.pre"
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,13 @@ class Stack:
         """The same networks with some tensors replaced."""
         return replace(self, tensors=self.tensors | tensors)
 
+    def only(self, run: int) -> Self:
+        """A stack of one of the runs, which shares its memory with this one."""
+        return self.with_tensors({name: t[run, None] for name, t in self.tensors.items()})
+
+    def __len__(self) -> int:
+        return len(next(iter(self.tensors.values())))
+
     def dense(self) -> Self:
         """Direct networks with the weights that these generate."""
         tensors = {}
@@ -78,24 +89,26 @@ class Stack:
 
     def identity(self, neurons: int) -> Tensor:
         """X of a layer of neurons, where the input is 0: runs x neurons x genes."""
-        prefix = f"{2 * neurons - 2}.post" if neurons else "0.pre"
+        prefix = identity_name(neurons)
         if f"{prefix}.expression" in self.tensors:
             return self.tensors[f"{prefix}.expression"]
-        grid = self.architecture.grids[neurons] if self.architecture.grids else None
-        side = isqrt(self.architecture.sizes[neurons])
         centre = torch.tanh(self.tensors[f"{prefix}.centre"])
         precision = torch.exp(2 * self.tensors[f"{prefix}.sharpness"])[:, None]
         # An isotropic Gaussian is the product of one along the rows and one along the columns.
         down, across = (
             torch.exp(-precision * (positions(n).to(centre)[:, None] - mean[:, None]).square())
-            for n, mean in zip(grid or (side, side), centre.unbind(-1), strict=True)
+            for n, mean in zip(self.architecture.grid(neurons), centre.unbind(-1), strict=True)
         )
         return (down[:, :, None] * across[:, None]).flatten(1, 2)
 
     def rule(self, layer: int) -> Tensor:
         """c O of a layer of weights: runs x genes x genes."""
-        rule = self.tensors["0.rule" if self.architecture.shared_rule else f"{2 * layer}.rule"]
-        return self.tensors[f"{2 * layer}.scale"][:, None, None] * rule
+        return (
+            self.tensors[f"{2 * layer}.scale"][:, None, None] * self.tensors[self.rule_name(layer)]
+        )
+
+    def rule_name(self, layer: int) -> str:
+        return "0.rule" if self.architecture.shared_rule else f"{2 * layer}.rule"
 
     def weight(self, layer: int) -> Tensor:
         """W, runs x inputs x outputs."""
@@ -103,7 +116,7 @@ class Stack:
             return self.tensors[f"{2 * layer}.weight"].mT
         if self.architecture.kind == "random_basis":
             return self._mixed(f"{2 * layer}.weight_basis").mT
-        return self.identity(layer) @ self.rule(layer) @ self.identity(layer + 1).mT
+        return self.identity(layer) @ (self.rule(layer) @ self.identity(layer + 1).mT)
 
     def bias(self, layer: int) -> Tensor:
         """b, runs x outputs."""
@@ -111,41 +124,35 @@ class Stack:
             return self._mixed(f"{2 * layer}.bias_basis")
         return self.tensors[f"{2 * layer}.bias"]
 
+    def layer(self, layer: int) -> Callable[[Tensor], Tensor]:
+        """A layer with its activation, as a function of its input. The last layer has none."""
+        if self.architecture.kind in ("gem", "sgem"):
+            factors = [self.identity(layer), self.rule(layer), self.identity(layer + 1).mT]
+        else:
+            factors = [self.weight(layer)]
+        is_hidden = layer < self.architecture.depth - 1
+        activation = ACTIVATIONS[self.architecture.activation if is_hidden else "linear"]
+        bias = self.bias(layer)[:, None]
+
+        def apply(signal: Tensor) -> Tensor:
+            for factor in factors:
+                # Where all runs see the same samples, this is one wide product.
+                signal = torch.einsum("...si,...io->...so", signal, factor)
+            return activation(signal.add_(bias))
+
+        return apply
+
     def activities(self, inputs: Tensor) -> list[Tensor]:
-        """Each hidden layer after its activation, and last the output, which has none."""
-        depth, activation = self.architecture.depth, ACTIVATIONS[self.architecture.activation]
-        identities = [self.identity(n) for n in range(depth + 1)] if self._is_factored else []
-        activities, signal = [], inputs
-        for layer in range(depth):
-            if identities:
-                signal = signal @ identities[layer] @ self.rule(layer)
-                last_factor = identities[layer + 1]
-            else:
-                last_factor = self.weight(layer).mT
-            # In this order the factor's gradient has the factor's own layout, and needs no copy.
-            signal = signal.expand(len(last_factor), -1, -1)
-            signal = torch.baddbmm(self.bias(layer)[..., None], last_factor, signal.mT).mT
-            if layer < depth - 1:
-                signal = activation(signal)
-            activities.append(signal)
+        """The activity of each hidden layer, and last the output."""
+        activities = []
+        for layer in range(self.architecture.depth):
+            inputs = self.layer(layer)(inputs)
+            activities.append(inputs)
         return activities
 
     def outputs(self, inputs: Tensor) -> Tensor:
         """The last of `activities`: runs x samples x outputs."""
-        if not (self._is_factored and self.architecture.activation == "linear"):
-            return self.activities(inputs)[-1]
-        # With no activation the signal can stay among the genes: (z X^T + b) X = z X^T X + b X.
-        last = self.architecture.depth - 1
-        by_gene = inputs @ self.identity(0) @ self.rule(0)
-        for layer in range(last):
-            hidden = self.identity(layer + 1)
-            by_gene = by_gene @ (hidden.mT @ hidden) + self.bias(layer)[:, None] @ hidden
-            by_gene = by_gene @ self.rule(layer + 1)
-        return by_gene @ self.identity(last + 1).mT + self.bias(last)[:, None]
-
-    @property
-    def _is_factored(self) -> bool:
-        return self.architecture.kind in ("gem", "sgem")
+        return self.activities(inputs)[-1]
 
     def _mixed(self, name: str) -> Tensor:
         """Σ_k a_k B_k."""

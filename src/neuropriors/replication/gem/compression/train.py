@@ -1,17 +1,20 @@
 """Train one encoding's classifiers, with one layer and with two, at each size."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
+from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.gem.architecture import Architecture, Kind
+from neuropriors.replication.gem.batches import classification, pixels
 from neuropriors.replication.gem.compression.settings import Group
 from neuropriors.replication.gem.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import accuracy, classification, train_stack
+from neuropriors.replication.gem.training import accuracy, train_stack
+from neuropriors.replication.training.ensemble import find_device
 from neuropriors.replication.training.schedules import geometric
 
 
@@ -20,13 +23,15 @@ def train(settings: Group, data: Arrays, shard: Shard) -> list[Run]:
 
     GEM's runs also hold the input genes, before and after training.
     """
+    device = find_device(shard.device)
+    inputs = {split: pixels(data[f"{split}_images"], device) for split in ("train", "test")}
     # Each run has a random basis of its own, and only one is held in memory at a time.
     blocks = [[seed] for seed in shard.seeds] if shard.group == "random_basis" else [shard.seeds]
     return [
         run
         for condition, architecture in architectures(cast(Kind, shard.group), settings).items()
         for seeds in blocks
-        for run in train_condition(condition, architecture, seeds, settings, data, shard.device)
+        for run in train_condition(condition, architecture, seeds, settings, data, inputs)
     ]
 
 
@@ -55,10 +60,10 @@ def train_condition(
     seeds: Sequence[int],
     settings: Group,
     data: Arrays,
-    device: str,
+    inputs: Mapping[str, Tensor],
 ) -> list[Run]:
     randoms = [generator(condition, seed) for seed in seeds]
-    networks = Stack.initial(architecture, randoms, device)
+    networks = Stack.initial(architecture, randoms, str(inputs["train"].device))
     if architecture.kind == "sgem" and architecture.depth > 1:
         # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
         networks.tensors["0.rule"] *= settings.sgem_first_rule
@@ -66,8 +71,7 @@ def train_condition(
     scores = []
 
     def test(networks: Stack, done: int) -> None:
-        if done in steps:
-            scores.append(accuracy(networks, data["test_images"], data["test_labels"]))
+        scores.append(accuracy(networks, inputs["test"], data["test_labels"]))
 
     def input_genes(name: str) -> Arrays:
         return (
@@ -78,10 +82,11 @@ def train_condition(
     hold = settings.lr_falls_after * settings.steps
     failed = train_stack(
         networks,
-        classification(data["train_images"], data["train_labels"], randoms, settings.batch, device),
+        classification(inputs["train"], data["train_labels"], CLASSES, randoms, settings.batch),
         steps=settings.steps,
         rate=geometric(settings.lr, settings.last_lr, hold, settings.steps),
         observe=test,
+        after=steps,
     )
     each = before | input_genes("genes") | {"accuracy": np.transpose(scores)}
     common = {"steps": np.array(steps), "parameters": np.array(networks.parameter_count)}

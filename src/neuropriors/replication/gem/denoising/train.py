@@ -1,26 +1,29 @@
 """Train the autoencoder that names the shard's group to restore erased pixels."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture
+from neuropriors.replication.gem.batches import (
+    Batches,
+    Objective,
+    binary_cross_entropy,
+    minibatches,
+    pixels,
+)
 from neuropriors.replication.gem.denoising.data import corrupt
 from neuropriors.replication.gem.denoising.settings import Train
 from neuropriors.replication.gem.names import SIDE
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import (
-    SAMPLES_AT_ONCE,
-    BatchLoss,
-    minibatches,
-    pixels,
-    train_stack,
-)
+from neuropriors.replication.gem.training import SAMPLES_AT_ONCE, train_stack
 from neuropriors.replication.training.schedules import constant
+
+STEPS_DRAWN_AT_ONCE = 2  # every step has images of its own, which should stay in the cache
 
 
 def autoencoders(settings: Train) -> dict[str, Architecture]:
@@ -46,11 +49,15 @@ def autoencoders(settings: Train) -> dict[str, Architecture]:
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     generators = [generator(shard.group, seed) for seed in shard.seeds]
     networks = Stack.initial(autoencoders(settings)[shard.group], generators, shard.device)
-    objective = restoration(data["train"], data["erased"].item(), generators, settings.batch)
+    objective = restoration(
+        data["train"], data["erased"].item(), generators, settings.batch, networks.device
+    )
     failed = train_stack(networks, objective, steps=settings.steps, rate=constant(settings.lr))
 
     bce = held_out_bce(networks, data["corrupted"], data["clean"])
-    hidden, logits = networks.activities(inputs_for(networks, data["corrupted"][data["examples"]]))
+    hidden, logits = networks.activities(
+        pixels(data["corrupted"][data["examples"]], networks.device)
+    )
     runs = []
     for index, weights in enumerate(networks.dense().arrays()):
         arrays = {
@@ -67,35 +74,35 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
 
 def restoration(
-    images: Array, erased: float, generators: Sequence[np.random.Generator], batch: int
-) -> BatchLoss:
-    """The loss on minibatches that each run draws and corrupts for itself."""
+    images: Array,
+    erased: float,
+    generators: Sequence[np.random.Generator],
+    batch: int,
+    device: torch.device,
+) -> Objective:
+    """Binary cross-entropy on minibatches that each run draws and corrupts for itself."""
     batches = minibatches(generators, len(images), batch)
 
-    def objective(networks: Stack) -> Tensor:
-        clean = images[next(batches).numpy()]
-        corrupted = [corrupt(own, erased, g) for own, g in zip(clean, generators, strict=True)]
-        return mean_bce(networks, np.stack(corrupted), clean)
+    def objective(steps: int) -> Batches:
+        clean, corrupted = [], []
+        for chosen in islice(batches, min(steps, STEPS_DRAWN_AT_ONCE)):
+            for own, random in zip(images[chosen.numpy()], generators, strict=True):
+                clean.append(own)
+                corrupted.append(corrupt(own, erased, random))
+        inputs, targets = (pixels(np.concatenate(part), device) for part in (corrupted, clean))
+        rows = torch.arange(len(inputs)).view(-1, *chosen.shape).transpose(0, 1).contiguous()
+        return Batches(inputs, targets, rows, is_binary=True)
 
     return objective
 
 
-def mean_bce(networks: Stack, corrupted: Array, clean: Array) -> Tensor:
-    """Each run's binary cross-entropy between its output and the clean image, in nats a pixel."""
-    logits = networks.outputs(inputs_for(networks, corrupted))
-    targets = inputs_for(networks, clean).expand_as(logits)
-    losses = torch.nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    return losses.mean(dim=(1, 2))
-
-
 def held_out_bce(networks: Stack, corrupted: Array, clean: Array) -> Array:
-    """`mean_bce` over a whole set, a part at a time."""
-    parts = [
-        slice(first, first + SAMPLES_AT_ONCE) for first in range(0, len(clean), SAMPLES_AT_ONCE)
+    """Each run's binary cross-entropy between its output and the clean image, in nats a pixel."""
+    inputs, targets = (
+        pixels(images, networks.device).split(SAMPLES_AT_ONCE) for images in (corrupted, clean)
+    )
+    means = [
+        binary_cross_entropy(networks.outputs(shown), wanted.expand(len(networks), -1, -1)).tolist()
+        for shown, wanted in zip(inputs, targets, strict=True)
     ]
-    means = [mean_bce(networks, corrupted[part], clean[part]).tolist() for part in parts]
-    return np.average(means, axis=0, weights=[len(clean[part]) for part in parts])
-
-
-def inputs_for(networks: Stack, images: Array) -> Tensor:
-    return pixels(torch.tensor(images, device=networks.device))
+    return np.average(means, axis=0, weights=[len(part) for part in inputs])

@@ -8,10 +8,11 @@ import numpy as np
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture, Kind
+from neuropriors.replication.gem.batches import classification, pixels
 from neuropriors.replication.gem.gem_weights.settings import Group
 from neuropriors.replication.gem.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import accuracy, classification, train_stack
+from neuropriors.replication.gem.training import accuracy, train_stack
 from neuropriors.replication.training.schedules import cosine
 
 
@@ -28,13 +29,14 @@ def train_together(
     architecture = Architecture(sizes, cast(Kind, shard.group), settings.genes)
     generators = [generator(shard.group, seed) for seed in seeds]
     networks = Stack.initial(architecture, generators, shard.device)
-    objective = classification(
-        data["train_images"], data["train_labels"], generators, settings.batch, shard.device
-    )
+    inputs = pixels(data["train_images"], networks.device)
+    objective = classification(inputs, data["train_labels"], CLASSES, generators, settings.batch)
     rate = cosine(settings.lr, settings.steps)
     failed = train_stack(networks, objective, steps=settings.steps, rate=rate)
 
-    accuracies = accuracy(networks, data["test_images"], data["test_labels"])
+    accuracies = accuracy(
+        networks, pixels(data["test_images"], networks.device), data["test_labels"]
+    )
     for index, weights in enumerate(networks.dense().arrays()):
         arrays = {
             "hidden": weights["0.weight"],

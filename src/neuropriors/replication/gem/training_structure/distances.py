@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import pdist
 
 from neuropriors.arrays import Array
 
@@ -40,7 +40,7 @@ def class_distances(activity: Array, labels: Array, components: int) -> ClassDis
     if not np.isfinite(activity).all():
         return ClassDistances(np.nan, np.nan)
     scores = activity @ principal_axes(activity, components)[1]
-    distances = cdist(scores, scores)
-    same = labels[:, None] == labels
-    within = distances[same].sum() / (same.sum() - len(labels))  # no sample pairs with itself
-    return ClassDistances(float(within), float(distances[~same].mean()))
+    everyone = pdist(scores)
+    within = np.concatenate([pdist(scores[labels == label]) for label in np.unique(labels)])
+    between = (everyone.sum() - within.sum()) / (len(everyone) - len(within))
+    return ClassDistances(float(within.mean()), float(between))

@@ -12,9 +12,10 @@ from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.gem.architecture import Architecture
+from neuropriors.replication.gem.batches import pixels
 from neuropriors.replication.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import accuracy, pixels
+from neuropriors.replication.gem.training import accuracy
 from neuropriors.replication.gem.training_structure.distances import class_distances, z_scored
 from neuropriors.replication.gem.training_structure.settings import Measure
 
@@ -42,14 +43,14 @@ def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
-    images = pixels(torch.tensor(data["test_images"][: settings.distance_images]))
+    images = pixels(data["test_images"])
     labels = data["test_labels"][: settings.distance_images]
     rows, z_rows = [], []
     for done, run in enumerate(runs):
         log.info("run %d of %d", done + 1, len(runs))
         networks = snapshots(run)
-        scores = accuracy(networks, data["test_images"], data["test_labels"])
-        hidden = torch.cat(networks.activities(images)[:-1], dim=-1).numpy()
+        scores = accuracy(networks, images, data["test_labels"])
+        hidden = torch.cat(networks.activities(images[: len(labels)])[:-1], dim=-1).numpy()
         for batches, score, neurons in zip(run.arrays["batches"], scores, hidden, strict=True):
             distances = class_distances(neurons, labels, settings.components)
             found = {"batches": batches, "accuracy": score, **vars(distances)}

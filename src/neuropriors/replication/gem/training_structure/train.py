@@ -7,10 +7,12 @@ import numpy as np
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.gem.architecture import Architecture, Kind
+from neuropriors.replication.gem.batches import classification, pixels
 from neuropriors.replication.gem.names import CLASSES, SIDE
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import classification, train_with_snapshots
+from neuropriors.replication.gem.training import train_with_snapshots
 from neuropriors.replication.gem.training_structure.settings import Train
+from neuropriors.replication.training.ensemble import find_device
 from neuropriors.replication.training.schedules import constant
 
 
@@ -18,6 +20,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     """A run holds its layer `sizes`, `genes` and `batches`, and every tensor at each of those."""
     sizes = SIDE**2, *(side**2 for side in settings.hidden_sides), CLASSES
     batches = sorted(set(settings.snapshots))
+    inputs = pixels(data["train_images"], find_device(shard.device))
     runs = []
     for genes in [0] if shard.group == "direct" else sorted(set(settings.genes)):
         condition = f"{shard.group}-{genes}" if genes else shard.group
@@ -28,10 +31,9 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
             # Smooth weights add up coherently, so at the usual size they start with a huge loss,
             # and the first steps can silence a whole layer for good. Q ignores this factor.
             networks.tensors["0.rule"] *= settings.sgem_first_rule
-        images = data["train_images"], data["train_labels"]
         histories, failed = train_with_snapshots(
             networks,
-            classification(*images, randoms, settings.batch, shard.device),
+            classification(inputs, data["train_labels"], CLASSES, randoms, settings.batch),
             after=batches,
             rate=constant(settings.lr),
         )

@@ -37,24 +37,15 @@ class Readout:
         return self.network.with_tensors({self.matrix: weight, "2.bias": bias})
 
 
-def hidden_activity(network: Stack, inputs: Tensor) -> Tensor:
-    return network.activities(inputs)[0][0]
-
-
 def kept_readout(network: Stack) -> Readout:
     """The MLP's transfer: its own output layer goes on learning."""
-    return Readout(network, lambda x: hidden_activity(network, x), "2.weight", bias_learns=True)
+    return Readout(network, network.layer(0), "2.weight", bias_learns=True)
 
 
 def evolving_readout(network: Stack) -> Readout:
     """Evolutionary transfer: of W = c X_hidden O X_output^T, only X_output learns."""
-    to_genes = (network.identity(1) @ network.rule(1))[0]
-    return Readout(
-        network,
-        lambda x: hidden_activity(network, x) @ to_genes,
-        "2.post.expression",
-        bias_learns=False,
-    )
+    hidden, to_genes = network.layer(0), network.identity(1) @ network.rule(1)
+    return Readout(network, lambda x: hidden(x) @ to_genes, "2.post.expression", bias_learns=False)
 
 
 def fresh_readout(network: Stack, random: np.random.Generator) -> Readout:
@@ -62,7 +53,7 @@ def fresh_readout(network: Stack, random: np.random.Generator) -> Readout:
     architecture = Architecture(network.architecture.sizes[1:], "direct")
     fresh = Stack.initial(architecture, [random], str(network.device)).tensors
     dense = network.dense().with_tensors({"2.weight": fresh["0.weight"], "2.bias": fresh["0.bias"]})
-    return Readout(dense, lambda x: hidden_activity(network, x), "2.weight", bias_learns=True)
+    return Readout(dense, network.layer(0), "2.weight", bias_learns=True)
 
 
 def fit_with_adam(
@@ -77,8 +68,8 @@ def fit_with_adam(
         {"0.weight": weight, "0.bias": bias},
         learned=("0.weight", "0.bias") if readout.bias_learns else ("0.weight",),
     )
-    (trained,) = train_until_stalled(
-        layer, task.through(readout.features), [random], rate, settings.batch, settings.stopping
+    trained = train_until_stalled(
+        layer, task.through(readout.features), random, rate, settings.batch, settings.stopping
     )
     return replace(trained, network=readout.replaced(weight, bias))
 
@@ -88,12 +79,12 @@ def fit_to_convergence(readout: Readout, task: Task, settings: Controlled) -> Tr
 
     Whitening keeps a layer's scale and conditioning out of its score, and speeds up L-BFGS.
     """
-    features = task.train.through(readout.features).inputs
+    features = task.train.through(readout.features).inputs.cpu()
     mean = features.mean(dim=0)
     features -= mean
-    covariance = features.new_zeros(len(mean), len(mean), dtype=torch.float64)
-    for part in map(Tensor.double, features.split(SAMPLES_AT_ONCE)):
-        covariance.addmm_(part.T, part, alpha=1 / len(features))
+    # NumPy knows that a matrix's product with itself is symmetric, and computes half of it.
+    parts = (part.double().numpy() for part in features.split(2 * SAMPLES_AT_ONCE))
+    covariance = torch.from_numpy(sum(part.T @ part for part in parts) / len(features))
     if not 0 < covariance.trace() < torch.inf:  # a dead or diverged layer leaves nothing to read
         return Trained(readout.network, converged=False)
     variances, directions = torch.linalg.eigh(covariance)
@@ -101,10 +92,9 @@ def fit_to_convergence(readout: Readout, task: Task, settings: Controlled) -> Tr
     whiten = (directions[:, kept] / variances[kept].sqrt()).float()
 
     model = LogisticRegression(C=1 / settings.readout_penalty, max_iter=settings.readout_iterations)
-    model.fit((features @ whiten).cpu().numpy(), task.train.labels.cpu().numpy())
+    model.fit((features @ whiten).numpy(), task.train.labels.cpu().numpy())
     weight = torch.tensor(model.coef_).to(whiten) @ whiten.T
     bias = torch.tensor(model.intercept_).to(whiten) - weight @ mean
     steps = int(model.n_iter_[0])
-    return Trained(
-        readout.replaced(weight[None], bias[None]), steps, steps < settings.readout_iterations
-    )
+    network = readout.replaced(*(part[None].to(readout.network.device) for part in (weight, bias)))
+    return Trained(network, steps, steps < settings.readout_iterations)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from math import nan
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from neuropriors.replication.gem.batches import classification, minibatches
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import cross_entropy, minibatches, rows, train_stack
+from neuropriors.replication.gem.training import train_stack
 from neuropriors.replication.gem.transfer.settings import Stopping
 from neuropriors.replication.gem.transfer.task import Task
+from neuropriors.replication.training.schedules import constant
 
 
 @dataclass(frozen=True)
@@ -34,46 +34,27 @@ def has_stalled(checks: Sequence[float], patience: int) -> bool:
 
 
 def train_until_stalled(
-    networks: Stack,
-    task: Task,
-    generators: Sequence[np.random.Generator],
-    rate: float,
-    batch: int,
-    rule: Stopping,
-) -> list[Trained]:
-    """Train a stack in place. A run that stalls waits for the others with a rate of 0."""
+    network: Stack, task: Task, random: np.random.Generator, rate: float, batch: int, rule: Stopping
+) -> Trained:
+    """Train a stack of one network, in place."""
     train, validation = task.train, task.validation
-    batches = minibatches(generators, len(train.labels), batch)
-    check_batches = minibatches(generators, len(validation.labels), rule.check_images)
-    rates = torch.full((len(generators),), rate, device=networks.device)
-    checks: list[list[float]] = [[] for _ in generators]
-    stopped_at: dict[int, int] = {}
+    check_batches = minibatches([random], len(validation.labels), rule.check_images)
+    checks: list[float] = []
 
-    def objective(networks: Stack) -> Tensor:
-        chosen = next(batches)
-        logits = networks.outputs(rows(train.inputs, chosen))
-        return cross_entropy(logits, rows(train.labels, chosen))
+    def check(network: Stack, done: int) -> bool:
+        (chosen,) = next(check_batches)
+        (guesses,) = network.outputs(validation.inputs[chosen]).argmax(dim=-1)
+        checks.append(float((guesses == validation.labels[chosen]).float().mean()))
+        return has_stalled(checks, rule.patience)
 
-    def check(networks: Stack, done: int) -> bool:
-        if done % rule.check_every:
-            return False
-        chosen = next(check_batches)
-        guesses = networks.outputs(rows(validation.inputs, chosen)).argmax(dim=-1)
-        accuracies = (guesses == rows(validation.labels, chosen)).float().mean(dim=1)
-        for run, accuracy in enumerate(accuracies.tolist()):
-            if run not in stopped_at:
-                checks[run].append(accuracy)
-                if has_stalled(checks[run], rule.patience):
-                    stopped_at[run], rates[run] = done, 0
-        return len(stopped_at) == len(generators)
-
-    train_stack(networks, objective, steps=rule.most_steps, rate=lambda _: rates, observe=check)
-    return [
-        Trained(
-            networks.with_tensors({name: t[run, None] for name, t in networks.tensors.items()}),
-            steps=stopped_at.get(run, rule.most_steps),
-            converged=run in stopped_at,
-            best_check=max(checks[run]),
-        )
-        for run in range(len(generators))
-    ]
+    train_stack(
+        network,
+        classification(train.inputs, train.labels, network.architecture.sizes[-1], [random], batch),
+        steps=rule.most_steps,
+        rate=constant(rate),
+        observe=check,
+        after=range(rule.check_every, rule.most_steps + 1, rule.check_every),
+    )
+    converged = has_stalled(checks, rule.patience)
+    steps = len(checks) * rule.check_every if converged else rule.most_steps
+    return Trained(network, steps, converged, max(checks))

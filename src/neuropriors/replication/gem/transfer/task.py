@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from neuropriors.arrays import Arrays
+from neuropriors.replication.gem.batches import pixels
 from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import SAMPLES_AT_ONCE, pixels
+from neuropriors.replication.gem.training import SAMPLES_AT_ONCE, accuracy
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,18 @@ class Samples:
     labels: Tensor
 
     def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
-        parts = [frozen(part) for part in self.inputs.split(SAMPLES_AT_ONCE)]
-        return replace(self, inputs=torch.cat(parts))
+        """What a function of a stack of one network makes of these samples."""
+        (example,) = frozen(self.inputs[:1])
+        features = example.new_empty(len(self.inputs), example.shape[1])
+        for inputs, part in zip(
+            self.inputs.split(SAMPLES_AT_ONCE), features.split(SAMPLES_AT_ONCE), strict=True
+        ):
+            part.copy_(frozen(inputs)[0])
+        return replace(self, inputs=features)
 
     def accuracy(self, network: Stack) -> float:
         """The fraction that a stack of one network classifies rightly; NaN if it has diverged."""
-        logits = self.through(lambda inputs: network.outputs(inputs)[0]).inputs
-        correct = int((logits.argmax(dim=1) == self.labels).sum())
-        return correct / len(logits) if logits.isfinite().all() else torch.nan
+        return accuracy(network, self.inputs, self.labels.cpu().numpy()).item()
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Task:
     def load(cls, name: str, data: Arrays, device: torch.device) -> Self:
         def samples(split: str) -> Samples:
             images, labels = (data[f"{name}_{split}_{part}"] for part in ("images", "labels"))
-            return Samples(pixels(torch.tensor(images).to(device)), torch.tensor(labels).to(device))
+            return Samples(pixels(images, device), torch.tensor(labels).to(device))
 
         return cls(name, samples("train"), samples("validation"), samples("test"))
 

@@ -23,7 +23,6 @@ from neuropriors.replication.gem.transfer.readouts import (
     fit_to_convergence,
     fit_with_adam,
     fresh_readout,
-    hidden_activity,
     kept_readout,
 )
 from neuropriors.replication.gem.transfer.settings import MoreGenes, Train
@@ -60,15 +59,12 @@ class Sources:
         """A network for each seed. Every rate starts from the same weights."""
         if (architecture, rate) not in self.done:
             log.info("training with %s units at rate %g", architecture.activation, rate)
-            seeds, settings = self.shard.seeds, self.settings
-            # An MLP is all matrix products, so a stack would only make its runs wait on each other.
-            blocks = [[seed] for seed in seeds] if architecture.kind == "direct" else [[*seeds]]
-            trained = []
-            for block in blocks:
-                generators = [generator(self.shard.group, seed) for seed in block]
-                networks = Stack.initial(architecture, generators, self.shard.device)
-                trained += train_until_stalled(
-                    networks, self.task, generators, rate, settings.batch, settings.stopping
+            batch, stopping, trained = self.settings.batch, self.settings.stopping, []
+            for seed in self.shard.seeds:
+                random = generator(self.shard.group, seed)
+                network = Stack.initial(architecture, [random], self.shard.device)
+                trained.append(
+                    train_until_stalled(network, self.task, random, rate, batch, stopping)
                 )
             self.done[architecture, rate] = trained
         return self.done[architecture, rate]
@@ -163,7 +159,8 @@ def live_units(network: Stack, task: Task) -> float:
     """How many hidden ReLUs respond to the task. NaN for linear units, which can't die."""
     if network.architecture.activation == "linear":
         return np.nan
-    active = task.test.through(lambda inputs: hidden_activity(network, inputs) > 0).inputs
+    hidden = network.layer(0)
+    active = task.test.through(lambda inputs: hidden(inputs) > 0).inputs
     return float((active.sum(dim=0) > LIVE_SHARE * len(active)).sum())
 
 

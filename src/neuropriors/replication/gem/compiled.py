@@ -1,0 +1,55 @@
+"""One run of a stack, trained on the CPU by compiled steps."""
+
+import numpy as np
+import torch
+
+from neuropriors.arrays import Array
+from neuropriors.replication.gem.batches import Batches
+from neuropriors.replication.gem.layout import Layout, as_matrices
+from neuropriors.replication.gem.stack import Stack
+from neuropriors.replication.gem.steps import take_steps
+
+
+class CompiledRun:
+    """A copy of a run's tensors, with Adam's state. `store` writes what it has learned back."""
+
+    def __init__(self, networks: Stack, run: int, batch: int) -> None:
+        self.run, self.network = run, networks.only(run)
+        self.layout = layout = Layout(self.network, batch)
+        self.values, self.gradients = layout.values(), torch.zeros(layout.size)
+        self.mean, self.square = torch.zeros(layout.learned_size), torch.zeros(layout.learned_size)
+        self.basis = torch.zeros(
+            networks.architecture.genes if layout.mixed else 0, layout.mixed_size
+        )
+        for name, block in layout.mixed.items():
+            vectors = as_matrices(name, self.network.tensors[f"{name}_basis"][0])
+            block._replace(start=block.start - layout.learned_size).of(self.basis).copy_(vectors)
+        self.steps, self.loss = 0, 0.0
+
+    def train(self, batches: Batches, rates: Array) -> None:
+        """Take a step on each minibatch, unless the loss has ceased to be finite."""
+        if not np.isfinite(self.loss):
+            return
+        state = tuple(
+            part.numpy() for part in (self.values, self.gradients, self.mean, self.square)
+        )
+        samples = [
+            part.numpy() for part in (batches.inputs, batches.targets, batches.chosen[self.run])
+        ]
+        self.loss = take_steps(
+            self.layout.chain,
+            state,
+            self.basis.numpy(),
+            (*samples, batches.is_binary),
+            rates,
+            self.steps,
+        )
+        self.steps += len(rates)
+
+    def store(self) -> None:
+        for name, block in self.layout.learned.items():
+            as_matrices(name, self.network.tensors[name]).copy_(block.of(self.values))
+
+    @property
+    def failed(self) -> bool:
+        return not (np.isfinite(self.loss) and self.values[: len(self.mean)].isfinite().all())
