@@ -5,7 +5,10 @@ several sums in registers across a loop. So `product` is written in LLVM's vecto
 keeps a tile of the result in registers, and adds a bias and applies a ReLU while it is there.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from copy import copy
+from itertools import accumulate
+from typing import Any, Self
 
 import numba
 import numpy as np
@@ -13,6 +16,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 from neuropriors.arrays import Array
@@ -24,6 +28,8 @@ SUMS = 24 if LANES == 16 else 12
 # Rows in a tile. Eight independent sums keep two multipliers busy.
 HEIGHT = 8
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
+ZEROS = VECTOR(None)
+FUSED = ["contract"]  # lets a multiplication and an addition become one instruction
 
 
 @numba.njit(inline="always")  # type: ignore[untyped-decorator]
@@ -39,6 +45,29 @@ def aligned(size: int) -> Array:
     return space[(64 - np.intp(space.ctypes.data) % 64) // 4 :][:size]
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def shaped(_: Any, vector: Any, shape: Any) -> Any:
+    """`vector.reshape(shape)`, unchecked, but leaving constant sizes constant for the compiler."""
+    kind = vector.copy(ndim=len(shape))
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source = context.make_array(vector)(context, builder, values[0])
+        sizes = cgutils.unpack_tuple(builder, values[1])
+        strides = [*accumulate(sizes[:0:-1], builder.mul, initial=source.itemsize)][::-1]
+        result = context.make_array(kind)(context, builder)
+        context.populate_array(
+            result,
+            data=source.data,
+            shape=sizes,
+            strides=strides,
+            itemsize=source.itemsize,
+            meminfo=source.meminfo,
+        )
+        return impl_ret_borrowed(context, builder, kind, result._getvalue())
+
+    return kind(vector, types.UniTuple(types.intp, len(shape))), emit
+
+
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def product(_: Any, c: Any, a: Any, b: Any, start: Any, floor: Any, gate: Any, width: Any) -> Any:
     """c = start + a @ b, in tiles of up to `width` vectors. No bounds are checked.
@@ -47,6 +76,7 @@ def product(_: Any, c: Any, a: Any, b: Any, start: Any, floor: Any, gate: Any, w
     `gate` too, the result is instead zeroed where the gate is at its floor, as a gradient is.
     `floor` is a row, and `start` and `gate` are rows or matrices, even `c` itself; any may be None.
     The product has `c`'s rows, `b`'s terms, and the whole vectors of columns that both have.
+    If `a` has a third axis, of `LANES`, then each lane of a vector has its own matrix `a`.
     """
     assert c.layout == b.layout == "C" and c.dtype == a.dtype == b.dtype == types.float32
 
@@ -61,28 +91,52 @@ def product(_: Any, c: Any, a: Any, b: Any, start: Any, floor: Any, gate: Any, w
 
 
 class Operand:
-    """Writes the instructions that read and write an array. A row stands for every row."""
+    """Writes the instructions that read and write a matrix. A row stands for every row."""
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
-        self.context, self.builder, self.kind = context, builder, kind
-        self.array = context.make_array(kind)(context, builder, value)
-        self.shape = cgutils.unpack_tuple(builder, self.array.shape)
+        array = context.make_array(kind)(context, builder, value)
+        shape, one = cgutils.unpack_tuple(builder, array.shape), cgutils.intp_t(1)
+        in_bytes = cgutils.unpack_tuple(builder, array.strides)
+        strides = [builder.sdiv(stride, stride.type(4)) for stride in in_bytes]
+        if kind.ndim == 1:
+            strides = [cgutils.intp_t(0), one]
+        elif kind.layout == "C":
+            strides = [shape[1], one] if kind.ndim == 2 else [strides[0], one.type(LANES)]
+        elif kind.layout == "F":
+            strides = [one, shape[0]]
+        self.builder, self.corner, self.strides = builder, array.data, strides[:2]
+        self.shape = shape
+        self.is_row, self.has_lanes = kind.ndim == 1, kind.ndim == 3
 
     def address(self, *index: Any) -> Any:
-        index = index[-self.kind.ndim :]
-        return cgutils.get_item_pointer(self.context, self.builder, self.kind, self.array, index)
+        steps = [cgutils.intp_t(n) if isinstance(n, int) else n for n in index]
+        offset = self.builder.add(*map(self.builder.mul, steps, self.strides))
+        return self.builder.gep(self.corner, [offset])
 
-    def vector(self, i: Any, j: Any) -> Any:
-        return self.builder.load(self.vector_address(i, j), align=4)
+    def from_entry(self, i: Any, j: Any) -> Self:
+        """The part below and to the right of an entry.
+
+        Its address passes through an empty instruction. Otherwise LLVM would index every access by
+        the loop's counter, which on Intel's CPUs splits each multiplication into two operations.
+        """
+        kind = ir.FunctionType(self.corner.type, [self.corner.type])
+        part = copy(self)
+        part.corner = self.builder.asm(kind, "", "=r,0", [self.address(i, j)], side_effect=False)
+        return part
 
     def vector_address(self, i: Any, j: Any) -> Any:
         return self.builder.bitcast(self.address(i, j), VECTOR.as_pointer())
 
+    def vector(self, i: Any, j: Any) -> Any:
+        return self.builder.load(self.vector_address(i, j), align=4)
+
     def repeated(self, i: Any, j: Any) -> Any:
-        """One entry, in every lane."""
+        """One entry in every lane, unless each lane has its own."""
+        if self.has_lanes:
+            return self.vector(i, j)
         firsts = ir.VectorType(cgutils.int32_t, LANES)(None)
         entry = self.builder.load(self.address(i, j))
-        one = self.builder.insert_element(VECTOR(None), entry, cgutils.int32_t(0))
+        one = self.builder.insert_element(ZEROS, entry, cgutils.int32_t(0))
         return self.builder.shuffle_vector(one, one, firsts)
 
 
@@ -93,52 +147,62 @@ class Product:
         self.builder = builder
         self.c, self.a, self.b, self.start, self.floor, self.gate = operands
 
-    def blocks(self, length: Any, sizes: list[int]) -> Any:
+    def blocks(self, length: Any, sizes: list[int]) -> Iterator[list[Any]]:
         """Write a loop for each size, over as many blocks as fit in what is left of `length`."""
-        done = length.type(0)
+        builder, done = self.builder, length.type(0)
         for size in sizes:
-            count = self.builder.udiv(self.builder.sub(length, done), length.type(size))
-            with cgutils.for_range(self.builder, count) as loop:
-                first = self.builder.add(done, self.builder.mul(loop.index, length.type(size)))
-                yield [self.builder.add(first, length.type(n)) for n in range(size)]
-            done = self.builder.add(done, self.builder.mul(count, length.type(size)))
+            count = builder.udiv(builder.sub(length, done), length.type(size))
+            with cgutils.for_range(builder, count) as loop:
+                first = builder.add(done, builder.mul(loop.index, length.type(size)))
+                yield [builder.add(first, length.type(n)) for n in range(size)]
+            done = builder.add(done, builder.mul(count, length.type(size)))
 
     def cover(self, width: int) -> None:
-        lanes = cgutils.intp_t(LANES)
-        ours, theirs = self.c.shape[1], self.b.shape[1]
-        fewer = self.builder.select(self.builder.icmp_signed("<", ours, theirs), ours, theirs)
-        vectors = self.builder.udiv(fewer, lanes)
-        for strip in self.blocks(vectors, [*range(width, 0, -1)]):
-            columns = [self.builder.mul(vector, lanes) for vector in strip]
-            height = HEIGHT if HEIGHT * len(strip) <= SUMS else HEIGHT // 2
-            for rows in self.blocks(self.c.shape[0], [height, 1]):
-                self.tile(rows, columns)
+        builder, lanes = self.builder, cgutils.intp_t(LANES)
+        ours, theirs = self.c.shape[-1], self.b.shape[1]
+        fewer = builder.select(builder.icmp_signed("<", ours, theirs), ours, theirs)
+        widths = sorted({width, min(width, 2), 1}, reverse=True)
+        for strip in self.blocks(builder.udiv(fewer, lanes), widths):
+            left = builder.mul(strip[0], lanes)
+            heights = [HEIGHT if HEIGHT * len(strip) <= SUMS else HEIGHT // 2, 1]
+            tiles = [[lanes.type(0)]] if self.c.is_row else self.blocks(self.c.shape[0], heights)
+            for rows in tiles:
+                places = [(i, j * LANES) for i in range(len(rows)) for j in range(len(strip))]
+                self.finish(rows[0], left, self.sums(rows[0], left, places))
 
-    def tile(self, rows: list[Any], columns: list[Any]) -> None:
-        builder, fast = self.builder, ["contract"]
+    def sums(self, top: Any, left: Any, places: list[tuple[int, int]]) -> dict[Any, Any]:
+        """start + a @ b at each place of a tile."""
+        builder = self.builder
+        start = self.start and self.start.from_entry(top, left)
         sums = {
-            (i, j): cgutils.alloca_once_value(
-                builder, self.start.vector(i, j) if self.start else VECTOR(None)
-            )
-            for i in rows
-            for j in columns
+            place: cgutils.alloca_once_value(builder, start.vector(*place) if start else ZEROS)
+            for place in places
         }
-        # A single row would wait on each addition, so it sums four terms apart before adding them.
-        for terms in self.blocks(self.b.shape[0], [1] if len(rows) > 1 else [4, 1]):
-            for (i, j), total in sums.items():
-                part, *others = (
-                    builder.fmul(self.a.repeated(i, k), self.b.vector(k, j), flags=fast)
-                    for k in terms
-                )
-                for other in [*others, builder.load(total)]:
-                    part = builder.fadd(part, other, flags=fast)
-                builder.store(part, total)
-        floors = {j: self.floor and self.floor.vector(rows[0], j) for j in columns}
-        for (i, j), total in sums.items():
-            value, floor = builder.load(total), floors[j]
-            if self.gate:
-                shut = builder.fcmp_ordered("<=", self.gate.vector(i, j), floor)
-                value = builder.select(shut, VECTOR(None), value)
-            elif self.floor:
-                value = builder.select(builder.fcmp_ordered("<", value, floor), floor, value)
-            builder.store(value, self.c.vector_address(i, j), align=4)
+        # A small tile takes four terms a turn, or the loop's own instructions would slow it.
+        for terms in self.blocks(self.b.shape[0], [4, 1] if len(sums) <= HEIGHT else [1]):
+            a, b = self.a.from_entry(top, terms[0]), self.b.from_entry(terms[0], left)
+            # With too few sums to overlap, a turn's terms are added apart, so that no turn waits.
+            apart = len(sums) < HEIGHT and len(terms) > 1
+            turn = {place: None if apart else builder.load(sums[place]) for place in places}
+            for k in range(len(terms)):
+                for i, j in places:
+                    term = builder.fmul(a.repeated(i, k), b.vector(k, j), flags=FUSED)
+                    turn[i, j] = builder.fadd(turn[i, j], term, flags=FUSED) if turn[i, j] else term
+            for place, total in sums.items():
+                value = builder.fadd(turn[place], builder.load(total)) if apart else turn[place]
+                builder.store(value, total)
+        return {place: builder.load(total) for place, total in sums.items()}
+
+    def finish(self, top: Any, left: Any, sums: dict[Any, Any]) -> None:
+        """Apply the floor or the gate to a tile, and store it."""
+        builder = self.builder
+        c, floor, gate = (x and x.from_entry(top, left) for x in (self.c, self.floor, self.gate))
+        floors = {j: floor and floor.vector(0, j) for i, j in sums if i == 0}
+        for (i, j), value in sums.items():
+            if gate:
+                shut = builder.fcmp_ordered("<=", gate.vector(i, j), floors[j])
+                value = builder.select(shut, ZEROS, value)
+            elif floor:
+                below = builder.fcmp_ordered("<", value, floors[j])
+                value = builder.select(below, floors[j], value)
+            builder.store(value, c.vector_address(i, j), align=4)
