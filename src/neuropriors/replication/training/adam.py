@@ -1,5 +1,6 @@
 """Adam for one stacked parameter, with a learning rate and a gradient scale for each run."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,13 @@ from neuropriors.replication.training.kernel import kernel
 # PyTorch's defaults.
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 
+Native = Any  # an array on the CPU, and a tensor elsewhere
+
+
+def native(tensor: Tensor) -> Native:
+    """On the CPU, NumPy's view of `tensor`: a small operation takes a tenth of PyTorch's time."""
+    return tensor.numpy() if tensor.is_cpu else tensor
+
 
 class Adam:
     """The moments of a parameter whose first axis is the run. Weight decay is AdamW's."""
@@ -20,19 +28,17 @@ class Adam:
         self.rows = parameter.detach().view(len(parameter), -1)
         self.mean = torch.zeros_like(self.rows)
         self.square = torch.zeros_like(self.rows)
+        self.views = native(self.rows), native(self.mean), native(self.square)
+        self.update: Callable[..., None] = compiled_step if parameter.is_cpu else plain_step
         self.weight_decay = weight_decay
         self.steps = 0
 
-    def step(self, gradient: Tensor, rate: Tensor, scale: Tensor) -> None:
+    def step(self, gradient: Native, rate: Native, scale: Native) -> None:
         """Update in place. `rate` and `scale` have an entry a run; a scale of 0 skips the run."""
         self.steps += 1
-        tensors = self.rows, gradient.reshape(self.rows.shape), self.mean, self.square, rate, scale
+        rows, mean, square = self.views
         constants = 1 - BETA1**self.steps, 1 - BETA2**self.steps, self.weight_decay
-        if self.rows.is_cpu:
-            arguments: list[Any] = [*(tensor.numpy() for tensor in tensors), *constants]
-            compiled_step(*arguments)
-        else:
-            plain_step(*tensors, *constants)
+        self.update(rows, gradient.reshape(rows.shape), mean, square, rate, scale, *constants)
 
 
 def plain_step(

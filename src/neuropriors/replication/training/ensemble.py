@@ -7,12 +7,13 @@ learning rate and Adam's state are each run's own, so a run ends where it would 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError
-from neuropriors.replication.training.adam import Adam
+from neuropriors.replication.training.adam import Adam, Native, native
 from neuropriors.replication.training.checkpoint import Checkpoint
 from neuropriors.replication.training.progress import with_progress
 
@@ -81,16 +82,18 @@ def fit(
     """
     optimisers = {name: Adam(tensor, weight_decay) for name, tensor in parameters.items()}
     first = next(iter(parameters.values()))
-    rates, alive = first.new_empty(len(first)), first.new_ones(len(first))
+    alive = first.new_ones(len(first))
+    rates, living = native(first.new_empty(len(first))), native(alive)
     done = checkpoint.restore(optimisers.values(), alive) if checkpoint else 0
     with flushed_denormals():
         for step in with_progress(range(done, steps), runs=len(first)):
             losses, gradients = gradient(parameters, step)
-            alive *= losses.abs() < torch.inf
-            scale = alive if clip_norm is None else alive * clipping(gradients, clip_norm)
-            rates[:] = rate(step)
-            for name, optimiser in optimisers.items():
-                optimiser.step(gradients[name], rates, scale)
+            own = [native(gradients[name]) for name in optimisers]
+            living *= abs(native(losses)) < np.inf
+            scale = living if clip_norm is None else living * clipping(own, clip_norm)
+            rates[:] = native(now) if isinstance(now := rate(step), Tensor) else now
+            for optimiser, part in zip(optimisers.values(), own, strict=True):
+                optimiser.step(part, rates, scale)
             if checkpoint:
                 checkpoint.save_if_due(step + 1, optimisers.values(), alive)
             if observe and observe(parameters, step + 1):
@@ -100,10 +103,12 @@ def fit(
     return (alive == 0).cpu().numpy()
 
 
-def clipping(gradients: Parameters, limit: float) -> Tensor:
+@np.errstate(over="ignore", invalid="ignore")
+def clipping(gradients: Sequence[Native], limit: float) -> Native:
     """The factor that brings each run's gradient norm down to `limit`, as PyTorch computes it."""
-    norms = [torch.linalg.vector_norm(g.reshape(len(g), -1), dim=1) for g in gradients.values()]
-    return (limit / (torch.linalg.vector_norm(torch.stack(norms), dim=0) + 1e-6)).clamp(max=1)
+    rows = [g.reshape(len(g), 1, -1) for g in gradients]
+    squares: Native = sum(row @ row.mT for row in rows)
+    return (limit / (squares[:, 0, 0] ** 0.5 + 1e-6)).clip(max=1)
 
 
 @contextmanager
