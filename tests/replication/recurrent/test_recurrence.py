@@ -7,7 +7,7 @@ import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from neuropriors.replication.recurrent import recurrence, scan
+from neuropriors.replication.recurrent import recurrence
 from neuropriors.replication.training.ensemble import fit, stack
 from neuropriors.replication.training.schedules import constant
 
@@ -56,27 +56,6 @@ def test_the_loss_of_a_leaky_unit_is_known_in_closed_form():
     )
 
 
-@given(st.integers(1, 11), st.integers(1, 140), st.integers(1, 70), st.booleans())
-def test_a_product_matches_numpys_and_writes_nothing_else(rows, terms, columns, transposed):
-    rng = np.random.default_rng(0)
-    a = rng.normal(size=(terms, rows) if transposed else (rows, terms)).astype("f4")
-    a, b = a.T if transposed else a, rng.normal(size=(terms, columns)).astype("f4")
-    padded = np.ones((rows + 2, columns), "f4")
-    scan.add_product(padded[1:-1], a, b)
-    assert_close(padded[1:-1], 1 + a @ b)
-    assert (padded[[0, -1]] == 1).all()
-
-
-@pytest.mark.parametrize("relu", [False, True])
-@pytest.mark.parametrize("neurons", [1, 7, 16, 37, 64])
-def test_the_scans_states_match_the_definition(relu, neurons):
-    parameters, x, _ = problem(runs=1, neurons=neurons)
-    w_in, w_rec, b_rec = (parameters[name][0].numpy() for name in ("w_in", "w_rec", "b_rec"))
-    h = scan.affine(scan.gather(x[0].numpy(), np.arange(6)), w_in, b_rec)
-    scan.forward(h, w_rec, 6, relu)
-    assert_close(h.reshape(9, 6, neurons).swapaxes(0, 1), recurrence.states(parameters, x, relu)[0])
-
-
 @pytest.mark.parametrize("relu", [False, True])
 @given(
     size=st.integers(1, 37),
@@ -96,6 +75,42 @@ def test_the_scans_loss_and_gradient_match_autograd(relu, size, steps, inputs, n
     assert_close(losses, true_losses)
     for name in parameters:
         assert_close(slopes[name], true_slopes[name], 1e-4)
+
+
+@pytest.mark.parametrize("relu", [False, True])
+@given(*(st.integers(1, most) for most in (35, 40, 5, 20, 5)))
+@example(33, 200, 2, 16, 2)
+def test_the_scan_of_single_sequences_matches_autograd(relu, runs, steps, inputs, neurons, outputs):
+    parameters, x, y = problem(runs, 1, steps, inputs, neurons, outputs)
+    exact = {name: tensor.double() for name, tensor in parameters.items()}
+    task = batches(1, runs, sequences=1), relu, OBJECTIVE
+    losses, ours = recurrence.gradient(x, y, *task)(parameters, 0)
+    true_losses, true = recurrence.plain_gradient(x.double(), y.double(), *task)(exact, 0)
+    assert_close(losses, true_losses, 1e-4)
+    for name in parameters:
+        assert_close(ours[name], true[name], 2e-4)
+
+
+@pytest.mark.parametrize("cause", ["b_rec", "w_in", "w_rec"])
+def test_silent_neurons_are_left_out_until_they_fire_again(cause):
+    parameters, x, y = problem(neurons=20)
+    compiled, plain = (
+        path(x, y, batches(11), True, OBJECTIVE)
+        for path in (recurrence.compiled_gradient, recurrence.plain_gradient)
+    )
+    parameters["b_rec"][..., 3:9] = -100
+    for step in range(4):
+        if step == 2:
+            parameters[cause][..., 4] = 1 if cause == "b_rec" else 200
+            parameters["w_rec"][:, 4] = 0
+            # Only neuron 4 can wake this one.
+            parameters["w_rec"][:, 4, 7] = 500
+            parameters["w_rec"][:, 7] = 0
+        (losses, ours), (true_losses, true) = compiled(parameters, step), plain(parameters, step)
+        assert true["b_rec"][..., [4, 7]].bool().all() == (step >= 2)
+        assert_close(losses, true_losses)
+        for name in parameters:
+            assert_close(ours[name], true[name], 1e-4)
 
 
 @pytest.mark.parametrize("relu", [False, True])
@@ -119,10 +134,11 @@ def test_a_hundred_steps_agree_with_pytorchs_adam_on_one_network_at_a_time(relu)
 
 
 @pytest.mark.parametrize("relu", [False, True])
-def test_a_diverging_network_fails_and_leaves_its_neighbour_alone(relu):
+@pytest.mark.parametrize("sequences", [1, 6])
+def test_a_diverging_network_fails_and_leaves_its_neighbour_alone(relu, sequences):
     results = []
     for gain in (0.5, 3):
-        parameters, x, y = problem(steps=200)
+        parameters, x, y = problem(sequences=sequences, steps=200)
         parameters["w_rec"][0] = gain * torch.eye(7)
         gradient = recurrence.gradient(x, y, batches(2), relu, OBJECTIVE)
         failed = fit(parameters, gradient, steps=5, rate=constant(0.001), clip_norm=2)
@@ -145,8 +161,8 @@ def test_a_later_process_loads_the_scan_from_the_cache():
 import numpy as np
 from neuropriors.replication.recurrent.scan import loss_and_gradient as scan
 stack, slopes = (tuple(np.ones((5, 1, 1, 1), "f4")) for _ in range(2))
-x, losses = np.ones((1, 1, 1, 1), "f4"), np.empty(1, "f4")
-scan(stack, x, x, np.zeros((1, 1), int), True, (1.0, 0.0, 0.0), (0.0,) * 5, losses, slopes)
+x, awake, costs = np.ones((1, 1, 1, 1), "f4"), np.ones((1, 1), bool), (1.0, 0.0, 0.0)
+losses = scan(stack, x, x, np.zeros((1, 1), int), True, costs, (0.0,) * 5, x.ravel(), awake, slopes)
 print(losses[0], len(scan.stats.cache_hits), len(scan.stats.cache_misses))
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"4.0", b"1", b"0"]

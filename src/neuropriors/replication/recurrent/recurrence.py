@@ -6,13 +6,15 @@ compiled scan instead. Sequences are runs x sequences x time x channels, and sta
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from neuropriors.arrays import Array
-from neuropriors.replication.recurrent.scan import loss_and_gradient
+from neuropriors.replication.recurrent.scan import Weights, loss_and_gradient
+from neuropriors.replication.recurrent.stacked_scan import StackedScan
 from neuropriors.replication.training.ensemble import Gradient, Parameters, autograd
 
 # step -> the sequences that each run learns from at that step, runs x batch size
@@ -99,24 +101,38 @@ def plain_gradient(
 def compiled_gradient(
     inputs: Tensor, targets: Tensor, batches: Batches, relu: bool, objective: Objective
 ) -> Gradient:
-    """The same numbers from the compiled scan, in single precision."""
+    """The same numbers from a compiled scan, in single precision."""
     x, y = inputs.contiguous().numpy(), targets.contiguous().numpy()
     costs = float(objective.error), float(objective.activity), float(objective.negativity)
+    synapses = tuple(float(objective.synapses.get(name, 0)) for name in shapes(0, 0, 0))
+
+    @cache
+    def scan_for(neurons: int) -> Callable[[Weights, int, Weights], Array]:
+        if x.shape[1] == 1:
+            stacked = StackedScan(x[:, 0], y[:, 0], neurons, relu, costs)
+            return lambda weights, step, gradients: stacked(weights, synapses, gradients)
+        largest_input, awake = np.abs(x).max(axis=(1, 2, 3)), np.ones((len(x), neurons), bool)
+
+        def scan(weights: Weights, step: int, gradients: Weights) -> Array:
+            batch = batches(step)
+            assert len(batch) == len(x) and batch.min() >= 0 and batch.max() < x.shape[1]
+            return loss_and_gradient(
+                weights, x, y, batch, relu, costs, synapses, largest_input, awake, gradients
+            )
+
+        return scan
 
     def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
-        layout = shapes(x.shape[3], parameters["w_rec"].shape[1], y.shape[3])
-        stack = tuple(parameters[name].numpy() for name in layout)
-        batch = batches(step)
-        # The scan checks no bounds, so a wrong shape would corrupt memory.
-        assert [array.shape for array in stack] == [(len(x), *shape) for shape in layout.values()]
-        assert x.shape[:3] == y.shape[:3] and len(batch) == len(x)
-        assert batch.min() >= 0 and batch.max() < x.shape[1]
+        neurons = parameters["w_rec"].shape[1]
+        layout = shapes(x.shape[3], neurons, y.shape[3])
+        weights = tuple(parameters[name].numpy() for name in layout)
+        # The scans check no bounds, so a wrong shape would corrupt memory.
+        assert [part.shape for part in weights] == [(len(x), *shape) for shape in layout.values()]
+        assert x.shape[:3] == y.shape[:3]
 
-        gradients = {name: torch.empty_like(parameters[name]) for name in layout}
-        synapses = tuple(float(objective.synapses.get(name, 0)) for name in layout)
-        losses = np.empty(len(x), np.float32)
-        results = tuple(grad.numpy() for grad in gradients.values())
-        loss_and_gradient(stack, x, y, batch, relu, costs, synapses, losses, results)
-        return torch.from_numpy(losses), gradients
+        gradients = tuple(map(np.empty_like, weights))
+        losses = scan_for(neurons)(weights, step, gradients)
+        tensors = map(torch.from_numpy, gradients)
+        return torch.from_numpy(losses), dict(zip(layout, tensors, strict=True))
 
     return compiled

@@ -1,216 +1,32 @@
 """The compiled scan under `recurrence`: states forwards, and the loss's gradient backwards.
 
-Nearly all the work is products of small matrices, on which a BLAS loses much time in packing its
-operands. `add_product` holds a tile of the result in vector registers instead. It shares this file
-with the scan because Numba renews a cached kernel only when the kernel's own file changes.
+The outputs, the inputs and a constant 1 are treated as further units, so that all of a network's
+weights are one matrix, and a step is one product:
 
-Within a scan an array has a row for each time step and sequence, with the sequences of one step
-together. A step is then one product, and so is each weight matrix's gradient.
+    [h_t, y_{t-1}] = f([h_{t-1}, y_{t-2}, x_t, 1] W)
+
+So is a step backwards, and so is the gradient of every weight at once. ReLU neurons that cannot
+fire are left out of that matrix, which changes no result.
 """
-
-from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
 
 from neuropriors.arrays import Array
-from neuropriors.replication.training.kernel import FAST_MATH, Function, kernel
+from neuropriors.replication.training.kernel import in_place, kernel, part
+from neuropriors.replication.training.products import HEIGHT, aligned, padded, product, shaped
 
-# Single-precision numbers in a vector. LLVM splits one that is wider than the CPU's registers.
-LANES = 16 if "+avx512f" in get_host_cpu_features() else 8
 # Sequences scanned together: few enough that their states are still in cache on the way back.
-BLOCK = 16
-# Terms of a product summed in one pass, so that their rows stay in the first-level cache.
-DEPTH = 64
+BLOCK = 8
+# Terms of the weights' gradient summed in one pass, so that they stay in the first-level cache.
+DEPTH = 56
+WIDTH = 3  # vectors in a tile
 ZERO = np.float32(0)
 
 # Input weights, recurrent weights, bias, output weights and output bias, each with a first axis
 # of runs. Biases are matrices of one row.
 Weights = tuple[Array, ...]
-
-
-def in_place(function: Function) -> Function:
-    """Compile a part of the scan that allocates nothing, and so need count no references.
-
-    Counting them on each step's slices would double the time of a small network's scan.
-    """
-    return numba.njit(fastmath=FAST_MATH, error_model="numpy", _nrt=False)(function)
-
-
-class Vectors:
-    """Writes LLVM's instructions for vectors, of which the first `lanes` entries touch memory."""
-
-    def __init__(self, builder: Any, lanes: Any) -> None:
-        self.builder = builder
-        self.zero = ir.VectorType(ir.FloatType(), LANES)(None)
-        places = ir.VectorType(lanes.type, LANES)(list(range(LANES)))
-        self.access = ir.IntType(32)(4), builder.icmp_signed("<", places, self.repeat(lanes))
-
-    def repeat(self, value: Any) -> Any:
-        firsts = ir.VectorType(ir.IntType(32), LANES)(None)
-        one = ir.VectorType(value.type, 1)(None)
-        one = self.builder.insert_element(one, value, ir.IntType(32)(0))
-        return self.builder.shuffle_vector(one, one, firsts)
-
-    def load(self, address: Any) -> Any:
-        return self.call("masked.load.{}.p0", self.zero.type, address, *self.access, self.zero)
-
-    def store(self, value: Any, address: Any) -> None:
-        self.call("masked.store.{}.p0", ir.VoidType(), value, address, *self.access)
-
-    def multiply_add(self, x: Any, y: Any, z: Any) -> Any:
-        return self.call("fmuladd.{}", self.zero.type, x, y, z)
-
-    def call(self, name: str, result: Any, *arguments: Any) -> Any:
-        kind = ir.FunctionType(result, [argument.type for argument in arguments])
-        name = "llvm." + name.format(f"v{LANES}f32")
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
-        return self.builder.call(function, arguments)
-
-
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def add_tile(_: Any, c: Any, a: Any, b: Any, where: Any, height: Any, width: Any) -> Any:
-    """c += a @ b on `height` rows by `width` vectors; `where` is (top, left, first term, last).
-
-    A tile that is one vector wide may overhang the last column.
-    """
-    assert c.layout == b.layout == "C" and c.dtype == a.dtype == b.dtype == types.float32
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        arrays = [
-            context.make_array(signature.args[n])(context, builder, values[n]) for n in range(3)
-        ]
-
-        def address(n: int, *index: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, signature.args[n], arrays[n], index)
-
-        top, left, first, last = cgutils.unpack_tuple(builder, values[3])
-        spare = builder.sub(builder.extract_value(arrays[0].shape, 1), left)
-        vectors = Vectors(builder, spare if width.literal_value == 1 else left.type(LANES))
-        rows = [builder.add(top, top.type(i)) for i in range(height.literal_value)]
-        columns = [builder.add(left, left.type(j * LANES)) for j in range(width.literal_value)]
-        sums = {
-            (i, j): cgutils.alloca_once_value(builder, vectors.load(address(0, i, j)))
-            for i in rows
-            for j in columns
-        }
-        with cgutils.for_range(builder, last, start=first) as term:
-            for (i, j), total in sums.items():
-                x = vectors.repeat(builder.load(address(1, i, term.index)))
-                y = vectors.load(address(2, term.index, j))
-                builder.store(vectors.multiply_add(x, y, builder.load(total)), total)
-        for (i, j), total in sums.items():
-            vectors.store(builder.load(total), address(0, i, j))
-
-    return types.void(c, a, b, where, height, width), emit
-
-
-@in_place
-def add_product(c: Array, a: Array, b: Array) -> None:
-    """c += a @ b. The main tile has eight independent sums, which keep two multipliers busy."""
-    rows, columns = c.shape
-    tall, wide = rows - rows % 4, columns - columns % (2 * LANES)
-    for first in range(0, len(b), DEPTH):
-        last = min(first + DEPTH, len(b))
-        for i in range(0, tall, 4):
-            for j in range(0, wide, 2 * LANES):
-                add_tile(c, a, b, (i, j, first, last), 4, 2)
-            for j in range(wide, columns, LANES):
-                add_tile(c, a, b, (i, j, first, last), 4, 1)
-        for i in range(tall, rows):
-            for j in range(0, columns, LANES):
-                add_tile(c, a, b, (i, j, first, last), 1, 1)
-
-
-@kernel
-def matrix(rows: int, columns: int) -> Array:
-    """An empty matrix that starts on a cache line, since a load across two takes twice as long."""
-    space = np.empty(rows * columns + 16, np.float32)
-    start = (64 - np.intp(space.ctypes.data) % 64) // 4
-    return space[start : start + rows * columns].reshape(rows, columns)
-
-
-@kernel
-def transpose(source: Array) -> Array:
-    result = matrix(source.shape[1], source.shape[0])
-    for i in range(source.shape[1]):
-        for j in range(source.shape[0]):
-            result[i, j] = source[j, i]
-    return result
-
-
-@kernel
-def gather(sequences: Array, chosen: Array) -> Array:
-    """The `chosen` of `sequences` (sequences x time x channels), in a scan's order of rows."""
-    _, steps, channels = sequences.shape
-    rows = matrix(steps * len(chosen), channels)
-    for n, sequence in enumerate(chosen):
-        for t in range(steps):
-            for channel in range(channels):
-                rows[t * len(chosen) + n, channel] = sequences[sequence, t, channel]
-    return rows
-
-
-@kernel
-def affine(x: Array, weights: Array, bias: Array) -> Array:
-    y = matrix(len(x), bias.shape[1])
-    for i in range(len(y)):
-        for j in range(bias.shape[1]):
-            y[i, j] = bias[0, j]
-    add_product(y, x, weights)
-    return y
-
-
-@in_place
-def forward(h: Array, recurrent: Array, n: int, relu: bool) -> None:
-    """Turn the drive x W_in + b of `n` sequences into their states (Eq. 111), in place."""
-    for row in range(0, len(h), n):
-        if row > 0:
-            add_product(h[row : row + n], h[row - n : row], recurrent)
-        if relu:
-            for state in h[row : row + n]:
-                for j in range(len(state)):
-                    state[j] = ZERO if state[j] < 0 else state[j]
-
-
-@in_place
-def backward(d_h: Array, h: Array, transposed: Array, n: int, relu: bool) -> None:
-    """Turn the loss's direct gradient on each state into the whole one on the drive, in place."""
-    for row in range(len(h) - n, -1, -n):
-        if relu:
-            for i in range(row, row + n):
-                gradient, state = d_h[i], h[i]
-                for j in range(len(state)):
-                    gradient[j] = gradient[j] if state[j] > 0 else ZERO
-        if row > 0:
-            add_product(d_h[row - n : row], d_h[row : row + n], transposed)
-
-
-@in_place
-def residual(y: Array, h: Array, weights: Array, bias: Array) -> None:
-    """Turn the targets `y` into the readout's errors (Eq. 112), in place."""
-    for i in range(len(h)):
-        for output in range(len(weights)):
-            total = bias[0, output]
-            for j in range(h.shape[1]):
-                total += h[i, j] * weights[output, j]
-            y[i, output] = total - y[i, output]
-
-
-@in_place
-def squares(x: Array, above: float, below: float, gradient: Array) -> float:
-    """The sum of x^2, weighted by `above` or `below` as x's sign goes. Writes its `gradient`."""
-    positive, negative, total = np.float32(above), np.float32(below), ZERO
-    for i in range(x.size):
-        half = x.flat[i] * (positive if x.flat[i] > 0 else negative)
-        total += half * x.flat[i]
-        gradient.flat[i] = half + half
-    return float(total)
+Costs = tuple[float, float, float]
 
 
 @kernel
@@ -220,44 +36,200 @@ def loss_and_gradient(
     targets: Array,
     batch: Array,
     relu: bool,
-    costs: tuple[float, float, float],
+    costs: Costs,
     weight_costs: tuple[float, ...],
-    losses: Array,
+    largest_input: Array,
+    awake: Array,
     gradients: Weights,
-) -> None:
-    """Write each run's `recurrence.loss` on the sequences `batch[run]`, and its gradients.
+) -> Array:
+    """Each run's `recurrence.loss` on the sequences `batch[run]`. Writes its `gradients`.
 
-    `costs` weigh the mean square of the error, of the activity and of its negative part.
+    `costs` weigh the mean square of the error, of the activity and of its negative part. `awake`
+    is a guess at which neurons can fire, which is corrected in place for the next call.
     """
-    w_in, w_rec, b_rec, w_out, b_out = weights
-    d_in, d_rec, d_b_rec, d_out, d_b_out = gradients
-    runs, outputs, neurons = w_out.shape
+    runs, outputs, neurons = weights[3].shape
     samples = batch.shape[1] * inputs.shape[2]
-    fit = costs[0] / (samples * outputs)
-    activity, negativity = costs[1] / (samples * neurons), costs[2] / (samples * neurons)
-    ones = matrix(BLOCK * inputs.shape[2], 1)
-    ones.fill(1)
+    states = samples * neurons
+    costs = costs[0] / (samples * outputs), costs[1] / states, costs[2] / states
+    losses = aligned(runs)
     for run in range(runs):
-        loss = 0.0
         for k in range(len(weights)):
-            loss += squares(weights[k][run], weight_costs[k], weight_costs[k], gradients[k][run])
-        transposed = transpose(w_rec[run])
-        for first in range(0, batch.shape[1], BLOCK):
-            chosen = batch[run, first : first + BLOCK]
-            n = len(chosen)
-            x, y = gather(inputs[run], chosen), gather(targets[run], chosen)
-            h = affine(x, w_in[run], b_rec[run])
-            forward(h, w_rec[run], n, relu)
-            residual(y, h, w_out[run], b_out[run])
+            losses[run] += weight_cost(weights[k][run], weight_costs[k], gradients[k][run])
+        while True:
+            kept = np.nonzero(awake[run])[0]
+            w = joined(weights, run, kept)
+            loss, d_w, peaks = scan(
+                w, len(kept), inputs[run], targets[run], batch[run], relu, costs
+            )
+            if not (relu and wakes(weights, run, kept, peaks, largest_input[run], awake[run])):
+                break
+        losses[run] += loss
+        add_parts(gradients, run, kept, d_w)
+    return losses
 
-            d_y, d_h = matrix(len(h), outputs), matrix(len(h), neurons)
-            loss += squares(y, fit, fit, d_y) + squares(h, activity, activity + negativity, d_h)
-            add_product(d_h, d_y, w_out[run])
-            backward(d_h, h, transposed, n, relu)
 
-            add_product(d_in[run], x.T, d_h)
-            add_product(d_rec[run], h[:-n].T, d_h[n:])
-            add_product(d_b_rec[run], ones.T, d_h)
-            add_product(d_out[run], d_y.T, h)
-            add_product(d_b_out[run], ones.T, d_y)
-        losses[run] = loss
+@in_place
+def weight_cost(w: Array, cost: float, gradient: Array) -> float:
+    """The cost of the squared weights. Writes its `gradient`."""
+    total = ZERO
+    for i in range(w.size):
+        total += w.flat[i] * w.flat[i]
+        gradient.flat[i] = np.float32(2 * cost) * w.flat[i]
+    return cost * total
+
+
+@part
+def matrix(rows: int, columns: int) -> Array:
+    return shaped(aligned(rows * columns), (rows, columns))
+
+
+@part
+def joined(weights: Weights, run: int, kept: Array) -> Array:
+    """W: from the `kept` neurons, the outputs, the inputs and 1, to the neurons and the outputs."""
+    w_in, w_rec, b_rec, w_out, b_out = weights
+    n, outputs, inputs = len(kept), w_out.shape[1], w_in.shape[1]
+    w = matrix(n + outputs + inputs + 1, padded(n + outputs))
+    for i in range(n):
+        for j in range(n):
+            w[i, j] = w_rec[run, kept[i], kept[j]]
+        for k in range(outputs):
+            w[i, n + k] = w_out[run, k, kept[i]]
+        for k in range(inputs):
+            w[n + outputs + k, i] = w_in[run, k, kept[i]]
+        w[-1, i] = b_rec[run, 0, kept[i]]
+    for k in range(outputs):
+        w[-1, n + k] = b_out[run, 0, k]
+    return w
+
+
+@in_place
+def add_parts(gradients: Weights, run: int, kept: Array, d_w: Array) -> None:
+    """Add each part of the gradient of a `joined` matrix to that of the parameter it came from."""
+    d_in, d_rec, d_b_rec, d_out, d_b_out = gradients
+    n, outputs, inputs = len(kept), d_out.shape[1], d_in.shape[1]
+    for i in range(n):
+        for j in range(n):
+            d_rec[run, kept[i], kept[j]] += d_w[i, j]
+        for k in range(outputs):
+            d_out[run, k, kept[i]] += d_w[i, n + k]
+        for k in range(inputs):
+            d_in[run, k, kept[i]] += d_w[n + outputs + k, i]
+        d_b_rec[run, 0, kept[i]] += d_w[-1, i]
+    for k in range(outputs):
+        d_b_out[run, 0, k] += d_w[-1, n + k]
+
+
+@part
+def wakes(
+    weights: Weights, run: int, kept: Array, peaks: Array, largest_input: float, awake: Array
+) -> bool:
+    """Whether a neuron that was left out could have fired, given the `peaks` of those `kept`.
+
+    If the bound on each one's drive is negative, none can have been the first to fire. Then `awake`
+    is narrowed to the neurons whose bound is not; otherwise it is widened to include them.
+    """
+    w_in, w_rec, b_rec = weights[0], weights[1], weights[2]
+    bounds, woken = aligned(len(awake)), False
+    for j in range(len(awake)):
+        bounds[j] = b_rec[run, 0, j]
+        for k in range(w_in.shape[1]):
+            bounds[j] += abs(w_in[run, k, j]) * largest_input
+    for i in range(len(kept)):
+        for j in range(len(awake)):
+            bounds[j] += max(w_rec[run, kept[i], j], ZERO) * peaks[i]
+    for j in range(len(awake)):
+        woken |= not (awake[j] or bounds[j] < 0)
+    for j in range(len(awake)):
+        awake[j] = (woken and awake[j]) or not bounds[j] < 0
+    return woken
+
+
+@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+def scan(
+    w: Array, n: int, inputs: Array, targets: Array, batch: Array, relu: bool, costs: Costs
+) -> tuple[float, Array, Array]:
+    """The cost of the errors and of `n` neurons' activity, its gradient, and each unit's peak."""
+    units, columns = w.shape
+    steps, outputs = targets.shape[1:]
+    block, width = min(BLOCK, len(batch)), padded(units)
+    transposed, d_w = matrix(n + outputs, columns), matrix(-(-units // HEIGHT) * HEIGHT, columns)
+    # Each unit's cost of its square, further cost below zero and peak, repeated for BLOCK rows.
+    by_unit = matrix(BLOCK, width), matrix(BLOCK, width), matrix(BLOCK, width)
+    cost, negativity, peaks = by_unit
+    floor = aligned(columns)
+    for j in range(n + outputs):
+        floor[j] = 0 if relu and j < n else -np.inf
+        for i in range(n):
+            transposed[j, i] = w[i, j]
+        for row in range(BLOCK):
+            cost[row, j], negativity[row, j] = (costs[1], costs[2]) if j < n else (costs[0], 0.0)
+
+    loss = 0.0
+    states, d_states = matrix((steps + 2) * block, width), matrix((steps + 2) * block, width)
+    for first in range(0, len(batch), block):
+        chosen = batch[first : first + block]
+        forward(states, w, floor, n, inputs, targets, chosen)
+        loss += backward(d_states, states, transposed, floor, by_unit, d_w, steps, len(chosen))
+    for row in range(BLOCK):
+        for j in range(n):
+            peaks[0, j] = max(peaks[0, j], peaks[row, j])
+    return loss, d_w[:units], peaks[0]
+
+
+@in_place
+def forward(
+    states: Array, w: Array, floor: Array, n: int, inputs: Array, targets: Array, chosen: Array
+) -> None:
+    """Fill `states`, with a row for each step and sequence. Outputs are stored as their errors."""
+    steps, outputs = targets.shape[1:]
+    size, first_input = len(chosen), n + outputs
+    for t in range(steps + 1):
+        now, then = states[t * size : (t + 1) * size], states[(t + 1) * size : (t + 2) * size]
+        for s in range(size):
+            now[s, len(w) - 1] = 1
+            for k in range(inputs.shape[2]):
+                now[s, first_input + k] = inputs[chosen[s], t, k] if t < steps else 0
+        product(then, now, w, None, floor, None, WIDTH)
+        for s in range(size):
+            for k in range(outputs):
+                then[s, n + k] = then[s, n + k] - targets[chosen[s], t - 1, k] if t else 0
+    # The last step is taken only for its outputs.
+    for s in range(size):
+        for j in range(n):
+            states[(steps + 1) * size + s, j] = 0
+
+
+@in_place
+def backward(
+    d_states: Array,
+    states: Array,
+    transposed: Array,
+    floor: Array,
+    by_unit: tuple[Array, Array, Array],
+    d_w: Array,
+    steps: int,
+    size: int,
+) -> float:
+    """Return the cost of `states`, add its gradient to `d_w`, and raise the peaks."""
+    cost, negativity, peaks = by_unit
+    loss, together = 0.0, BLOCK // size
+    for last in range(steps + 2, 1, -together):
+        # The direct costs, for as many steps as make the loop long enough to vectorise.
+        first = max(last - together, 1)
+        h, d_h, total = states[first * size : last * size], d_states[first * size :], ZERO
+        for i in range(h.size):
+            x = h.flat[i]
+            half = x * cost.flat[i] + (x if x < 0 else ZERO) * negativity.flat[i]
+            total += half * x
+            d_h.flat[i] = half + half
+            peak = peaks.flat[i]
+            peaks.flat[i] = x if x > peak else peak
+        loss += total
+        for t in range(min(last - 1, steps), first - 1, -1):
+            h, d_h = states[t * size :], d_states[t * size : (t + 1) * size]
+            product(d_h, d_states[(t + 1) * size :], transposed, d_h, floor, h, WIDTH)
+    rows = (steps + 1) * size
+    for first in range(0, rows, DEPTH):
+        d_next = d_states[size + first : size + min(first + DEPTH, rows)]
+        product(d_w, states[first:].T, d_next, d_w, None, None, WIDTH)
+    return loss
