@@ -153,7 +153,7 @@ experiments:
   source-autoencoder:
     paper:
       seeds: 10
-      seeds_per_job: 5
+      seeds_per_job: 2
       data:
         levels: 21
         corner_depths: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
@@ -176,8 +176,10 @@ experiments:
         solved_below: 0.001             # squared error, on standardised sources
         neighbours: 2
         noise: 0.01
+    gpu: {seeds_per_job: 5}
     quick:
       seeds: 5
+      seeds_per_job: 5
       data: {corner_depths: [0.7, 1.0, 1.4], correlated_shares: [0.21, 0.42]}
     smoke:
       seeds: 2
