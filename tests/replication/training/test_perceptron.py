@@ -7,9 +7,9 @@ from neuropriors.replication.training import perceptron
 from neuropriors.replication.training.ensemble import autograd, stack
 
 
-@given(st.integers(0, 2**32 - 1), st.integers(1, 20), st.integers(1, 9), st.integers(1, 3))
-def test_the_kernel_gives_autograds_loss_and_gradient(seed, samples, hidden, outputs):
-    rng = np.random.default_rng(seed)
+@given(st.integers(0, 2**32 - 1), st.integers(1, 30), st.integers(1, 18))
+def test_the_kernel_gives_autograds_loss_and_gradient(seed, hidden, outputs):
+    rng, samples = np.random.default_rng(seed), 81  # each number of samples is compiled anew
     parameters = stack([perceptron.initial(rng, samples, hidden, outputs) for _ in range(2)])
     inputs = torch.eye(samples)[rng.permutation(samples)]
     targets = torch.tensor(rng.normal(size=(samples, outputs))).float()

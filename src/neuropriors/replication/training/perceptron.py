@@ -13,6 +13,7 @@ from torch import Tensor
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.training.ensemble import Gradient, Parameters, autograd
 from neuropriors.replication.training.kernel import kernel
+from neuropriors.replication.training.products import aligned, padded, product, shaped
 from neuropriors.replication.training.schedules import Schedule
 
 
@@ -74,13 +75,14 @@ def gradient(
     by_pixel, outputs = order.numpy(), targets[order].T.contiguous().numpy()
     weighting = probability.numpy if isinstance(probability, Tensor) else probability
     gradients: Parameters = {}
+    pixels = (0,) * len(inputs)
 
     def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
         if not gradients:
             gradients.update({name: torch.empty_like(value) for name, value in parameters.items()})
         p = weighting().take(by_pixel, axis=1)
         losses = one_hot_gradient(
-            as_arrays(parameters), as_arrays(gradients), outputs, p, cost(step)
+            as_arrays(parameters), as_arrays(gradients), outputs, p, cost(step), pixels
         )
         return torch.from_numpy(losses), gradients
 
@@ -98,58 +100,62 @@ def one_hot_gradient(
     targets: Array,
     probability: Array,
     cost: float,
+    pixels: tuple[int, ...],
 ) -> Array:
-    """Fill `gradients`; return the losses. Sample i is pixel i; targets are outputs x samples."""
+    """Fill `gradients`; return the losses. Sample i is pixel i; targets are outputs x samples.
+
+    The loops are faster if their length is known when they are compiled. So the number of `pixels`
+    travels as the length of a tuple, which is part of its type.
+    """
     w_in, b_in, w_out, b_out = parameters
     d_w_in, d_b_in, d_w_out, d_b_out = gradients
-    runs, neurons, samples = w_in.shape
-    outputs = len(targets)
+    runs, outputs, neurons = w_out.shape
+    samples, width = len(pixels), padded(len(pixels))
     zero, two = np.float32(0), np.float32(2)
     in_cost, out_cost = np.float32(cost / w_in[0].size), np.float32(cost / w_out[0].size)
     firing_cost = np.float32(cost / neurons)
-    hidden = np.empty((neurons, samples), np.float32)
-    d_output = np.empty((outputs, samples), np.float32)
-    d_hidden = np.empty(samples, np.float32)
-    losses = np.empty(runs, np.float32)
+    h = shaped(aligned(neurons * width), (neurons, width))
+    d_h = shaped(aligned(neurons * width), (neurons, width))
+    y = shaped(aligned(outputs * width), (outputs, width))
+    floor, terms, losses = aligned(width), aligned(width), aligned(runs)
 
     for run in range(runs):
         p, loss = probability[run], zero
         for j in range(neurons):
-            w, h, bias = w_in[run, j], hidden[j], b_in[run, j]
+            bias = b_in[run, j]
             for i in range(samples):
-                h[i] = max(w[i] + bias, zero)
-                loss += firing_cost * p[i] * h[i] ** 2 + in_cost * w[i] ** 2
+                drive = w_in[run, j, i] + bias
+                h[j, i] = zero if drive < 0 else drive
+        product(y, w_out[run], h, None, None, None, 3)
 
+        # The outputs are overwritten with their gradient.
         for k in range(outputs):
-            residual, bias, total = d_output[k], b_out[run, k], zero
+            bias, total = b_out[run, k], zero
             for i in range(samples):
-                residual[i] = bias - targets[k, i]
-            for j in range(neurons):
-                h, weight = hidden[j], w_out[run, k, j]
-                loss += out_cost * weight**2
-                for i in range(samples):
-                    residual[i] += weight * h[i]
-            for i in range(samples):
-                loss += p[i] * residual[i] ** 2
-                residual[i] *= two * p[i]
-                total += residual[i]
+                error = y[k, i] + bias - targets[k, i]
+                loss += p[i] * error * error
+                y[k, i] = two * p[i] * error
+                total += y[k, i]
             d_b_out[run, k] = total
-
-        for j in range(neurons):
-            w, h, d_w = w_in[run, j], hidden[j], d_w_in[run, j]
-            for i in range(samples):
-                d_hidden[i] = two * firing_cost * p[i] * h[i]
-            for k in range(outputs):
-                residual, weight, total = d_output[k], w_out[run, k, j], zero
-                for i in range(samples):
-                    d_hidden[i] += weight * residual[i]
-                    total += residual[i] * h[i]
+            for j in range(neurons):
+                weight, total = w_out[run, k, j], zero
+                for i in range(width):
+                    total += y[k, i] * h[j, i]
                 d_w_out[run, k, j] = total + two * out_cost * weight
+                loss += out_cost * weight * weight
+
+        product(d_h, w_out[run].T, y, None, floor, h, 3)
+        for j in range(neurons):
             total = zero
             for i in range(samples):
-                d_drive = d_hidden[i] * np.float32(h[i] > 0)
-                d_w[i] = d_drive + two * in_cost * w[i]
+                w, firing = w_in[run, j, i], firing_cost * p[i] * h[j, i]
+                terms[i] += firing * h[j, i] + in_cost * w * w
+                d_drive = d_h[j, i] + two * firing
+                d_w_in[run, j, i] = d_drive + two * in_cost * w
                 total += d_drive
             d_b_in[run, j] = total
+        for i in range(width):
+            loss += terms[i]
+            terms[i] = 0
         losses[run] = loss
     return losses

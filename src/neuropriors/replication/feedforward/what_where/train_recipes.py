@@ -78,6 +78,6 @@ def shares(rng: np.random.Generator, probability: Array, batch: int | None) -> A
     if batch is None:
         return np.tile(probability, (STEPS_A_DRAW, 1))
     drawn = rng.choice(np.flatnonzero(probability), (STEPS_A_DRAW, batch))
-    counts = np.zeros((STEPS_A_DRAW, len(probability)))
-    np.add.at(counts, (np.arange(STEPS_A_DRAW)[:, None], drawn), 1.0)
-    return counts / batch
+    cells = drawn + len(probability) * np.arange(STEPS_A_DRAW)[:, None]
+    counts = np.bincount(cells.ravel(), minlength=STEPS_A_DRAW * len(probability))
+    return counts.reshape(STEPS_A_DRAW, -1) / batch
