@@ -18,11 +18,12 @@ import pandas as pd
 from neuropriors.replication.pipeline.launch import use_widest_vectors
 
 FOLDER = Path(__file__).parent
+SHARED = {"__main__", "jax_peer", "peak", "timing"}  # modules that are not benchmarks
 
 
 def main(chosen: list[str]) -> int:
     use_widest_vectors()
-    every = sorted({module.name for module in iter_modules([FOLDER])} - {"__main__", "timing"})
+    every = sorted({module.name for module in iter_modules([FOLDER])} - SHARED)
     timings = []
     for name in chosen or every:
         print(f"timing {name}", file=sys.stderr)

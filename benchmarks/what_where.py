@@ -1,7 +1,8 @@
-"""What-where's two sweeps, each against plain PyTorch."""
+"""What-where's two sweeps, against JAX and against plain PyTorch."""
 
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -44,7 +45,33 @@ def plain_loop(settings, data, condition, seed):
 
 
 def run() -> list[Timing]:
-    return [full_batch(), minibatch()]
+    return [against_jax(), full_batch(), minibatch()]
+
+
+def against_jax() -> Timing:
+    """JAX too is told that each image is one pixel, and so skips the first product."""
+    from benchmarks.jax_peer import jax, race, stacked
+
+    def loss(w, probability, cost):
+        hidden = jax.nn.relu(w["w_in"] + w["b_in"][:, None])
+        errors = w["w_out"] @ hidden + w["b_out"][:, None] - targets
+        synapses = (w["w_in"] ** 2).mean() + (w["w_out"] ** 2).mean()
+        return probability @ ((errors**2).sum(0) + cost * (hidden**2).mean(0)) + cost * synapses
+
+    paper, steps = paper_settings("what-where"), 200
+    settings, data = paper.train, make(paper.data, Path())
+    counts = data["counts"].repeat(paper.seeds_per_job, axis=0)
+    probability = np.float32(counts / counts.sum(axis=1, keepdims=True))
+    images, sources = np.float32(data["images"]), np.float32(data["sources"])
+    by_pixel, cost = images.argmax(0), settings.cost(steps)
+    targets, rng = sources[by_pixel].T, np.random.default_rng(0)
+    networks = [perceptron.initial(rng, 81, settings.hidden, 2) for _ in counts]
+    ours = perceptron.gradient(*map(torch.tensor, (images, sources, probability)), cost)
+    costs = np.float32([[*map(cost, range(steps))]] * len(counts))
+    arguments = stacked(networks), probability[:, by_pixel], costs
+    rates = [*map(schedules.cosine(settings.lr, steps), range(steps))]
+    flops = 2 * 3 * networks[0]["w_out"].size * len(images)
+    return race("what-where", 3, networks, ours, loss, arguments, rates, flops)
 
 
 def minibatch() -> Timing:
