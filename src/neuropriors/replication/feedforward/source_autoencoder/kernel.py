@@ -5,6 +5,9 @@ each padded with zeros to the same number of whole vectors. The products are fas
 is known when they are compiled, so it travels as the length of a tuple, which is part of its type.
 """
 
+from functools import cache
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -23,9 +26,11 @@ from neuropriors.replication.training.products import (
 )
 
 LAYERS, LATENT = 6, 3  # the activity at index LATENT is the encoder's output
-BLOCK = 32  # samples that go forwards and backwards together, within the first-level cache
+BLOCK = 64  # samples that go forwards and backwards together, while they are in cache
 WIDTH = 16 // LANES  # vectors in a tile
 ZERO = np.float32(0)
+
+Width = tuple[int, ...]
 
 
 def loss_and_gradient(
@@ -34,28 +39,42 @@ def loss_and_gradient(
     """Each run's loss and gradient on its own minibatch, `sources[picks[run]]`."""
     halves = parameters["encoder"].numpy(), parameters["decoder"].numpy()
     encoders, decoders = gradients = np.empty_like(halves[0]), np.empty_like(halves[1])
-    widths = np.array(sizes.encoder + sizes.decoder[1:])
-    full = (0,) * padded.py_func(widths.max())
-    losses = all_runs(halves, gradients, widths, full, sources, picks, np.array(costs, np.float32))
+    losses = all_runs(halves, gradients, sources, picks, np.array(costs, "f4"), *layout(sizes))
     tensors = {"encoder": torch.from_numpy(encoders), "decoder": torch.from_numpy(decoders)}
     return torch.from_numpy(losses), tensors
+
+
+@cache
+def layout(sizes: Sizes) -> tuple[Array, tuple[Array, Array], Width, Width]:
+    """The layers' widths; each parameter's place in `w` and in `transposed`; two constant sizes."""
+    widths = sizes.encoder + sizes.decoder[1:]
+    width = padded.py_func(max(widths))
+    grid = np.arange(LAYERS * (width + 1) * width, dtype=np.uint32).reshape(LAYERS, -1, width)
+    layers = [
+        np.stack([np.append(weights, own[-1, :o]) for weights in (own[:i, :o].T, own[:o, :i])])
+        for own, (i, o) in zip(grid, pairwise(widths), strict=True)
+    ]
+    places = np.hstack(layers[:LATENT]), np.hstack(layers[LATENT:])
+    return np.array(widths), places, (0,) * width, (0,) * sizes.sources
 
 
 @kernel
 def all_runs(
     halves: tuple[Array, Array],
     gradients: tuple[Array, Array],
-    widths: Array,
-    full: tuple[int, ...],
     sources: Array,
     picks: Array,
     costs: Array,
+    widths: Array,
+    places: tuple[Array, Array],
+    full: Width,
+    outer: Width,
 ) -> Array:
     (runs, samples), width = picks.shape, len(full)
-    # A layer has a row for each input, and then its biases. Its `transposed` has none.
+    # A layer has a row for each input, and then its biases.
     w = shaped(aligned(LAYERS * (width + 1) * width), (LAYERS, width + 1, width))
     d_w = shaped(aligned(w.size), (LAYERS, width + 1, width))
-    transposed = shaped(aligned(LAYERS * width * width), (LAYERS, width, width))
+    transposed = shaped(aligned(w.size), (LAYERS, width + 1, width))
     h = shaped(aligned((LAYERS + 1) * BLOCK * width), (LAYERS + 1, BLOCK, width))
     floors = shaped(aligned((LAYERS + 1) * width), (LAYERS + 1, width))
     floors[LATENT] = floors[LAYERS] = -np.inf
@@ -67,13 +86,15 @@ def all_runs(
     losses = aligned(runs)
 
     for run in range(runs):
-        spread(halves, run, widths, w, transposed)
-        d_w[:] = 0
+        for half in range(2):
+            spread(halves[half][run], places[half], w, transposed)
+        d_w.fill(0)
         for first in range(0, samples, BLOCK):
             n = min(BLOCK, samples - first)
-            for i in range(widths[0]):
-                for sample in range(n):
-                    h[0, sample, i] = sources[picks[run, first + sample], i]
+            for sample in range(n):
+                row = picks[run, np.uintp(first + sample)]
+                for i in range(len(outer)):
+                    h[0, sample, i] = sources[row, i]
             for k in range(LAYERS):
                 weights, biases = w[k, : widths[k]], w[k, width]
                 product(h[k + 1], h[k], weights, biases, floors[k + 1], None, WIDTH)
@@ -90,51 +111,27 @@ def all_runs(
                     product(h[k], h[k + 1], back, d_latents, None, None, WIDTH)
                 elif k > 0:
                     product(h[k], h[k + 1], back, None, floors[k], h[k], WIDTH)
-        losses[run] += collect(halves, gradients, run, widths, d_w, costs[3])
+        for half in range(2):
+            vector, d_vector = halves[half][run], gradients[half][run]
+            losses[run] += collect(vector, d_vector, places[half], d_w, costs[3])
     return losses
 
 
 @in_place
-def spread(
-    halves: tuple[Array, Array], run: int, widths: Array, w: Array, transposed: Array
-) -> None:
-    """Copy a run's two vectors of parameters into the layers."""
-    at = 0
-    for k in range(LAYERS):
-        vector, fan_in, fan_out = halves[k // LATENT][run], widths[k], widths[k + 1]
-        at = 0 if k == LATENT else at
-        for j in range(fan_out):
-            for i in range(fan_in):
-                w[k, i, j] = transposed[k, j, i] = vector[at + j * fan_in + i]
-            w[k, -1, j] = vector[at + fan_out * fan_in + j]
-        at += fan_out * (fan_in + 1)
+def spread(vector: Array, places: Array, w: Array, transposed: Array) -> None:
+    """Copy a vector of parameters into the layers."""
+    for i in range(len(vector)):
+        w.flat[places[0, i]] = transposed.flat[places[1, i]] = vector[i]
 
 
 @in_place
-def collect(
-    halves: tuple[Array, Array],
-    gradients: tuple[Array, Array],
-    run: int,
-    widths: Array,
-    d_w: Array,
-    cost: np.float32,
-) -> np.float32:
+def collect(vector: Array, d_vector: Array, places: Array, d_w: Array, cost: np.float32) -> float:
     """Undo `spread` for the gradient, and add that of the weight cost, which is returned."""
-    at, total = 0, ZERO
-    for k in range(LAYERS):
-        d_vector, fan_in, fan_out = gradients[k // LATENT][run], widths[k], widths[k + 1]
-        at = 0 if k == LATENT else at
-        for j in range(fan_out):
-            for i in range(fan_in):
-                d_vector[at + j * fan_in + i] = d_w[k, i, j]
-            d_vector[at + fan_out * fan_in + j] = d_w[k, -1, j]
-        at += fan_out * (fan_in + 1)
-    for half in range(2):
-        vector, d_vector = halves[half][run], gradients[half][run]
-        for i in range(len(vector)):
-            total += vector[i] * vector[i]
-            d_vector[i] += (cost + cost) * vector[i]
-    return cost * total
+    total = ZERO
+    for i in range(len(vector)):
+        total += vector[i] * vector[i]
+        d_vector[i] = d_w.flat[places[0, i]] + (cost + cost) * vector[i]
+    return float(cost * total)
 
 
 @in_place
