@@ -51,6 +51,7 @@ nav:
       - glossary.md
   - Rebuild the papers:
       - pipeline.md
+      - report.md
       - results.md
       - theory.md
       - sweeps.md

@@ -26,6 +26,7 @@ dependencies:
       - pydantic==2.14.4
       - pymatreader==1.3.2
       - pynwb==4.2.0
+      - pypdf==7.4.2
       - python-calamine==0.11.0
       - safetensors==0.8.0
       - seaborn==0.13.2

@@ -9,11 +9,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neuropriors.errors import InputError
 from neuropriors.replication.pipeline import catalogue
-from publish.record import CLAIMS, SHOWN, recorded
+from neuropriors.replication.pipeline.stages.report.claims import STANDINGS
+from neuropriors.replication.pipeline.stages.report.published import listed, recorded, standing
+from publish.record import CLAIMS, SHOWN
 
 HERE = Path(__file__).parent
 EXPLANATIONS = HERE / "explanations.yaml"
-STANDINGS = ["holds", "fails", "depends", "inconclusive", "untested"]
 
 
 def render(folder: Path, explanations: Path = EXPLANATIONS) -> str:
@@ -23,7 +24,7 @@ def render(folder: Path, explanations: Path = EXPLANATIONS) -> str:
     environment = Environment(
         loader=FileSystemLoader(HERE), undefined=StrictUndefined, trim_blocks=True
     )
-    environment.filters["text"] = as_text
+    environment.filters.update(text=as_text, listed=listed, figure_name=catalogue.figure_name)
     controls, quick = (recorded(folder / name) for name in ("controls.tsv", "quick.tsv"))
     return environment.get_template("results.md.jinja").render(
         claims=claims.assign(standing=standing(claims)),
@@ -45,11 +46,6 @@ def current(found: pd.DataFrame) -> pd.DataFrame:
     columns = ["test", "settings"]
     same = (found[columns] == CLAIMS.loc[found.index, columns]).all(axis=1)
     return found[same].drop(columns=columns)
-
-
-def standing(found: pd.DataFrame) -> pd.Series:
-    """The verdicts, with those that an open setting decides counted apart."""
-    return found.verdict.mask(found.depends_on != "", "depends")
 
 
 def tally(every: pd.DataFrame) -> pd.DataFrame:
@@ -77,4 +73,4 @@ def explained(found: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 def as_text(words: str) -> str:
     """Keep Markdown from reading words as a table's bars, emphasis or a tag."""
-    return re.sub(r"[|*<]", r"\\\g<0>", words)
+    return re.sub(r"[|*]", r"\\\g<0>", words).replace("<", "&lt;")

@@ -13,13 +13,13 @@ from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.audit import provenance
 from neuropriors.replication.pipeline.parquet import read_parquet
-from neuropriors.replication.pipeline.stages.report import claims_of
+from neuropriors.replication.pipeline.stages.report.claims import claims_of
+from neuropriors.replication.pipeline.stages.report.published import judged_by, recorded
 
 CONFIG = Path(__file__).parents[1] / "config.yaml"
 EXPERIMENTS = list(yaml.safe_load(CONFIG.read_bytes())["experiments"])
 CLAIMS = pd.DataFrame(
-    {"id": test.id, "experiment": name, "settings": ", ".join(test.claim.readings)}
-    | vars(test.claim)
+    {"id": test.id, "experiment": name} | judged_by(test.claim) | vars(test.claim)
     for name in EXPERIMENTS
     for test in claims_of(name)
 ).set_index("id")
@@ -51,10 +51,9 @@ def record(paper: Path, quick: Path, folder: Path) -> None:
 
 
 def rows_of(test: ClaimTest, tables: Tables) -> dict[str, list[Row]]:
-    """A claim's rows in each table of the record. `test` and `settings` say what was judged."""
+    """A claim's rows in each table of the record."""
     claim, judgement = test.claim, test.judge(tables)
-    judged = {"test": claim.test, "settings": ", ".join(claim.readings)}
-    rows = {"claims": [outcome(judgement) | judged]}
+    rows = {"claims": [outcome(judgement) | judged_by(claim)]}
     if claim.readings:
         rows["readings"] = [
             {"reading": named(reading), "verdict": found.verdict, "our_value": found.our_value}
@@ -82,13 +81,6 @@ def claim_tables(results: Path, experiment: str) -> dict[str, Path]:
         name: results / "tables" / ("" if "/" in name else experiment) / f"{name}.parquet"
         for name in catalogue.manifest(experiment).claim_tables
     }
-
-
-def recorded(path: Path) -> pd.DataFrame:
-    """One of the record's tables, by claim."""
-    if not path.exists():
-        return pd.DataFrame(columns=["verdict", "depends_on"], dtype=str)
-    return pd.read_csv(path, sep="\t", index_col="claim", dtype=str, keep_default_na=False)
 
 
 def update(path: Path, rows: pd.DataFrame) -> None:

@@ -93,6 +93,7 @@ def test_an_installation_builds_a_panel_in_an_empty_folder_and_is_left_alone(
     install = [*PIP, "--python", environment / "bin/python", "install", "--compile", *OFFLINE]
     subprocess.run([*install, "--ignore-installed", source(tmp_path / "source")], check=True)
     assert (packages / "neuropriors/project/Snakefile").exists()
+    assert (packages / "neuropriors/project/docs/results/claims.tsv").exists()
     before = set(environment.rglob("*"))
 
     target = f"results/smoke/panels/range/{panel}.png"

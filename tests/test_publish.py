@@ -62,7 +62,7 @@ def test_a_changed_or_unexplained_verdict_stops_the_page(tmp_path):
 
 
 def test_values_stay_text_in_markdown():
-    assert as_text("|W| <b> 2*3") == r"\|W\| \<b> 2\*3"
+    assert as_text("|W| <b> 2*3") == r"\|W\| &lt;b> 2\*3"
 
 
 def test_a_verdict_from_another_test_or_other_readings_is_not_shown():

@@ -10,13 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 import yaml
 from threadpoolctl import threadpool_limits
 
 from neuropriors.replication.core.claims import Control
 from neuropriors.replication.pipeline import catalogue, digest, launch
-from neuropriors.replication.pipeline.stages.report import claims_of
+from neuropriors.replication.pipeline.stages.report.claims import claims_of
+from neuropriors.replication.pipeline.stages.report.tables import meaning
 from neuropriors.replication.pipeline.stages.sweep_figure import plot
 from publish import record as publish
 from publish.page import render
@@ -82,10 +84,20 @@ def test_every_claim_is_computed_and_none_is_decided(results):
 def test_the_report_is_offline_and_its_links_resolve(results):
     page = (results / "report.html").read_text()
     anchors = set(re.findall(r' id="([^"]+)"', page))
-    for link in re.findall(r' href="([^"]+)"', page):
-        assert link[1:] in anchors if link.startswith("#") else (results / link).is_file(), link
-    sources = re.findall(r' src="(.{5})', page)
-    assert sources == ["data:"] * len(catalogue.figures(EXPERIMENTS))
+    links = set(re.findall(r' href="([^"?]+)', page))
+    papers = {"https://arxiv.org/abs/2410.06232", "https://doi.org/10.1038/s41467-023-37980-1"}
+    assert links - {f"#{anchor}" for anchor in anchors} == papers
+    assert {f"file-{name}" for name in re.findall(r' data-download="([^"]+)"', page)} <= anchors
+    assert re.findall(r' src="(.{5})', page) == ["data:"] * len(PANELS)
+    assert len(page.encode()) < 25e6
+
+
+def test_the_report_can_explain_every_column(results):
+    paths = [*results.glob("tables/*/*.parquet"), *results.glob("*.parquet")]
+    columns = [(path, column) for path in paths for column in pq.read_schema(path).names]
+    names = {path: f"{path.parent.name}/{path.stem}".removeprefix("smoke") for path in paths}
+    assert columns
+    assert [(names[path], name) for path, name in columns if not meaning(names[path], name)] == []
 
 
 def test_a_whole_run_can_be_published(results, tmp_path):
@@ -105,12 +117,12 @@ def test_a_whole_run_can_be_published(results, tmp_path):
     explanations.write_text(yaml.safe_dump(entries))
     page = render(tmp_path, explanations)
     assert page.count("It is a test.") == len(CLAIMS) and "pending" not in page.lower()
-    assert page.count("<img") == len(publish.SHOWN)
+    assert page.count("\n![") == len(publish.SHOWN)
 
 
 def modules_named_by(spec):
     arguments = spec["arguments"]
-    named = [call["module"] for call in arguments.get("panels", [arguments]) if "module" in call]
+    named = [arguments["module"]] if "module" in arguments else []
     for experiment in arguments.get("experiments", []):
         named += [catalogue.module(experiment, file) for file in ("manifest", "claims")]
     return [launch.module_of(spec["stage"]), *named]

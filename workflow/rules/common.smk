@@ -16,6 +16,7 @@ from neuropriors.errors import InputError
 from neuropriors.replication.pipeline import catalogue, costs, ending, internals, launch, sweeps
 from neuropriors.replication.pipeline.config import load, require
 from neuropriors.replication.pipeline.digest import code_digest, fingerprint, source_file
+from neuropriors.replication.pipeline.origins import Origins
 from neuropriors.replication.pipeline.progress import Progress
 
 
@@ -77,8 +78,14 @@ PANELS = {
 }
 FIGURES = {"/".join(key): mosaic for key, mosaic in catalogue.figures(CONFIG.chosen).items()}
 PRIORITIES = {name: costs.priorities(preset) for name, preset in PRESETS.items()}
+ORIGINS = {name: Origins(config, SHIPPED, preset) for name, preset in PRESETS.items()}
 WITH_CLAIMS = [name for name in CONFIG.chosen if MANIFESTS[name].claim_tables]
 CHOSEN_TABLES = [name for name in TABLES if name.split("/")[0] in CONFIG.chosen]
+DRAWN = [f"panels/{p.paper}/{p.id}" for mosaic in FIGURES.values() for _, p in mosaic]
+DRAWN += [f"figures/{name}" for name in FIGURES]
+DRAWINGS = expand("{stem}.{suffix}", stem=DRAWN, suffix=["png", "pdf"])
+# Its content is on record in the report, so its date, which a checkout sets, need not count.
+PUBLISHED = [ancient(str(p)) for p in Path(workflow.basedir).glob("docs/results/claims.tsv")]
 
 
 # Any one segment matches, so that a misspelt name can be answered with the nearest one.
@@ -88,9 +95,7 @@ wildcard_constraints:
 
 
 def everything(wildcards):
-    drawn = [f"panels/{p.paper}/{p.id}" for mosaic in FIGURES.values() for _, p in mosaic]
-    drawn += [f"figures/{name}" for name in FIGURES]
-    files = ["report.html", *expand("{d}.{e}", d=drawn, e=["png", "pdf"]), *sweeps.targets(CONFIG)]
+    files = ["report.html", *DRAWINGS, *sweeps.targets(CONFIG)]
     return [f"results/{CONFIG.preset}/{file}" for file in files]
 
 
@@ -132,13 +137,18 @@ def table_files(wildcards, experiment, tables):
 
 
 def mosaic_of(wildcards):
-    """The panels that a panel's or a figure's job draws, each with its experiment."""
+    """The panels of a panel's or a figure's job, each with its experiment."""
     kind, mosaics = ("panel", PANELS) if wildcards.get("panel") else ("figure", FIGURES)
     return choose(mosaics, f"{wildcards.paper}/{wildcards.get(kind)}", kind)
 
 
 def drawn_tables(wildcards):
     return [t for name, p in mosaic_of(wildcards) for t in table_files(wildcards, name, p.tables)]
+
+
+def panel_files(wildcards):
+    drawn = [f"results/{{preset}}/panels/{p.paper}/{p.id}" for _, p in mosaic_of(wildcards)]
+    return [f"{stem}.{suffix}" for stem in drawn for suffix in ("png", "pdf")]
 
 
 def caption(wildcards, output):

@@ -20,13 +20,16 @@ rule panel:
         ENVIRONMENT
     params:
         run=launcher,
-        spec=drawing_spec,
+        spec=panel_spec,
         caption=caption,
     shell:
         "{params.run} {params.spec:q} --tables {input.tables:q} --output {output:q} &> {log:q}"
 
 
-use rule panel as figure with:
+rule figure:
+    """Put a figure together from its panels."""
+    input:
+        panels=panel_files,
     output:
         png=report(
             "results/{preset}/figures/{paper}/{figure}.png",
@@ -40,6 +43,15 @@ use rule panel as figure with:
         "results/{preset}/logs/figure/{paper}/{figure}.log",
     benchmark:
         "results/{preset}/usage/figure/{paper}/{figure}.tsv"
+    priority: costs.AT_ONCE
+    conda:
+        ENVIRONMENT
+    params:
+        run=launcher,
+        spec=figure_spec,
+        caption=caption,
+    shell:
+        "{params.run} {params.spec:q} --figures {input.panels:q} --output {output:q} &> {log:q}"
 
 
 rule panels:
@@ -103,11 +115,12 @@ rule claims:
 
 
 rule report_page:
-    """Write the report: the verdicts, and every figure with its caption and tables."""
+    """Write the report: one file with every verdict, panel and table."""
     input:
-        claims="results/{preset}/claims.parquet",
+        claims=rules.claims.output,
         tables=[f"results/{{preset}}/tables/{name}.parquet" for name in CHOSEN_TABLES],
-        figures=[f"results/{{preset}}/figures/{name}.png" for name in FIGURES],
+        figures=[f"results/{{preset}}/{name}" for name in DRAWINGS],
+        files=PUBLISHED,
     output:
         page="results/{preset}/report.html",
     log:
@@ -121,4 +134,4 @@ rule report_page:
         spec=report_spec,
     shell:
         "{params.run} {params.spec:q} --tables {input.claims:q} {input.tables:q}"
-        " --figures {input.figures:q} --output {output.page:q} &> {log:q}"
+        " --figures {input.figures:q} --files {input.files:q} --output {output.page:q} &> {log:q}"

@@ -41,20 +41,16 @@ def measure_spec(analysis, wildcards):
     return call("measure", wildcards, analysis.module, analysis.name, settings, **reads)
 
 
-def drawing_spec(wildcards):
-    tiles = [
-        {
-            "module": catalogue.module(name, panel.module),
-            "function": panel.id,
-            "letter": panel.id.removeprefix(panel.figure),
-            "title": panel.title,
-            "size": panel.size,
-            "tables": table_files(wildcards, name, panel.tables),
-        }
-        for name, panel in mosaic_of(wildcards)
-    ]
-    modules = [tile["module"] for tile in tiles]
-    return spec("draw", *modules, panels=tiles, caveat=PRESETS[wildcards.preset].caveat)
+def panel_spec(wildcards):
+    ((name, panel),) = mosaic_of(wildcards)
+    code, heading = catalogue.module(name, panel.module), f"{panel.letter}   {panel.title}".strip()
+    caveat = choose(ORIGINS, wildcards.preset, "preset").caveat(name, panel)
+    look = {"heading": heading, "size": panel.size, "caveat": caveat}
+    return spec("draw", code, module=code, function=panel.id, **look)
+
+
+def figure_spec(wildcards):
+    return spec("assemble", layout=catalogue.layout(mosaic_of(wildcards)))
 
 
 def verdicts_spec(wildcards):
@@ -65,8 +61,16 @@ def verdicts_spec(wildcards):
 
 def report_spec(wildcards):
     modules = [catalogue.module(n, file) for n in CONFIG.chosen for file in ("manifest", "claims")]
-    template = source_file(launch.module_of("report")).with_suffix(".html.jinja").read_text("utf-8")
-    page = {"preset": wildcards.preset, "caveat": PRESETS[wildcards.preset].caveat}
+    origins = choose(ORIGINS, wildcards.preset, "preset")
+    templates = sorted(source_file(launch.module_of("report")).parent.glob("*.*"))
     return spec(
-        "report", *modules, **page, experiments=CONFIG.chosen, template=fingerprint([template])
+        "report",
+        *modules,
+        preset=wildcards.preset,
+        caveat=origins.preset.caveat,
+        experiments=CONFIG.chosen,
+        settings={name: origins.ours[name] for name in CONFIG.chosen},
+        departures={name: origins.departures(name) for name in CONFIG.chosen},
+        overlay=origins.overlay(CONFIG.chosen),
+        templates=fingerprint(p.read_text("utf-8") for p in templates if p.suffix != ".py"),
     )

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from neuropriors.errors import InputError
+from neuropriors.io.spreadsheet import with_text_as_text
 from neuropriors.recording.result import Measurement
 from neuropriors.recording.time_course import TimeCourse
 
@@ -15,8 +13,6 @@ FIGURES = "modularity.png", "modularity.pdf", "modularity.svg"
 THEORY_FIGURE = "theory.png"
 WINDOWS, TIME_FIGURE = "windows.csv", "windows.png"
 FILES = NEURONS, TRIALS, *FIGURES, THEORY_FIGURE, WINDOWS, TIME_FIGURE
-# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
@@ -39,15 +35,9 @@ def write(folder: Path, found: Measurement) -> None:
             tables[WINDOWS] = found.to_frame()
             found.plot(folder / TIME_FIGURE)
         for name, table in tables.items():
-            table.map(_as_text).rename(columns=_as_text).to_csv(folder / name, index=False)
+            with_text_as_text(table).to_csv(folder / name, index=False)
         for name in FIGURES:
             Measurement.plot(found, folder / name)
         found.plot_theory(folder / THEORY_FIGURE)
     except OSError as error:
         raise InputError(f"Can't write to {folder}: {error.strerror or error}.") from None
-
-
-def _as_text(cell: Any) -> Any:
-    if not (isinstance(cell, str) and cell.startswith(FORMULA_STARTS)):
-        return cell
-    return f"'{cell}" if pd.isna(pd.to_numeric(cell, errors="coerce")) else cell

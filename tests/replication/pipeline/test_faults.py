@@ -82,7 +82,7 @@ def test_copied_tables_give_away_a_training_setting_without_their_models(project
 def test_a_copied_report_gives_away_its_own_spec(project):
     shutil.rmtree(project.root / ".snakemake")
     project.edit(
-        project.root / "src/neuropriors/replication/pipeline/stages/report.html.jinja", "h1", "h2"
+        project.root / "src/neuropriors/replication/pipeline/stages/report/page.css", "h1", "h2"
     )
     assert project.planned() == {"report.html"}
 

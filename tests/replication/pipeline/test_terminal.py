@@ -11,10 +11,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from neuropriors.replication.pipeline.stages.draw import Tile
+from neuropriors.replication.pipeline.stages.draw import paint
 
 pytestmark = pytest.mark.xdist_group("tutorial")
 
@@ -92,7 +93,7 @@ def test_when_every_run_diverges_the_run_and_the_panel_say_so(project):
     assert output.endswith("No run solved its task in results/quick/tables/shrinkage: slopes.\n")
 
     figure, module = Figure(), "neuropriors.replication.feedforward.what_where.panels"
-    Tile(module, "fig2b", "b", "Title", (3, 3), [project.root / SLOPES]).draw(figure)
+    paint(figure, module, "fig2b", {"slopes": pd.read_parquet(project.root / SLOPES)})
     assert not figure.axes
     assert figure.texts[-1].get_text() == "No run solved its task: all diverged"
 

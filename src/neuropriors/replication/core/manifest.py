@@ -37,6 +37,10 @@ class Panel:
         """The id without its letter."""
         return self.id.rstrip(ascii_lowercase)
 
+    @property
+    def letter(self) -> str:
+        return self.id.removeprefix(self.figure)
+
 
 @dataclass(frozen=True)
 class Resources:

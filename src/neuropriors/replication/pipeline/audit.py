@@ -54,7 +54,8 @@ def with_upstream(
     So a table gives away a changed training setting even where the models are not at hand.
     """
     own = {name: Path(name).name + sha256(Path(name).read_bytes()).hexdigest() for name in files}
-    made = (own.get(name) or json.dumps(spec_of(name), sort_keys=True) for name in inputs)
+    names = (name for name in inputs if not name.endswith(".pdf"))  # its PNG speaks for a PDF
+    made = (own.get(name) or json.dumps(spec_of(name), sort_keys=True) for name in names)
     return json.loads(spec) | {"upstream": fingerprint(sorted(made))}
 
 

@@ -13,6 +13,10 @@ PAPERS = {
     "extra": "Further analyses",
 }
 
+WIDEST_ROW = 11.0  # inches
+# Figures whose panels leave holes in reading order. A string is a row, and a word a column in it.
+LAYOUTS = {"fig4": ["a c", "b d"], "fig5": ["a b", "c d", "e f", "gh i"]}
+
 # A figure's panels, each with its experiment.
 Mosaic = list[tuple[str, Panel]]
 
@@ -51,6 +55,29 @@ def figures(experiments: Iterable[str]) -> dict[tuple[str, str], Mosaic]:
     for name, panel in sorted([*panels, ("", READINGS)], key=lambda pair: position(pair[1])):
         mosaics.setdefault((panel.paper, panel.figure), []).append((name, panel))
     return mosaics
+
+
+def layout(mosaic: Mosaic) -> list[list[list[str]]]:
+    """The ids of a figure's panels: rows, each of columns, each from the top down."""
+    panels = {panel.letter: panel for _, panel in mosaic}
+    chosen = LAYOUTS.get(mosaic[0][1].figure, [])
+    if set("".join(chosen)) - {" "} == set(panels):
+        return [[[panels[letter].id for letter in word] for word in row.split()] for row in chosen]
+    rows: list[list[Panel]] = []
+    for panel in panels.values():  # as words into lines
+        if not rows or sum(other.size[0] for other in [*rows[-1], panel]) > WIDEST_ROW:
+            rows.append([])
+        rows[-1].append(panel)
+    return [[[panel.id] for panel in row] for row in rows]
+
+
+def figure_name(id: str) -> str:
+    """A figure's or a panel's id in words.
+
+    >>> [figure_name(id) for id in ("fig2b", "s6", "x12a")]
+    ['Figure 2b', 'Figure S6', 'Figure X12a']
+    """
+    return f"Figure {id.removeprefix('fig').capitalize()}"
 
 
 def position(panel: Panel) -> tuple[int, str, str]:

@@ -112,7 +112,7 @@ class Preset:
 
     @property
     def caveat(self) -> str:
-        """What every figure built at this preset says on its face."""
+        """What a figure says on its face, if this preset changes its settings."""
         if not self.decides_claims:
             return f"{self.name} preset: a test of the code, far too small to mean anything"
         if "quick" in self.lineage:

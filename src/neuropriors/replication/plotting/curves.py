@@ -1,26 +1,16 @@
 """Curves over seeds, and the papers' own values beside them."""
 
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 
-def mean_curve(
-    axes: Axes,
-    runs: pd.DataFrame,
-    x: str,
-    y: str,
-    band: Literal["standard error", "95% interval"] = "standard error",
-    **style: Any,
-) -> None:
-    """Draw the mean of `y` over the runs at each `x`, in a band of the same colour."""
-    summary = runs.groupby(x)[y].agg(["mean", "sem", "count"])
+def mean_curve(axes: Axes, runs: pd.DataFrame, x: str, y: str, **style: Any) -> None:
+    """Draw the mean of `y` over the runs at each `x`, in a band of its standard error."""
+    summary = runs.groupby(x)[y].agg(["mean", "sem"])
     mean, half = summary["mean"], summary["sem"]
-    if band == "95% interval":
-        half = half * stdtrit(summary["count"] - 1, 0.975)
     (line,) = axes.plot(summary.index, mean, **style)
     axes.fill_between(
         summary.index, mean - half, mean + half, color=line.get_color(), alpha=0.2, linewidth=0

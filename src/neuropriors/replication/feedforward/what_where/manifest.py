@@ -135,6 +135,7 @@ MANIFEST = Manifest(
             "paper doesn't list its letters, so these are ours.",
             ("inputs",),
             size=(8.0, 2.4),
+            settings=(),
             module="panels_variants",
         ),
         Panel(

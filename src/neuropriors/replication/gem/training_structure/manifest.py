@@ -7,7 +7,7 @@ Q = (
     "definition is ours."
 )
 GENES = "by number of genes, beside the direct network."
-SMALL = (3.6, 2.7)
+SMALL = (3.6, 3.0)
 
 
 def distance_panels(ids: tuple[str, str, str], name: str, pairs: str) -> tuple[Panel, ...]:
@@ -46,11 +46,11 @@ MANIFEST = Manifest(
             f"Left: {Q} Right: the same with the negative weights left out, a second reading of "
             "the supplement, which does not say how it treats signs.",
             ("modularity",),
-            size=(6.6, 2.8),
+            size=(6.8, 3.2),
         ),
-        Panel("gem", "s6b", "Modularity of GEM", f"Q of GEM {GENES}", ("modularity",), (4.2, 2.8)),
+        Panel("gem", "s6b", "Modularity of GEM", f"Q of GEM {GENES}", ("modularity",), (4.2, 3.2)),
         Panel(
-            "gem", "s6c", "Modularity of S-GEM", f"Q of S-GEM {GENES}", ("modularity",), (4.2, 2.8)
+            "gem", "s6c", "Modularity of S-GEM", f"Q of S-GEM {GENES}", ("modularity",), (5.5, 3.2)
         ),
         Panel(
             "gem",
@@ -58,7 +58,7 @@ MANIFEST = Manifest(
             "Modularity against accuracy",
             "Each condition's mean Q against its mean test accuracy, snapshot by snapshot.",
             ("modularity", "representation"),
-            size=(4.6, 2.8),
+            size=(5.5, 3.2),
         ),
         *distance_panels(("s7a", "s7b", "s7c"), "Within", "one class"),
         *distance_panels(("s7d", "s7e", "s7f"), "Between", "different classes"),

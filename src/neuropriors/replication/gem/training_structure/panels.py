@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import SubFigure
 
+from neuropriors.arrays import Array
 from neuropriors.plotting.theme import COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.verdicts import estimate
 from neuropriors.replication.gem.names import ENCODINGS, TITLES
-from neuropriors.replication.plotting.curves import mean_curve
 
 LABELS = {
     "q": "modularity Q of |W|",
@@ -21,6 +22,7 @@ LABELS = {
     "between": "between-class distance",
 }
 ALL = ("gem", "sgem")
+BARS = 4  # on each curve
 
 
 def s6a(figure: SubFigure, tables: Tables) -> None:
@@ -78,14 +80,27 @@ def against_batches(
     """Each of `columns` for the direct network and the encodings of these kinds."""
     shown = table[table.kind.isin(["direct", *kinds])]
     runs = shown.groupby(["kind", "genes", "seed", "batches"])[columns].mean().reset_index()
+    # Bands would hide each other, so the curves take turns to show an interval.
+    curves = runs.groupby(["kind", "genes"])
+    marked = evenly_spaced(runs.batches.unique(), BARS * len(curves))
     for axes, column in zip(
         figure.subplots(1, len(columns), squeeze=False)[0], columns, strict=True
     ):
-        for (kind, genes), curve in runs.groupby(["kind", "genes"]):
+        for turn, ((kind, genes), curve) in enumerate(curves):
             style = genome_style(kind, genes, runs.genes)
-            mean_curve(axes, curve, "batches", column, "95% interval", **style)
+            axes.plot(curve.groupby("batches")[column].mean(), **style)
+            for batches in marked[turn :: len(curves)]:
+                found = estimate(curve.loc[curve.batches == batches, column])
+                axes.plot([batches] * 2, [found.low, found.high], "_-", c=style["color"], lw=0.8)
         axes.set(xscale="log", xlabel="training batches", ylabel=LABELS[column], ylim=(0, None))
-    explain(figure, axes, table, "bands are 95% intervals")
+    explain(figure, axes, table, "bars are 95% intervals")
+
+
+def evenly_spaced(snapshots: Array, most: int) -> Array:
+    """Some of the snapshots, as evenly spread on a logarithmic axis as they allow."""
+    places = np.log(snapshots)
+    wanted = np.linspace(places.min(), places.max(), most)
+    return np.unique(snapshots[np.abs(places[:, None] - wanted).argmin(axis=0)])
 
 
 def genome_style(kind: str, genes: int, all_counts: Iterable[int]) -> dict[str, Any]:

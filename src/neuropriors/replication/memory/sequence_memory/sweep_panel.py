@@ -12,13 +12,14 @@ from neuropriors.replication.memory.plots import MARKERS, SAMPLINGS, tally
 from neuropriors.replication.memory.sequence_memory.panels import CODES
 
 MONKEYS_SIZE_RATIO = 1.16  # App. I.4
+DODGE = 0.27  # of the step from one weight cost to the next
 
 
 def x6(figure: SubFigure, tables: Tables) -> None:
     crossed = tables["cross_tuning"][["condition", "seed", "cross_tuning"]]
     runs, theirs = (tables[name].merge(crossed) for name in ("runs", "authors_loss"))
     runs = runs.assign(scaled_energy=runs.energy / np.sqrt(runs.weight_cost))
-    grid = figure.subplots(4, 4, sharex="col")
+    grid = figure.subplots(4, 4, sharex="col", width_ratios=[1.2, 1.2, 1.2, 1])
     rows = {
         "correlation": "subspace correlation",
         "cross_tuning": "mean cross-tuning",
@@ -27,9 +28,10 @@ def x6(figure: SubFigure, tables: Tables) -> None:
     }
     for line, (column, label) in zip(grid, rows.items(), strict=True):
         for axes, code in zip(line, CODES, strict=False):
-            against_cost(axes, runs[runs.code == code], column)
             if axes is not line[0]:
                 axes.sharey(line[0])
+                axes.tick_params(labelleft=False)
+            against_cost(axes, runs[runs.code == code], column)
         line[0].set_ylabel(label)
     for axes, column in zip(grid[:-1, 3], rows, strict=False):
         against_excess(axes, theirs, column)
@@ -39,14 +41,15 @@ def x6(figure: SubFigure, tables: Tables) -> None:
     for axes in grid[2]:
         axes.axhline(MONKEYS_SIZE_RATIO, color=GREY, linewidth=0.8, linestyle=":")
     for axes in grid[3, :3]:
-        axes.set(xscale="log", xlabel="weight cost")
+        axes.set_xlabel("weight cost")
+        axes.tick_params(axis="x", labelsize=6)
     grid[2, 3].set_xlabel("energy above the best run (%)")
     grid[2, 3].tick_params(labelbottom=True)
     key(grid[3, 3])
     spread = runs.groupby("condition").energy.agg(lambda e: e.max() / e.min() - 1).max()
     footnote(
         figure,
-        f"A point a run, {runs.seed.nunique()} seeds; lines join the means. Left three columns: "
+        f"A point a run, {runs.seed.nunique()} seeds; stems end at the means. Left three columns: "
         f"exact fit, solved. {tally(runs)} Seeds differ in energy by at most {spread:.2%}. Right: "
         "the authors' loss, ridge readout and number of neurons. Our Adam stops far short of the "
         "minimum; their saved networks are 6 to 7% above it. Cross-tuning is an active neuron's "
@@ -56,16 +59,19 @@ def x6(figure: SubFigure, tables: Tables) -> None:
 
 
 def against_cost(axes: Axes, runs: pd.DataFrame, column: str) -> None:
-    axes.axvline(runs[runs.reference].weight_cost.iloc[0], color=PALE, linewidth=3, zorder=0)
-    # The samplings often coincide, so each is drawn thinner than the one beneath it.
-    for sampling, width in zip(SAMPLINGS, (2.6, 1.6, 0.6), strict=True):
+    """The samplings often coincide, so at each weight cost they stand side by side."""
+    costs = np.sort(runs.weight_cost.unique())
+    step = np.searchsorted(costs, runs.weight_cost)
+    runs = runs.assign(x=step + DODGE * (runs.sampling.map(SAMPLINGS.index) - 1))
+    reference = step[runs.reference][0]
+    axes.axvspan(reference - 0.45, reference + 0.45, color=PALE, alpha=0.6, lw=0, zorder=0)
+    for sampling in SAMPLINGS:
         rows, colour = runs[runs.sampling == sampling], COLOURS[sampling]
-        axes.plot(rows.groupby("weight_cost")[column].mean(), color=colour, linewidth=width)
-        axes.plot(
-            rows.weight_cost, rows[column], "o", color=colour, markersize=1 + 1.5 * width, mew=0
-        )
+        axes.vlines(rows.x, 0, rows.groupby("x")[column].transform("mean"), colour, lw=0.7)
+        axes.plot(rows.x, rows[column], "o", color=colour, markersize=3, mew=0)
     missed = runs[~runs.solved]
-    axes.plot(missed.weight_cost, missed[column], "x", color=BLACK, markeredgewidth=0.6)
+    axes.plot(missed.x, missed[column], "x", color=BLACK, markeredgewidth=0.6)
+    axes.set_xticks(range(len(costs)), [f"{cost:.0e}".replace("e-0", "e−") for cost in costs])
 
 
 def against_excess(axes: Axes, runs: pd.DataFrame, column: str) -> None:
@@ -81,8 +87,8 @@ def against_excess(axes: Axes, runs: pd.DataFrame, column: str) -> None:
 
 def key(axes: Axes) -> None:
     for sampling in SAMPLINGS:
-        axes.plot([], color=COLOURS[sampling], label=sampling)
-    axes.plot([], color=PALE, linewidth=3, label="authors' effective cost")
+        axes.plot([], "o", color=COLOURS[sampling], label=sampling)
+    axes.plot([], color=PALE, linewidth=6, label="authors' effective cost")
     axes.plot([], "--", color=GREY, linewidth=0.6, label=f"a correlation of {ALIGNED}")
     axes.plot([], ":", color=GREY, linewidth=0.8, label="monkeys (quoted)")
     axes.plot([], "x", color=BLACK, markeredgewidth=0.6, label="missed a tolerance")

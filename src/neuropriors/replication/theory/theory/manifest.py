@@ -46,6 +46,7 @@ PANELS = (
         "the other source's encoding. Their squared norm is least at a right angle (Eq. 14).",
         ("readouts",),
         size=(7.0, 2.6),
+        settings=(),
     ),
     Panel(
         "range",
@@ -55,6 +56,7 @@ PANELS = (
         "holds the unit circle. Below, the ratio of every coprime pair: only harmonics mix.",
         ("waves", "frequencies"),
         size=(7.2, 4.2),
+        settings=("measure.highest_frequency",),
     ),
     Panel(
         "range",
@@ -65,6 +67,7 @@ PANELS = (
         "paper gives.",
         ("staircases",),
         size=(7.0, 2.6),
+        settings=("measure.most_staircase_cells",),
     ),
     Panel(
         "range",
@@ -74,6 +77,7 @@ PANELS = (
         "beyond the critical line.",
         ("circles",),
         size=(3.0, 3.3),
+        settings=("measure.weight_cost",),
     ),
     Panel(
         "range",
@@ -83,6 +87,7 @@ PANELS = (
         "that sums the two cosines saves energy.",
         ("circles",),
         size=(3.0, 3.3),
+        settings=("measure.weight_cost",),
     ),
     Panel(
         "extra",
@@ -93,6 +98,7 @@ PANELS = (
         "local searches.",
         ("activity_costs",),
         size=(6.2, 2.9),
+        settings=("measure.weight_costs", "measure.l1_starts"),
     ),
     Panel(
         "extra",
@@ -103,6 +109,7 @@ PANELS = (
         "the range paper's authors.",
         ("items",),
         size=(6.4, 2.3),
+        settings=("measure.most_items", "measure.weight_cost"),
     ),
 )
 
