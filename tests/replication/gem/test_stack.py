@@ -38,8 +38,7 @@ ARCHITECTURES = [
 # Layers of several vectors and a part of one.
 WIDE = [
     Architecture((49, 81, 10), "direct", activation="sigmoid"),
-    Architecture((70, 1600, 10), "direct"),  # multiplied in pieces
-    Architecture((300, 850, 10), "direct"),  # so large that zeros are skipped
+    Architecture((70, 130, 850), "direct"),  # skips zeros, and multiplies in pieces
     Architecture((49, 36, 20), "random_basis", 18),
     Architecture((49, 81, 50), "gem", 35, "sigmoid"),
     Architecture((49, 51, 10), "sgem", 35, grids=(None, (3, 17), (1, 10))),

@@ -52,7 +52,7 @@ def minibatches(generators: Sequence[Generator], samples: int, size: int) -> Ite
 
 def pixels(images: Array, device: torch.device | str = "cpu") -> Tensor:
     """Bytes as intensities from 0 to 1."""
-    return torch.tensor(images, dtype=torch.float32, device=device).div_(255)
+    return torch.from_numpy(images / np.float32(255)).to(device)
 
 
 def classification(

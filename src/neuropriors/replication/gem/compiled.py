@@ -8,6 +8,12 @@ from neuropriors.replication.gem.batches import Batches
 from neuropriors.replication.gem.layout import Layout, as_matrices
 from neuropriors.replication.gem.stack import Stack
 from neuropriors.replication.gem.steps import take_steps
+from neuropriors.replication.training.products import aligned
+
+
+def zeros(size: int) -> torch.Tensor:
+    """Memory from NumPy, which asks for huge pages where PyTorch does not."""
+    return torch.from_numpy(aligned.py_func(size))
 
 
 class CompiledRun:
@@ -16,11 +22,12 @@ class CompiledRun:
     def __init__(self, networks: Stack, run: int, batch: int) -> None:
         self.run, self.network = run, networks.only(run)
         self.layout = layout = Layout(self.network, batch)
-        self.values, self.gradients = layout.values(), torch.zeros(layout.size)
-        self.mean, self.square = torch.zeros(layout.learned_size), torch.zeros(layout.learned_size)
-        self.basis = torch.zeros(
-            networks.architecture.genes if layout.mixed else 0, layout.mixed_size
-        )
+        sizes = [layout.size, layout.size, layout.learned_size, layout.learned_size]
+        self.values, self.gradients, self.mean, self.square = zeros(sum(sizes)).split(sizes)
+        for block, matrix in layout.contents.items():
+            block.of(self.values).copy_(matrix)
+        count = networks.architecture.genes if layout.mixed else 0
+        self.basis = zeros(count * layout.mixed_size).view(count, layout.mixed_size)
         for name, block in layout.mixed.items():
             vectors = as_matrices(name, self.network.tensors[f"{name}_basis"][0])
             block._replace(start=block.start - layout.learned_size).of(self.basis).copy_(vectors)

@@ -5,7 +5,6 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from neuropriors.replication.gem import steps
@@ -13,6 +12,8 @@ from neuropriors.replication.gem.stack import Stack, identity_name
 from neuropriors.replication.training.products import LANES
 
 ACTIVATIONS = {"linear": steps.LINEAR, "relu": steps.RELU, "sigmoid": steps.SIGMOID}
+# Half to four fifths of the pixels are 0. Skipping them pays in a first matrix of so many columns.
+SPARSE_FROM = 100
 
 
 class Block(NamedTuple):
@@ -38,6 +39,7 @@ class Link(NamedTuple):
     activation: int
     learns: bool
     is_outgoing: bool
+    is_sparse: bool
 
 
 def as_matrices(name: str, tensor: Tensor) -> Tensor:
@@ -76,12 +78,6 @@ class Layout:
             np.array([*self.transposes.items()], steps.TRANSPOSE),
             np.array([(*s, *link) for s, link in zip(signals, links, strict=True)], steps.LINK),
         )
-
-    def values(self) -> Tensor:
-        flat = torch.zeros(self.size)
-        for block, matrix in self.contents.items():
-            block.of(flat).copy_(matrix)
-        return flat
 
     def empty(self, rows: int, columns: int) -> Block:
         block = Block(self.size, rows, columns, ceil(columns / LANES) * LANES)
@@ -139,7 +135,8 @@ class Layout:
                 self.empty(1, matrix.columns) if layer is None else self.tensor(f"{2 * layer}.bias")
             )
             learns = factor in self.changing
-            links.append(Link(matrix, transposed, bias, activation, learns, is_outgoing))
+            is_sparse = not links and matrix.columns >= SPARSE_FROM
+            links.append(Link(matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
 
         if architecture.kind == "direct":
             for layer in range(architecture.depth):

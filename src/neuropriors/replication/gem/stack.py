@@ -155,7 +155,7 @@ class Stack:
         return self.activities(inputs)[-1]
 
     def _mixed(self, name: str) -> Tensor:
-        """Σ_k a_k B_k."""
+        """Σ_k a_k B_k. If there are fewer bases than runs, they repeat, and each is read once."""
         basis = self.tensors[name]
-        mixed = self.tensors["0.coefficients"][:, None] @ basis.flatten(2)
-        return mixed.view(len(basis), *basis.shape[2:])
+        by_basis = self.tensors["0.coefficients"].unflatten(0, (-1, len(basis))).transpose(0, 1)
+        return (by_basis @ basis.flatten(2)).transpose(0, 1).reshape(-1, *basis.shape[2:])

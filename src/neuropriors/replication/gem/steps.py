@@ -43,7 +43,7 @@ SHEET = record("identity centre sharpness down across")
 RULE = record("scaled rule scale")
 TRANSPOSE = record("original transposed")
 # If `is_outgoing`, the matrix is X'^T and the gradient goes to X'.
-LINK = record("source result matrix transposed bias", "activation learns is_outgoing")
+LINK = record("source result matrix transposed bias", "activation learns is_outgoing is_sparse")
 
 
 class Chain(NamedTuple):
@@ -140,12 +140,13 @@ def add_sparse_product(_: Any, sums: Any, factors: Any, matrix: Any) -> Any:
 
 
 @in_place
-def add_product(c: Array, a: Array, b: Array) -> None:
-    """c += a @ b, where `a` may have further rows and columns."""
+def add_product(c: Array, a: Array, b: Array, is_sparse: int) -> None:
+    """c += a @ b, where `a` may have further rows and columns.
+
+    Callers pass `a[:, :]`, whose type has no fixed layout, so that this is compiled once.
+    """
     size = PIECE // b.shape[1] // 8 * 8 + 8
     rows, terms = (size, len(b)) if len(c) > len(b) else (len(c), size)
-    # Only a first layer is so large, and half to four fifths of its pixels are 0.
-    is_sparse = max(c.size, b.size) > 10 * PIECE
     if is_sparse:
         rows, terms = SPARSE_PIECE
     for top in range(0, len(c), rows):
@@ -262,7 +263,8 @@ def forward(chain: Chain, values: Array) -> None:
         result = block(values, link.result)
         for sample in range(len(result)):
             copy(span(values, link.bias), result[sample])
-        add_product(result, block(values, link.source)[:, :], block(values, link.matrix))
+        source, matrix = block(values, link.source), block(values, link.matrix)
+        add_product(result, source[:, :], matrix, link.is_sparse)
         activate(span(values, link.result), link.activation)
 
 
@@ -276,14 +278,13 @@ def backward(chain: Chain, values: Array, gradients: Array) -> None:
         if link.learns:
             d_matrix = block(gradients, link.transposed if link.is_outgoing else link.matrix)
             left, right = (d_result, source) if link.is_outgoing else (source, d_result)
-            add_product(d_matrix, left.T[:, :], right)
+            add_product(d_matrix, left.T[:, :], right, link.is_sparse)
         for sample in range(len(d_result)):
             add_times(span(gradients, link.bias), d_result[sample], ONE)
         if index:
             clear(span(gradients, link.source))
-            add_product(
-                block(gradients, link.source), d_result[:, :], block(values, link.transposed)
-            )
+            d_source, transposed = block(gradients, link.source), block(values, link.transposed)
+            add_product(d_source, d_result[:, :], transposed, link.is_sparse)
     for rule in chain.rules:
         d_scaled = span(gradients, rule.scaled)
         add_times(span(gradients, rule.rule), d_scaled, values[rule.scale.start])

@@ -34,6 +34,9 @@ def train_pairs(architecture: Architecture, settings: Train, shard: Shard) -> li
     runs = shard.runs(labels)
     randoms = [generator(architecture.kind, seed) for _, seed in runs]
     networks = Stack.initial(architecture, randoms, shard.device)
+    # Reading its random basis is most of a run's time, and both runs of a pair have the same.
+    bases = {name: t for name, t in networks.tensors.items() if name.endswith("_basis")}
+    networks = networks.with_tensors({name: t[: len(shard.seeds)] for name, t in bases.items()})
     like = networks.bias(0).new_tensor
     images, sources = like(task.images()), like(task.sources())
     uniform = like(1 / len(images))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -21,7 +22,8 @@ class Samples:
     def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
         """What a function of a stack of one network makes of these samples."""
         (example,) = frozen(self.inputs[:1])
-        features = example.new_empty(len(self.inputs), example.shape[1])
+        space = np.empty((len(self.inputs), example.shape[1]), np.float32)  # in huge pages
+        features = torch.from_numpy(space).to(example.device)
         for inputs, part in zip(
             self.inputs.split(SAMPLES_AT_ONCE), features.split(SAMPLES_AT_ONCE), strict=True
         ):
