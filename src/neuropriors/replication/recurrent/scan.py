@@ -75,7 +75,7 @@ def weight_cost(w: Array, cost: float, gradient: Array) -> float:
     for i in range(w.size):
         total += w.flat[i] * w.flat[i]
         gradient.flat[i] = np.float32(2 * cost) * w.flat[i]
-    return cost * total
+    return cost * float(total)
 
 
 @part
@@ -224,7 +224,7 @@ def backward(
             d_h.flat[i] = half + half
             peak = peaks.flat[i]
             peaks.flat[i] = x if x > peak else peak
-        loss += total
+        loss += float(total)
         for t in range(min(last - 1, steps), first - 1, -1):
             h, d_h = states[t * size :], d_states[t * size : (t + 1) * size]
             product(d_h, d_states[(t + 1) * size :], transposed, d_h, floor, h, WIDTH)

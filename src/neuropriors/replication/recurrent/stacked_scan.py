@@ -26,13 +26,14 @@ class StackedScan:
     ) -> None:
         n, (_, steps, outputs) = neurons, targets.shape
         fed, units = n + outputs, n + outputs + inputs.shape[2] + 1
-        self.sequences = into_lanes(inputs), into_lanes(targets)
+        self.inputs, self.targets = into_lanes(inputs), into_lanes(targets)
         # Where each parameter starts in the joined matrix.
         self.corners = np.array([(fed, 0), (0, 0), (units - 1, 0), (0, n), (units - 1, n)])
         # Each unit's floor, the cost of its square, and the further cost of that below zero.
         neuron = 0 if relu else -np.inf, costs[1] / (steps * n), costs[2] / (steps * n)
         output = -np.inf, costs[0] / (steps * outputs), 0
-        self.by_unit = np.float32([neuron, output]).T.repeat([n * LANES, outputs * LANES], axis=1)
+        kinds = np.array([neuron, output], np.float32)
+        self.by_unit = kinds.T.repeat([n * LANES, outputs * LANES], axis=1)
 
         height = -(-units // HEIGHT) * HEIGHT
         states, d_states = vectors(steps + 2, height), vectors(steps + 2, fed)
@@ -43,7 +44,7 @@ class StackedScan:
     def __call__(self, weights: Weights, costs: tuple[float, ...], gradients: Weights) -> Array:
         """Each run's `recurrence.loss`, given each parameter's cost. Writes its `gradients`."""
         layout = self.corners, self.by_unit, self.matrices, self.history
-        return all_runs(weights, costs, gradients, *self.sequences, *layout)
+        return all_runs(weights, costs, gradients, self.inputs, self.targets, *layout)
 
 
 def vectors(*shape: int) -> Array:
