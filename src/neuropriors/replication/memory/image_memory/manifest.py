@@ -26,7 +26,7 @@ MANIFEST = Manifest(
             "The task of Warden and Miller",
             "Two images are shown, each followed by a delay, and then both are reported.",
             (),
-            size=(4.6, 2.0),
+            size=(4.8, 2.0),
         ),
         Panel(
             "range",

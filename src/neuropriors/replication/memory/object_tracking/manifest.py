@@ -20,7 +20,7 @@ MANIFEST = Manifest(
             "Most rooms are random and the rest are lined up, so the objects' places are "
             "correlated, yet every combination occurs.",
             (),
-            size=(4.6, 2.6),
+            size=(4.8, 2.6),
         ),
         Panel(
             "range",
@@ -29,7 +29,7 @@ MANIFEST = Manifest(
             "A linear RNN sees the room once, and then updates where the objects lie from its own "
             "moves alone.",
             (),
-            size=(4.6, 2.6),
+            size=(4.8, 2.6),
         ),
         Panel(
             "range",
@@ -38,7 +38,7 @@ MANIFEST = Manifest(
             "The share of each neuron's variance that an object's place explains beyond the other "
             "objects' places.",
             ("information", "runs"),
-            size=(4.6, 2.4),
+            size=(4.8, 2.4),
         ),
         Panel(
             "range",
@@ -47,7 +47,7 @@ MANIFEST = Manifest(
             "The same neurons, analysed without object 3. Its neurons appear weakly and equally "
             "tuned to both of the others.",
             ("information", "runs"),
-            size=(4.6, 2.4),
+            size=(4.8, 2.4),
         ),
     ),
     claim_tables=("runs", "information"),

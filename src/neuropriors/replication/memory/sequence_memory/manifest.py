@@ -56,7 +56,7 @@ MANIFEST = Manifest(
             "Tuning to both memories",
             "A neuron on an axis is tuned to one memory; a neuron off the axes is linearly mixed.",
             ("tuning", "recorded_tuning"),
-            size=(4.6, 2.9),
+            size=(4.8, 3.1),
         ),
         Panel(
             "range",

@@ -45,7 +45,7 @@ def fig4b(figure: SubFigure, tables: Tables) -> None:
 def fig5e(figure: SubFigure, tables: Tables) -> None:
     neurons = tables["tuning"].query("code == 'monkey' and sampling == 'without replacement'")
     is_missing = tables["recorded_tuning"].empty
-    model, recorded = figure.subplots(1, 2, width_ratios=[2 if is_missing else 1, 1])
+    model, recorded = figure.subplots(1, 2, width_ratios=[1.5 if is_missing else 1, 1])
     tuning(model, neurons[neurons.seed == 0], "Model", COLOURS["without replacement"])
     if is_missing:
         recordings_card(recorded, "sequence-memory")

@@ -71,7 +71,8 @@ def against_cost(axes: Axes, runs: pd.DataFrame, column: str) -> None:
         axes.plot(rows.x, rows[column], "o", color=colour, markersize=3, mew=0)
     missed = runs[~runs.solved]
     axes.plot(missed.x, missed[column], "x", color=BLACK, markeredgewidth=0.6)
-    axes.set_xticks(range(len(costs)), [f"{cost:.0e}".replace("e-0", "e−") for cost in costs])
+    labels = [np.format_float_scientific(cost, 2, trim="-", exp_digits=1) for cost in costs]
+    axes.set_xticks(range(len(costs)), labels)
 
 
 def against_excess(axes: Axes, runs: pd.DataFrame, column: str) -> None:
