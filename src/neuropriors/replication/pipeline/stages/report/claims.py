@@ -93,8 +93,9 @@ class JudgedClaim:
             return f"It holds under {held} {of_all}. Decided by: {self.depends_on}."
         if self.standing != "inconclusive":
             return f"It {self.standing} under each {of_all}."
-        undecided = f"It is undecided under {verdicts.count('inconclusive')} {of_all}"
-        return undecided + (", and fails under the rest." if "fails" in verdicts else ".")
+        if "fails" in verdicts:
+            return f"It fails under {verdicts.count('fails')} {of_all}, and the rest are undecided."
+        return f"It is undecided under each {of_all}."
 
 
 def claims_of(experiment: str) -> list[ClaimTest]:
