@@ -433,7 +433,7 @@ experiments:
   transfer:
     paper:
       seeds: 10
-      seeds_per_job: 5
+      seeds_per_job: 3
       more_genes: 100    # a second reading of `genes`, from the authors' later work
       data: {digits: mnist, shapes: fashion-mnist, validation: 5000}
       train:
