@@ -191,19 +191,19 @@ experiments:
       seeds: 4
       data:
         images: room                    # the rendered stand-in, or isaac3d
-        image_size: 16
+        image_size: 8
         corner_depths: [0.1, 0.6, 1.0, 1.3, 1.5]
         correlated_shares: [0.1, 0.13, 0.175, 0.2]  # Gaussian draws for each image
         correlation: 0.9
       train:
-        widths: [8, 16]                 # of the encoder's stages
+        widths: [8]                     # of the encoder's stages
         blocks: 1
         style_width: 32
         latents: 8
         levels: 6
         batch: 16
-        steps: 5000
-        lr: 0.003
+        steps: 1500
+        lr: 0.005
         schedule: cosine
         weight_decay: 0.1
         clip_value: 1.0
@@ -223,7 +223,7 @@ experiments:
     quick:
       seeds: 2
       data: {corner_depths: [1.3], correlated_shares: [0.175]}
-      train: {steps: 1500}
+      train: {steps: 1000}
     smoke:
       train: {steps: 10}
 

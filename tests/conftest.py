@@ -7,7 +7,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
 import yaml
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from neuropriors.replication.pipeline.config import resolve
 from neuropriors.replication.pipeline.launch import use_widest_vectors
@@ -17,7 +17,13 @@ use_widest_vectors()
 
 ROOT = Path(__file__).parents[1]
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=25,
+    deadline=None,  # no test may fail because the machine is busy
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

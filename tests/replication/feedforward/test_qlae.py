@@ -51,7 +51,7 @@ def test_training_matches_pytorchs_adamw_with_clipped_values(smoke):
     update = {"steps": 3, "schedule": "constant", "clip_value": 1e-3, "weight_decay": 5.0}
     settings, points = smoke[0].train.model_copy(update=update), np.arange(384)
     images = torch.tensor(smoke[1]["images"]).permute(0, 3, 1, 2) / 255
-    ours, plain = (initial_model(settings, 16, np.random.default_rng(0)) for _ in range(2))
+    ours, plain = (initial_model(settings, 8, np.random.default_rng(0)) for _ in range(2))
     weights, _ = optimise(ours, settings, images, points, np.random.default_rng(1))
 
     rng = np.random.default_rng(1)
@@ -94,6 +94,7 @@ def test_missing_images_stop_the_gpu_preset_before_it_trains(settings_of, tmp_pa
 )
 def test_a_size_that_cannot_work_is_refused(smoke, change, message):
     given = smoke[0].model_dump()
+    given["train"]["widths"] = (8, 16)
     with pytest.raises(ValidationError, match=message):
         type(smoke[0]).model_validate(given | {"data": given["data"] | change})
 
