@@ -9,7 +9,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from scipy.io import savemat
 
@@ -113,7 +113,10 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(tmp_path):
     st.text(st.characters(codec="utf-8", exclude_characters="\0")),
     st.sampled_from(",;\t"),
 )
+@example([(0.0, 1.0)], "on two\nlines", ",")
 def test_numbers_survive_exactly_whatever_text_is_beside_them(rows, note, separator):
+    # Such a cell can't be told from rows that a stray quote has swallowed, and may be refused.
+    assume(not (separator in note and {"\n", "\r"} & set(note)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "t.csv")
         with path.open("w", newline="", encoding="utf-8") as file:

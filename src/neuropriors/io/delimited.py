@@ -145,7 +145,8 @@ def _widths(body: TextIOWrapper, separator: str, named: int, first_row: int, pat
         lines += 1
         if reader.line_num > lines:
             joined = separator.join(row).split("\n")
-            if all(
+            swallowed = any("\n" in cell and separator in cell for cell in row)
+            if swallowed and all(
                 abs(line.count(separator) + 1 - named) <= 1
                 and any(map(is_number, line.split(separator)))
                 for line in joined
