@@ -3,7 +3,7 @@ import os
 import pytest
 from llvmlite import binding
 
-from neuropriors.replication.pipeline.launch import family_code, kernel_folder, use_widest_vectors
+from neuropriors.replication.pipeline.launch import kernel_folder, use_widest_vectors
 
 
 @pytest.mark.parametrize(
@@ -22,12 +22,6 @@ def test_vectors_widen_only_with_avx512_and_no_choice_of_the_users(
     monkeypatch.setattr(os, "environ", dict(before))
     use_widest_vectors()
     assert os.environ == after
-
-
-def test_the_experiments_of_one_family_share_their_kernels():
-    modules = "gem.transfer.train", "gem.crossing.measure", "recurrent.frequency.train"
-    first, second, third = map(family_code, modules)
-    assert first == second != third
 
 
 def test_kernels_are_cached_apart_for_each_kind_of_cpu_and_each_digest(monkeypatch):

@@ -72,14 +72,8 @@ def use_widest_vectors() -> None:
         os.environ.setdefault("NUMBA_CPU_FEATURES", f"{features.flatten()},-prefer-256-bit")
 
 
-def family_code(module: str) -> str:
-    """A fingerprint of the package's source, which is one for all experiments of a family."""
-    files = sorted(Path(__file__).parents[2].rglob("*.py"))
-    return fingerprint([module.rsplit(".", 2)[0], *(file.read_text("utf-8") for file in files)])
-
-
 def kernel_folder(code: str) -> str:
-    """Where jobs with this `family_code`, on this kind of CPU, share their compiled kernels.
+    """Where jobs with this code digest, on this kind of CPU, share their compiled kernels.
 
     Numba writes its cache without a lock, so two kinds of CPU in one folder can swap machine code.
     It also overlooks an edit to any file but the kernel's own.
@@ -98,7 +92,7 @@ if __name__ == "__main__":
     log.setLevel(logging.INFO)
     given = parser().parse_args()
     spec = json.loads(given.spec)
-    os.environ["NUMBA_CACHE_DIR"] = kernel_folder(family_code(spec["arguments"].get("module", "")))
+    os.environ["NUMBA_CACHE_DIR"] = kernel_folder(spec["code"])
     if spec["stage"] == "train":
         use_widest_vectors()
     try:
