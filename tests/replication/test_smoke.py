@@ -159,17 +159,16 @@ def test_smaller_shards_move_no_score(results, tmp_path, monkeypatch):
     # In this process, since a hundred jobs would spend minutes on their imports.
     for words in re.findall(r"launch\.py'? (.+) &>", plan):
         job = launch.parser().parse_args(shlex.split(words))
-        if json.loads(job.spec)["stage"] in ("data", "train", "measure"):
+        if json.loads(job.spec)["stage"] in ("data", "train") or job.models:
             Path(job.output[0]).parent.mkdir(parents=True, exist_ok=True)
             with threadpool_limits(1):
                 launch.run(job)
 
-    tables = [path.relative_to(results) for path in results.glob("tables/*/*.parquet")]
-    assert tables
+    sharded = Path("results/smoke")
+    tables = [path.relative_to(sharded) for path in sharded.glob("tables/*/*.parquet")]
+    assert {table.parent.name for table in tables} == set(os.listdir(results / "models"))
     for table in tables:
-        together, apart = (
-            pd.read_parquet(root / table) for root in (results, Path("results/smoke"))
-        )
+        together, apart = (pd.read_parquet(root / table) for root in (results, sharded))
         pd.testing.assert_frame_equal(together, apart, rtol=0, atol=1e-3, obj=str(table))
 
 
