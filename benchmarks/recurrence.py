@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from benchmarks.jax_peer import jax, race, stacked
+from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.recurrent import recurrence
 from neuropriors.replication.recurrent.frequency import data as frequency_data
@@ -82,7 +83,7 @@ def frequency_timings():
     x, y = (torch.tensor(data[name][:, None]).float() for name in ("relu_inputs", "targets"))
     networks = [frequency.initial(settings.neurons, rng) for _ in x]
     task = x, y, np.zeros((100, len(x), 1), int), frequency.objective(settings)
-    return compare("frequency-rnn", 5, networks, *task, settings, settings.neurons)
+    return compare("frequency-rnn", by_width(5, 3), networks, *task, settings, settings.neurons)
 
 
 def student_timings():
@@ -96,7 +97,8 @@ def student_timings():
     fit(first, gradient, steps=WARM_UP, rate=constant(settings.lr), clip_norm=settings.clip_norm)
     firing = int(recurrence.states(first, x[:1, :1000], True).any(dim=(0, 1, 2)).sum())
     task = x, y, batches[:12], objective
-    return compare("student-rnn", 4.5, unstack(first) * len(tables), *task, settings, firing)
+    networks = unstack(first) * len(tables)
+    return compare("student-rnn", by_width(4.5, 2.1), networks, *task, settings, firing)
 
 
 def run():

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.core.runs import Shard, generator
 from neuropriors.replication.feedforward.lattice_data import training_points
@@ -114,7 +115,9 @@ def against_jax() -> Timing:
     weights = [i * o for i, o in pairwise(sizes.encoder + sizes.decoder[1:])]
     flops = 2 * (3 * sum(weights) - weights[0]) * settings.batch
     rates = [settings.lr] * steps
-    return race("source-autoencoder", 7, networks, ours, loss, arguments, rates, flops)
+    return race(
+        "source-autoencoder", by_width(7, 3.5), networks, ours, loss, arguments, rates, flops
+    )
 
 
 def against_pytorch() -> Timing:
