@@ -166,7 +166,8 @@ def test_smaller_shards_move_no_score(results, tmp_path, monkeypatch):
 
     sharded = Path("results/smoke")
     tables = [path.relative_to(sharded) for path in sharded.glob("tables/*/*.parquet")]
-    assert {table.parent.name for table in tables} == set(os.listdir(results / "models"))
+    trained = {folder.name for folder in (results / "models").iterdir()}
+    assert {table.parent.name for table in tables} == trained
     for table in tables:
         together, apart = (pd.read_parquet(root / table) for root in (results, sharded))
         pd.testing.assert_frame_equal(together, apart, rtol=0, atol=1e-3, obj=str(table))

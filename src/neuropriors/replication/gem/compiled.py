@@ -40,14 +40,12 @@ class CompiledRun:
         state = tuple(
             part.numpy() for part in (self.values, self.gradients, self.mean, self.square)
         )
-        samples = [
-            part.numpy() for part in (batches.inputs, batches.targets, batches.chosen[self.run])
-        ]
+        inputs, targets, chosen = batches.inputs, batches.targets, batches.chosen[self.run]
         self.loss = take_steps(
             self.layout.chain,
             state,
             self.basis.numpy(),
-            (*samples, batches.is_binary),
+            (inputs.numpy(), targets.numpy(), chosen.numpy(), batches.is_binary),
             rates,
             self.steps,
         )

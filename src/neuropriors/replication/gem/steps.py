@@ -7,7 +7,6 @@ is a block of the flat array `values`, and its gradient is the same block of `gr
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -17,13 +16,14 @@ from numba.np.arrayobj import populate_array
 
 from neuropriors.arrays import Array
 from neuropriors.replication.training.adam import BETA1, BETA2, EPSILON
-from neuropriors.replication.training.kernel import in_place, kernel
+from neuropriors.replication.training.kernel import in_place, inlined, kernel
 from neuropriors.replication.training.products import LANES, VECTOR, Operand, Product, product
+
+Real = Any  # a single-precision number, which Numba lets mix with doubles
 
 TILE_WIDTH = 3  # in vectors
 PIECE = 25_000  # numbers; a larger matrix is multiplied a piece at a time, which stays in the cache
 SPARSE_PIECE = 64, 32  # rows and terms
-inlined = numba.njit(inline="always")
 LINEAR, RELU, SIGMOID = range(3)
 ZERO, ONE = np.float32(0), np.float32(1)
 # The rows of a block are `width` apart, which pads them with zeros to whole vectors.
@@ -215,7 +215,7 @@ def clear(flat: Array) -> None:
 
 
 @in_place
-def decay(x: float) -> float:
+def decay(x: float) -> Real:
     """exp(-|x|), as the 1024th power of a series. Unlike `np.exp`, this is vectorised."""
     r = -min(abs(x), 80.0) / 1024
     power = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r / 120))))
@@ -293,7 +293,7 @@ def backward(chain: Chain, values: Array, gradients: Array) -> None:
 
 
 @in_place
-def softmax_loss(logits: Array, target: Array, d_logits: Array, weight: float) -> float:
+def softmax_loss(logits: Array, target: Array, d_logits: Array, weight: Real) -> float:
     """One sample's cross-entropy, times `weight`."""
     top, total, loss = logits[0], ZERO, ZERO
     for k in range(len(target)):
@@ -308,7 +308,7 @@ def softmax_loss(logits: Array, target: Array, d_logits: Array, weight: float) -
 
 
 @in_place
-def sigmoid_loss(logits: Array, target: Array, d_logits: Array, weight: float) -> float:
+def sigmoid_loss(logits: Array, target: Array, d_logits: Array, weight: Real) -> float:
     """The mean of one sample's binary cross-entropies, times `weight`."""
     share, loss, sums = np.float32(weight / len(target)), ZERO, 1.0
     for k in range(len(target)):

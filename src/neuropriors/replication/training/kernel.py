@@ -29,6 +29,11 @@ def part(function: Function, **options: bool) -> Function:
     return numba.njit(fastmath=FAST_MATH, error_model="numpy", **options)(function)
 
 
+def inlined(function: Function) -> Function:
+    """Paste `function` into each kernel that calls it."""
+    return numba.njit(inline="always")(function)
+
+
 def in_place(function: Function) -> Function:
     """Compile a `part` that allocates nothing, and so need count no references.
 
