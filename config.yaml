@@ -153,7 +153,7 @@ experiments:
   source-autoencoder:
     paper:
       seeds: 10
-      seeds_per_job: 2
+      seeds_per_job: 1
       data:
         levels: 21
         corner_depths: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
