@@ -241,6 +241,46 @@ local-filters:
   verdict: holds
   why: S-GEM's Gaussians are fixed, so its filters are smooth before any training.
 
+q-rises-falls:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    The supplement does not say how its graph treats negative weights. On positive weights alone Q
+    rises and falls much as described, though it peaks later, so that may well be the authors' graph.
+    On absolute weights it rises and stays up.
+q-accuracy:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    Every mean has the supplement's order. On positive weights the direct network peaks where it says,
+    but GEM's Q is so flat that its peak varies widely between seeds. On absolute weights the direct
+    network has no real peak.
+gem-q:
+  verdict: holds
+  why: Fewer genes give a higher Q from the first batch, on either graph.
+gem-q-relaxes:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    With many genes our Q hardly rises, and it moves most with few, on either graph. The supplement
+    gives neither its initial weights nor its learning rate here.
+sgem-q:
+  verdict: holds
+  why: For every gene count and snapshot, on either graph.
+within-distance:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    The direct network does overshoot early. But the clearest lasting overshoot is the largest S-GEM's,
+    which the supplement has level off, and with z-scored activity the distance falls in every network.
+    The supplement does not define this distance, and ours depends on our initial weights.
+between-distance:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    With z-scored activity both S-GEMs overshoot. With the activity as it is the larger does, and
+    with ten genes the seeds differ too much to say. Nothing here counts against the supplement.
+
 gem-pca:
   verdict: fails
   cause: not replicated

@@ -250,7 +250,7 @@ def after_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:
     lost = (final.failed | (final.accuracy < TWICE_CHANCE)).sum()
     setting = f"Data: {TITLES[images]}, for {batches:,} batches."
     return (
-        replace(finding, note=f"{setting} {finding.note}")
+        replace(finding, note=f"{setting} {finding.note}".strip())
         .unless(images not in ("mnist", "digits"), "The claim is about MNIST.")
         .unless(lost, f"{lost} of {len(final)} runs diverged or stayed near chance.")
     )
