@@ -220,6 +220,19 @@ mlp-transfer:
   why: >-
     At the public scripts' learning rate, more than nine in ten of our MLP's hidden units are dead.
     Scored by its best check, as those scripts score, it is at about the mark on MNIST.
+sgem-transfer:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    The supplement does not give the number of genes. With thirty, the new dense readout is near the
+    stated range and the evolving one is below it. With a hundred, scored by the best check as the public
+    scripts score, every mean reaches the range, though one interval still spans its lower end.
+sgem-beats-mlp:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    S-GEM leads on average under every reading, and only one interval reaches zero. Nothing here counts
+    against the supplement. The order reverses once the MLP's learning rate is tuned.
 sgem-beats-tuned-mlp:
   verdict: fails
   cause: setting
@@ -227,6 +240,18 @@ sgem-beats-tuned-mlp:
     The supplement makes no such comparison, and does not state the MLP's learning rate. In our runs
     the public scripts' rate kills most ReLUs. Validation picks a lower one, with which most units
     live and the MLP transfers better than either S-GEM.
+untrained-sgem:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    The order holds on Fashion-MNIST. On MNIST an untrained S-GEM does about as well as one trained on
+    clothes, so there the Gaussians do nearly all the work.
+direct-training:
+  verdict: inconclusive
+  cause: setting
+  why: >-
+    The MLP passes both marks. S-GEM's final network falls a little short, and its mean passes them
+    when scored as the public scripts score it, by the best of many small checks.
 
 parameter-counts:
   verdict: holds
