@@ -139,6 +139,12 @@ relu-frequency:
 student-range:
   verdict: holds
   why: In every seed. Correlation alone lowers the score too, though far less.
+student-correlated:
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    Correlation lowers the score in five seeds of six, and the interval spans our limit. The paper's
+    levels of correlation are not given, and may be lower than ours.
 
 xie-with:
   verdict: holds
