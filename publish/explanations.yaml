@@ -109,14 +109,25 @@ mixed-relus:
   why: After the deepest cut, neurons are close to the bias-free ReLU of their own linear component.
 
 autoencoder-corner:
-  verdict: holds
-  why: The corner's curve follows the authors'. Local minima, which we keep, make both of ours rougher.
+  verdict: inconclusive
+  cause: undecided
+  why: >-
+    The gap is clear and has the paper's sign, and the corner's curve follows the authors'. One
+    correlated run does not reconstruct its sources. We keep it, although it narrows the gap, and one
+    unsolved run leaves a claim undecided. Nothing here counts against the paper.
+autoencoder-halves:
+  verdict: fails
+  cause: not replicated
+  why: >-
+    Nearly all our latents are straight lines over a whole source, as in the linear theory. That is a
+    fact about our training, which does not reach the least loss. Networks trained in another way
+    could encode halves.
 autoencoder-constraints:
   verdict: inconclusive
   cause: undecided
   why: >-
-    The constraints plainly matter: without them the score is near zero. With them, one run ends in a
-    local minimum, with half as much loss again as the others. We keep it, and it spreads the
+    The constraints plainly matter: without them the score is near zero. With them, most runs are
+    almost perfectly modular and a few end in local minima. We keep those, and they spread the
     interval across the threshold.
 
 qlae-corner:
