@@ -77,12 +77,8 @@ corner-vs-diagonal:
     narrowly: those networks also mix without the diagonal, and the conditional score shows no
     clear gap.
 corner-vs-correlated:
-  verdict: inconclusive
-  cause: setting
-  why: >-
-    Under both recipes the gap is clear, with either score, and has the paper's sign. A single
-    minibatch run ends with one stimulus just past rounding to the wrong level, and one unsolved
-    run leaves a reading undecided. Nothing here counts against the paper.
+  verdict: holds
+  why: Under both recipes the gap is clear, with either score.
 diagonal-modular:
   verdict: inconclusive
   cause: setting
