@@ -137,8 +137,8 @@ def corners_pairwise(tables: Tables) -> Finding:
     return Finding.of(
         Value("largest ratio", rows.ratio.max(skipna=False), ".2f").below(ONE),
         note=f"{(rows.ratio > ONE).sum()} of {len(rows)} supports mix. So do "
-        f"{(symmetric.ratio > ONE).sum()} of the {len(symmetric)} with symmetric ranges, as the "
-        f"theorem asks: the corners {worst.corners} give a ratio of {worst.ratio:.2f}.",
+        f"{(symmetric.ratio > ONE).sum()} of the {len(symmetric)} with the symmetric ranges "
+        f"that the theorem assumes. The corners {worst.corners} give a ratio of {worst.ratio:.2f}.",
     )
 
 
