@@ -1,5 +1,8 @@
 """The stacked networks against the plain model that `encode` makes."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 import torch
@@ -164,3 +167,18 @@ def test_a_diverged_run_has_no_accuracy():
     networks = Stack.initial(Architecture(SIZES, "gem", 3), generators(0, 1))
     networks.tensors["0.rule"][0] = torch.nan
     assert np.isnan(accuracy(networks, INPUTS, LABELS)).tolist() == [True, False]
+
+
+def test_a_trained_random_basis_is_freed_without_the_garbage_collector():
+    randoms = [np.random.default_rng(0)]
+    objective = classification(torch.rand(8, 16), np.arange(8) % 3, 3, randoms, 4)
+    gc.disable()
+    try:
+        networks = Stack.initial(Architecture(SIZES, "random_basis", 7), randoms)
+        basis = weakref.ref(networks.tensors["0.weight_basis"].untyped_storage())
+        train_stack(networks, objective, steps=2, rate=constant(0.01))
+        assert basis() is not None
+        del networks
+        assert basis() is None
+    finally:
+        gc.enable()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import torch
@@ -39,6 +40,9 @@ class Stack:
         models = [build(architecture, int(random.integers(2**63))) for random in generators]
         runs = [dict([*model.named_parameters(), *model.named_buffers()]) for model in models]
         learned = tuple(name for name, tensor in runs[0].items() if tensor.requires_grad)
+        for layer in chain(*models):
+            # A cycle, which would hold every random basis until the garbage collector ran.
+            vars(layer).pop("peers", None)
 
         def stacked(name: str) -> Tensor:
             each = [run[name].detach() for run in runs]
