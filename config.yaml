@@ -85,7 +85,7 @@ experiments:
         modulation_sweep: [1, 2, 4, 8, 16]
         scenario_populations: 200
     quick:
-      measure: {populations: 5, scenario_populations: 10}
+      measure: {populations: 3, scenario_populations: 10}
     smoke:
       measure:
         neurons: 10
@@ -181,6 +181,7 @@ experiments:
       seeds: 5
       seeds_per_job: 5
       data: {corner_depths: [0.7, 1.0, 1.4], correlated_shares: [0.21, 0.42]}
+      train: {steps: 30000}
     smoke:
       seeds: 2
       data: {levels: 7}
@@ -295,7 +296,7 @@ experiments:
       seeds: 5
       train:
         teachers: {sequences: 2000, test_sequences: 1000}
-        steps: 20000
+        steps: 10000
         batch: 32
     smoke:
       seeds: 2
@@ -331,8 +332,8 @@ experiments:
       seeds: 3
       seeds_per_job: null
       train:
-        sweep: {other_weight_costs: [1.0e-3, 1.0e-1]}
-        authors: {rounds: 30, steps: 4000}
+        sweep: {other_weight_costs: [1.0e-3]}
+        authors: {rounds: 30, steps: 2000}
     smoke:
       seeds: 1
       train:
