@@ -1,12 +1,10 @@
 """The source autoencoder's loss and gradient on a CPU, in one compiled pass.
 
-`autoencoder.loss` is the definition. Here the encoder and the decoder are one chain of six layers,
-each padded with zeros to the same number of whole vectors. The products are faster if that width
-is known when they are compiled, so it travels as the length of a tuple, which is part of its type.
+`autoencoder.loss` is the definition. Its layers are too narrow for BLAS to pay, so here activity
+is features x samples and the loops are vectorised over samples. That needs the sum over a layer's
+width to be unrolled, so a width travels as the length of a tuple, which is part of its type.
+`products.product` vectorises over units instead, and so wastes most lanes on the narrow layers.
 """
-
-from functools import cache
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -15,149 +13,194 @@ from torch import Tensor
 from neuropriors.arrays import Array
 from neuropriors.replication.feedforward.source_autoencoder.model import Costs, Sizes
 from neuropriors.replication.training.ensemble import Parameters
-from neuropriors.replication.training.kernel import in_place, kernel
-from neuropriors.replication.training.products import (
-    HEIGHT,
-    LANES,
-    aligned,
-    padded,
-    product,
-    shaped,
-)
-
-LAYERS, LATENT = 6, 3  # the activity at index LATENT is the encoder's output
-BLOCK = 64  # samples that go forwards and backwards together, while they are in cache
-WIDTH = 16 // LANES  # vectors in a tile
-ZERO = np.float32(0)
+from neuropriors.replication.training.kernel import kernel
 
 Width = tuple[int, ...]
+
+ZERO = np.float32(0)
+# Activity is max(input, floor): a ReLU has a floor of 0, and a linear layer this one.
+NO_FLOOR = np.float32(-np.inf)
 
 
 def loss_and_gradient(
     parameters: Parameters, sizes: Sizes, costs: Costs, sources: Array, picks: Array
 ) -> tuple[Tensor, Parameters]:
     """Each run's loss and gradient on its own minibatch, `sources[picks[run]]`."""
-    halves = parameters["encoder"].numpy(), parameters["decoder"].numpy()
-    encoders, decoders = gradients = np.empty_like(halves[0]), np.empty_like(halves[1])
-    losses = all_runs(halves, gradients, sources, picks, np.array(costs, "f4"), *layout(sizes))
-    tensors = {"encoder": torch.from_numpy(encoders), "decoder": torch.from_numpy(decoders)}
-    return torch.from_numpy(losses), tensors
-
-
-@cache
-def layout(sizes: Sizes) -> tuple[Array, tuple[Array, Array], Width, Width]:
-    """The layers' widths; each parameter's place in `w` and in `transposed`; two constant sizes."""
-    widths = sizes.encoder + sizes.decoder[1:]
-    width = padded.py_func(max(widths))
-    grid = np.arange(LAYERS * (width + 1) * width, dtype=np.uint32).reshape(LAYERS, -1, width)
-    layers = [
-        np.stack([np.append(weights, own[-1, :o]) for weights in (own[:i, :o].T, own[:o, :i])])
-        for own, (i, o) in zip(grid, pairwise(widths), strict=True)
-    ]
-    places = np.hstack(layers[:LATENT]), np.hstack(layers[LATENT:])
-    return np.array(widths), places, (0,) * width, (0,) * sizes.sources
+    encoders, decoders = parameters["encoder"].numpy(), parameters["decoder"].numpy()
+    widths = (0,) * sizes.sources, (0,) * sizes.hidden, (0,) * sizes.latents
+    results = _all_runs(encoders, decoders, sources, picks, np.array(costs, np.float32), *widths)
+    losses, encoder_gradients, decoder_gradients = map(torch.from_numpy, results)
+    return losses, {"encoder": encoder_gradients, "decoder": decoder_gradients}
 
 
 @kernel
-def all_runs(
-    halves: tuple[Array, Array],
-    gradients: tuple[Array, Array],
+def _all_runs(
+    encoders: Array,
+    decoders: Array,
     sources: Array,
     picks: Array,
     costs: Array,
-    widths: Array,
-    places: tuple[Array, Array],
-    full: Width,
     outer: Width,
-) -> Array:
-    (runs, samples), width = picks.shape, len(full)
-    # A layer has a row for each input, and then its biases.
-    w = shaped(aligned(LAYERS * (width + 1) * width), (LAYERS, width + 1, width))
-    d_w = shaped(aligned(w.size), (LAYERS, width + 1, width))
-    transposed = shaped(aligned(w.size), (LAYERS, width + 1, width))
-    h = shaped(aligned((LAYERS + 1) * BLOCK * width), (LAYERS + 1, BLOCK, width))
-    floors = shaped(aligned((LAYERS + 1) * width), (LAYERS + 1, width))
-    floors[LATENT] = floors[LAYERS] = -np.inf
-    ones = shaped(aligned(BLOCK), (1, BLOCK))
-    ones[:] = 1
-    d_latents = shaped(aligned(BLOCK * width), (BLOCK, width))
-    fit = costs[0] / np.float32(samples * widths[0])
-    each = np.float32(1 / (samples * widths[LATENT]))
-    losses = aligned(runs)
+    hidden: Width,
+    inner: Width,
+) -> tuple[Array, Array, Array]:
+    runs, samples = picks.shape
+    batch, output = _scratch(len(outer), samples), _scratch(len(outer), samples)
+    latents, d_latents = _scratch(len(inner), samples), _scratch(len(inner), samples)
+    encoding = _scratch(len(hidden), samples), _scratch(len(hidden), samples)
+    decoding = _scratch(len(hidden), samples), _scratch(len(hidden), samples)
+    losses = np.empty(runs, np.float32)
+    d_encoders, d_decoders = np.empty_like(encoders), np.empty_like(decoders)
 
     for run in range(runs):
-        for half in range(2):
-            spread(halves[half][run], places[half], w, transposed)
-        d_w.fill(0)
-        for first in range(0, samples, BLOCK):
-            n = min(BLOCK, samples - first)
-            for sample in range(n):
-                row = picks[run, np.uintp(first + sample)]
-                for i in range(len(outer)):
-                    h[0, sample, i] = sources[row, i]
-            for k in range(LAYERS):
-                weights, biases = w[k, : widths[k]], w[k, width]
-                product(h[k + 1], h[k], weights, biases, floors[k + 1], None, WIDTH)
-            losses[run] += reconstruction_cost(h[LAYERS], h[0], n, fit)
-            losses[run] += latent_costs(h[LATENT], d_latents, n, each * costs[1], each * costs[2])
+        for sample in range(samples):
+            for source in range(len(outer)):
+                batch[source, sample] = sources[picks[run, sample], source]
+        encoder, decoder = encoders[run], decoders[run]
+        d_encoder, d_decoder = d_encoders[run], d_decoders[run]
 
-            # Going back, each layer's activity is overwritten with the gradient at its input.
-            for k in range(LAYERS - 1, -1, -1):
-                d_weights = d_w[k, : (widths[k] + HEIGHT - 1) // HEIGHT * HEIGHT]
-                product(d_weights, h[k].T, h[k + 1], d_weights, None, None, WIDTH)
-                product(d_w[k, width:], ones, h[k + 1], d_w[k, width], None, None, WIDTH)
-                back = transposed[k, : widths[k + 1]]
-                if k == LATENT:
-                    product(h[k], h[k + 1], back, d_latents, None, None, WIDTH)
-                elif k > 0:
-                    product(h[k], h[k + 1], back, None, floors[k], h[k], WIDTH)
-        for half in range(2):
-            vector, d_vector = halves[half][run], gradients[half][run]
-            losses[run] += collect(vector, d_vector, places[half], d_w, costs[3])
-    return losses
+        _forward(encoder, batch, encoding, latents, outer, hidden)
+        _forward(decoder, latents, decoding, output, inner, hidden)
+        loss = _reconstruction_cost(output, batch, costs[0])
+        _backward(decoder, latents, decoding, output, d_decoder, hidden, outer)
+        _pull_back(decoder, decoding[0], d_latents, NO_FLOOR, hidden)
+        loss += _latent_costs(latents, d_latents, costs[1], costs[2])
+        _backward(encoder, batch, encoding, d_latents, d_encoder, hidden, inner)
+        loss += _weight_cost(encoder, d_encoder, costs[3])
+        losses[run] = loss + _weight_cost(decoder, d_decoder, costs[3])
+    return losses, d_encoders, d_decoders
 
 
-@in_place
-def spread(vector: Array, places: Array, w: Array, transposed: Array) -> None:
-    """Copy a vector of parameters into the layers."""
-    for i in range(len(vector)):
-        w.flat[places[0, i]] = transposed.flat[places[1, i]] = vector[i]
+@kernel
+def _scratch(features: int, samples: int) -> Array:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    memory = np.zeros(features * samples + 16, np.float32)
+    start = (64 - memory.ctypes.data % 64) // 4
+    return memory[start:][: features * samples].reshape(features, samples)
 
 
-@in_place
-def collect(vector: Array, d_vector: Array, places: Array, d_w: Array, cost: np.float32) -> float:
-    """Undo `spread` for the gradient, and add that of the weight cost, which is returned."""
-    total = ZERO
-    for i in range(len(vector)):
-        total += vector[i] * vector[i]
-        d_vector[i] = d_w.flat[places[0, i]] + (cost + cost) * vector[i]
-    return float(cost * total)
+@kernel
+def _layers(vector: Array, inputs: int, hidden: int) -> tuple[Array, Array, Array]:
+    """A perceptron's vector, split into its three layers."""
+    second = hidden * (inputs + 1)
+    third = second + hidden * (hidden + 1)
+    return vector[:second], vector[second:third], vector[third:]
 
 
-@in_place
-def reconstruction_cost(output: Array, target: Array, n: int, cost: np.float32) -> np.float32:
-    """The cost of the first `n` samples' squared errors. `output` becomes its gradient."""
-    total, used = ZERO, n * output.shape[1]
-    for i in range(used):
-        error = output.flat[i] - target.flat[i]
+@kernel
+def _forward(
+    vector: Array, x: Array, h: tuple[Array, Array], y: Array, inputs: Width, hidden: Width
+) -> None:
+    """Fill a perceptron's hidden activity `h` and its output `y`."""
+    first, second, third = _layers(vector, len(inputs), len(hidden))
+    _affine(first, x, h[0], ZERO, inputs)
+    _affine(second, h[0], h[1], ZERO, hidden)
+    _affine(third, h[1], y, NO_FLOOR, hidden)
+
+
+@kernel
+def _backward(
+    vector: Array,
+    x: Array,
+    h: tuple[Array, Array],
+    d_y: Array,
+    d_vector: Array,
+    hidden: Width,
+    outputs: Width,
+) -> None:
+    """Fill `d_vector`, and overwrite `h` with the gradient at the input of each ReLU."""
+    _, second, third = _layers(vector, len(x), len(hidden))
+    d_first, d_second, d_third = _layers(d_vector, len(x), len(hidden))
+    _layer_gradient(d_y, h[1], d_third)
+    _pull_back(third, d_y, h[1], ZERO, outputs)
+    _layer_gradient(h[1], h[0], d_second)
+    _pull_back(second, h[1], h[0], ZERO, hidden)
+    _layer_gradient(h[0], x, d_first)
+
+
+@kernel
+def _affine(layer: Array, x: Array, y: Array, floor: np.float32, inputs: Width) -> None:
+    """y = max(W x + b, floor)."""
+    fan_in, fan_out = len(inputs), len(y)
+    for j in range(fan_out):
+        row, bias = layer[j * fan_in :], layer[fan_out * fan_in + j]
+        for sample in range(x.shape[1]):
+            total = bias
+            for i in range(fan_in):
+                total += row[i] * x[i, sample]
+            y[j, sample] = floor if total < floor else total
+
+
+@kernel
+def _pull_back(layer: Array, d_y: Array, x: Array, floor: np.float32, outputs: Width) -> None:
+    """Overwrite x with W' d_y where x is above its floor, and with 0 elsewhere."""
+    column = np.empty(len(outputs), np.float32)
+    for i in range(len(x)):
+        for j in range(len(outputs)):
+            column[j] = layer[j * len(x) + i]
+        for sample in range(x.shape[1]):
+            total = ZERO
+            for j in range(len(outputs)):
+                total += column[j] * d_y[j, sample]
+            x[i, sample] = ZERO if x[i, sample] <= floor else total
+
+
+@kernel
+def _layer_gradient(d_y: Array, x: Array, d_layer: Array) -> None:
+    """d_W = d_y x' and d_b = d_y 1, in blocks of 2 x 2 so that each load serves two sums."""
+    fan_in, fan_out = len(x), len(d_y)
+    for j in range(0, fan_out, 2):
+        # Where a width is odd, its last block repeats a row or a column.
+        k = min(j + 1, fan_out - 1)
+        for a in range(0, fan_in, 2):
+            b = min(a + 1, fan_in - 1)
+            d_j, d_k, x_a, x_b = d_y[j], d_y[k], x[a], x[b]
+            ja = jb = ka = kb = ZERO
+            for sample in range(len(d_j)):
+                ja += d_j[sample] * x_a[sample]
+                jb += d_j[sample] * x_b[sample]
+                ka += d_k[sample] * x_a[sample]
+                kb += d_k[sample] * x_b[sample]
+            d_layer[j * fan_in + a], d_layer[j * fan_in + b] = ja, jb
+            d_layer[k * fan_in + a], d_layer[k * fan_in + b] = ka, kb
+    for j in range(fan_out):
+        total = ZERO
+        for sample in range(d_y.shape[1]):
+            total += d_y[j, sample]
+        d_layer[fan_out * fan_in + j] = total
+
+
+@kernel
+def _reconstruction_cost(output: Array, target: Array, cost: np.float32) -> np.float32:
+    """The cost of the mean squared error; `output` is overwritten with its gradient."""
+    y, s = output.ravel(), target.ravel()
+    each, total = cost / np.float32(len(y)), ZERO
+    for n in range(len(y)):
+        error = y[n] - s[n]
         total += error * error
-        output.flat[i] = (cost + cost) * error
-    for i in range(used, output.size):
-        output.flat[i] = 0
-    return cost * total
+        y[n] = (each + each) * error
+    return each * total
 
 
-@in_place
-def latent_costs(
-    latents: Array, d_latents: Array, n: int, activity: np.float32, negativity: np.float32
+@kernel
+def _latent_costs(
+    latents: Array, d_latents: Array, activity: np.float32, negativity: np.float32
 ) -> np.float32:
-    """The cost of the first `n` samples' energy and negativity. Writes its gradient."""
-    total, used = ZERO, n * latents.shape[1]
-    for i in range(used):
-        z = latents.flat[i]
-        quadratic, linear = activity * z, (-negativity if z < ZERO else ZERO)
-        total += (quadratic + linear) * z
-        d_latents.flat[i] = quadratic + quadratic + linear
-    for i in range(used, latents.size):
-        d_latents.flat[i] = 0
-    return total
+    """The cost of the latents' energy and negativity; its gradient is added to `d_latents`."""
+    z, d_z = latents.ravel(), d_latents.ravel()
+    each, total = np.float32(1 / len(z)), ZERO
+    for n in range(len(z)):
+        quadratic, linear = activity * z[n], (-negativity if z[n] < ZERO else ZERO)
+        total += (quadratic + linear) * z[n]
+        d_z[n] += each * (quadratic + quadratic + linear)
+    return each * total
+
+
+@kernel
+def _weight_cost(vector: Array, d_vector: Array, cost: np.float32) -> np.float32:
+    """The cost of the squared parameters; its gradient is added to `d_vector`."""
+    total = ZERO
+    for n in range(len(vector)):
+        total += vector[n] * vector[n]
+        d_vector[n] += (cost + cost) * vector[n]
+    return cost * total
