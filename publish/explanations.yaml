@@ -108,23 +108,23 @@ autoencoder-corner:
   verdict: inconclusive
   cause: undecided
   why: >-
-    The gap is clear and has the paper's sign, and the corner's curve follows the authors'. One
-    correlated run does not reconstruct its sources. We keep it, although it narrows the gap, and one
+    The gap is clear and has the paper's sign, and the corner's curve follows the authors'. Two
+    runs, one correlated and one independent, do not reconstruct their sources. We keep them, and an
     unsolved run leaves a claim undecided. Nothing here counts against the paper.
 autoencoder-halves:
-  verdict: fails
-  cause: not replicated
+  verdict: inconclusive
+  cause: undecided
   why: >-
-    Nearly all our latents are straight lines over a whole source, as in the linear theory. That is a
-    fact about our training, which does not reach the least loss. Networks trained in another way
-    could encode halves.
+    Nearly all our latents are straight lines over a whole source, as in the linear theory, and only
+    one unsolved run keeps the claim from failing. That is a fact about our training, which does not
+    reach the least loss. Networks trained in another way could encode halves.
 autoencoder-constraints:
   verdict: inconclusive
   cause: undecided
   why: >-
     The constraints plainly matter: without them the score is near zero. With them, most runs are
-    almost perfectly modular and a few end in local minima. We keep those, and they spread the
-    interval across the threshold.
+    almost perfectly modular and a few end in local minima. We keep those. They spread the
+    interval across the threshold, and one does not reconstruct its sources.
 
 qlae-corner:
   verdict: untested
