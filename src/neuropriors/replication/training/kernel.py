@@ -1,6 +1,8 @@
 """How this project compiles its CPU fast paths."""
 
 from collections.abc import Callable
+from functools import cache
+from inspect import getfile
 from pathlib import Path
 from typing import Any, TypeVar
 from zlib import crc32
@@ -13,13 +15,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FAST_MATH = {"afn", "arcp", "contract", "nsz", "reassoc"}
 
 
+@cache
+def checksum(folder: Path) -> int:
+    return crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and keep the machine code on disk for later jobs.
 
-    Numba renews that cache only when the kernel's own file or its name changes. So a kernel may
-    call nothing from another file but products.py, whose checksum goes into its name.
+    Numba renews that cache only when the kernel's own file or its name changes. So the name gains
+    checksums of the two folders that a kernel may draw on: its own, and this one.
     """
-    function.__qualname__ += f"_{crc32(Path(__file__).with_name('products.py').read_bytes()):x}"
+    for file in getfile(function), __file__:
+        function.__qualname__ += f"_{checksum(Path(file).parent):x}"
     return numba.njit(cache=True, fastmath=FAST_MATH, error_model="numpy")(function)
 
 
