@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from neuropriors.replication.gem import steps
+from neuropriors.replication.gem import chain
 from neuropriors.replication.gem.stack import Stack, identity_name
 from neuropriors.replication.training.products import LANES
 
-ACTIVATIONS = {"linear": steps.LINEAR, "relu": steps.RELU, "sigmoid": steps.SIGMOID}
+ACTIVATIONS = {"linear": chain.LINEAR, "relu": chain.RELU, "sigmoid": chain.SIGMOID}
 # Half to four fifths of the pixels are 0. Skipping them pays in a first matrix of so many columns.
 SPARSE_FROM = 100
 
 
 class Block(NamedTuple):
-    """Where a matrix lies in a flat array: the fields of `steps.BLOCK`."""
+    """Where a matrix lies in a flat array: the fields of `chain.BLOCK`."""
 
     start: int
     rows: int
@@ -31,7 +31,7 @@ class Block(NamedTuple):
 
 
 class Link(NamedTuple):
-    """The fields of `steps.LINK` but for its signals."""
+    """The fields of `chain.LINK` but for its signals."""
 
     matrix: Block
     transposed: Block
@@ -72,11 +72,11 @@ class Layout:
         links = self.links()
         widths = [links[0].matrix.rows, *(link.matrix.columns for link in links)]
         signals = pairwise(self.empty(batch, width) for width in widths)
-        self.chain = steps.Chain(
-            np.array(self.sheets, steps.SHEET),
-            np.array(self.rules, steps.RULE),
-            np.array([*self.transposes.items()], steps.TRANSPOSE),
-            np.array([(*s, *link) for s, link in zip(signals, links, strict=True)], steps.LINK),
+        self.chain = chain.Chain(
+            np.array(self.sheets, chain.SHEET),
+            np.array(self.rules, chain.RULE),
+            np.array([*self.transposes.items()], chain.TRANSPOSE),
+            np.array([(*s, *link) for s, link in zip(signals, links, strict=True)], chain.LINK),
         )
 
     def empty(self, rows: int, columns: int) -> Block:
