@@ -8,9 +8,9 @@ import pandas as pd
 
 from benchmarks.timing import Timing, seconds
 from neuropriors.arrays import Array
+from neuropriors.data.windows import Windows, count_spikes
 from neuropriors.io.folders import in_batches
 from neuropriors.io.signals import Spikes
-from neuropriors.recording.windows import Windows, count_spikes
 
 UNITS, TRIALS, SECONDS = 1_000, 1_000, 3_000
 WINDOWS = Windows.of((0, 1), 0.05)

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.replication.gem.architecture import Architecture, build
-from neuropriors.replication.gem.batches import classification, minibatches, pixels
-from neuropriors.replication.gem.images.sets import load_images
-from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import train_plainly, train_stack
+from neuropriors.replication.experiments.gem.architecture import Architecture, build
+from neuropriors.replication.experiments.gem.batches import classification, minibatches, pixels
+from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.stack import Stack
+from neuropriors.replication.experiments.gem.training import train_plainly, train_stack
 from neuropriors.replication.training.ensemble import flushed_denormals
 from neuropriors.replication.training.schedules import constant
 

@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.replication.gem.graph import louvain_q, wiring_graph
-from neuropriors.replication.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.graph import louvain_q, wiring_graph
+from neuropriors.replication.experiments.gem.images.sets import load_images
 
 RESTARTS = 20
 Q_TOLERANCE = 0.001

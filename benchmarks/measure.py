@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.timing import Timing
-from neuropriors.replication.calibration.poisson import balanced_trials, spike_counts
+from neuropriors.replication.experiments.calibration.poisson import balanced_trials, spike_counts
 
 SIZES = [(1_000, 1_000), (10_000, 1_000), (1_000, 10_000)]
 # The peak comes from /proc, because getrusage would count the memory of the parent process too.

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.replication.lattice import cut_corner, lattice
+from neuropriors.replication.experiments.shared.lattice import cut_corner, lattice
 from neuropriors.theory import optimum
 
 WEIGHT_COST = 0.1

@@ -10,11 +10,13 @@ from torch import nn
 from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.core.runs import Shard, generator
-from neuropriors.replication.feedforward.lattice_data import training_points
-from neuropriors.replication.feedforward.source_autoencoder import model as autoencoder
-from neuropriors.replication.feedforward.source_autoencoder.data import make
-from neuropriors.replication.feedforward.source_autoencoder.kernel import loss_and_gradient
-from neuropriors.replication.feedforward.source_autoencoder.train import (
+from neuropriors.replication.experiments.feedforward.lattice_data import training_points
+from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
+from neuropriors.replication.experiments.feedforward.source_autoencoder.data import make
+from neuropriors.replication.experiments.feedforward.source_autoencoder.kernel import (
+    loss_and_gradient,
+)
+from neuropriors.replication.experiments.feedforward.source_autoencoder.train import (
     minibatches,
     standardised,
     train,

@@ -8,8 +8,8 @@ from torch import nn
 
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.core.runs import Shard, generator
-from neuropriors.replication.feedforward.what_where.data import make
-from neuropriors.replication.feedforward.what_where.train import train
+from neuropriors.replication.experiments.feedforward.what_where.data import make
+from neuropriors.replication.experiments.feedforward.what_where.train import train
 from neuropriors.replication.training import perceptron, schedules
 
 STEPS = 500

@@ -25,6 +25,7 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pymatreader==1.3.2
+      - pynapple==0.11.4
       - pynwb==4.2.0
       - pypdf==7.4.2
       - python-calamine==0.11.0

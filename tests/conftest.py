@@ -53,4 +53,4 @@ def settings_of():
 def no_cinfom(monkeypatch):
     """`measure` without the paper's CInfoM, which takes nine tenths of its time."""
     terms = SimpleNamespace(scores=lambda *neurons: (0.0, 0.0))
-    monkeypatch.setattr("neuropriors.recording.scoring.recorded_cinfom", lambda *_, **__: terms)
+    monkeypatch.setattr("neuropriors.analysis.scoring.recorded_cinfom", lambda *_, **__: terms)

@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from neuropriors.design.api import predict
-    from neuropriors.recording.api import measure
+    from neuropriors.analysis.measure import measure
+    from neuropriors.analysis.predict import predict
 
 __all__ = ["measure", "predict"]
 
-_HOMES = {"predict": "neuropriors.design.api", "measure": "neuropriors.recording.api"}
+_HOMES = {"predict": "neuropriors.analysis.predict", "measure": "neuropriors.analysis.measure"}
 
 
 def __getattr__(name: str) -> Any:

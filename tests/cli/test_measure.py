@@ -13,7 +13,7 @@ from scipy.sparse import csc_array
 
 from neuropriors.cli.main import main
 from neuropriors.metrics import tuning_modularity
-from neuropriors.replication.calibration.poisson import balanced_trials, spike_counts
+from neuropriors.replication.experiments.calibration.poisson import balanced_trials, spike_counts
 
 LEVELS = balanced_trials(3, 8)
 TRIALS = pd.DataFrame(

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from neuropriors.analysis import forecast
 from neuropriors.cli.main import main
-from neuropriors.design import forecast
 
 GRID = list(product(range(5), repeat=2))
 THREE_CORNERS = [(0, 0), (0, 1), (1, 0)]

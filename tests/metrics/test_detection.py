@@ -10,8 +10,8 @@ from neuropriors.metrics import tuning_modularity
 from neuropriors.metrics.detection import discoveries, statistic
 from neuropriors.metrics.population import TUNED, read_population
 from neuropriors.metrics.responses import standardised
-from neuropriors.replication.calibration.poisson import balanced_trials
-from neuropriors.replication.calibration.scenarios import SCENARIOS, simulate
+from neuropriors.replication.experiments.calibration.poisson import balanced_trials
+from neuropriors.replication.experiments.calibration.scenarios import SCENARIOS, simulate
 
 
 def plain_statistic(*conditions):

@@ -5,7 +5,11 @@ import pytest
 
 from neuropriors.metrics import tuning_modularity
 from neuropriors.metrics.population import DRIFTING, read_population
-from neuropriors.replication.calibration.scenarios import SCENARIOS, THREE_TO_ONE, simulate
+from neuropriors.replication.experiments.calibration.scenarios import (
+    SCENARIOS,
+    THREE_TO_ONE,
+    simulate,
+)
 
 
 def recording(scenario):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from neuropriors.errors import InputError
 from neuropriors.metrics import cinfom, tuning_modularity
 from neuropriors.metrics.recorded_cinfom import recorded_cinfom
-from neuropriors.replication.calibration.poisson import (
+from neuropriors.replication.experiments.calibration.poisson import (
     balanced_trials,
     correlated_trials,
     spike_counts,

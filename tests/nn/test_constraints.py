@@ -16,7 +16,7 @@ from torch.utils.checkpoint import checkpoint
 from neuropriors.errors import InputError
 from neuropriors.nn import Constraints
 from neuropriors.nn.gem import encode, to_dense
-from neuropriors.replication.feedforward.source_autoencoder import model as autoencoder
+from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
 
 COSTS = {"activity_cost": 2, "weight_cost": 0.3, "negativity_cost": 5}
 

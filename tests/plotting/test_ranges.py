@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from neuropriors.plotting.ranges import MAX_DOTS, joint_range
-from neuropriors.replication.lattice import cut_corner, lattice
+from neuropriors.replication.experiments.shared.lattice import cut_corner, lattice
 from neuropriors.theory import predict
 
 

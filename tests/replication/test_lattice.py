@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuropriors.metrics.multiinformation import multiinformation
-from neuropriors.replication.lattice import add_correlated, cut_corner, lattice
+from neuropriors.replication.experiments.shared.lattice import add_correlated, cut_corner, lattice
 
 CUBE, SCENE = [21, 21, 21], [4, 4, 6, 4]
 

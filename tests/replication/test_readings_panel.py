@@ -3,7 +3,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from neuropriors.replication.core.findings import claims_table, readings_table
-from neuropriors.replication.plotting.readings import FILLS, x11
+from neuropriors.replication.experiments.shared.readings import FILLS, x11
 
 
 def drawn(claims, readings):

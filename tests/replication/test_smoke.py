@@ -124,7 +124,7 @@ def modules_named_by(spec):
     arguments = spec["arguments"]
     named = [arguments["module"]] if "module" in arguments else []
     for experiment in arguments.get("experiments", []):
-        named += [catalogue.module(experiment, file) for file in ("manifest", "claims")]
+        named += [catalogue.PACKAGES[experiment], catalogue.module(experiment, "claims")]
     return [launch.module_of(spec["stage"]), *named]
 
 

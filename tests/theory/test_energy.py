@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from neuropriors.replication.theory.designs import random_design
+from neuropriors.replication.experiments.theory.designs import random_design
 from neuropriors.theory import mixing, optimum
 from neuropriors.theory.verdict import mixing_angle
 

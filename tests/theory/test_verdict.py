@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
 from neuropriors.errors import InputError
-from neuropriors.replication.theory.designs import random_design
+from neuropriors.replication.experiments.theory.designs import random_design
 from neuropriors.theory import mixing, optimum, predict, search
 from tests.theory.reference import brute_ratio, inequality, ratios
 

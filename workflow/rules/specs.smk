@@ -60,7 +60,7 @@ def verdicts_spec(wildcards):
 
 
 def report_spec(wildcards):
-    modules = [catalogue.module(n, file) for n in CONFIG.chosen for file in ("manifest", "claims")]
+    modules = [m for n in CONFIG.chosen for m in (catalogue.PACKAGES[n], catalogue.module(n, "claims"))]
     origins = choose(ORIGINS, wildcards.preset, "preset")
     templates = sorted(source_file(launch.module_of("report")).parent.glob("*.*"))
     return spec(

@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 
 from neuropriors.metrics.modularity import selectivity
-from neuropriors.replication.calibration.metric_calibration.measure import scenarios, scores
-from neuropriors.replication.calibration.poisson import (
+from neuropriors.replication.experiments.calibration.metric_calibration.measure import (
+    scenarios,
+    scores,
+)
+from neuropriors.replication.experiments.calibration.poisson import (
     balanced_trials,
     correlated_trials,
     spike_counts,
 )
-from neuropriors.replication.calibration.scenarios import SCENARIOS, simulate
+from neuropriors.replication.experiments.calibration.scenarios import SCENARIOS, simulate
 
 
 @pytest.mark.parametrize(("population", "shares"), [("modular", [0, 1]), ("mixed", [0.5, 0.5])])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from neuropriors.replication.calibration.theory_calibration import populations
-from neuropriors.replication.calibration.theory_calibration.measure import power
+from neuropriors.replication.experiments.calibration.theory_calibration import populations
+from neuropriors.replication.experiments.calibration.theory_calibration.measure import power
 
 
 @pytest.mark.parametrize(

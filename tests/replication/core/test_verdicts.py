@@ -16,7 +16,7 @@ from neuropriors.replication.core.verdicts import (
     estimate,
     proportion,
 )
-from neuropriors.replication.dependence import shared_range_gap
+from neuropriors.replication.experiments.shared.dependence import shared_range_gap
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 9), st.integers(2, 9))

@@ -5,9 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from neuropriors.replication.feedforward.source_autoencoder import model as autoencoder
-from neuropriors.replication.feedforward.source_autoencoder.kernel import loss_and_gradient
-from neuropriors.replication.feedforward.source_autoencoder.model import Costs, Sizes
+from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
+from neuropriors.replication.experiments.feedforward.source_autoencoder.kernel import (
+    loss_and_gradient,
+)
+from neuropriors.replication.experiments.feedforward.source_autoencoder.model import Costs, Sizes
 from neuropriors.replication.training.ensemble import autograd, stack
 
 SIZES = Sizes(sources=3, hidden=16, latents=6)

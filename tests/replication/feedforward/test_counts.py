@@ -6,7 +6,7 @@ import pytest
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.feedforward.counts import read_counts
+from neuropriors.replication.experiments.feedforward.counts import read_counts
 
 LEVELS = {"what": 2, "where": 3}
 
@@ -54,7 +54,7 @@ def test_a_bad_table_is_named(tmp_path, rows, message):
 def test_a_shipped_distribution_has_the_same_dependence_when_supplied(
     tmp_path, settings_of, experiment, header, analysis
 ):
-    package = f"neuropriors.replication.feedforward.{experiment.replace('-', '_')}"
+    package = f"neuropriors.replication.experiments.feedforward.{experiment.replace('-', '_')}"
     files = ("data", "supplied", "train", "measure")
     usual, supplied, train, measure = (import_module(f"{package}.{name}") for name in files)
     settings = settings_of(experiment, "smoke")

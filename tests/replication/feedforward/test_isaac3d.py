@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from neuropriors.errors import InputError
-from neuropriors.replication.feedforward.qlae.isaac3d import VARIED, load_subset
+from neuropriors.replication.experiments.feedforward.qlae.isaac3d import VARIED, load_subset
 
 # Shape, robot x, robot y, camera, scale, intensity, direction, object colour, wall colour.
 SIZES = (3, 8, 5, 4, 4, 4, 6, 4, 4)

@@ -9,10 +9,14 @@ from torch.nn.utils import parameters_to_vector
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.feedforward.qlae import claims, measure
-from neuropriors.replication.feedforward.qlae.data import make
-from neuropriors.replication.feedforward.qlae.model import quantise
-from neuropriors.replication.feedforward.qlae.train import initial_model, optimise, train
+from neuropriors.replication.experiments.feedforward.qlae import claims, measure
+from neuropriors.replication.experiments.feedforward.qlae.data import make
+from neuropriors.replication.experiments.feedforward.qlae.model import quantise
+from neuropriors.replication.experiments.feedforward.qlae.train import (
+    initial_model,
+    optimise,
+    train,
+)
 
 
 @pytest.fixture(scope="module")

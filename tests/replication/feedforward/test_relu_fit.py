@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
-from neuropriors.replication.feedforward.relu_fit import relu_fit
-from neuropriors.replication.lattice import lattice
+from neuropriors.replication.experiments.feedforward.relu_fit import relu_fit
+from neuropriors.replication.experiments.shared.lattice import lattice
 
 SOURCES = 8 * lattice([9, 9])
 KINKS = np.arange(-4.0, 5.0)

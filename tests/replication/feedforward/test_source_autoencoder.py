@@ -8,10 +8,18 @@ from torch.nn.utils import parameters_to_vector
 
 from benchmarks.source_autoencoder import plain_loop
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.feedforward.source_autoencoder import authors, claims, measure
-from neuropriors.replication.feedforward.source_autoencoder.data import make
-from neuropriors.replication.feedforward.source_autoencoder.model import Costs, Sizes, initialise
-from neuropriors.replication.feedforward.source_autoencoder.train import gradient, train
+from neuropriors.replication.experiments.feedforward.source_autoencoder import (
+    authors,
+    claims,
+    measure,
+)
+from neuropriors.replication.experiments.feedforward.source_autoencoder.data import make
+from neuropriors.replication.experiments.feedforward.source_autoencoder.model import (
+    Costs,
+    Sizes,
+    initialise,
+)
+from neuropriors.replication.experiments.feedforward.source_autoencoder.train import gradient, train
 from neuropriors.replication.training.ensemble import stack
 
 

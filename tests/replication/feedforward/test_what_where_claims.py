@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from neuropriors.replication.core.claims import claims_in
-from neuropriors.replication.feedforward.what_where import claims
+from neuropriors.replication.experiments.feedforward.what_where import claims
 
 SEEDS = range(3)
 # The score at each level, where a level stands for its multiinformation too.

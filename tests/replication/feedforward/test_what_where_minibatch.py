@@ -8,11 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from neuropriors.replication import what_where_task as task
 from neuropriors.replication.core.runs import Shard, generator
-from neuropriors.replication.feedforward.what_where import measure, measure_recipes, shuffled
-from neuropriors.replication.feedforward.what_where.data import make
-from neuropriors.replication.feedforward.what_where.train import train
+from neuropriors.replication.experiments.feedforward.what_where import (
+    measure,
+    measure_recipes,
+    shuffled,
+)
+from neuropriors.replication.experiments.feedforward.what_where.data import make
+from neuropriors.replication.experiments.feedforward.what_where.train import train
+from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training import perceptron
 from neuropriors.replication.training.ensemble import stack
 

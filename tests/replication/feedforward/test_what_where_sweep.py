@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.what_where import plain_loop
-from neuropriors.replication import what_where_task as task
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.feedforward.what_where import authors, measure
-from neuropriors.replication.feedforward.what_where.data import make
-from neuropriors.replication.feedforward.what_where.train import train
+from neuropriors.replication.experiments.feedforward.what_where import authors, measure
+from neuropriors.replication.experiments.feedforward.what_where.data import make
+from neuropriors.replication.experiments.feedforward.what_where.train import train
+from neuropriors.replication.experiments.shared import what_where_task as task
 
 
 @pytest.fixture(scope="module")

@@ -9,17 +9,21 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neuropriors.replication import what_where_task as task
 from neuropriors.replication.core.runs import Run, Shard, labels_in
-from neuropriors.replication.feedforward.what_where import claims, measure_tuning, measure_variants
-from neuropriors.replication.feedforward.what_where.data import make
-from neuropriors.replication.feedforward.what_where.maps import pictures
-from neuropriors.replication.feedforward.what_where.measure_recipes import (
+from neuropriors.replication.experiments.feedforward.what_where import (
+    claims,
+    measure_tuning,
+    measure_variants,
+)
+from neuropriors.replication.experiments.feedforward.what_where.data import make
+from neuropriors.replication.experiments.feedforward.what_where.maps import pictures
+from neuropriors.replication.experiments.feedforward.what_where.measure_recipes import (
     modular_energy,
     modular_loss,
 )
-from neuropriors.replication.feedforward.what_where.train import train
-from neuropriors.replication.feedforward.what_where.train_recipes import shares
+from neuropriors.replication.experiments.feedforward.what_where.train import train
+from neuropriors.replication.experiments.feedforward.what_where.train_recipes import shares
+from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training import perceptron
 from neuropriors.replication.training.ensemble import fit, stack
 from neuropriors.replication.training.schedules import constant, cosine

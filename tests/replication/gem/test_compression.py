@@ -8,10 +8,14 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.gem.compression.claims import gem_pca
-from neuropriors.replication.gem.compression.measure import likeness_to_pca, scores, variances
-from neuropriors.replication.gem.compression.train import train
-from neuropriors.replication.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.compression.claims import gem_pca
+from neuropriors.replication.experiments.gem.compression.measure import (
+    likeness_to_pca,
+    scores,
+    variances,
+)
+from neuropriors.replication.experiments.gem.compression.train import train
+from neuropriors.replication.experiments.gem.images.sets import load_images
 
 SAMPLES = np.random.default_rng(0).normal(size=(200, 12)) * np.arange(1, 13)
 

@@ -4,13 +4,13 @@ import pytest
 import torch
 
 from neuropriors.nn.gem import count_parameters
-from neuropriors.replication.gem.architecture import build
-from neuropriors.replication.gem.denoising import claims
-from neuropriors.replication.gem.denoising.data import corrupt
-from neuropriors.replication.gem.denoising.measure import entropy_floor, mean_image_bce
-from neuropriors.replication.gem.denoising.train import autoencoders, held_out_bce
-from neuropriors.replication.gem.images.sets import load_images
-from neuropriors.replication.gem.stack import Stack
+from neuropriors.replication.experiments.gem.architecture import build
+from neuropriors.replication.experiments.gem.denoising import claims
+from neuropriors.replication.experiments.gem.denoising.data import corrupt
+from neuropriors.replication.experiments.gem.denoising.measure import entropy_floor, mean_image_bce
+from neuropriors.replication.experiments.gem.denoising.train import autoencoders, held_out_bce
+from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.stack import Stack
 
 
 def test_the_autoencoders_have_the_supplements_sizes(settings_of):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
-from neuropriors.replication.gem.training_structure.distances import (
+from neuropriors.replication.experiments.gem.training_structure.distances import (
     ClassDistances,
     class_distances,
     principal_axes,

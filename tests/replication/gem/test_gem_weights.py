@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.gem.gem_weights.claims import spatial_weights
-from neuropriors.replication.gem.gem_weights.data import make
-from neuropriors.replication.gem.gem_weights.measure import measure
-from neuropriors.replication.gem.gem_weights.train import train
-from neuropriors.replication.gem.image_tables import images_of
+from neuropriors.replication.experiments.gem.gem_weights.claims import spatial_weights
+from neuropriors.replication.experiments.gem.gem_weights.data import make
+from neuropriors.replication.experiments.gem.gem_weights.measure import measure
+from neuropriors.replication.experiments.gem.gem_weights.train import train
+from neuropriors.replication.experiments.gem.image_tables import images_of
 
 
 @pytest.fixture(scope="module")

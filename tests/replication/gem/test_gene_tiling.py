@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import truncnorm
 
-from neuropriors.replication.gem.gene_tiling import rules
-from neuropriors.replication.gem.gene_tiling.claims import four_genes
-from neuropriors.replication.gem.gene_tiling.measure import cells, sheet, tiling
+from neuropriors.replication.experiments.gem.gene_tiling import rules
+from neuropriors.replication.experiments.gem.gene_tiling.claims import four_genes
+from neuropriors.replication.experiments.gem.gene_tiling.measure import cells, sheet, tiling
 
 places = st.floats(-1, 1).map(np.array)
 

@@ -9,12 +9,17 @@ import torch
 from torch.testing import assert_close
 
 from neuropriors.nn.gem import count_parameters, to_dense
-from neuropriors.replication.gem.architecture import Architecture, build
-from neuropriors.replication.gem.batches import Batches, classification, minibatches, pixels
-from neuropriors.replication.gem.compiled import CompiledRun
-from neuropriors.replication.gem.layout import as_matrices
-from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.training import (
+from neuropriors.replication.experiments.gem.architecture import Architecture, build
+from neuropriors.replication.experiments.gem.batches import (
+    Batches,
+    classification,
+    minibatches,
+    pixels,
+)
+from neuropriors.replication.experiments.gem.compiled import CompiledRun
+from neuropriors.replication.experiments.gem.layout import as_matrices
+from neuropriors.replication.experiments.gem.stack import Stack
+from neuropriors.replication.experiments.gem.training import (
     accuracy,
     train_plainly,
     train_stack,

@@ -8,15 +8,21 @@ from pydantic import ValidationError
 from sklearn.preprocessing import scale
 
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.gem.architecture import build
-from neuropriors.replication.gem.graph import louvain_q, wiring_graph
-from neuropriors.replication.gem.images.sets import load_images
-from neuropriors.replication.gem.training_structure import claims
-from neuropriors.replication.gem.training_structure.curves import trough_over_peak
-from neuropriors.replication.gem.training_structure.distances import class_distances, z_scored
-from neuropriors.replication.gem.training_structure.measure import activity, snapshots, wiring
-from neuropriors.replication.gem.training_structure.settings import Train
-from neuropriors.replication.gem.training_structure.train import train
+from neuropriors.replication.experiments.gem.architecture import build
+from neuropriors.replication.experiments.gem.graph import louvain_q, wiring_graph
+from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.training_structure import Train, claims
+from neuropriors.replication.experiments.gem.training_structure.curves import trough_over_peak
+from neuropriors.replication.experiments.gem.training_structure.distances import (
+    class_distances,
+    z_scored,
+)
+from neuropriors.replication.experiments.gem.training_structure.measure import (
+    activity,
+    snapshots,
+    wiring,
+)
+from neuropriors.replication.experiments.gem.training_structure.train import train
 
 
 @pytest.fixture(scope="module")

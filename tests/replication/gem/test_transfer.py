@@ -6,15 +6,21 @@ from torch.testing import assert_close
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.gem.architecture import Architecture, build
-from neuropriors.replication.gem.batches import minibatches
-from neuropriors.replication.gem.stack import Stack
-from neuropriors.replication.gem.transfer import claims, data, readouts, train
-from neuropriors.replication.gem.transfer.arms import ARMS
-from neuropriors.replication.gem.transfer.measure import measure, more_genes
-from neuropriors.replication.gem.transfer.settings import Data, Stopping
-from neuropriors.replication.gem.transfer.stopping import train_until_stalled
-from neuropriors.replication.gem.transfer.task import Task
+from neuropriors.replication.experiments.gem.architecture import Architecture, build
+from neuropriors.replication.experiments.gem.batches import minibatches
+from neuropriors.replication.experiments.gem.stack import Stack
+from neuropriors.replication.experiments.gem.transfer import (
+    Data,
+    Stopping,
+    claims,
+    data,
+    readouts,
+    train,
+)
+from neuropriors.replication.experiments.gem.transfer.arms import ARMS
+from neuropriors.replication.experiments.gem.transfer.measure import measure, more_genes
+from neuropriors.replication.experiments.gem.transfer.stopping import train_until_stalled
+from neuropriors.replication.experiments.gem.transfer.task import Task
 
 TRANSFERS = [arm for arm in ARMS if not arm.endswith("direct")]
 

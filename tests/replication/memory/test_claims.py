@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from neuropriors.replication.core.claims import Control
-from neuropriors.replication.memory.cued_memory import claims as cued
-from neuropriors.replication.memory.findings import CORRELATED, WITH, WITHOUT
-from neuropriors.replication.memory.image_memory.claims import time_and_image
-from neuropriors.replication.memory.object_tracking import claims as objects
-from neuropriors.replication.memory.sequence_memory import claims as sequence
+from neuropriors.replication.experiments.memory.cued_memory import claims as cued
+from neuropriors.replication.experiments.memory.findings import CORRELATED, WITH, WITHOUT
+from neuropriors.replication.experiments.memory.image_memory.claims import time_and_image
+from neuropriors.replication.experiments.memory.object_tracking import claims as objects
+from neuropriors.replication.experiments.memory.sequence_memory import claims as sequence
 
 COSTS = 1e-3, 1e-7, 1e-1  # the first is the reference
 

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.memory.cued_memory import measure as cued
-from neuropriors.replication.memory.findings import WITH, WITHOUT
-from neuropriors.replication.memory.image_memory import measure as image
-from neuropriors.replication.memory.object_tracking import measure as tracking
-from neuropriors.replication.memory.sequence_memory import authors
-from neuropriors.replication.memory.sequence_memory import measure as sequence
-from neuropriors.replication.memory.sequence_memory.conditions import Condition
-from neuropriors.replication.memory.solver.network import Network
-from neuropriors.replication.memory.solver.readouts import Exact
-from neuropriors.replication.memory.solver.solver import judge
-from neuropriors.replication.memory.solving import stored
-from neuropriors.replication.memory.torus import MOVES
+from neuropriors.replication.experiments.memory.cued_memory import measure as cued
+from neuropriors.replication.experiments.memory.findings import WITH, WITHOUT
+from neuropriors.replication.experiments.memory.image_memory import measure as image
+from neuropriors.replication.experiments.memory.object_tracking import measure as tracking
+from neuropriors.replication.experiments.memory.sequence_memory import authors
+from neuropriors.replication.experiments.memory.sequence_memory import measure as sequence
+from neuropriors.replication.experiments.memory.sequence_memory.conditions import Condition
+from neuropriors.replication.experiments.memory.solver.network import Network
+from neuropriors.replication.experiments.memory.solver.readouts import Exact
+from neuropriors.replication.experiments.memory.solver.solver import judge
+from neuropriors.replication.experiments.memory.solving import stored
+from neuropriors.replication.experiments.memory.torus import MOVES
 
 PAIRS = np.argwhere(~np.eye(4, dtype=bool))
 MET = {"energy": 1.0, "fit_error": 0.0, "negativity": 0.0, "drift": 0.0}

@@ -8,14 +8,14 @@ import pytest
 from matplotlib.figure import Figure
 
 from neuropriors.errors import InputError
-from neuropriors.replication.memory.cued_memory import measure as cued
-from neuropriors.replication.memory.image_memory import measure as image
-from neuropriors.replication.memory.image_memory.panels import fig5h
-from neuropriors.replication.memory.plots import correlations
-from neuropriors.replication.memory.recordings import read_recordings
-from neuropriors.replication.memory.sequence_memory import measure as sequence
-from neuropriors.replication.memory.sequence_memory.claims import xie_recordings
-from neuropriors.replication.memory.sequence_memory.panels import fig5e
+from neuropriors.replication.experiments.memory.cued_memory import measure as cued
+from neuropriors.replication.experiments.memory.image_memory import measure as image
+from neuropriors.replication.experiments.memory.image_memory.panels import fig5h
+from neuropriors.replication.experiments.memory.plots import correlations
+from neuropriors.replication.experiments.memory.recordings import read_recordings
+from neuropriors.replication.experiments.memory.sequence_memory import measure as sequence
+from neuropriors.replication.experiments.memory.sequence_memory.claims import xie_recordings
+from neuropriors.replication.experiments.memory.sequence_memory.panels import fig5e
 
 
 def simulate(layout, correlation=0.0, neurons=5, repeats=2, noise=0.0):

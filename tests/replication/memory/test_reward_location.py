@@ -8,13 +8,12 @@ from pydantic import ValidationError
 from scipy.linalg import orth
 
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.memory.explained import conditional_modularity
-from neuropriors.replication.memory.reward_location import claims, measure, task
-from neuropriors.replication.memory.reward_location.settings import Train
-from neuropriors.replication.memory.reward_location.train import train
-from neuropriors.replication.memory.solver.readouts import Exact
-from neuropriors.replication.memory.solver.solver import solve
-from neuropriors.replication.memory.tables import network_of
+from neuropriors.replication.experiments.memory.explained import conditional_modularity
+from neuropriors.replication.experiments.memory.reward_location import Train, claims, measure, task
+from neuropriors.replication.experiments.memory.reward_location.train import train
+from neuropriors.replication.experiments.memory.solver.readouts import Exact
+from neuropriors.replication.experiments.memory.solver.solver import solve
+from neuropriors.replication.experiments.memory.tables import network_of
 from neuropriors.theory.energy import optimum
 
 

@@ -7,16 +7,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import rosen, rosen_der
 
-from neuropriors.replication import item_codes
-from neuropriors.replication.memory import tasks
-from neuropriors.replication.memory.object_tracking import task as objects
-from neuropriors.replication.memory.solver.lbfgs import minimise
-from neuropriors.replication.memory.solver.network import Network, negativity
-from neuropriors.replication.memory.solver.readouts import Exact, Outputs, Ridge, Softmax
-from neuropriors.replication.memory.solver.reduction import reduce
-from neuropriors.replication.memory.solver.solver import Lagrangian, solve
-from neuropriors.replication.memory.solver.terms import least_weights, recurrence
-from neuropriors.replication.memory.trials import Trials
+from neuropriors.replication.experiments.memory import tasks
+from neuropriors.replication.experiments.memory.object_tracking import task as objects
+from neuropriors.replication.experiments.memory.solver.lbfgs import minimise
+from neuropriors.replication.experiments.memory.solver.network import Network, negativity
+from neuropriors.replication.experiments.memory.solver.readouts import (
+    Exact,
+    Outputs,
+    Ridge,
+    Softmax,
+)
+from neuropriors.replication.experiments.memory.solver.reduction import reduce
+from neuropriors.replication.experiments.memory.solver.solver import Lagrangian, solve
+from neuropriors.replication.experiments.memory.solver.terms import least_weights, recurrence
+from neuropriors.replication.experiments.memory.trials import Trials
+from neuropriors.replication.experiments.shared import item_codes
 from neuropriors.theory.energy import optimum
 
 WITHOUT = tasks.pair_probabilities(4, "without replacement")

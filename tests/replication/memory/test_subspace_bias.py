@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.linalg import subspace_angles
 
-from neuropriors.replication.memory.subspace_bias import claims, measure
+from neuropriors.replication.experiments.memory.subspace_bias import claims, measure
 
 
 @pytest.fixture

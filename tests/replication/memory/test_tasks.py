@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from neuropriors.replication import item_codes
-from neuropriors.replication.memory import tasks
-from neuropriors.replication.memory.object_tracking import task as objects
+from neuropriors.replication.experiments.memory import tasks
+from neuropriors.replication.experiments.memory.object_tracking import task as objects
+from neuropriors.replication.experiments.shared import item_codes
 
 
 def test_the_monkeys_code_has_the_recorded_similarity():

@@ -19,7 +19,7 @@ class Project:
 
     @property
     def experiments(self):
-        return self.root / "src/neuropriors/replication/theory"
+        return self.root / "src/neuropriors/replication/experiments/theory"
 
     def start(self, *arguments, config=(), output=subprocess.PIPE):
         settings = ["--config", "only=shrinkage", *config]

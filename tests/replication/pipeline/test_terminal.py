@@ -92,7 +92,7 @@ def test_when_every_run_diverges_the_run_and_the_panel_say_so(project):
     output = project.run("results/quick/panels/extra/x99.png", config=wild)
     assert output.endswith("No run solved its task in results/quick/tables/shrinkage: slopes.\n")
 
-    figure, module = Figure(), "neuropriors.replication.feedforward.what_where.panels"
+    figure, module = Figure(), "neuropriors.replication.experiments.feedforward.what_where.panels"
     paint(figure, module, "fig2b", {"slopes": pd.read_parquet(project.root / SLOPES)})
     assert not figure.axes
     assert figure.texts[-1].get_text() == "No run solved its task: all diverged"

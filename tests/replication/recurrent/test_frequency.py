@@ -11,9 +11,14 @@ from pydantic import ValidationError
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.recurrent.frequency import claims, data, measure, panels
-from neuropriors.replication.recurrent.frequency.settings import KINDS
-from neuropriors.replication.recurrent.frequency.train import train
+from neuropriors.replication.experiments.recurrent.frequency import (
+    KINDS,
+    claims,
+    data,
+    measure,
+    panels,
+)
+from neuropriors.replication.experiments.recurrent.frequency.train import train
 
 
 @pytest.fixture(scope="module")

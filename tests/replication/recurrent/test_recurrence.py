@@ -7,7 +7,7 @@ import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from neuropriors.replication.recurrent import recurrence
+from neuropriors.replication.experiments.recurrent import recurrence
 from neuropriors.replication.training.ensemble import fit, stack
 from neuropriors.replication.training.schedules import constant
 
@@ -159,7 +159,7 @@ def test_a_later_process_loads_the_scan_from_the_cache():
     recurrence.gradient(x, y, batches(1), True, OBJECTIVE)(parameters, 0)
     script = """
 import numpy as np
-from neuropriors.replication.recurrent.scan import loss_and_gradient as scan
+from neuropriors.replication.experiments.recurrent.scan import loss_and_gradient as scan
 stack, slopes = (tuple(np.ones((5, 1, 1, 1), "f4")) for _ in range(2))
 x, awake, costs = np.ones((1, 1, 1, 1), "f4"), np.ones((1, 1), bool), (1.0, 0.0, 0.0)
 losses = scan(stack, x, x, np.zeros((1, 1), int), True, costs, (0.0,) * 5, x.ravel(), awake, slopes)

@@ -11,14 +11,14 @@ from scipy.stats import entropy
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.recurrent.teacher_student import (
+from neuropriors.replication.experiments.recurrent.teacher_student import (
     claims,
     data,
     measure,
     panels,
     teachers,
 )
-from neuropriors.replication.recurrent.teacher_student.train import train
+from neuropriors.replication.experiments.recurrent.teacher_student.train import train
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize, minimize_scalar
 
 from neuropriors.errors import InputError
-from neuropriors.replication.lattice import lattice
-from neuropriors.replication.theory.designs import random_design
-from neuropriors.replication.theory.theory.l1 import l1_least_energy, l1_modular_energy
-from neuropriors.replication.theory.theory.weight_costs import readout_cost, recurrent_cost
+from neuropriors.replication.experiments.shared.lattice import lattice
+from neuropriors.replication.experiments.theory.designs import random_design
+from neuropriors.replication.experiments.theory.theory.l1 import l1_least_energy, l1_modular_energy
+from neuropriors.replication.experiments.theory.theory.weight_costs import (
+    readout_cost,
+    recurrent_cost,
+)
 from neuropriors.theory.frequencies import frequency_ratio, mixing_phase
 from neuropriors.theory.relu import half_plane_ratio, optimal_tuning
 

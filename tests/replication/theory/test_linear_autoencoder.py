@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.theory.designs import random_design
-from neuropriors.replication.theory.linear_autoencoder import claims, data, measure, train
+from neuropriors.replication.experiments.theory.designs import random_design
+from neuropriors.replication.experiments.theory.linear_autoencoder import (
+    claims,
+    data,
+    measure,
+    train,
+)
 from neuropriors.theory import optimum
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neuropriors.replication.theory.theory import appendices, claims, cuts, supports
-from neuropriors.replication.theory.theory.cuts import half_grid_staircases
+from neuropriors.replication.experiments.theory.theory import appendices, claims, cuts, supports
+from neuropriors.replication.experiments.theory.theory.cuts import half_grid_staircases
 
 
 def test_the_smallest_staircase_that_mixes_has_columns_of_5_3_and_1():

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from neuropriors.replication.feedforward.qlae import data, model
+from neuropriors.replication.experiments.feedforward.qlae import data, model
 from neuropriors.replication.pipeline import launch, npz, stored
 from neuropriors.replication.training import checkpoint
 
@@ -27,7 +27,7 @@ def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monke
         monkeypatch.setattr(model.Qlae, "loss", counted)
         taken.clear()
         call = {
-            "module": "neuropriors.replication.feedforward.qlae.train",
+            "module": "neuropriors.replication.experiments.feedforward.qlae.train",
             "function": "train",
             "settings": settings.train.model_dump() | {"steps": 10} | changes,
             "group": "independent-0",

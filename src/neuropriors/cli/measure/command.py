@@ -4,12 +4,12 @@ from argparse import Namespace
 
 import pandas as pd
 
+from neuropriors.analysis.measure import measure
+from neuropriors.analysis.time_course import TimeCourse
 from neuropriors.cli.design_arguments import keywords
 from neuropriors.cli.measure.wording import report
 from neuropriors.cli.terminal import print_json, worded
 from neuropriors.errors import InputError
-from neuropriors.recording.api import measure
-from neuropriors.recording.time_course import TimeCourse
 
 
 def main(args: Namespace) -> None:

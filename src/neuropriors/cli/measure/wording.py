@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from neuropriors.analysis.result import Measurement, Population
 from neuropriors.cli.terminal import worded
 from neuropriors.metrics.tuning_modularity import USED
-from neuropriors.recording.result import Measurement, Population
 
 MAX_GRID_SIDE = 12
 MAX_PAIRS = 6

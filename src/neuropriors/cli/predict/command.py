@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
+from neuropriors.analysis.predict import predict
 from neuropriors.cli.design_arguments import keywords
 from neuropriors.cli.predict.wording import report
 from neuropriors.cli.terminal import print_json
-from neuropriors.design.api import predict
 
 
 def main(args: Namespace) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from neuropriors.analysis.forecast import Forecast
+from neuropriors.analysis.power import ENOUGH_POWER
 from neuropriors.cli.terminal import worded
-from neuropriors.design.conditions import Design
-from neuropriors.design.forecast import Forecast
-from neuropriors.design.power import ENOUGH_POWER
+from neuropriors.data.conditions import Design
 
 MANY_LEVELS = 50
 ASSUMPTIONS = (

@@ -29,7 +29,7 @@ READINGS = Panel(
     "gives the verdict and the value that decided it.",
     ("readings", "claims"),
     size=(9.5, 9.0),
-    module="plotting.readings",
+    module="experiments.shared.readings",
 )
 
 
@@ -39,7 +39,7 @@ def module(experiment: str, name: str) -> str:
 
 
 def manifest(experiment: str) -> Manifest:
-    return import_module(module(experiment, "manifest")).MANIFEST
+    return import_module(PACKAGES[experiment]).MANIFEST
 
 
 def table_path(experiment: str, table: str) -> str:

@@ -19,10 +19,10 @@ Model = TypeVar("Model", bound=Slice)
 
 ROOT_PRESET = "paper"
 MOST_JOBS = 10_000
-# An experiment is a folder with a manifest, in the folder of its family.
+# An experiment is a package with a module `panels`, in the folder of its family.
 PACKAGES = {
-    path.parent.name.replace("_", "-"): ".".join(path.parts[-5:-1])
-    for path in Path(__file__).parents[1].glob("*/*/manifest.py")
+    path.parent.name.replace("_", "-"): ".".join(path.parts[-6:-1])
+    for path in Path(__file__).parents[1].glob("experiments/*/*/panels.py")
 }
 
 
@@ -169,7 +169,7 @@ def resolve(
     settings: Any = {}
     for preset in line:
         settings = merged(settings, typed(section.get(preset, {})))
-    model = import_module(f"{PACKAGES[experiment]}.settings").Settings
+    model = import_module(PACKAGES[experiment]).Settings
     return validated(model, settings, where or f"experiments.{experiment}.{line[-1]}")
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from neuropriors.errors import InputError
-from neuropriors.replication.gem.images.idx import FULL_SETS, Source, read_idx
-from neuropriors.replication.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.images.idx import FULL_SETS, Source, read_idx
+from neuropriors.replication.experiments.gem.images.sets import load_images
 
 NAME = "train-images-idx3-ubyte"
 PIXELS = np.arange(2 * 3 * 4, dtype=np.uint8).reshape(2, 3, 4)

@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import RidgeClassifier
 
 from neuropriors.errors import InputError
-from neuropriors.replication.gem.images.letters import draw_letters
-from neuropriors.replication.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.images.letters import draw_letters
+from neuropriors.replication.experiments.gem.images.sets import load_images
 
 
 @pytest.mark.parametrize("name", ["digits", "letters"])

@@ -12,10 +12,10 @@ from matplotlib.ticker import NullLocator
 
 from neuropriors.plotting.theme import BLACK, COLOURS, PALETTE, RED, footnote, theme
 from neuropriors.replication.core.manifest import Score
+from neuropriors.replication.experiments.shared.curves import mean_curve
 from neuropriors.replication.pipeline.parquet import read_parquet
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.stages.draw import save
-from neuropriors.replication.plotting.curves import mean_curve
 
 COLUMNS, MOST_TICKS = 3, 8
 UNSOLVED = "has unsolved runs"

@@ -1,0 +1,1 @@
+"""The forecast for a design, its power, a measurement, and the theory beside it."""

@@ -1,0 +1,1 @@
+"""A task's variables, and a recording that is checked and labelled."""

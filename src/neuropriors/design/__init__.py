@@ -1,1 +1,0 @@
-"""A task's variables and conditions, and what the theory forecasts for them."""

@@ -1,1 +1,0 @@
-"""How each modularity score behaves on simulated neurons whose modularity is known."""

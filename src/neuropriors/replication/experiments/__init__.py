@@ -1,0 +1,1 @@
+"""The experiments, in a folder for each family. An experiment's package declares its settings."""

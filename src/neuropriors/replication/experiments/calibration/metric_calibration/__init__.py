@@ -1,0 +1,63 @@
+"""How each modularity score behaves on simulated neurons whose modularity is known."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
+from neuropriors.replication.core.settings import Experiment, Slice
+
+Repeats = Annotated[int, Field(ge=2)]
+
+
+class Measure(Slice):
+    levels: Annotated[int, Field(ge=3)]  # of each of the two variables
+    neurons: PositiveInt
+    populations: PositiveInt  # of each kind, at each point of a sweep
+    correlation: Annotated[float, Field(ge=0, le=0.8)]  # of the variables in the correlated design
+    baseline: PositiveFloat
+    trials: Repeats  # a condition, while the modulation is swept
+    modulation: PositiveFloat  # peak to peak, while the trials are swept
+    trials_sweep: tuple[Repeats, ...] = Field(min_length=1)
+    modulation_sweep: tuple[PositiveFloat, ...] = Field(min_length=1)
+    scenario_populations: PositiveInt | None = None  # of each scenario; by default, `populations`
+
+
+class Settings(Experiment):
+    measure: Measure
+
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis("scores", {"scores": "One simulated population, under each score."}),
+        Analysis(
+            "scenarios", {"scenarios": "One population of a scenario, its score and its truth."}
+        ),
+        Analysis(
+            "comparisons", {"comparisons": "The test of whether two simulated groups differ."}
+        ),
+    ),
+    panels=(
+        Panel(
+            "extra",
+            "x4",
+            "Modularity scores on noisy neurons",
+            "Simulated Poisson neurons in a task of two variables, against the number of trials "
+            "(top) and the depth of tuning (bottom). A faithful score gives modular neurons 1 and "
+            "mixed ones 0, and does not score untuned ones.",
+            ("scores",),
+            size=(9.4, 4.7),
+        ),
+        Panel(
+            "extra",
+            "x13",
+            "When tuning modularity can be trusted",
+            "How often untuned populations get a score, how often the 95% interval of tuned ones "
+            "holds the truth, how wide it is, and how often two groups are said to differ.",
+            ("scenarios", "comparisons"),
+            size=(9.4, 6.4),
+        ),
+    ),
+    resources=Resources(mem_mb=500, minutes=20),
+    score=Score("scores", "tuning_modularity", "tuning modularity", by=("population",)),
+)

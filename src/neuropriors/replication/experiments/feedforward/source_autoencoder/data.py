@@ -1,0 +1,13 @@
+"""Three sources on a lattice, and a training distribution for each condition."""
+
+from pathlib import Path
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.experiments.feedforward.lattice_data import distributions
+from neuropriors.replication.experiments.feedforward.source_autoencoder import Data
+
+SOURCES = 3
+
+
+def make(settings: Data, data_dir: Path) -> Arrays:
+    return distributions(settings, [settings.levels] * SOURCES)

@@ -1,0 +1,226 @@
+"""What-where's claims. The paper leaves its training open, so most are tested under two recipes."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate, proportion
+from neuropriors.replication.experiments.feedforward.relu_fit import WELL_DESCRIBED, share_described
+from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
+
+SCORES = {"minibatch": "minibatch_scores", "full batch": "scores"}
+NEURONS = {"minibatch": "minibatch_neurons", "full batch": "neurons"}
+RECIPES = {"recipe": tuple(SCORES)}
+
+MODULAR, MIXED = 0.9, 0.5
+NEAR_CHANCE = 0.1
+ONE_CELL, MANY_CELLS = 1, 21
+
+
+def exchanged(
+    names: dict[str, str], column: str, first: object, second: object
+) -> Callable[[Tables], Tables]:
+    """The edit of a control that exchanges two labels under every recipe."""
+    return lambda tables: {
+        **tables,
+        **{name: swapped(name, column, first, second)(tables)[name] for name in names.values()},
+    }
+
+
+def depth_of(cells: int) -> int:
+    """The side of a triangular corner of that many cells."""
+    return int((2 * cells) ** 0.5)
+
+
+CORNER_FOR_DIAGONAL = Control(
+    "the corner and the diagonal exchanged", exchanged(SCORES, "manipulation", "corner", "diagonal")
+)
+
+
+@Claim(
+    "range",
+    "Fig 2",
+    "A cut corner mixes what and where more than a removed diagonal",
+    test="The paper's score, averaged over the shared range of multiinformation, is lower for "
+    "corner",
+    paper_value="corner falls to 0.56; diagonal stays at 0.98 or more",
+    panels=("fig2b",),
+    readings=RECIPES,
+    control=CORNER_FOR_DIAGONAL,
+)
+def corner_vs_diagonal(tables: Tables, recipe: str) -> Finding:
+    return corner_scores_lower(tables[SCORES[recipe]], "diagonal")
+
+
+@Claim(
+    "range",
+    "Fig 2",
+    "A cut corner mixes what and where more than correlation does",
+    test="The paper's score, averaged over the shared range of multiinformation, is lower for "
+    "corner than for correlated",
+    paper_value="corner falls to 0.56; correlated stays at 0.88 or more",
+    panels=("fig2b",),
+    readings=RECIPES,
+    control=Control(
+        "the corner and correlation exchanged",
+        exchanged(SCORES, "manipulation", "corner", "correlated"),
+    ),
+)
+def corner_vs_correlated(tables: Tables, recipe: str) -> Finding:
+    return corner_scores_lower(tables[SCORES[recipe]], "correlated")
+
+
+@Claim(
+    "range",
+    "Fig 2",
+    "What and where stay modular when the diagonals of their joint range are removed",
+    test=f"The paper's score is above {MODULAR} at every level",
+    paper_value="0.98 or more at every level",
+    panels=("fig2b", "x5"),
+    readings=RECIPES,
+    control=CORNER_FOR_DIAGONAL,
+)
+def diagonal_modular(tables: Tables, recipe: str) -> Finding:
+    runs = tables[SCORES[recipe]].query("manipulation == 'diagonal'")
+    levels = [
+        Value(f"level {level}", proportion(own.paper_score)).above(MODULAR)
+        for level, own in runs.groupby("level")
+    ]
+    every = Finding.of(*sorted(levels, key=lambda value: value.estimate.mean))
+    held = sum(value.verdict == "holds" for value in levels)
+    note = f"It holds at {held} of {len(levels)} levels. A level is the number of cells removed."
+    return Finding(every.verdict, (every.deciding or levels[0],), note).if_solved(runs)
+
+
+@Claim(
+    "range",
+    "App F.3",
+    "One missing corner point leaves what and where modular, and more mix them",
+    test=f"The paper's score is above {MODULAR} with {ONE_CELL} cell cut, and lower with "
+    f"{MANY_CELLS} than with {ONE_CELL}",
+    paper_value="1.00 with 1 cell, and 0.84 with 21",
+    panels=("fig2b",),
+    readings=RECIPES,
+    control=Control(
+        "the two cuts exchanged",
+        exchanged(SCORES, "level", depth_of(ONE_CELL), depth_of(MANY_CELLS)),
+    ),
+)
+def one_corner_point(tables: Tables, recipe: str) -> Finding:
+    cuts = tables[SCORES[recipe]].query("manipulation == 'corner'")
+    one, many = (cuts[cuts.level == depth_of(cells)] for cells in (ONE_CELL, MANY_CELLS))
+    if one.empty or many.empty:
+        depths = f"{depth_of(ONE_CELL)} and {depth_of(MANY_CELLS)}"
+        return Finding("untested", (), f"It needs {depths} among data.corner_depths.")
+    gap = difference(many.paper_score, one.paper_score)
+    return Finding.of(
+        Value(f"{ONE_CELL} cell", proportion(one.paper_score)).above(MODULAR),
+        Value(f"{MANY_CELLS} cells less {ONE_CELL}", gap, "+.3f").below(0),
+    ).if_solved(pd.concat([one, many]))
+
+
+def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
+    pair = series(scores, "corner"), series(scores, other)
+    gap = Value(f"corner less {other}", shared_range_gap(*pair, "paper_score"), "+.3f")
+    note = f"With the conditional score: {shared_range_gap(*pair, 'conditional_score'):+.3f}."
+    return Finding.of(gap.below(0), note=note).if_solved(pd.concat(pair).drop_duplicates())
+
+
+def below_a_fixed_score(tables: Tables) -> Finding:
+    def score(name: str, free: pd.DataFrame) -> Value:
+        return Value(f"{name} without", proportion(free.conditional_score), ".2f").below(MIXED)
+
+    return with_and_without(tables["variants"], score)
+
+
+@Claim(
+    "range",
+    "App F.2",
+    "What and where modularise with nonnegativity and an energy cost, and not without",
+    test=f"Conditional score above {MODULAR} with the constraints and, without, at most "
+    f"{NEAR_CHANCE} above that of randomly rotated neurons, in each variant",
+    paper_value="shown in pictures, without a number",
+    panels=("fig10", "fig11"),
+    control=Control(
+        "the runs with and without the constraints exchanged",
+        lambda tables: {
+            **tables,
+            "variants": tables["variants"].eval("constrained = ~constrained"),
+        },
+    ),
+    first=FirstTest(
+        f"Conditional score above {MODULAR} with and below {MIXED} without, in each of the three "
+        "variants",
+        below_a_fixed_score,
+        "The first test ignored the chance level, which is 2/π for directions in a plane.",
+    ),
+)
+def what_where_constraints(tables: Tables) -> Finding:
+    def over_chance(name: str, free: pd.DataFrame) -> Value:
+        excess = estimate(free.conditional_score - free.rotated_score)
+        return Value(f"{name} without, less rotated", excess, "+.2f").below(NEAR_CHANCE)
+
+    return with_and_without(tables["variants"].merge(tables["rotations"]), over_chance)
+
+
+def with_and_without(runs: pd.DataFrame, without: Callable[[str, pd.DataFrame], Value]) -> Finding:
+    values = []
+    for name, both in runs.groupby("variant", sort=False):
+        held = proportion(both[both.constrained].conditional_score)
+        values.append(Value(f"{name} with", held, ".2f").above(MODULAR))
+        values.append(without(str(name), both[~both.constrained]))
+    note = "Sources count as categories where the outputs are one-hot, and otherwise as numbers."
+    return Finding.of(*values, note=note).if_solved(runs)
+
+
+@Claim(
+    "range",
+    "App D.4",
+    "Modular what-where neurons each encode half of one source",
+    test=f"A bias-free ReLU of one centred source {WELL_DESCRIBED} neurons, on independent sources",
+    paper_value="every neuron",
+    panels=("fig8b",),
+    readings=RECIPES,
+    control=Control(
+        "the neurons after the deepest cut",
+        exchanged(NEURONS, "manipulation", "independent", "corner"),
+    ),
+)
+def half_planes(tables: Tables, recipe: str) -> Finding:
+    return relus_describe(tables, recipe, "independent", "half_plane_fit")
+
+
+@Claim(
+    "range",
+    "Fig 5f",
+    "Mixed what-where neurons have the tuning that the theory predicts",
+    test=f"After the deepest cut, the theory's ReLU {WELL_DESCRIBED} neurons",
+    paper_value="shown in pictures, without a number",
+    panels=("fig5f",),
+    readings=RECIPES,
+    control=Control(
+        "the neurons of networks with one-hot outputs, which need no linear code",
+        lambda tables: {
+            **tables,
+            **dict.fromkeys(
+                NEURONS.values(), tables["one_hot_neurons"].assign(manipulation="corner")
+            ),
+        },
+    ),
+)
+def mixed_relus(tables: Tables, recipe: str) -> Finding:
+    return relus_describe(tables, recipe, "corner", "theory_fit")
+
+
+def relus_describe(tables: Tables, recipe: str, manipulation: str, fit: str) -> Finding:
+    """The table of neurons has only the deepest level of a manipulation."""
+    both = tables[NEURONS[recipe]], tables[SCORES[recipe]]
+    neurons, runs = (table[table.manipulation == manipulation] for table in both)
+    runs = runs[runs.level == runs.level.max()]
+    note = (
+        f"The median neuron's R² is {neurons[fit].median():.3f}, with "
+        f"{len(neurons) / len(runs):.1f} active neurons a network."
+    )
+    return Finding.of(share_described(neurons, fit, runs.seed), note=note).if_solved(runs)

@@ -1,0 +1,94 @@
+"""Denoising autoencoders, direct and encoded (section C, Figs. S4 and S5)."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
+from neuropriors.replication.core.settings import Slice, TrainedExperiment
+from neuropriors.replication.experiments.gem.names import ImageName
+
+
+class Data(Slice):
+    images: ImageName
+    erased: Annotated[float, Field(ge=0, lt=1)]  # the chance that a pixel is set to 0
+
+
+class Train(Slice):
+    hidden_side: Annotated[int, Field(ge=2)]  # the hidden neurons lie on a square with this side
+    gem_genes: PositiveInt
+    sgem_genes: PositiveInt
+    width: PositiveFloat  # σ of S-GEM's fixed Gaussians
+    steps: PositiveInt
+    batch: PositiveInt
+    lr: PositiveFloat
+
+
+class Settings(TrainedExperiment):
+    data: Data
+    train: Train
+
+    def groups(self) -> Mapping[str, Slice]:
+        return dict.fromkeys(("direct", "gem", "sgem"), self.train)
+
+
+MODELS = "direct", "GEM", "S-GEM"
+EXAMPLES = "scores", "examples"
+
+
+def activity_panel(name: str, model: str) -> Panel:
+    caption = f"The {model} autoencoder's hidden neurons on their grid, for each corrupted digit."
+    return Panel("gem", name, f"Hidden activity, {model}", caption, EXAMPLES, size=(4.0, 1.9))
+
+
+def weights_panel(name: str, layer: str, model: str) -> Panel:
+    return Panel(
+        "gem",
+        name,
+        f"{layer.capitalize()} weights, {model}",
+        f"The incoming weights of each {layer} neuron of the {model} autoencoder, with inputs and "
+        "neurons laid out in space; red is positive and blue negative.",
+        ("scores", "smoothness", "weights"),
+        size=(3.6, 3.6),
+    )
+
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "measure",
+            {
+                "scores": "A run's parameter count and test BCE, with the floor.",
+                "smoothness": "Moran's I of one layer of a run's weights.",
+                "weights": "One weight of the first seed's network.",
+                "examples": "One pixel or hidden neuron, for one example digit.",
+            },
+        ),
+    ),
+    panels=(
+        Panel(
+            "gem",
+            "s4a",
+            "Inputs",
+            "Test digits, clean and with pixels set to 0 at random.",
+            EXAMPLES,
+            size=(4.0, 1.9),
+        ),
+        *map(activity_panel, ("s4b", "s4c", "s4d"), MODELS),
+        Panel(
+            "gem",
+            "s4e",
+            "Outputs",
+            "What each autoencoder makes of the corrupted digits, with its binary cross-entropy "
+            "(BCE) on the test set and the least BCE that any output can have.",
+            EXAMPLES,
+            size=(5.0, 2.9),
+        ),
+        *map(weights_panel, ("s5a", "s5b", "s5c"), 3 * ["hidden"], MODELS),
+        *map(weights_panel, ("s5d", "s5e", "s5f"), 3 * ["output"], MODELS),
+    ),
+    claim_tables=("scores", "smoothness"),
+    resources=Resources(mem_mb=1000),
+    score=Score("scores", "bce", "cross-entropy", by=("condition",)),
+)

@@ -1,0 +1,89 @@
+"""Digits on their way through the autoencoders (Fig. S4), and the weights (Fig. S5)."""
+
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.image import AxesImage
+
+from neuropriors.arrays import Array
+from neuropriors.plotting.theme import UNSIGNED, footnote
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.gem.image_tables import images_of
+from neuropriors.replication.experiments.gem.names import CLASSES, ENCODINGS, TITLES
+from neuropriors.replication.experiments.shared.weights import image_grid, weight_grid
+
+INK = "gray_r"
+SQUARES = {
+    "hidden": "hidden neurons: weights from the pixels",
+    "output": "output pixels: weights from the hidden grid",
+}
+
+
+def from_0_to_1(axes: Axes, images: Array, columns: int, cmap: str) -> AxesImage:
+    picture = image_grid(axes, images, columns, cmap)
+    picture.set_clim(0, 1)
+    return picture
+
+
+def image_set(tables: Tables) -> str:
+    return TITLES[tables["scores"].images.iloc[0]]
+
+
+def s4a(figure: SubFigure, tables: Tables) -> None:
+    for axes, stage in zip(figure.subplots(2), ("clean", "corrupted"), strict=True):
+        from_0_to_1(axes, images_of(tables["examples"], stage=stage), CLASSES, INK)
+        axes.set_title(stage, loc="left")
+    footnote(figure, f"The first test image of each class. {image_set(tables)}.")
+
+
+def activity_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
+    activity = images_of(tables["examples"], condition=condition, stage="activity")
+    picture = from_0_to_1(figure.subplots(), activity, CLASSES // 2, UNSIGNED)
+    figure.colorbar(picture, label="activity", shrink=0.8, aspect=12)
+    footnote(figure, f"The hidden grid for the corrupted 0 to 9; seed 0. {image_set(tables)}.")
+
+
+def s4e(figure: SubFigure, tables: Tables) -> None:
+    scores = tables["scores"]
+    models = scores.groupby("condition")
+    for axes, (condition, runs) in zip(figure.subplots(len(models)), models, strict=True):
+        restored = images_of(tables["examples"], condition=condition, stage="restored")
+        from_0_to_1(axes, restored, CLASSES, INK)
+        axes.set_title(
+            f"{ENCODINGS[condition]}: {runs.parameters.iloc[0]:,} parameters, "
+            f"BCE {runs.bce.mean(skipna=False):.3f}",
+            loc="left",
+        )
+    footnote(
+        figure,
+        f"Seed 0 is drawn. BCE is in nats a test pixel, mean over seeds "
+        f"(n = {scores.seed.nunique()}). A perfect "
+        f"output scores {scores.floor.iloc[0]:.3f}, the entropy floor, and the mean image "
+        f"{scores.mean_image_bce.iloc[0]:.3f}. {image_set(tables)}.",
+    )
+
+
+def weights_panel(condition: str, layer: str, figure: SubFigure, tables: Tables) -> None:
+    axes = figure.subplots()
+    picture = weight_grid(axes, images_of(tables["weights"], condition=condition, layer=layer))
+    figure.colorbar(picture, label="weight", shrink=0.8, aspect=25)
+    axes.set_xlabel(SQUARES[layer])
+    runs = tables["smoothness"].query("condition == @condition and layer == @layer")
+    footnote(
+        figure,
+        f"Seed 0 is drawn. Moran's I, mean over seeds (n = {len(runs)}): "
+        f"{runs.moran_within.mean(skipna=False):z.2f} within neurons, "
+        f"{runs.moran_across.mean(skipna=False):z.2f} across them. {image_set(tables)}.",
+    )
+
+
+s4b = partial(activity_panel, "direct")
+s4c = partial(activity_panel, "gem")
+s4d = partial(activity_panel, "sgem")
+s5a = partial(weights_panel, "direct", "hidden")
+s5b = partial(weights_panel, "gem", "hidden")
+s5c = partial(weights_panel, "sgem", "hidden")
+s5d = partial(weights_panel, "direct", "output")
+s5e = partial(weights_panel, "gem", "output")
+s5f = partial(weights_panel, "sgem", "output")

@@ -1,0 +1,150 @@
+"""Lay one network out in a flat array, as the chain of links that `steps.py` trains."""
+
+from itertools import pairwise
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from neuropriors.replication.experiments.gem import chain
+from neuropriors.replication.experiments.gem.stack import Stack, identity_name
+from neuropriors.replication.training.products import LANES
+
+ACTIVATIONS = {"linear": chain.LINEAR, "relu": chain.RELU, "sigmoid": chain.SIGMOID}
+# Half to four fifths of the pixels are 0. Skipping them pays in a first matrix of so many columns.
+SPARSE_FROM = 100
+
+
+class Block(NamedTuple):
+    """Where a matrix lies in a flat array: the fields of `chain.BLOCK`."""
+
+    start: int
+    rows: int
+    columns: int
+    width: int
+
+    def of(self, flat: Tensor) -> Tensor:
+        """A view of the matrix, without its padding."""
+        span = flat.narrow(-1, self.start, self.rows * self.width)
+        return span.unflatten(-1, (self.rows, -1))[..., : self.columns]
+
+
+class Link(NamedTuple):
+    """The fields of `chain.LINK` but for its signals."""
+
+    matrix: Block
+    transposed: Block
+    bias: Block
+    activation: int
+    learns: bool
+    is_outgoing: bool
+    is_sparse: bool
+
+
+def as_matrices(name: str, tensor: Tensor) -> Tensor:
+    """A view of a stacked tensor as matrices, the way round that the steps hold them."""
+    if tensor.ndim < 3:
+        return tensor.view(len(tensor), 1, -1)
+    return tensor.mT if name.endswith(("weight", "centre")) else tensor
+
+
+class Layout:
+    """The blocks of a stack of one network, in the order that `steps.take_steps` describes."""
+
+    def __init__(self, network: Stack, batch: int) -> None:
+        self.network, self.size = network, 0
+        self.contents: dict[Block, Tensor] = {}
+        self.named: dict[str, Block] = {}
+        self.sheets: list[tuple[Block, ...]] = []
+        self.rules: list[tuple[Block, ...]] = []
+        self.transposes: dict[Block, Block] = {}
+
+        self.learned = {name: self.tensor(name) for name in network.learned}
+        self.learned_size = self.size
+        self.mixed: dict[str, Block] = {}
+        if network.architecture.kind == "random_basis":
+            self.network = network.dense()
+            self.mixed = {name: self.tensor(name) for name in self.network.tensors}
+        self.mixed_size = self.size - self.learned_size
+        self.changing = {*self.learned.values(), *self.mixed.values()}
+
+        links = self.links()
+        widths = [links[0].matrix.rows, *(link.matrix.columns for link in links)]
+        signals = pairwise(self.empty(batch, width) for width in widths)
+        self.chain = chain.Chain(
+            np.array(self.sheets, chain.SHEET),
+            np.array(self.rules, chain.RULE),
+            np.array([*self.transposes.items()], chain.TRANSPOSE),
+            np.array([(*s, *link) for s, link in zip(signals, links, strict=True)], chain.LINK),
+        )
+
+    def empty(self, rows: int, columns: int) -> Block:
+        block = Block(self.size, rows, columns, ceil(columns / LANES) * LANES)
+        self.size += rows * block.width
+        return block
+
+    def filled(self, matrix: Tensor) -> Block:
+        block = self.empty(*matrix.shape)
+        self.contents[block] = matrix
+        return block
+
+    def tensor(self, name: str) -> Block:
+        if name not in self.named:
+            self.named[name] = self.filled(as_matrices(name, self.network.tensors[name])[0])
+        return self.named[name]
+
+    def transposed(self, matrix: Block) -> Block:
+        if matrix not in self.changing:
+            return self.filled(self.contents[matrix].T)
+        if matrix not in self.transposes:
+            self.transposes[matrix] = self.empty(matrix.columns, matrix.rows)
+        return self.transposes[matrix]
+
+    def identity(self, neurons: int) -> Block:
+        architecture, prefix = self.network.architecture, identity_name(neurons)
+        if f"{prefix}.expression" in self.learned:
+            return self.learned[f"{prefix}.expression"]
+        if f"{prefix}.centre" not in self.learned:
+            return self.filled(self.network.identity(neurons)[0])
+        identity = self.empty(architecture.sizes[neurons], architecture.genes)
+        profiles = [self.empty(side, architecture.genes) for side in architecture.grid(neurons)]
+        genome = self.learned[f"{prefix}.centre"], self.learned[f"{prefix}.sharpness"]
+        self.sheets.append((identity, *genome, *profiles))
+        self.changing.add(identity)
+        return identity
+
+    def rule(self, layer: int) -> Block:
+        rule = self.tensor(self.network.rule_name(layer))
+        scaled = self.empty(rule.rows, rule.columns)
+        self.rules.append((scaled, rule, self.tensor(f"{2 * layer}.scale")))
+        self.changing.add(scaled)
+        return scaled
+
+    def links(self) -> list[Link]:
+        architecture, links = self.network.architecture, list[Link]()
+
+        def add(factor: Block, is_outgoing: bool = False, layer: int | None = None) -> None:
+            """Append a link. The one that ends a `layer` has its bias and its activation."""
+            # No gradient passes back through the first link, so it needs no transpose.
+            other = self.transposed(factor) if links else factor
+            matrix, transposed = (other, factor) if is_outgoing else (factor, other)
+            is_hidden = layer is not None and layer < architecture.depth - 1
+            activation = ACTIVATIONS[architecture.activation if is_hidden else "linear"]
+            bias = (
+                self.empty(1, matrix.columns) if layer is None else self.tensor(f"{2 * layer}.bias")
+            )
+            learns = factor in self.changing
+            is_sparse = not links and matrix.columns >= SPARSE_FROM
+            links.append(Link(matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
+
+        if architecture.kind == "direct":
+            for layer in range(architecture.depth):
+                add(self.tensor(f"{2 * layer}.weight"), layer=layer)
+            return links
+        identities = map(self.identity, range(architecture.depth + 1))
+        for layer, (incoming, outgoing) in enumerate(pairwise(identities)):
+            add(incoming)
+            add(self.rule(layer))
+            add(outgoing, is_outgoing=True, layer=layer)
+        return links

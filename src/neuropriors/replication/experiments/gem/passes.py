@@ -1,0 +1,124 @@
+"""The compiled forward and backward passes through a chain."""
+
+from typing import Any
+
+import numpy as np
+
+from neuropriors.arrays import Array
+from neuropriors.replication.experiments.gem.arithmetic import (
+    ONE,
+    ZERO,
+    add_product,
+    add_times,
+    clear,
+    copy,
+    decay,
+    transpose,
+)
+from neuropriors.replication.experiments.gem.chain import LINEAR, RELU, SIGMOID, Chain, block, span
+from neuropriors.replication.training.kernel import in_place, inlined
+
+
+@in_place
+def express(sheet: Any, values: Array) -> None:
+    """X of `Stack.identity`."""
+    centre, sharpness = block(values, sheet.centre), block(values, sheet.sharpness)
+    down, across = block(values, sheet.down), block(values, sheet.across)
+    for axis in range(2):
+        profile = across if axis else down
+        for gene in range(sheet.identity.columns):
+            mean, precision = np.tanh(centre[axis, gene]), np.exp(2.0 * sharpness[0, gene])
+            for i in range(len(profile)):
+                offset = (2 * i + 1 - len(profile)) / max(len(profile) - 1, 1) - mean
+                profile[i, gene] = np.exp(np.float32(-precision * offset * offset))
+    identity = block(values, sheet.identity)
+    clear(span(values, sheet.identity))
+    for i in range(len(down)):
+        for j in range(len(across)):
+            add_times(identity[i * len(across) + j], down[i], across[j])
+
+
+@in_place
+def express_backward(sheet: Any, values: Array, gradients: Array) -> None:
+    down, across = block(values, sheet.down), block(values, sheet.across)
+    d_down, d_across = block(gradients, sheet.down), block(gradients, sheet.across)
+    d_identity = block(gradients, sheet.identity)
+    for i in range(len(down)):
+        for j in range(len(across)):
+            add_times(d_down[i], d_identity[i * len(across) + j], across[j])
+            add_times(d_across[j], d_identity[i * len(across) + j], down[i])
+    centre, sharpness = block(values, sheet.centre), block(values, sheet.sharpness)
+    d_centre, d_sharpness = block(gradients, sheet.centre), block(gradients, sheet.sharpness)
+    for axis in range(2):
+        profile, d_profile = (across, d_across) if axis else (down, d_down)
+        for gene in range(sheet.identity.columns):
+            mean, precision = np.tanh(centre[axis, gene]), np.exp(2.0 * sharpness[0, gene])
+            by_mean = by_width = 0.0
+            for i in range(len(profile)):
+                offset = (2 * i + 1 - len(profile)) / max(len(profile) - 1, 1) - mean
+                pull = 2 * precision * offset * profile[i, gene] * d_profile[i, gene]
+                by_mean += pull
+                by_width += pull * offset
+            d_centre[axis, gene] = by_mean * (1 - mean * mean)
+            d_sharpness[0, gene] -= by_width
+
+
+@in_place
+def activate(signal: Array, activation: int) -> None:
+    if activation == RELU:
+        for i in range(len(signal)):
+            signal[i] = ZERO if signal[i] < 0 else signal[i]
+    if activation == SIGMOID:
+        for i in range(len(signal)):
+            odds = decay(signal[i])
+            signal[i] = (ONE if signal[i] > 0 else odds) / (ONE + odds)
+
+
+@in_place
+def activate_backward(signal: Array, d_signal: Array, activation: int) -> None:
+    if activation != LINEAR:
+        for i in range(len(signal)):
+            is_on = np.float32(signal[i] > 0)
+            d_signal[i] *= is_on if activation == RELU else signal[i] * (ONE - signal[i])
+
+
+@inlined
+def forward(chain: Chain, values: Array) -> None:
+    for sheet in chain.sheets:
+        express(sheet, values)
+    for rule in chain.rules:
+        clear(span(values, rule.scaled))
+        add_times(span(values, rule.scaled), span(values, rule.rule), values[rule.scale.start])
+    for pair in chain.transposes:
+        transpose(block(values, pair.original), block(values, pair.transposed))
+    for link in chain.links:
+        result = block(values, link.result)
+        for sample in range(len(result)):
+            copy(span(values, link.bias), result[sample])
+        source, matrix = block(values, link.source), block(values, link.matrix)
+        add_product(result, source[:, :], matrix, link.is_sparse)
+        activate(span(values, link.result), link.activation)
+
+
+@inlined
+def backward(chain: Chain, values: Array, gradients: Array) -> None:
+    """From the gradient of the last result, that of everything that learns."""
+    for index in range(len(chain.links) - 1, -1, -1):
+        link = chain.links[index]
+        source, d_result = block(values, link.source), block(gradients, link.result)
+        activate_backward(span(values, link.result), span(gradients, link.result), link.activation)
+        if link.learns:
+            d_matrix = block(gradients, link.transposed if link.is_outgoing else link.matrix)
+            left, right = (d_result, source) if link.is_outgoing else (source, d_result)
+            add_product(d_matrix, left.T[:, :], right, link.is_sparse)
+        for sample in range(len(d_result)):
+            add_times(span(gradients, link.bias), d_result[sample], ONE)
+        if index:
+            clear(span(gradients, link.source))
+            d_source, transposed = block(gradients, link.source), block(values, link.transposed)
+            add_product(d_source, d_result[:, :], transposed, link.is_sparse)
+    for rule in chain.rules:
+        d_scaled = span(gradients, rule.scaled)
+        add_times(span(gradients, rule.rule), d_scaled, values[rule.scale.start])
+    for sheet in chain.sheets:
+        express_backward(sheet, values, gradients)

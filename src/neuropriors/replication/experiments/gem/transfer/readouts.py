@@ -1,0 +1,100 @@
+"""Give a frozen first layer a readout for a new task.
+
+Every readout is one linear layer on fixed features, so the frozen weights are never in reach of an
+optimiser.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from neuropriors.replication.experiments.gem.architecture import Architecture
+from neuropriors.replication.experiments.gem.stack import Stack
+from neuropriors.replication.experiments.gem.training import SAMPLES_AT_ONCE
+from neuropriors.replication.experiments.gem.transfer import Controlled, Train
+from neuropriors.replication.experiments.gem.transfer.stopping import Trained, train_until_stalled
+from neuropriors.replication.experiments.gem.transfer.task import Task
+
+# Whitening stops at this share of the largest variance, near which float32's rounding begins.
+# S-GEM's smooth features need the whole range, and so a covariance in double precision.
+LEAST_VARIANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class Readout:
+    """A stack of one network, seen as frozen features and the matrix that reads them."""
+
+    network: Stack
+    features: Callable[[Tensor], Tensor]
+    matrix: str  # the name of the tensor, classes x features
+    bias_learns: bool
+
+    def replaced(self, weight: Tensor, bias: Tensor) -> Stack:
+        return self.network.with_tensors({self.matrix: weight, "2.bias": bias})
+
+
+def kept_readout(network: Stack) -> Readout:
+    """The MLP's transfer: its own output layer goes on learning."""
+    return Readout(network, network.layer(0), "2.weight", bias_learns=True)
+
+
+def evolving_readout(network: Stack) -> Readout:
+    """Evolutionary transfer: of W = c X_hidden O X_output^T, only X_output learns."""
+    hidden, to_genes = network.layer(0), network.identity(1) @ network.rule(1)
+    return Readout(network, lambda x: hidden(x) @ to_genes, "2.post.expression", bias_learns=False)
+
+
+def fresh_readout(network: Stack, random: np.random.Generator) -> Readout:
+    """Learning transfer: a new dense output layer, with no encoding."""
+    architecture = Architecture(network.architecture.sizes[1:], "direct")
+    fresh = Stack.initial(architecture, [random], str(network.device)).tensors
+    dense = network.dense().with_tensors({"2.weight": fresh["0.weight"], "2.bias": fresh["0.bias"]})
+    return Readout(dense, network.layer(0), "2.weight", bias_learns=True)
+
+
+def fit_with_adam(
+    readout: Readout, task: Task, random: np.random.Generator, rate: float, settings: Train
+) -> Trained:
+    """The authors' protocol: minibatches, from the readout's present weights."""
+    tensors = readout.network.tensors
+    weight, bias = tensors[readout.matrix].clone(), tensors["2.bias"].clone()
+    _, classes, features = weight.shape
+    layer = Stack(
+        Architecture((features, classes), "direct"),
+        {"0.weight": weight, "0.bias": bias},
+        learned=("0.weight", "0.bias") if readout.bias_learns else ("0.weight",),
+    )
+    trained = train_until_stalled(
+        layer, task.through(readout.features), random, rate, settings.batch, settings.stopping
+    )
+    return replace(trained, network=readout.replaced(weight, bias))
+
+
+def fit_to_convergence(readout: Readout, task: Task, settings: Controlled) -> Trained:
+    """The controlled protocol: logistic regression on whitened features, with a bias.
+
+    Whitening keeps a layer's scale and conditioning out of its score, and speeds up L-BFGS.
+    """
+    features = task.train.through(readout.features).inputs.cpu()
+    mean = features.mean(dim=0)
+    features -= mean
+    # NumPy knows that a matrix's product with itself is symmetric, and computes half of it.
+    parts = (part.double().numpy() for part in features.split(2 * SAMPLES_AT_ONCE))
+    covariance = torch.from_numpy(sum(part.T @ part for part in parts) / len(features))
+    if not 0 < covariance.trace() < torch.inf:  # a dead or diverged layer leaves nothing to read
+        return Trained(readout.network, converged=False)
+    variances, directions = torch.linalg.eigh(covariance)
+    kept = variances > LEAST_VARIANCE * variances.max()
+    whiten = (directions[:, kept] / variances[kept].sqrt()).float()
+
+    model = LogisticRegression(C=1 / settings.readout_penalty, max_iter=settings.readout_iterations)
+    model.fit((features @ whiten).numpy(), task.train.labels.cpu().numpy())
+    weight = torch.tensor(model.coef_).to(whiten) @ whiten.T
+    bias = torch.tensor(model.intercept_).to(whiten) - weight @ mean
+    steps = int(model.n_iter_[0])
+    network = readout.replaced(*(part[None].to(readout.network.device) for part in (weight, bias)))
+    return Trained(network, steps, steps < settings.readout_iterations)

@@ -1,0 +1,60 @@
+"""Remembering two images over time, after Warden and Miller (range paper, App. J.3)."""
+
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
+from neuropriors.replication.core.settings import TrainedExperiment
+from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+
+
+class Settings(TrainedExperiment):
+    train: Solver
+    measure: Tolerances
+
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "networks",
+            {
+                "runs": "Each run's convergence, and its share of image-and-time neurons.",
+                "tuning": "The share of each neuron's variance that the interaction explains.",
+                "courses": "Three example neurons' time courses in each run.",
+            },
+        ),
+        Analysis(
+            "recordings",
+            {"recorded_courses": "Three recorded neurons' time courses; empty without recordings."},
+            groups=(),
+            files=("image-memory.*",),
+        ),
+    ),
+    panels=(
+        Panel(
+            "range",
+            "fig5g",
+            "The task of Warden and Miller",
+            "Two images are shown, each followed by a delay, and then both are reported.",
+            (),
+            size=(4.8, 2.0),
+        ),
+        Panel(
+            "range",
+            "fig5h",
+            "Recorded neurons over time",
+            "Mean activity by first image and by second, where recordings are supplied.",
+            ("recorded_courses",),
+            size=(4.8, 3.7),
+        ),
+        Panel(
+            "range",
+            "fig5i",
+            "Model neurons over time",
+            "Mean activity by first image and by second. The two images always differ, so a neuron "
+            "that is tuned to one place shows a weaker, inverted effect of the other.",
+            ("courses", "runs"),
+            size=(4.8, 3.7),
+        ),
+    ),
+    claim_tables=("runs", "tuning"),
+    resources=Resources(cpu_groups=("*",)),
+    score=Score("runs", "conjunctive_share", "share of conjunctive neurons"),
+)

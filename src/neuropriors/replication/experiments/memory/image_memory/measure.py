@@ -1,0 +1,90 @@
+"""How image and time interact in each neuron, in the networks and in any recordings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array, Arrays
+from neuropriors.errors import InputError
+from neuropriors.metrics.modularity import active_neurons
+from neuropriors.replication.core.runs import Run
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.memory.explained import explained
+from neuropriors.replication.experiments.memory.findings import TUNED
+from neuropriors.replication.experiments.memory.recordings import Layout, read_recordings
+from neuropriors.replication.experiments.memory.settings import Tolerances
+from neuropriors.replication.experiments.memory.tables import convergence, network_of, run_key
+from neuropriors.replication.experiments.memory.tasks import (
+    IMAGE_PAIRS,
+    IMAGES,
+    image_task,
+    shown_pairs,
+)
+
+LAYOUT = Layout(("first", "second"), IMAGES, repeats=False, least_trials=1, timed=True)
+COURSES = ["neuron", "percentile", "interaction", "place", "image", "time", "activity"]
+PERCENTILES = 90, 50, 10  # of the interaction among active neurons: the examples that are drawn
+
+
+def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
+    trials, (pairs, _) = image_task(IMAGE_PAIRS), shown_pairs(IMAGE_PAIRS)
+    rows, tunings, examples = [], [], []
+    for run in runs:
+        activity = network_of(run).activity(trials)
+        neurons = tuning(activity, pairs, np.arange(activity.shape[2]))
+        share = (neurons[neurons.active].interaction > TUNED).mean()
+        rows.append(convergence(run, settings) | {"conjunctive_share": share})
+        tunings.append(neurons.assign(**run_key(run)))
+        steps = np.arange(activity.shape[1])
+        examples.append(courses(activity, pairs, steps, neurons).assign(**run_key(run)))
+    return {
+        "runs": pd.DataFrame(rows),
+        "tuning": pd.concat(tunings),
+        "courses": pd.concat(examples),
+    }
+
+
+def recordings(
+    settings: Tolerances, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
+) -> Tables:
+    if not files:
+        return {"recorded_courses": pd.DataFrame(columns=COURSES)}
+    found = read_recordings(files, LAYOUT)
+    neurons = tuning(found.means, found.pairs, found.neurons)
+    if not neurons.active.any():
+        raise InputError(f"No neuron's activity varies in {files[0]}. Check its 'activity' column.")
+    return {"recorded_courses": courses(found.means, found.pairs, found.times, neurons)}
+
+
+def tuning(activity: Array, pairs: Array, names: Array) -> pd.DataFrame:
+    """The share of each neuron's variance that needs the images' effects to change with time.
+
+    `activity` is pairs x times x neurons. Time's own effect may have any shape.
+    """
+    count, times, neurons = activity.shape
+    variance = activity.var(axis=(0, 1))
+    even = np.ones(count)
+    by_time = explained(activity.reshape(count, -1), pairs, even).reshape(times, neurons)
+    changing = (by_time * activity.var(axis=0)).mean(axis=0)
+    steady = explained(activity.mean(axis=1), pairs, even) * activity.mean(axis=1).var(axis=0)
+    interaction = (changing - steady) / np.where(variance > 0, variance, 1)
+    active = active_neurons(activity.reshape(-1, neurons))
+    return pd.DataFrame({"neuron": names, "interaction": interaction, "active": active})
+
+
+def courses(activity: Array, pairs: Array, times: Array, neurons: pd.DataFrame) -> pd.DataFrame:
+    """The example neurons' mean time courses, by first image and by second."""
+    ranked = neurons[neurons.active].sort_values("interaction", kind="stable")
+    rows = []
+    for percentile in PERCENTILES if len(ranked) else ():
+        index = ranked.index[round(percentile / 100 * (len(ranked) - 1))]
+        example = neurons.neuron[index], percentile, neurons.interaction[index]
+        for place, images in zip(LAYOUT.item_columns, pairs.T, strict=True):
+            for image in range(IMAGES):
+                course = activity[images == image, :, index].mean(axis=0)
+                rows += [
+                    (*example, place, image + 1, *at) for at in zip(times, course, strict=True)
+                ]
+    return pd.DataFrame(rows, columns=COURSES)

@@ -1,0 +1,88 @@
+"""The tracking task, and its neurons as seen with three objects known and with two."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import SubFigure
+
+from neuropriors.arrays import Array
+from neuropriors.plotting.theme import BLUE, PURPLE, RED, SKY, footnote
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.memory.object_tracking.task import ROOMS, lined_up
+from neuropriors.replication.experiments.memory.plots import tally
+from neuropriors.replication.experiments.memory.torus import CELLS
+from neuropriors.replication.experiments.shared.diagrams import (
+    Point,
+    arrow,
+    box,
+    canvas,
+    dot,
+    label,
+)
+
+OBJECT_COLOURS = PURPLE, SKY, RED
+FAINTEST = 1e-3  # the least share of variance that the colour scale tells from none
+
+
+def fig5a(figure: SubFigure, tables: Tables) -> None:
+    axes, random = canvas(figure, 17.5, 8.6), np.random.default_rng(0)
+    # The last lined-up room is the one whose line does not wrap around.
+    lines = ROOMS[lined_up(ROOMS)][::-1][:4]
+    kinds = {"random": (random.choice(ROOMS, len(lines)), 5.2), "lined up": (lines, 1.5)}
+    for name, (rooms, y) in kinds.items():
+        label(axes, (1.3, y + 1.5), name)
+        for index, room in enumerate(rooms):
+            draw_room(axes, (3 + 3.7 * index, y), 1, room)
+    for index, colour in enumerate(OBJECT_COLOURS):
+        dot(axes, (5 + 3.7 * index, 0.5), 0.2, colour)
+        label(axes, (5.4 + 3.7 * index, 0.5), f"object {index + 1}", ha="left")
+    footnote(figure, "Rooms wrap around. Lined up, each object is one step north-east of the next.")
+
+
+def draw_room(axes: Axes, corner: Point, cell: float, room: Array) -> None:
+    """Objects sit a little apart within a cell, so that two in one place both show."""
+    for x, y in corner + cell * (CELLS + 0.5):
+        box(axes, (x, y), (cell, cell))
+    nudges = np.array([[0.68, 0.7], [0.28, 0.55], [0.6, 0.27]])
+    for (x, y), colour in zip(corner + cell * (room + nudges), OBJECT_COLOURS, strict=True):
+        dot(axes, (x, y), 0.2 * cell, colour)
+
+
+def fig5b(figure: SubFigure, tables: Tables) -> None:
+    axes = canvas(figure, 12, 5.6)
+    draw_room(axes, (0.4, 1.3), 0.7, np.array([[0, 2], [2, 1], [1, 0]]))
+    label(axes, (1.45, 0.6), "the room, at the\nfirst step only")
+    arrow(axes, (2.7, 2.35), (3.7, 2.35))
+    box(axes, (5.7, 2.35), (3.8, 1.7), "$g_t = W_a\\,g_{t-1} + b_a$\n$g_t \\geq 0$", BLUE)
+    arrow(axes, (6.5, 3.25), (4.9, 3.25), bend=0.9)
+    label(axes, (5.7, 4.65), "action $a$: north,\nsouth, east or west")
+    for index, colour in enumerate(OBJECT_COLOURS):
+        y = 3.75 - 1.4 * index
+        arrow(axes, (7.7, 2.35 + 0.4 * (1 - index)), (8.9, y))
+        box(axes, (10.4, y), (2.8, 1.1), f"object {index + 1}", colour)
+    label(axes, (10.4, 4.95), "one of nine places,\nrelative to the agent")
+
+
+def fig5c(figure: SubFigure, tables: Tables) -> None:
+    information(figure, tables, 3, f"Mean score {tables['runs'].score.mean():.3f}")
+
+
+def fig5d(figure: SubFigure, tables: Tables) -> None:
+    score = tables["runs"].hidden_score.mean()
+    information(figure, tables, 2, f"Mean score of object 3's neurons {score:.3f}")
+
+
+def information(figure: SubFigure, tables: Tables, known: int, score: str) -> None:
+    cells = tables["information"].query("seed == 0 and known_objects == @known and used")
+    matrix = cells.pivot(index="source", columns=["own_object", "neuron"], values="information")
+    matrix = matrix.sort_index(axis=1)
+    axes = figure.subplots()
+    image = axes.imshow(matrix.clip(FAINTEST), norm=LogNorm(FAINTEST, 1), aspect="auto")
+    figure.colorbar(image, label="share of variance", extend="min")
+    counts = matrix.columns.get_level_values("own_object").value_counts().sort_index()
+    axes.set_xticks(counts.cumsum() - (counts + 1) / 2, [f"object {n}" for n in counts.index])
+    axes.set_yticks(range(len(matrix)), matrix.index)
+    axes.set(xlabel="active neurons, by the object that explains most", ylabel="explained by")
+    axes.tick_params(length=0)
+    runs = tables["runs"]
+    footnote(figure, f"Seed 0. {score} over {len(runs)} seeds (1 is modular). {tally(runs)}")

@@ -1,0 +1,124 @@
+"""Remembering a sequence, after Xie et al. (range paper, Section 5 and App. J.1)."""
+
+from collections.abc import Mapping
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
+from neuropriors.replication.core.settings import Slice, TrainedExperiment
+from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+
+
+class Sweep(Solver):
+    """`weight_cost` is the one that the panels show and most claims use."""
+
+    other_weight_costs: tuple[PositiveFloat, ...]
+
+
+class Authors(Slice):
+    """The authors' own loss, in which every term is a sum, and the two ways we minimise it."""
+
+    neurons: int = Field(ge=2)
+    activity_weight: PositiveFloat
+    weights_weight: PositiveFloat
+    fit_weight: PositiveFloat
+    negativity_weight: PositiveFloat
+    ridge: PositiveFloat
+    free_error: PositiveFloat
+    rounds: PositiveInt
+    steps: PositiveInt
+    lr: PositiveFloat
+
+
+class Train(Slice):
+    sweep: Sweep
+    authors: Authors
+
+
+class Settings(TrainedExperiment):
+    train: Train
+    measure: Tolerances
+
+    def groups(self) -> Mapping[str, Slice]:
+        return {"sweep": self.train.sweep, "authors": self.train.authors}
+
+
+MANIFEST = Manifest(
+    analyses=(
+        Analysis(
+            "sweep",
+            {
+                "runs": "Each run's convergence, and the geometry of its delay activity.",
+                "tuning": "Each neuron's tuning to the two memories, at the reference weight cost.",
+                "projections": "Each item's code in each memory, projected on each subspace.",
+            },
+            groups=("sweep",),
+        ),
+        Analysis(
+            "cross_tuning",
+            {"cross_tuning": "How strongly each run's neurons are tuned to their weaker memory."},
+        ),
+        Analysis(
+            "authors",
+            {"authors_loss": "Each run on the authors' own loss, by the solver or by Adam."},
+            groups=("authors",),
+        ),
+        Analysis(
+            "recordings",
+            {
+                "recorded": "The recordings' subspace correlation; empty without recordings.",
+                "recorded_tuning": "Each recorded neuron's tuning to the two memories.",
+            },
+            groups=(),
+            files=("sequence-memory.*",),
+        ),
+    ),
+    panels=(
+        Panel(
+            "range",
+            "fig4a",
+            "The sequence task of Xie et al.",
+            "Two of six locations are shown in turn, and are reported in order after a delay.",
+            (),
+            size=(4.4, 2.0),
+        ),
+        Panel(
+            "range",
+            "fig4b",
+            "Alignment of two remembered locations",
+            "Subspace correlation in the delay, for networks of least energy under each sampling "
+            "and item code, and for recordings where supplied. Zero means orthogonal.",
+            ("runs", "recorded"),
+            size=(4.4, 3.0),
+        ),
+        Panel(
+            "range",
+            "fig5e",
+            "Tuning to both memories",
+            "A neuron on an axis is tuned to one memory; a neuron off the axes is linearly mixed.",
+            ("tuning", "recorded_tuning"),
+            size=(4.8, 3.1),
+        ),
+        Panel(
+            "range",
+            "fig15",
+            "Each memory in each subspace",
+            "If the subspaces are orthogonal, each memory falls on the origin of the other's.",
+            ("projections", "runs"),
+            size=(5.0, 3.4),
+        ),
+        Panel(
+            "extra",
+            "x6",
+            "When the sequence model aligns",
+            "Subspace correlation, cross-tuning, size ratio and energy of every run, against the "
+            "weight cost. Right: the authors' own loss, solved, and left unconverged by our Adam.",
+            ("runs", "cross_tuning", "authors_loss"),
+            size=(9.0, 7.8),
+            module="sweep_panel",
+        ),
+    ),
+    claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),
+    resources=Resources(minutes=30, cpu_groups=("sweep",)),
+    score=Score("runs", "correlation", "subspace correlation", ("code", "sampling"), "reference"),
+)

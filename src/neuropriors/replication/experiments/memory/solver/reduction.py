@@ -1,0 +1,97 @@
+"""Rewrite a task in a small basis, in which a network is just its activity.
+
+Whatever its weights, a linear RNN's activity is a linear function of a few features of the trial
+so far, such as "the first item, three steps ago". A *code* is features x neurons. Given a code,
+the least weights that produce it and read it out are two linear regressions. The features are
+orthonormal under the trials' weights, so the mean squared activity is the code's squared norm.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import orth
+
+from neuropriors.arrays import Array
+from neuropriors.replication.experiments.memory.solver.network import Network
+from neuropriors.replication.experiments.memory.trials import Trials
+
+RANK_TOLERANCE = 1e-9
+PROBE_NEURONS = 128  # more than any task here has features
+
+
+@dataclass(frozen=True)
+class States:
+    """The distinct states of a task, in any of which the activity must be nonnegative."""
+
+    features: Array  # states x features
+    targets: Array  # states x outputs
+    shares: Array  # states
+
+    @cached_property
+    def weighted(self) -> Array:
+        """The features times the root of each state's share: orthonormal columns."""
+        return np.sqrt(self.shares)[:, None] * self.features
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    """Independent equations: after @ code = sum_a before[:, a] @ code @ W_a + inputs @ U.
+
+    The weights that cost nothing are projected out, and follow from `free_after` and the like.
+    """
+
+    after: Array  # equations x features
+    before: Array  # equations x actions x features
+    inputs: Array  # equations x channels
+    free_after: Array  # as above, with a row for each action's bias and then for each free input
+    free_before: Array
+    free_inputs: Array
+
+
+def reduce(trials: Trials) -> tuple[States, Dynamics]:
+    """A task's states and equations, in the basis of its features."""
+    root = np.sqrt(trials.weights).reshape(-1, 1)
+    spanning = _probe(trials) if trials.features is None else trials.features
+    basis = orth(root * spanning.reshape(len(root), -1), RANK_TOLERANCE)
+    features = basis / root
+    return _states(trials, features), _dynamics(trials, features, root)
+
+
+def _probe(trials: Trials) -> Array:
+    """The activity of a large random network, which spans that of every other."""
+    random = np.random.default_rng(0)
+    actions, size = trials.actions.max() + 1, PROBE_NEURONS
+    network = Network(
+        input_weights=random.normal(size=(trials.inputs.shape[2], size)),
+        recurrent=random.normal(size=(actions, size, size)) / np.sqrt(size),
+        biases=random.normal(size=(actions, size)) * trials.biases,
+        readout=np.empty((size, 0)),
+        readout_bias=np.empty(0),
+    )
+    return network.activity(trials)
+
+
+def _states(trials: Trials, features: Array) -> States:
+    rows = np.hstack([features, trials.targets.reshape(len(features), -1)])
+    _, first, state = np.unique(rows.round(7), axis=0, return_index=True, return_inverse=True)
+    distinct, targets = np.hsplit(rows[first], [features.shape[1]])
+    return States(distinct, targets, np.bincount(state, trials.weights.ravel()))
+
+
+def _dynamics(trials: Trials, features: Array, root: Array) -> Dynamics:
+    steps = features.reshape(*trials.weights.shape, -1)
+    previous = np.pad(steps[:, :-1], ((0, 0), (1, 0), (0, 0))).reshape(features.shape)
+    taken = root * (trials.actions.reshape(-1, 1) == np.arange(trials.actions.max() + 1))
+    after, before = root * features, taken[:, :, None] * previous[:, None, :]
+    inputs = root * trials.inputs.reshape(len(root), -1)
+
+    free = np.hstack([taken * trials.biases, inputs * trials.free_inputs])
+    costly_inputs = inputs * (not trials.free_inputs)
+    costly = np.hstack([after, before.reshape(len(root), -1), costly_inputs])
+    solve_free = np.linalg.pinv(free, RANK_TOLERANCE)
+    equations = orth(costly - free @ (solve_free @ costly), RANK_TOLERANCE).T
+    parts = after, before, costly_inputs
+    return Dynamics(
+        *(np.tensordot(rows, part, 1) for rows in (equations, solve_free) for part in parts)
+    )

@@ -1,0 +1,57 @@
+"""Train one network for each pair of frequencies, on its single sequence."""
+
+import numpy as np
+
+from neuropriors.arrays import Arrays
+from neuropriors.replication.core.runs import Run, Shard, finished, generator
+from neuropriors.replication.experiments.recurrent.frequency import Network
+from neuropriors.replication.experiments.recurrent.recurrence import (
+    Objective,
+    gradient,
+    readout,
+    shapes,
+    states,
+)
+from neuropriors.replication.training.ensemble import fit, stack, unstack
+from neuropriors.replication.training.orthogonal import orthogonal
+
+
+def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
+    """The group is the network, `linear` or `relu`, and a condition is `network/pair`."""
+    relu = shard.group == "relu"
+    rows = {f"{shard.group}/{pair}": row for row, pair in enumerate(data["pair"])}
+    runs = shard.runs(rows)
+    parameters = stack([initial(settings.neurons, generator(*run)) for run in runs], shard.device)
+    inputs, targets = data[f"{shard.group}_inputs"], data["targets"]
+    task = stack(
+        [{"x": inputs[[rows[name]]], "y": targets[[rows[name]]]} for name, _ in runs], shard.device
+    )
+    only_sequence = np.zeros((len(runs), 1), dtype=int)
+    cooling_steps = max(1, settings.cooling * settings.steps)
+    failed = fit(
+        parameters,
+        gradient(task["x"], task["y"], lambda step: only_sequence, relu, objective(settings)),
+        steps=settings.steps,
+        rate=lambda step: settings.lr * min(1, (settings.steps - step) / cooling_steps),
+        clip_norm=settings.clip_norm,
+    )
+    h = states(parameters, task["x"], relu)
+    results = unstack(parameters | {"activity": h[:, 0], "outputs": readout(parameters, h)[:, 0]})
+    failed = failed | np.array([not np.isfinite(arrays["outputs"]).all() for arrays in results])
+    labels = {name: {"network": shard.group, "pair": data["pair"][rows[name]]} for name in rows}
+    return finished(runs, results, failed, labels)
+
+
+def objective(settings: Network) -> Objective:
+    synapses = dict.fromkeys(["w_in", "w_rec", "w_out"], settings.weight_cost)
+    return Objective(
+        settings.error_cost, settings.activity_cost, settings.negativity_cost, synapses
+    )
+
+
+def initial(neurons: int, rng: np.random.Generator) -> Arrays:
+    """Orthogonal weights and zero biases."""
+    return {
+        name: orthogonal(*shape, rng) if name.startswith("w") else np.zeros(shape)
+        for name, shape in shapes(2, neurons, 2).items()
+    }

@@ -1,0 +1,103 @@
+"""Train a ReLU student on the sequences of each distribution."""
+
+from math import prod
+
+import numpy as np
+import torch
+
+from neuropriors.arrays import Array, Arrays
+from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.experiments.recurrent.recurrence import (
+    Objective,
+    gradient,
+    readout,
+    shapes,
+    states,
+)
+from neuropriors.replication.experiments.recurrent.teacher_student import Train
+from neuropriors.replication.experiments.recurrent.teacher_student.teachers import (
+    TEACHERS,
+    UNITS,
+    lesson,
+)
+from neuropriors.replication.training.ensemble import Parameters, fit, stack, unstack
+from neuropriors.replication.training.schedules import constant
+
+# How many times in training the readout is recorded, and how many teacher states are kept.
+SNAPSHOTS, STATES_KEPT = 20, 2000
+
+
+def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+    """The runs of one seed share their teachers, so that conditions can be compared in pairs."""
+    tables = dict(zip(data["condition"], data["probability"], strict=True))
+    runs = shard.runs(tables)
+    seen, unseen = zip(
+        *(sequences(settings, tables[name], seed) for name, seed in runs), strict=True
+    )
+    task = stack(seen, shard.device)
+    generators = [generator(*run) for run in runs]
+    parameters = stack([initial(settings.neurons, rng) for rng in generators], shard.device)
+    history: dict[int, Array] = {}
+
+    def batches(step: int) -> Array:
+        count = settings.teachers.sequences
+        return np.stack([rng.integers(count, size=settings.batch) for rng in generators])
+
+    def record(parameters: Parameters, done: int) -> None:
+        if done * SNAPSHOTS % settings.steps < SNAPSHOTS:
+            history[done] = parameters["w_out"].cpu().numpy().copy()
+
+    failed = fit(
+        parameters,
+        gradient(task["inputs"], task["targets"], batches, True, objective(settings)),
+        steps=settings.steps,
+        rate=constant(settings.lr),
+        clip_norm=settings.clip_norm,
+        observe=record,
+    )
+    readouts, steps = np.stack(list(history.values()), axis=1), np.array(list(history))
+    return [
+        Run(*run, student | examine(student, test) | {"steps": steps, "readouts": path}, bool(bad))
+        for run, student, test, path, bad in zip(
+            runs, unstack(parameters), unseen, readouts, failed, strict=True
+        )
+    ]
+
+
+def sequences(settings: Train, table: Array, seed: int) -> tuple[Arrays, Arrays]:
+    """The sequences to learn from, and those held out."""
+    teachers = settings.teachers
+    split = teachers.sequences
+    made = lesson(table, split + teachers.test_sequences, teachers, generator("teachers", seed))
+    inputs, targets = made.inputs.astype(np.float32), made.outputs.astype(np.float32)
+    kept = made.states[split:, -1][:STATES_KEPT].copy()
+    return (
+        {"inputs": inputs[:split], "targets": targets[:split]},
+        {"inputs": inputs[split:], "targets": targets[split:], "teacher_states": kept},
+    )
+
+
+def initial(neurons: int, rng: np.random.Generator) -> Arrays:
+    """PyTorch's default for a recurrent layer and its readout."""
+    layout = shapes(TEACHERS * UNITS, neurons, TEACHERS)
+    return {name: rng.uniform(-1, 1, shape) / np.sqrt(neurons) for name, shape in layout.items()}
+
+
+def objective(settings: Train) -> Objective:
+    """The error, plus the mean square of the activity and of each weight matrix."""
+    layout = shapes(TEACHERS * UNITS, settings.neurons, TEACHERS)
+    synapses = {w: settings.weight_cost / prod(layout[w]) for w in ("w_in", "w_rec", "w_out")}
+    return Objective(error=1, activity=settings.activity_cost, negativity=0, synapses=synapses)
+
+
+def examine(student: Arrays, test: Arrays) -> Arrays:
+    """How a student does on the held-out sequences, output by output."""
+    parameters = stack([student])
+    h = states(parameters, stack([test])["inputs"], relu=True)
+    errors = readout(parameters, h)[0].numpy() - test["targets"]
+    return {
+        "mse": np.mean(errors**2, axis=(0, 1), dtype=float),
+        "variance": test["targets"].var(axis=(0, 1), dtype=float),
+        "activity_limits": np.stack(torch.aminmax(h.flatten(end_dim=2), dim=0)),
+        "teacher_states": test["teacher_states"],
+    }

@@ -1,0 +1,1 @@
+"""The tasks, statistics and plots that several families share."""

@@ -1,0 +1,118 @@
+"""Cells cut from a 9 x 9 grid, under the L2 cost, the L1 cost and half-plane tuning."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array, Arrays
+from neuropriors.replication.core.runs import Run, generator
+from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.theory.theory import Measure
+from neuropriors.replication.experiments.theory.theory.l1 import l1_least_energy, l1_modular_energy
+from neuropriors.theory.relu import half_plane_ratio
+from neuropriors.theory.verdict import mixing, predict
+
+SIDE = 9
+CELLS = np.indices((SIDE, SIDE)).reshape(2, -1).T
+DIAGONAL = CELLS.sum(axis=1)
+GRID = CELLS / (SIDE // 2) - 1
+
+
+def grid_cuts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    return {
+        "cuts": pd.DataFrame(cuts(settings)),
+        "activity_costs": pd.DataFrame(activity_costs(settings)),
+        "staircases": pd.DataFrame(staircases(settings.most_staircase_cells)),
+        "half_grid_staircases": pd.DataFrame(half_grid_staircases()),
+    }
+
+
+def cuts(settings: Measure) -> Iterator[dict[str, object]]:
+    """Each triangular corner cut, and as many cells cut from the centre or at random."""
+    from_centre = np.argsort(np.hypot(*GRID.T), kind="stable")
+    for depth in range(SIDE):
+        cells = int((depth > DIAGONAL).sum())
+        orders = [("corner", 0, np.argsort(DIAGONAL)), ("centre", 0, from_centre)] + [
+            ("random", draw, generator(f"cut {depth}", draw).permutation(len(GRID)))
+            for draw in range(settings.random_cuts)
+        ]
+        for place, draw, order in orders:
+            best = mixing(GRID[order[cells:]], weight_cost=settings.weight_cost)
+            yield {
+                "place": place,
+                "cells": cells,
+                "draw": draw,
+                "ratio": best.prediction.ratio,
+                "saving": best.energy_saving,
+                "angle_deg": best.angle_deg,
+            }
+
+
+def activity_costs(settings: Measure) -> Iterator[dict[str, object]]:
+    """What mixing saves under each cost, as one corner is cut, or two opposite corners."""
+    for corners in (1, 2):
+        for depth in range(SIDE + 1 - corners):
+            kept = depth <= DIAGONAL
+            sources = GRID[kept if corners == 1 else kept & kept[::-1]]
+            for cost in settings.weight_costs:
+                l1 = l1_least_energy(sources, cost, settings.l1_starts, generator("l1", depth))
+                yield {
+                    "corners": corners,
+                    "cells": len(GRID) - len(sources),
+                    "weight_cost": cost,
+                    "l1_saving": 1 - l1 / l1_modular_energy(sources, cost),
+                    "l2_saving": mixing(sources, weight_cost=cost).energy_saving,
+                }
+
+
+def staircases(most_cells: int) -> Iterator[dict[str, object]]:
+    for cut, sources in staircase_cuts(SIDE, most_cells):
+        yield cut | {
+            "linear_ratio": predict(sources).ratio,
+            "half_plane_ratio": half_plane_ratio(sources),
+            "single_relu_ratio": single_relu_ratio(sources),
+        }
+
+
+def half_grid_staircases() -> Iterator[dict[str, object]]:
+    """The linear criterion on the five levels of each source that a half-plane neuron sees."""
+    side = SIDE // 2 + 1
+    for cut, sources in staircase_cuts(side, most_cells=side + 1):
+        yield cut | {"linear_ratio": predict(sources).ratio}
+
+
+def staircase_cuts(side: int, most_cells: int) -> Iterator[tuple[dict[str, object], Array]]:
+    """Every staircase that can be cut from a grid's corner without losing a level of a source."""
+    grid = np.indices((side, side)).reshape(2, -1).T
+    for cells in range(most_cells + 1):
+        for heights in partitions(cells, largest=side - 1, parts=side - 1):
+            kept = grid[grid[:, 1] >= np.r_[heights, np.zeros(side)][grid[:, 0]]]
+            yield {"cells": cells, "heights": " ".join(map(str, heights))}, kept / (side // 2) - 1
+
+
+def partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...]]:
+    """The ways to write `total` as a falling sum.
+
+    >>> list(partitions(4, largest=3, parts=3))
+    [(3, 1), (2, 2), (2, 1, 1)]
+    """
+    if total == 0:
+        yield ()
+    for first in range(min(total, largest) if parts else 0, 0, -1):
+        for rest in partitions(total - first, first, parts - 1):
+            yield first, *rest
+
+
+def single_relu_ratio(pair: Array) -> float:
+    """Eq. 106 read literally: modular over mixed activity for one neuron, in its best direction.
+
+    The modular neurons each face the cheaper way, which is the reading that mixes latest.
+    """
+    x = pair - pair.mean(axis=0)
+    turn = np.radians(np.arange(360))
+    activity = np.maximum(x @ [np.cos(turn), np.sin(turn)], 0)
+    linear_part = np.linalg.lstsq(x, activity)[0]
+    halves = np.mean([np.maximum(x, 0) ** 2, np.minimum(x, 0) ** 2], axis=1)
+    modular = (x.var(axis=0) ** 2 / halves.max(axis=0)) @ linear_part**2
+    return float((modular / np.mean(activity**2, axis=0)).max())

@@ -1,1 +1,0 @@
-"""What and where (range paper, Section 3 and App. F)."""

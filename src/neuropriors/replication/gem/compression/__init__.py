@@ -1,1 +1,0 @@
-"""Accuracy against parameters for each encoding, and GEM's likeness to PCA (gem section D)."""

@@ -1,1 +1,0 @@
-"""Denoising autoencoders, direct and encoded (section C, Figs. S4 and S5)."""

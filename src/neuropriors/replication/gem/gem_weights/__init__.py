@@ -1,1 +1,0 @@
-"""The weights of a digit classifier under each encoding (Figs. S2a-b and S3)."""

@@ -1,1 +1,0 @@
-"""Recalling a cued colour, after Panichello and Buschman (range paper, App. J.2)."""

@@ -1,1 +1,0 @@
-"""Space and reward in entorhinal cortex (the range paper as published, Fig. 4)."""

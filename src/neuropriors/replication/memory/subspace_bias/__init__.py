@@ -1,1 +1,0 @@
-"""How noise and sampling bias measures of subspace alignment (range paper, App. I)."""

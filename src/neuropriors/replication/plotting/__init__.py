@@ -1,1 +1,0 @@
-"""What the panels of several families share."""

@@ -1,1 +1,0 @@
-"""Linear autoencoders that gradient descent trains, as a check of the range theorem."""

@@ -1,1 +1,0 @@
-"""The range theory's own claims, computed exactly. Nothing is trained."""
