@@ -8,8 +8,10 @@ import pandas as pd
 import yaml
 from PIL import Image
 
-from neuropriors.replication.core.claims import ClaimTest, Control, Judgement, named
+from neuropriors.replication.core.claims import ClaimTest, Control
+from neuropriors.replication.core.findings import in_words
 from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.verdicts import Judgement, named
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.audit import provenance
 from neuropriors.replication.pipeline.parquet import read_parquet
@@ -70,8 +72,8 @@ def outcome(judgement: Judgement) -> Row:
     return {
         "verdict": judgement.verdict,
         "depends_on": judgement.depends_on,
-        "our_value": judgement.in_words(lambda finding: finding.our_value),
-        "note": judgement.in_words(lambda finding: finding.note),
+        "our_value": in_words(judgement, lambda finding: finding.our_value),
+        "note": in_words(judgement, lambda finding: finding.note),
     }
 
 

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from neuropriors.replication.core.claims import Claim, swapped
 from neuropriors.replication.core.findings import claims_table, readings_table, values_table
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.intervals import estimate
+from neuropriors.replication.core.verdicts import Finding, Value
 
 HIGH, LOW, WIDE = [0.9, 1.0, 1.1], [-1.1, -1.0, -0.9], [-1.0, 0.1, 1.0]
 
@@ -20,7 +23,9 @@ HIGH, LOW, WIDE = [0.9, 1.0, 1.1], [-1.1, -1.0, -0.9], [-1.0, 0.1, 1.0]
 )
 def made_up(tables, graph, weight_cost):
     runs = tables["runs"].query("graph == @graph and cost == @weight_cost")
-    return Finding.of(Value("seeds", len(runs), "d"), Value("score", estimate(runs.score)).above(0))
+    return Finding.of(
+        Value("seeds", len(runs), "d"), Value("score", estimate(runs.score)).positive()
+    )
 
 
 def judged(*scores):
@@ -35,22 +40,40 @@ def judged(*scores):
     [
         ((HIGH, HIGH, HIGH, HIGH), "holds", ""),
         ((LOW, LOW, LOW, LOW), "fails", ""),
-        ((HIGH, HIGH, LOW, LOW), "inconclusive", "graph"),
-        ((HIGH, LOW, HIGH, LOW), "inconclusive", "weight cost"),
-        ((HIGH, WIDE, HIGH, WIDE), "inconclusive", "weight cost"),
-        ((HIGH, LOW, LOW, LOW), "inconclusive", "graph, weight cost"),
-        ((WIDE, LOW, LOW, LOW), "inconclusive", ""),
+        ((HIGH, HIGH, LOW, LOW), "depends", "graph"),
+        ((HIGH, LOW, HIGH, LOW), "depends", "weight cost"),
+        ((HIGH, LOW, LOW, LOW), "depends", "graph, weight cost"),
+        ((HIGH, WIDE, WIDE, LOW), "depends", "graph, weight cost"),
+        ((HIGH, WIDE, HIGH, WIDE), "holds", ""),
+        ((WIDE, LOW, LOW, LOW), "fails", ""),
+        ((WIDE, WIDE, WIDE, WIDE), "inconclusive", ""),
     ],
 )
-def test_a_verdict_needs_every_reading_and_names_what_decides_it(scores, verdict, depends_on):
+def test_a_claim_depends_only_if_one_reading_holds_and_another_fails(scores, verdict, depends_on):
     (row,) = claims_table(judged(*scores)).itertuples()
     assert (row.claim, row.kind) == ("made-up", "paper")
     assert (row.verdict, row.depends_on) == (verdict, depends_on)
 
 
+@pytest.mark.parametrize(
+    ("authors", "verdict", "counts"),
+    [
+        ({"graph": "whole"}, "depends", [True, True, False, False]),
+        ({"graph": "positive"}, "fails", [False, False, True, True]),
+        ({"graph": "whole", "weight_cost": 0.1}, "holds", [True, False, False, False]),
+        ({"weight_cost": 7}, "untested", [False] * 4),
+    ],
+)
+def test_the_authors_setting_decides_and_the_others_stand_beside_it(authors, verdict, counts):
+    ((test, judgement),) = judged(HIGH, LOW, LOW, LOW)
+    shown = [(test, replace(judgement, authors=authors))]
+    assert claims_table(shown).verdict.item() == verdict
+    assert readings_table(shown).counts.tolist() == counts
+
+
 def test_every_value_is_stored_with_the_verdict_on_it_alone():
     def two_parts(tables):
-        parts = Value("rise", estimate(HIGH)).above(0), Value("fall", estimate(LOW)).above(0)
+        parts = Value("rise", estimate(HIGH)).positive(), Value("fall", estimate(LOW)).positive()
         return Finding.of(*parts, Value("step", 40, "d"))
 
     test = Claim("gem", "Fig 0", "Made up", "Two parts", "none", ())(two_parts)

@@ -5,17 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.intervals import Estimate, difference, estimate, proportion
 from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import mark_solved
-from neuropriors.replication.core.verdicts import (
-    Estimate,
-    Finding,
-    Value,
-    all_of,
-    difference,
-    estimate,
-    proportion,
-)
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
 from neuropriors.replication.experiments.shared.dependence import shared_range_gap
 
 
@@ -29,21 +23,35 @@ def test_intervals_are_scipys(seed, m, n):
     assert (two.low, two.high) == pytest.approx(welch)
 
 
-def test_an_interval_decides_only_when_it_clears_the_threshold():
-    interval = Estimate(2, 1, 3)
-    assert [interval.above(x) for x in (0, 2, 4)] == ["holds", "inconclusive", "fails"]
-    assert [interval.below(x) for x in (0, 2, 4)] == ["fails", "inconclusive", "holds"]
+def test_a_level_asks_for_the_mean_and_fails_only_by_the_whole_interval():
+    value = Value("score", Estimate(2, 1, 3))
+    levels = 0, 1.5, 2.5, 4
+    assert [value.above(x).verdict for x in levels] == ["holds", "holds", "inconclusive", "fails"]
+    assert [value.below(x).verdict for x in levels] == ["fails", "inconclusive", "holds", "holds"]
+    bands = (1.9, 2.1), (2.5, 9), (3.5, 9), (-1, 0.5)
+    expected = ["holds", "inconclusive", "fails", "fails"]
+    assert [value.between(*band).verdict for band in bands] == expected
 
 
-@pytest.mark.parametrize("values", [[5.0], [5.0, 5.1, np.nan]])
-def test_one_seed_or_a_failed_run_decides_nothing(values):
-    assert estimate(values).above(0) == difference(values, [0, 0]).above(0) == "inconclusive"
+def test_a_comparison_asks_for_an_interval_clear_of_zero():
+    gaps = [Value("gap", Estimate(x, x - 1, x + 1)) for x in (-2, -0.5, 0.5, 2)]
+    expected = ["fails", "inconclusive", "inconclusive", "holds"]
+    assert [gap.positive().verdict for gap in gaps] == expected
+    assert [gap.negative().verdict for gap in gaps] == expected[::-1]
 
 
-def test_parts_combine_as_in_three_valued_logic():
-    assert all_of("holds", "inconclusive") == "inconclusive"
-    assert all_of("fails", "inconclusive") == "fails"
-    assert all_of("holds", "holds") == "holds"
+@pytest.mark.parametrize("values", [[], [5.0], [5.0, 5.1, np.nan]])
+def test_one_seed_or_a_missing_value_decides_no_comparison(values):
+    for gap in estimate(values), difference(values, [0, 0]):
+        assert Value("gap", gap).positive().verdict == "inconclusive"
+
+
+def test_one_part_that_fails_decides_a_finding_and_one_in_doubt_leaves_it_open():
+    holds, doubt, fails = (Value("", Estimate(x, x - 1, x + 1)).positive() for x in (2, 0, -2))
+    assert Finding.of(holds, doubt).verdict == "inconclusive"
+    assert Finding.of(holds, doubt, fails).verdict == "fails"
+    assert Finding.of(holds, holds).verdict == "holds"
+    assert Finding.of(holds, doubt, fails).deciding is fails
 
 
 def test_the_gap_is_averaged_over_the_shared_range_alone():
@@ -59,26 +67,32 @@ def test_a_runs_random_numbers_depend_on_its_name_and_seed():
     assert len(set(draws)) == 3
 
 
-@pytest.mark.parametrize(
-    ("error", "failed", "verdict"),
-    [
-        (0.09, False, "holds"),
-        (0.11, False, "inconclusive"),
-        (np.nan, False, "inconclusive"),
-        (0.0, True, "inconclusive"),
-    ],
-)
-def test_one_run_that_missed_its_task_leaves_a_claim_open(error, failed, verdict):
-    runs = mark_solved(pd.DataFrame({"error": [0.0, error], "failed": [False, failed]}), 0.1)
-    assert Finding("holds", ()).if_solved(runs).verdict == verdict
+@Claim("range", "Fig 0", "The score is positive", test="Above 0", paper_value="1", panels=())
+def positive_score(tables):
+    solved = SolvedRuns(tables["runs"])
+    return solved.finding(Value("score", estimate(solved.table.score)).positive())
 
 
-def test_a_finding_names_the_parts_that_do_not_hold():
-    numbers = {"a": 1, "b": Estimate(1, -1, 3), "c": -1, "d": Estimate(-2, -3, -1)}
-    found = Finding.of(*(Value(name, x, "g").above(0) for name, x in numbers.items()), note="More.")
-    assert (found.verdict, found.note) == ("fails", "Fails for: c; d. Undecided for: b. More.")
-    assert found.our_value == "a: 1; b: 1 [-1, 3]; c: -1; d: -2 [-3, -1]"
-    assert found.deciding.name == "c"
+def hundred_runs(scores, unsolved, error=1.0, failed=False, score=-1e6):
+    runs = pd.DataFrame({"score": scores, "error": 0.0, "failed": False})
+    runs.loc[: unsolved - 1, ["score", "error", "failed"]] = score, error, failed
+    return {"runs": mark_solved(runs, 0.1)}
+
+
+@pytest.mark.parametrize(("mean", "verdict"), [(1, "holds"), (0, "inconclusive"), (-1, "fails")])
+@pytest.mark.parametrize(("error", "failed"), [(0.11, False), (np.nan, False), (0.0, True)])
+@pytest.mark.parametrize("score", [-1e6, 1e6, np.nan])
+def test_one_unsolved_run_in_a_hundred_changes_no_verdict(mean, verdict, error, failed, score):
+    scores = mean + np.resize([-0.5, 0.5], 100)
+    assert positive_score(hundred_runs(scores, 0)).verdict == verdict
+    found = positive_score(hundred_runs(scores, 1, error, failed, score))
+    assert (found.verdict, found.runs, found.unsolved) == (verdict, 100, 1)
+
+
+@pytest.mark.parametrize(("unsolved", "verdict"), [(20, "holds"), (21, "untested")])
+def test_a_claim_is_untested_if_over_a_fifth_of_its_runs_did_not_learn(unsolved, verdict):
+    found = positive_score(hundred_runs(np.linspace(1, 2, 100), unsolved))
+    assert (found.verdict, found.runs, found.unsolved) == (verdict, 100, unsolved)
 
 
 def test_a_finding_that_judges_nothing_does_not_hold():
@@ -89,5 +103,5 @@ def test_a_finding_that_judges_nothing_does_not_hold():
 def test_a_proportions_interval_is_possible_and_gives_the_same_verdicts(shares, threshold):
     cut, whole = proportion(shares), estimate(shares)
     assert 0 <= cut.low <= cut.high <= 1 or len(shares) == 1
-    assert cut.above(threshold) == whole.above(threshold)
-    assert cut.below(threshold) == whole.below(threshold)
+    for test in Value.above, Value.below:
+        assert len({test(Value("", x), threshold).verdict for x in (cut, whole)}) == 1

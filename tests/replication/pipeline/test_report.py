@@ -21,7 +21,8 @@ from pypdf import PdfReader
 
 from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.findings import readings_table, values_table
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.intervals import estimate
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.pipeline import launch
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment, attach
 from neuropriors.replication.pipeline.stages.report.claims import on_record, readings_of

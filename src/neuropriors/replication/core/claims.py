@@ -1,16 +1,15 @@
-"""A claim, declared once above its test, and its verdict over the readings of its paper."""
+"""A claim, declared once above its test, which runs under each reading of its paper."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, product
+from itertools import product
 from types import ModuleType
 from typing import Any, Literal
 
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Outcome
+from neuropriors.replication.core.verdicts import Finding, Judgement, Reading, Untested
 
 Test = Callable[..., Finding]  # takes the tables, and a keyword for each open setting
-Reading = Mapping[str, Any]  # a value for each setting that the paper leaves open
 OpenSettings = Mapping[str, Sequence[Any] | Callable[[Tables], Sequence[Any]]]
 Kind = Literal["paper", "ours", "by construction"]
 
@@ -37,7 +36,8 @@ class Claim:
     """What is claimed, and the words for its test. It decorates the function that is the test.
 
     `readings` gives the reasonable values of each open setting, or finds them in the tables.
-    `control` is a sentence where none exists, and None for a test with no sampling error.
+    `authors` has those of the settings that their code or saved output shows. A claim of the kind
+    `paper` enters the tally, and needs a `control`.
     """
 
     paper: Literal["range", "gem"]
@@ -48,6 +48,7 @@ class Claim:
     panels: tuple[str, ...]  # those that show the evidence
     kind: Kind = "paper"
     readings: OpenSettings = field(default_factory=dict)
+    authors: Reading = field(default_factory=dict)
     control: Control | str | None = None
     first: FirstTest | None = None
 
@@ -67,55 +68,20 @@ class ClaimTest:
         return self.function.__name__.replace("_", "-")
 
     def __call__(self, tables: Tables, **reading: Any) -> Finding:
-        return self.function(tables, **reading)
+        try:
+            return self.function(tables, **reading)
+        except Untested as untested:
+            return untested.finding
 
-    def judge(self, tables: Tables) -> "Judgement":
+    def judge(self, tables: Tables) -> Judgement:
         """Run the test under every combination of the open settings' values."""
         settings = {
             name: values(tables) if callable(values) else values
             for name, values in self.claim.readings.items()
         }
         readings = [dict(zip(settings, v, strict=True)) for v in product(*settings.values())]
-        return Judgement([(reading, self(tables, **reading)) for reading in readings])
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """A claim's finding under each reading. A claim with no open setting has one, empty reading."""
-
-    findings: Sequence[tuple[Reading, Finding]]
-
-    @property
-    def verdict(self) -> Outcome:
-        """The verdict on which all readings agree, if they do."""
-        verdicts = {finding.verdict for _, finding in self.findings}
-        return verdicts.pop() if len(verdicts) == 1 else "inconclusive"
-
-    @property
-    def depends_on(self) -> str:
-        """The settings of which a change alone can decide whether the claim holds."""
-        deciding = set()
-        for (first, one), (second, other) in combinations(self.findings, 2):
-            changed = [name for name in first if first[name] != second[name]]
-            if len(changed) == 1 and (one.verdict == "holds") != (other.verdict == "holds"):
-                deciding.update(changed)
-        return ", ".join(sorted(name.replace("_", " ") for name in deciding))
-
-    def in_words(self, part: Callable[[Finding], str]) -> str:
-        """One part of the findings: once if they agree on it, or else under each reading."""
-        texts = {named(reading): part(finding) for reading, finding in self.findings}
-        if len(set(texts.values())) == 1:
-            return texts.popitem()[1]
-        return " ".join(f"({name}) {text.rstrip('.')}." for name, text in texts.items() if text)
-
-
-def named(reading: Reading) -> str:
-    """A reading in words.
-
-    >>> named({"weight_cost": 1e-3, "code": "one-hot"})
-    'weight cost: 0.001, code: one-hot'
-    """
-    return ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in reading.items())
+        findings = [(reading, self(tables, **reading)) for reading in readings]
+        return Judgement(findings, self.claim.authors)
 
 
 def claims_in(module: ModuleType) -> list[ClaimTest]:

@@ -1,47 +1,55 @@
 """Judged claims as the three tables that the pipeline stores."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.replication.core.claims import ClaimTest, Judgement, named
-from neuropriors.replication.core.verdicts import Value
+from neuropriors.replication.core.claims import ClaimTest
+from neuropriors.replication.core.verdicts import Finding, Judgement, Value, named
 
 Judged = Iterable[tuple[ClaimTest, Judgement]]
 
-CLAIMS = ["claim", "verdict", "paper_value", "our_value", "note", "kind", "depends_on"]
+RUNS: dict[str, type] = {"reason": str, "runs": int, "unsolved": int}
+WORDS = ["claim", "verdict", "paper_value", "our_value", "note", "kind", "depends_on"]
+CLAIMS = dict.fromkeys(WORDS, str) | RUNS
 QUANTITY: dict[str, type] = dict.fromkeys(["claim", "reading", "verdict", "quantity"], str)
 QUANTITY |= dict.fromkeys(["value", "low", "high"], float)
-READINGS = QUANTITY | {"note": str}
-VALUES = QUANTITY | {"format": str}
+READINGS = QUANTITY | {"note": str, "counts": bool} | RUNS
+VALUES = QUANTITY | {"format": str, "least": float, "most": float}
 
 
 def claims_table(judged: Judged) -> pd.DataFrame:
-    """A row a claim, in words."""
-    rows = [
-        (
-            test.id,
-            judgement.verdict,
-            test.claim.paper_value,
-            judgement.in_words(lambda finding: finding.our_value),
-            judgement.in_words(lambda finding: finding.note),
-            test.claim.kind,
-            judgement.depends_on,
+    """A row a claim, in words. Its runs are those of the counted reading with most unsolved."""
+    rows = []
+    for test, judgement in judged:
+        counts = [(finding.unsolved, finding.runs) for _, finding in judgement.counted()]
+        unsolved, runs = max(counts, default=(0, 0))
+        rows.append(
+            {
+                "claim": test.id,
+                "verdict": judgement.verdict,
+                "paper_value": test.claim.paper_value,
+                "our_value": in_words(judgement, lambda finding: finding.our_value),
+                "note": in_words(judgement, lambda finding: finding.note),
+                "kind": test.claim.kind,
+                "depends_on": judgement.depends_on,
+                "reason": judgement.reason,
+                "runs": runs,
+                "unsolved": unsolved,
+            }
         )
-        for test, judgement in judged
-    ]
-    return pd.DataFrame(rows, columns=CLAIMS, dtype=str)
+    return pd.DataFrame(rows, columns=list(CLAIMS)).astype(CLAIMS)
 
 
 def readings_table(judged: Judged) -> pd.DataFrame:
     """A row for each claim and reading, with the `quantity` that decided it as numbers."""
     rows = []
     for test, judgement in judged:
-        for reading, finding in judgement.findings:
-            value = finding.deciding or Value("", np.nan)
-            row = test.id, named(reading), finding.verdict, *numbers(value), finding.note
-            rows.append(row)
+        for reading, found in judgement.findings:
+            deciding = numbers(found.deciding or Value("", np.nan))
+            beside = found.note, judgement.counts(reading), found.reason, found.runs, found.unsolved
+            rows.append((test.id, named(reading), found.verdict, *deciding, *beside))
     return pd.DataFrame(rows, columns=list(READINGS)).astype(READINGS)
 
 
@@ -53,10 +61,20 @@ def values_table(judged: Judged) -> pd.DataFrame:
             for value in finding.values:
                 verdict = "" if finding.verdict == "untested" else value.verdict or ""
                 spec = value.spec.replace("d", ".0f")  # the column holds floats
-                rows.append((test.id, named(reading), verdict, *numbers(value), spec))
+                rows.append(
+                    (test.id, named(reading), verdict, *numbers(value), spec, *value.bounds)
+                )
     return pd.DataFrame(rows, columns=list(VALUES)).astype(VALUES)
 
 
 def numbers(value: Value) -> tuple[str, float, float, float]:
     estimate = value.estimate
     return value.name, estimate.mean, estimate.low, estimate.high
+
+
+def in_words(judgement: Judgement, part: Callable[[Finding], str]) -> str:
+    """One part of the findings: once if they agree on it, or else under each reading."""
+    texts = {named(reading): part(finding) for reading, finding in judgement.findings}
+    if len(set(texts.values())) == 1:
+        return texts.popitem()[1]
+    return " ".join(f"({name}) {text.rstrip('.')}." for name, text in texts.items() if text)

@@ -1,74 +1,47 @@
-"""From a statistic over seeds to a verdict."""
+"""The rule by which a claim gets its verdict. All of it is here.
 
-from dataclasses import dataclass, replace
-from typing import Literal, Self
+1. A claim is judged on the runs that learned their task. If over a fifth did not, it is untested.
+2. Where the authors' code or saved output shows a setting, that is the reading, and the others are
+   reported beside it. Where nothing shows it, every reading counts.
+3. A reading holds if every mean is on the paper's side of its level, and every "A exceeds B" has an
+   interval clear of zero. It fails if an interval lies wholly on the wrong side. Otherwise it is
+   inconclusive.
+4. A claim depends if one reading holds and another fails. Inconclusive readings abstain.
+"""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from math import inf, isfinite, isnan, nan
+from typing import Any, Literal, Self
+
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
-Outcome = Literal["holds", "fails", "inconclusive", "untested"]
+from neuropriors.replication.core.intervals import Estimate
 
+Verdict = Literal["holds", "fails", "depends", "inconclusive", "untested"]
+Reading = Mapping[str, Any]  # a value for each setting that the paper leaves open
 
-@dataclass(frozen=True)
-class Estimate:
-    """A mean with its 95% interval, which is unbounded for one value and NaN after a failed run."""
-
-    mean: float
-    low: float
-    high: float
-
-    def above(self, threshold: float) -> Outcome:
-        """Whether the whole interval lies above `threshold`."""
-        if self.low > threshold:
-            return "holds"
-        return "fails" if self.high <= threshold else "inconclusive"
-
-    def below(self, threshold: float) -> Outcome:
-        """Whether the whole interval lies below `threshold`."""
-        return Estimate(-self.mean, -self.high, -self.low).above(-threshold)
-
-    def between(self, low: float, high: float) -> Outcome:
-        """Whether the whole interval lies between two thresholds."""
-        return all_of(self.above(low), self.below(high))
-
-    def within(self, least: float, most: float) -> "Estimate":
-        """With the interval cut to the range that the quantity can take.
-
-        No verdict on a threshold inside that range changes.
-
-        >>> f"{estimate([0.8, 1, 1]).within(0, 1):.2f}"
-        '0.93 [0.65, 1.00]'
-        """
-        if not np.isfinite(self.low):
-            return self
-        # An estimator's own noise can leave the mean just outside the range.
-        least, most = min(least, self.mean), max(most, self.mean)
-        return Estimate(self.mean, max(self.low, least), min(self.high, most))
-
-    def __format__(self, spec: str) -> str:
-        spec = spec or ".3f"
-        if not np.isfinite(self.low):
-            return f"{self.mean:{spec}} (no interval)"
-        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+MOST_UNSOLVED = 0.2
 
 
 @dataclass(frozen=True)
 class Value:
     """A number that a finding reports: an estimate, or one with no sampling error.
 
-    One that the test compares with a threshold has a `verdict`; any other is only shown.
+    It has a `verdict` once it is held against a level or zero. Until then it is only shown.
 
-    >>> gap = Value("gap", estimate([1, 2, 3]), ".1f").above(0)
-    >>> str(gap), gap.verdict
-    ('gap: 2.0 [-0.5, 4.5]', 'inconclusive')
+    >>> from neuropriors.replication.core.intervals import estimate
+    >>> rise = Value("rise", estimate([1, 2, 3]), ".1f")
+    >>> str(rise), rise.above(1).verdict, rise.positive().verdict
+    ('rise: 2.0 [-0.5, 4.5]', 'holds', 'inconclusive')
     """
 
     name: str
     number: Estimate | float
     spec: str = ".3f"  # the format in which it is shown
-    verdict: Outcome | None = None
+    verdict: Verdict | None = None
+    bounds: tuple[float, float] = nan, nan  # between which the test needs it
 
     @property
     def estimate(self) -> Estimate:
@@ -76,18 +49,40 @@ class Value:
             return self.number
         return Estimate(*[float(self.number)] * 3)
 
-    def above(self, threshold: float) -> Self:
-        return replace(self, verdict=self.estimate.above(threshold))
+    def above(self, level: float) -> Self:
+        return self.between(level, inf)
 
-    def below(self, threshold: float) -> Self:
-        return replace(self, verdict=self.estimate.below(threshold))
+    def below(self, level: float) -> Self:
+        return self.between(-inf, level)
 
-    def between(self, low: float, high: float) -> Self:
-        return replace(self, verdict=self.estimate.between(low, high))
+    def between(self, least: float, most: float) -> Self:
+        """Hold it against levels that describe the paper's mean. Our mean must lie between them."""
+        return self._judged(least, most, holds=least < self.estimate.mean < most)
+
+    def positive(self) -> Self:
+        """Hold a difference A - B against "A exceeds B". Its interval must be clear of zero."""
+        return self._judged(0, inf, holds=self.estimate.low > 0)
+
+    def negative(self) -> Self:
+        """Hold a difference A - B against "B exceeds A"."""
+        return self._judged(-inf, 0, holds=self.estimate.high < 0)
 
     def passes(self, condition: object) -> Self:
         """For a test that has no sampling error and is no plain threshold."""
-        return replace(self, verdict=exactly(condition))
+        return replace(self, verdict="holds" if condition else "fails")
+
+    def _judged(self, least: float, most: float, holds: bool) -> Self:
+        fails = self.estimate.high <= least or self.estimate.low >= most
+        verdict: Verdict = "holds" if holds else "fails" if fails else "inconclusive"
+        return replace(self, verdict=verdict, bounds=(least, most))
+
+    @property
+    def needed(self) -> str:
+        """Where the test needs it, in words. Empty if it has no bounds."""
+        least, most = self.bounds
+        if isfinite(least) and isfinite(most):
+            return f"between {least:g} and {most:g}"
+        return "" if isnan(least) else f"above {least:g}" if isfinite(least) else f"below {most:g}"
 
     def __str__(self) -> str:
         return f"{self.name}: {self.number:{self.spec}}"
@@ -97,25 +92,27 @@ class Value:
 class Finding:
     """The outcome of a claim's test under one reading."""
 
-    verdict: Outcome
+    verdict: Verdict
     values: tuple[Value, ...]
     note: str = ""
+    doubt: str = ""  # a sentence on why the values can't decide the claim, if they can't
+    runs: int = 0
+    unsolved: int = 0
 
     @classmethod
     def of(cls, *values: Value, note: str = "") -> Self:
-        """The finding on a claim that needs every judged value. The note names any that misses.
+        """The finding on a claim that needs every judged value: one failure decides it."""
+        verdicts = {value.verdict for value in values if value.verdict}
+        if "fails" in verdicts:
+            return cls("fails", values, note)
+        return cls("holds" if verdicts == {"holds"} else "inconclusive", values, note)
 
-        >>> Finding.of(Value("rise", 1).above(0), Value("fall", -1).above(0)).note
-        'Fails for: fall.'
-        """
-        parts = {value.name: value.verdict for value in values if value.verdict}
-        sentences = [
-            f"{words} for: {'; '.join(names)}."
-            for verdict, words in [("fails", "Fails"), ("inconclusive", "Undecided")]
-            if len(parts) > 1 and (names := [name for name in parts if parts[name] == verdict])
-        ]
-        verdict = all_of(*(value.verdict for value in values if value.verdict))
-        return cls(verdict, values, " ".join([*sentences, note]).strip())
+    def unless(self, doubt: object, reason: str) -> Self:
+        """This finding, made inconclusive if `doubt` is true: the runs are too small to tell."""
+        return replace(self, verdict="inconclusive", doubt=reason) if doubt else self
+
+    def if_solved(self, runs: pd.DataFrame) -> Self:
+        return self.unless((~runs.solved).sum(), "Some runs did not solve their task.")
 
     @property
     def our_value(self) -> str:
@@ -128,59 +125,123 @@ class Finding:
         order = ["fails", "inconclusive", "holds", None]
         return min(self.values, key=lambda value: order.index(value.verdict), default=None)
 
-    def unless(self, doubt: object, reason: str) -> Self:
-        """This finding, made inconclusive if `doubt` is true."""
-        if not doubt:
-            return self
-        return replace(self, verdict="inconclusive", note=f"{reason} {self.note}".strip())
+    @property
+    def reason(self) -> str:
+        """One sentence on why it has its verdict.
 
-    def if_solved(self, runs: pd.DataFrame) -> Self:
-        """This finding, unless one of the runs behind it is not marked as `solved`."""
-        missed = (~runs.solved).sum()
-        return self.unless(missed, f"{missed} of {len(runs)} runs did not solve their task.")
+        >>> Finding.of(Value("rise", 1).positive(), Value("score", 0.5).above(0.9)).reason
+        'We find 0.500 for “score”, and the test needs it above 0.9.'
+        """
+        value = self.deciding
+        if self.doubt or value is None:
+            return self.doubt or "Nothing was measured."
+        found = f"We find {value.number:{value.spec}} for “{value.name}”"
+        if self.verdict == "holds":
+            judged = sum(other.verdict is not None for other in self.values)
+            others = ", and every other part of the test passes too" if judged > 1 else ""
+            return f"{found}, which {f'is {value.needed}' if value.needed else 'passes'}{others}."
+        if self.verdict == "inconclusive":
+            return f"{found}, which is too uncertain to tell whether it is {value.needed}."
+        return f"{found}, and the test needs {f'it {value.needed}' if value.needed else 'more'}."
 
 
-def estimate(values: ArrayLike) -> Estimate:
-    """Student's interval for the mean of independent values, usually one a seed.
+class Untested(Exception):
+    """Ends the test of a reading that these tables can't test. `reason` is one sentence."""
 
-    >>> f"{estimate([1, 2, 3]):.2f}"
-    '2.00 [-0.48, 4.48]'
+    def __init__(self, reason: str, runs: int = 0, unsolved: int = 0) -> None:
+        self.finding = Finding("untested", (), doubt=reason, runs=runs, unsolved=unsolved)
+
+
+class SolvedRuns:
+    """Of the runs that a claim is about, those that learned their task.
+
+    `runs` has a row a run, with `solved` set by the task's error alone. A failed run is unsolved.
+
+    >>> solved = SolvedRuns(pd.DataFrame({"solved": [True] * 9 + [False], "score": [1] * 9 + [0]}))
+    >>> found = solved.finding(Value("score", solved.table.score.mean()).above(0.95))
+    >>> found.verdict, found.runs, found.unsolved
+    ('holds', 10, 1)
     """
-    sample = np.asarray(values, dtype=float)
-    if len(sample) < 2:
-        return interval(sample.mean(), np.inf, 1)
-    return interval(sample.mean(), sample.var(ddof=1) / len(sample), len(sample) - 1)
+
+    def __init__(self, runs: pd.DataFrame) -> None:
+        self.table = runs[runs.solved]
+        self.runs, self.unsolved = len(runs), len(runs) - len(self.table)
+        if runs.empty:
+            raise Untested("These settings train none of the runs that the test needs.")
+        if self.unsolved > MOST_UNSOLVED * self.runs:
+            reason = f"{self.unsolved} of {self.runs} runs did not learn their task, over a fifth."
+            raise Untested(reason, self.runs, self.unsolved)
+
+    def rows_in(
+        self, table: pd.DataFrame, on: Sequence[str] = ("condition", "seed")
+    ) -> pd.DataFrame:
+        """The solved runs' rows in another table, such as one with a row a neuron."""
+        return table.merge(self.table[list(on)].drop_duplicates())
+
+    def finding(self, *values: Value, note: str = "") -> Finding:
+        """`Finding.of` these values, with the count of runs beside it."""
+        return replace(Finding.of(*values, note=note), runs=self.runs, unsolved=self.unsolved)
 
 
-def proportion(values: ArrayLike) -> Estimate:
-    """The same for a share, an accuracy or a score, whose interval stays between 0 and 1."""
-    return estimate(values).within(0, 1)
+@dataclass(frozen=True)
+class Judgement:
+    """A claim's finding under each reading. A claim with no open setting has one, empty reading."""
+
+    findings: Sequence[tuple[Reading, Finding]]
+    authors: Reading = field(default_factory=dict)  # what their code or saved output shows
+
+    def counts(self, reading: Reading) -> bool:
+        return all(reading[name] == value for name, value in self.authors.items())
+
+    def counted(self, *verdicts: Verdict) -> list[tuple[Reading, Finding]]:
+        """The readings that count and have one of these verdicts, or any if none is named."""
+        return [
+            (reading, finding)
+            for reading, finding in self.findings
+            if self.counts(reading) and (not verdicts or finding.verdict in verdicts)
+        ]
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.counted("holds") and self.counted("fails"):
+            return "depends"
+        order: list[Verdict] = ["holds", "fails", "inconclusive"]
+        return next((verdict for verdict in order if self.counted(verdict)), "untested")
+
+    @property
+    def depends_on(self) -> str:
+        """The settings in which the nearest readings that hold and fail differ."""
+        changes = [
+            {name for name in holding if holding[name] != failing[name]}
+            for (holding, _), (failing, _) in product(self.counted("holds"), self.counted("fails"))
+        ]
+        fewest = min(map(len, changes), default=0)
+        names = {name for changed in changes if len(changed) == fewest for name in changed}
+        return ", ".join(sorted(name.replace("_", " ") for name in names))
+
+    @property
+    def reason(self) -> str:
+        """One sentence on why the claim has its verdict."""
+        if self.verdict == "depends":
+            holding, failing = self.counted("holds")[0][0], self.counted("fails")[0][0]
+            return f"It holds with ({named(holding)}) and fails with ({named(failing)})."
+        if not (alike := self.counted(self.verdict)):
+            return f"These runs leave out the authors' reading ({named(self.authors)})."
+        (reading, finding), counted = alike[0], len(self.counted())
+        if not reading or (finding.doubt and len(alike) == counted):
+            return finding.reason
+        if counted == 1:
+            return f"{finding.reason[:-1]} (the authors' {named(reading)})."
+        return (
+            f"{finding.reason[:-1]} ({named(reading)}; "
+            f"{len(alike)} of {counted} readings have this verdict)."
+        )
 
 
-def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
-    """Welch's interval for the mean of `first` less the mean of `second`, which are unpaired."""
-    samples = [np.asarray(values, dtype=float) for values in (first, second)]
-    gap, sizes = samples[0].mean() - samples[1].mean(), np.array([len(s) for s in samples])
-    if sizes.min() < 2:
-        return interval(gap, np.inf, 1)
-    variances = np.array([sample.var(ddof=1) for sample in samples]) / sizes
-    total = variances.sum()
-    return interval(gap, total, 1 / ((variances / total) ** 2 / (sizes - 1)).sum() if total else 1)
+def named(reading: Reading) -> str:
+    """A reading in words.
 
-
-def interval(mean: float, variance: float, freedom: float) -> Estimate:
-    """The 95% interval of a mean whose variance is estimated with that many degrees of freedom."""
-    half = stdtrit(freedom, 0.975) * np.sqrt(variance)
-    return Estimate(float(mean), float(mean - half), float(mean + half))
-
-
-def exactly(condition: object) -> Outcome:
-    """The verdict of a test that has no sampling error."""
-    return "holds" if condition else "fails"
-
-
-def all_of(*verdicts: Outcome) -> Outcome:
-    """The verdict on a claim that needs every part: one failure decides it."""
-    if "fails" in verdicts:
-        return "fails"
-    return "holds" if set(verdicts) == {"holds"} else "inconclusive"
+    >>> named({"weight_cost": 1e-3, "code": "one-hot"})
+    'weight cost: 0.001, code: one-hot'
+    """
+    return ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in reading.items())

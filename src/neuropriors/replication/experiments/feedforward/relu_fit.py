@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
-from neuropriors.replication.core.verdicts import Value, proportion
+from neuropriors.replication.core.intervals import proportion
+from neuropriors.replication.core.verdicts import Value
 
 # What the claims ask of a fit.
 VARIANCE, NEURONS = 0.9, 0.8

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from neuropriors.replication.core.verdicts import Estimate, difference, proportion
+from neuropriors.replication.core.intervals import Estimate, difference, proportion
 
 ALIGNED = 0.03  # the least absolute subspace correlation that counts as alignment
 TUNED = 0.1  # the share of a neuron's variance that an effect must explain to count

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.replication.core.verdicts import Estimate, estimate
+from neuropriors.replication.core.intervals import Estimate, estimate
 
 
 def shared_range_gap(first: pd.DataFrame, second: pd.DataFrame, score: str) -> Estimate:

@@ -5,8 +5,9 @@ from importlib import import_module
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Judgement, claims_in
+from neuropriors.replication.core.claims import claims_in
 from neuropriors.replication.core.findings import claims_table, readings_table, values_table
+from neuropriors.replication.core.verdicts import Judgement
 from neuropriors.replication.pipeline.parquet import read_parquet, write_parquet
 from neuropriors.replication.pipeline.stages import Context
 
@@ -24,10 +25,9 @@ def verdicts(context: Context, module: str, names: list[str], decide: bool) -> N
 
 
 def undecided(judgement: Judgement) -> Judgement:
-    note = "This preset only tests the code."
-    return Judgement(
-        [(reading, replace(f, verdict="untested", note=note)) for reading, f in judgement.findings]
-    )
+    doubt = "This preset only tests the code."
+    findings = [(r, replace(f, verdict="untested", doubt=doubt)) for r, f in judgement.findings]
+    return replace(judgement, findings=findings)
 
 
 def claims(context: Context) -> None:

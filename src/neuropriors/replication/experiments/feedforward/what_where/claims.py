@@ -5,8 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.intervals import difference, estimate, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, difference, estimate, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.feedforward.relu_fit import WELL_DESCRIBED, share_described
 from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
 

@@ -9,9 +9,9 @@ import pandas as pd
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.multiinformation import multiinformation
+from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.runs import Labels, Run, labels_in
 from neuropriors.replication.core.tables import Tables, mark_solved
-from neuropriors.replication.core.verdicts import estimate
 from neuropriors.replication.experiments.feedforward.what_where import Measure, authors
 from neuropriors.replication.experiments.shared.what_where_task import WHAT, WHERE
 

@@ -1,8 +1,9 @@
 """The claim of section D."""
 
 from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, all_of, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.gem.names import TITLES
 
 HELD = 0.5
@@ -30,7 +31,7 @@ def gem_pca(tables: Tables) -> Finding:
         return f"{means.loc[genes, column].min():.2f} to {means.loc[genes, column].max():.2f}"
 
     finding = Finding(
-        all_of(*(share.above(HELD) for share in held.values())),
+        Finding.of(*(Value("", share).above(HELD) for share in held.values())).verdict,
         (Value(f"share of PCA's variance, at best ({best} genes)", held[best], ".2f").above(HELD),),
         f"On {TITLES[images]}, over gene counts: the trained genes hold {span('trained', 'held')}, "
         f"untrained ones {span('initial', 'held')}, and the learned change alone "

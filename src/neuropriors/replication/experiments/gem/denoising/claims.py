@@ -5,14 +5,9 @@ from itertools import permutations, product
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
+from neuropriors.replication.core.intervals import difference, estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import (
-    Finding,
-    Value,
-    all_of,
-    difference,
-    estimate,
-)
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.gem.names import ENCODINGS
 
 PAPER_COUNTS = {"direct": 157_684, "gem": 17_674, "sgem": 5_884}
@@ -62,7 +57,7 @@ def equal_denoising(tables: Tables) -> Finding:
     excesses = [difference(a, (1 + BCE_TOLERANCE) * b) for a, b in permutations(bce.values(), 2)]
     means, floor = scores.groupby("condition").bce.mean(), scores.floor.iloc[0]
     return Finding(
-        all_of(*(excess.below(0) for excess in excesses)),
+        Finding.of(*(Value("", excess).negative() for excess in excesses)).verdict,
         tuple(Value(ENCODINGS[kind], estimate(values)) for kind, values in bce.items()),
         f"The worst BCE is {means.max() / means.min():.2f} times the best. No output can score "
         f"under the images' entropy, {floor:.3f} nats a pixel, so 0.001 is not a mean over pixels. "

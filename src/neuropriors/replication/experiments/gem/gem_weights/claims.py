@@ -1,8 +1,9 @@
 """Is S-GEM's hidden layer alone in having spatial structure?"""
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
+from neuropriors.replication.core.intervals import difference, estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, all_of, difference, estimate
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.gem.names import ENCODINGS
 
 SOLVED = 0.8  # the accuracy below which a classifier has not learned its task
@@ -24,7 +25,7 @@ def spatial_weights(tables: Tables) -> Finding:
     leads = [difference(across["sgem"], across[kind]) for kind in across if kind != "sgem"]
     within = scores.groupby("condition").moran_within.mean()
     return Finding(
-        all_of(*(lead.above(0) for lead in leads)),
+        Finding.of(*(Value("", lead).positive() for lead in leads)).verdict,
         tuple(
             Value(name, estimate(across[kind]), ".2f") for kind, name in reversed(ENCODINGS.items())
         ),

@@ -8,16 +8,9 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.intervals import Estimate, difference, estimate, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import (
-    Estimate,
-    Finding,
-    Value,
-    all_of,
-    difference,
-    estimate,
-    proportion,
-)
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.gem.names import TITLES
 from neuropriors.replication.experiments.gem.training_structure import FEW_GENES, MANY_GENES
 from neuropriors.replication.experiments.gem.training_structure.curves import (
@@ -239,7 +232,9 @@ def all_positive(leads: dict[str, Estimate]) -> Finding:
     """The finding on many comparisons that must all hold. It shows the closest."""
     closest = min(leads, key=lambda name: leads[name].mean)
     shown = Value(f"least lead, {closest}", leads[closest], "+.3f").above(0)
-    return Finding(all_of(*(lead.above(0) for lead in leads.values())), (shown,))
+    return Finding(
+        Finding.of(*(Value("", lead).positive() for lead in leads.values())).verdict, (shown,)
+    )
 
 
 def after_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:

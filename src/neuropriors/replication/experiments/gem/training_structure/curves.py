@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from neuropriors.replication.core.verdicts import Estimate, estimate
+from neuropriors.replication.core.intervals import Estimate, estimate
 
 # A condition's values, seeds x snapshots, by the condition's name.
 Curves = Mapping[str, pd.DataFrame]

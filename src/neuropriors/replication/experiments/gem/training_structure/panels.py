@@ -11,8 +11,8 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.arrays import Array
 from neuropriors.plotting.theme import COLOURS, footnote
+from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import estimate
 from neuropriors.replication.experiments.gem.names import ENCODINGS, TITLES
 
 LABELS = {

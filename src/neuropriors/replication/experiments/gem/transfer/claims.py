@@ -6,8 +6,9 @@ from itertools import product
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, OpenSettings, swapped
+from neuropriors.replication.core.intervals import difference, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, difference, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.gem.names import STAND_INS
 from neuropriors.replication.experiments.gem.transfer.arms import MODEL_OF, OTHER_TASK
 

@@ -1,8 +1,9 @@
 """Image memory's claim."""
 
 from neuropriors.replication.core.claims import Claim
+from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.memory.findings import MANY, TUNED
 
 

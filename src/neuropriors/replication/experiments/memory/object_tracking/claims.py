@@ -1,8 +1,9 @@
 """Object tracking's claims."""
 
 from neuropriors.replication.core.claims import Claim, Control
+from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 
 MODULAR, MIXED = 0.9, 0.5
 

@@ -1,8 +1,9 @@
 """Reward location's claims, each under the authors' score and under a conditional one."""
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
+from neuropriors.replication.core.intervals import difference, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, difference, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 
 MODULAR = 0.9
 SCORES = {"authors' numbering": "paper_score", "categorical and conditional": "conditional_score"}

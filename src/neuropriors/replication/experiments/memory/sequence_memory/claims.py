@@ -7,16 +7,9 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.intervals import Estimate, difference, estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import (
-    Estimate,
-    Finding,
-    Outcome,
-    Value,
-    all_of,
-    difference,
-    estimate,
-)
+from neuropriors.replication.core.verdicts import Finding, Value, Verdict
 from neuropriors.replication.experiments.memory.findings import (
     ALIGNED,
     CORRELATED,
@@ -177,7 +170,7 @@ def xie_recordings(tables: Tables) -> Finding:
     return finding.unless(np.isnan(row.low), "Some item's code is too noisy to correlate.")
 
 
-def correlated_align_less(tables: Tables, premise: Callable[[Tables], Outcome]) -> Finding:
+def correlated_align_less(tables: Tables, premise: Callable[[Tables], Verdict]) -> Finding:
     """The test of `memory-correlation`. `premise` says whether sequences align at all."""
     sequence = tables["runs"].query("code == 'monkey' and reference")
     cued = tables["cued-memory/runs"].query("cue_biases")
@@ -186,17 +179,20 @@ def correlated_align_less(tables: Tables, premise: Callable[[Tables], Outcome]) 
         Value("cued", excess_correlation(cued, WITHOUT, CORRELATED), "+.3f").above(0),
         note="Each is the correlation without replacement, less that of correlated memories.",
     )
-    premises = premise(tables), excess_correlation(cued, WITHOUT, WITH).above(ALIGNED)
-    unmet = all_of(*premises) != "holds"
+    premises = (
+        premise(tables),
+        Value("", excess_correlation(cued, WITHOUT, WITH)).above(ALIGNED).verdict,
+    )
+    unmet = set(premises) != {"holds"}
     finding = finding.if_solved(sequence).if_solved(cued)
     return finding.unless(unmet, "Memories without replacement were not found to align.")
 
 
-def monkeys_align(tables: Tables) -> Outcome:
+def monkeys_align(tables: Tables) -> Verdict:
     """The monkeys' part of `xie-without`, under every reading."""
     monkeys = tables["runs"].query("code == 'monkey'")
     parts = (compared(monkeys, cost) for cost in weight_costs(tables))
-    return all_of(*(Finding.of(separation(runs)).if_solved(runs).verdict for runs in parts))
+    return Finding.of(*map(separation, parts)).verdict
 
 
 @Claim(

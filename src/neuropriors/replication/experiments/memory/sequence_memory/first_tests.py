@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from neuropriors.replication.core.claims import FirstTest
+from neuropriors.replication.core.intervals import Estimate, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Estimate, Finding, Value, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.memory.findings import (
     ALIGNED,
     CORRELATED,

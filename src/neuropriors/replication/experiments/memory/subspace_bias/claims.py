@@ -3,8 +3,9 @@
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control
+from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value
 
 NEAR_ZERO = 0.03
 ROUNDING = 1e-10

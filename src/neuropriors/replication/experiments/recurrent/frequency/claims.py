@@ -3,8 +3,9 @@
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
+from neuropriors.replication.core.intervals import Estimate, difference
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Estimate, Finding, Value, difference
+from neuropriors.replication.core.verdicts import Finding, Value
 
 PAIRS = 10
 TEST = f"Irrational and rational pairs both score above harmonics, with {PAIRS} pairs of each"

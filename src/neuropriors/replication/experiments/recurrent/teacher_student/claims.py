@@ -3,8 +3,9 @@
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
+from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
 
 EXCHANGED = swapped("scores", "manipulation", "corner", "correlated")

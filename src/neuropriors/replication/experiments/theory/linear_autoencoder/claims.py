@@ -3,8 +3,9 @@
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control
+from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, proportion
+from neuropriors.replication.core.verdicts import Finding, Value
 
 AGREEMENT = 0.98
 DESIGNS = 200

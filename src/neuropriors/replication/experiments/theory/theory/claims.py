@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
+from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value, estimate
+from neuropriors.replication.core.verdicts import Finding, Value
 
 ROUNDING = 1e-8
 ONE = 1 + ROUNDING
