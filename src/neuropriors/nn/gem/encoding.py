@@ -32,6 +32,7 @@ def encode(
     shared_rule: bool = True,
     grids: Sequence[Grid | None] | str | None = None,
     width: float = WIDTH,
+    allow_larger: bool = False,
     seed: int | None = None,
 ) -> nn.Module:
     """Replace each `nn.Linear` of a model, in place, by a layer generated from one genome.
@@ -74,6 +75,8 @@ def encode(
         must then be square.
     width : float
         The first σ of `sgem`'s genes, exp(-distance² / σ²), on a sheet that is 2 wide.
+    allow_larger : bool
+        Whether the model may end with more learned parameters than it had.
     seed : int, optional
         Seeds the genome. By default it comes from PyTorch's generator, as a new layer's weights do.
 
@@ -114,7 +117,8 @@ def encode(
     generated = generate_layers(genome, layers, seed)
     if all(map(is_frozen, layers.values())):
         nn.ModuleList(generated.values()).requires_grad_(False)
-    _warn_if_larger(generated)
+    if not allow_larger:
+        _warn_if_larger(generated)
     _warn_if_tied(model, layers)
     return install(model, genome, generated)
 
