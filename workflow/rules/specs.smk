@@ -60,7 +60,7 @@ def verdicts_spec(wildcards):
 
 
 def report_spec(wildcards):
-    modules = [m for n in CONFIG.chosen for m in (catalogue.PACKAGES[n], catalogue.module(n, "claims"))]
+    modules = [catalogue.module(n, part) for n in CONFIG.chosen for part in ("MANIFEST", "claims")]
     origins = choose(ORIGINS, wildcards.preset, "preset")
     templates = sorted(source_file(launch.module_of("report")).parent.glob("*.*"))
     return spec(

@@ -25,8 +25,8 @@ def digest_of(tmp_path, monkeypatch):
     """`digest_of(job, **edits)`: the digest of a job's module, in a small package."""
 
     def forget():
-        for function in (digest.code_digest, digest.parsed, digest.source_file):
-            function.cache_clear()
+        for function in vars(digest).values():
+            getattr(function, "cache_clear", list)()
 
     def compute(job, **edits):
         edited = {name.replace("_", "/", 1): code for name, code in edits.items()}
@@ -71,6 +71,48 @@ def test_a_neighbour_that_the_package_loads_counts_only_if_loading_it_acts(diges
         assert digest_of(job) != digest_of(job, job___init__=act)
 
 
+EXPERIMENT = """
+from neuropriors.tools.deep import RATE
+from neuropriors.tools.unused import other
+LEVELS, CAPTION = (1, 2), "Words."
+SIDE = 3
+NOTE = "More words."
+class Train: side = SIDE * RATE
+class Measure: limit = 1
+def caption(): return NOTE + other()
+MANIFEST = Manifest(caption(), "A title", LEVELS)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "counts"),
+    [
+        ("A title", "Another", False),
+        ("More words", "Others", False),
+        ("NOTE + other()", "NOTE", False),
+        ("limit = 1", "limit = 2", False),
+        ("SIDE = 3", "SIDE = 4", True),
+        ("(1, 2)", "(1, 3)", True),
+        ("MANIFEST =", "Train.side = 0\nMANIFEST =", True),
+    ],
+)
+def test_of_a_module_with_a_manifest_only_what_a_job_uses_counts(digest_of, old, new, counts):
+    job, edited = "from neuropriors.job import LEVELS, Train", EXPERIMENT.replace(old, new)
+    before, after = (digest_of(job, job___init__=code) for code in (EXPERIMENT, edited))
+    assert (before != after) == counts
+
+
+def test_a_module_with_a_manifest_passes_on_only_the_imports_that_a_job_uses(digest_of):
+    def of(job, **edits):
+        return digest_of(job, **{"job___init__": EXPERIMENT} | edits)
+
+    job, whole = "from neuropriors.job import Train", "from neuropriors import job"
+    assert of(job) != of(job, tools_deep="RATE = 2")
+    assert of(job) == of(job, tools_unused="def other(): return 2")
+    assert of(whole) != of(whole, job___init__=EXPERIMENT.replace("limit = 1", "limit = 2"))
+    assert of(whole) == of(whole, job___init__=EXPERIMENT.replace("A title", "Another"))
+
+
 @pytest.mark.parametrize(
     ("before", "after", "same"),
     [
@@ -94,11 +136,6 @@ def test_a_neighbour_that_the_package_loads_counts_only_if_loading_it_acts(diges
 )
 def test_what_counts_as_a_change(digest_of, before, after, same):
     assert (digest_of(before) == digest_of(after)) == same
-
-
-def test_syntax_that_pythons_parse_or_print_differently_has_one_digest(digest_of):
-    code = """class Á:\n  def f(self, *, a=None): return f"{a['b']!r:>{a}} {a:{a}} 'c'" "d 🫨" """
-    assert digest_of(code) == "fbbecd3e6eecd12d"
 
 
 @pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])

@@ -3,10 +3,14 @@
 Snakemake does not see a change in an imported module. So a job's spec holds a digest of its modules
 and of all that they import from this package, less what can't change a result: comments,
 docstrings, layout, and the wording of errors and log lines.
+
+An experiment's `__init__.py` holds its captions beside its settings. So a module with a MANIFEST
+counts name by name: a job depends only on the definitions that it imports, and on those they use.
 """
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
@@ -46,10 +50,11 @@ def reach(modules: Iterable[str]) -> tuple[set[str], set[str]]:
     waiting = [(module, True) for module in modules]
     while waiting:
         module, runs = step = waiting.pop()
-        if step not in found and module not in EXEMPT and source_file(module):
+        if step not in found and module not in EXEMPT and statements(module) is not None:
             found.add(step)
             _, imports, at_once, acts = parsed(module)
-            waiting += [(name, runs) for name in (imports if runs else at_once)]
+            waiting += [(name, False) for name in at_once]
+            waiting += [(name, True) for name in imports if runs]
             waiting += [(module.rpartition(".")[0], False), (module, runs or acts)]
     running = {module for module, runs in found if runs}
     return running, {module for module, _ in found} - running
@@ -58,34 +63,83 @@ def reach(modules: Iterable[str]) -> tuple[set[str], set[str]]:
 @cache
 def source_file(module: str) -> Path | None:
     """The file of one of our modules or packages."""
+    if not module.startswith("neuropriors"):
+        return None
+    # The folder is listed, because some file systems would find train.py for the class `Train`.
     stem = SOURCE / module.replace(".", "/")
     files = (stem / "__init__.py", stem.with_suffix(".py"))
-    return next(filter(Path.is_file, files), None) if module.startswith("neuropriors") else None
+    return next((f for f in files if f.is_file() and f in f.parent.iterdir()), None)
 
 
 @cache
-def parsed(module: str) -> tuple[str, set[str], set[str], bool]:
+def body_of(module: str) -> list[ast.stmt]:
+    path = source_file(module)
+    return ast.parse(path.read_bytes(), path).body if path else []
+
+
+@cache
+def definitions(module: str) -> dict[str, list[ast.stmt]]:
+    """The statements that bind each name of a module with a MANIFEST. Empty for other modules."""
+    found: dict[str, list[ast.stmt]] = defaultdict(list)
+    for statement in body_of(module):
+        match statement:
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                found[name].append(statement)
+            case ast.Import(names) | ast.ImportFrom(names=names):
+                for alias in names:
+                    alone = type(statement)(**vars(statement) | {"names": [alias]})
+                    found[alias.asname or alias.name.partition(".")[0]].append(alone)
+            case ast.Assign([target]) | ast.AnnAssign(target):
+                for name in names_in(target):
+                    found[name].append(statement)
+    if "MANIFEST" not in found:
+        return {}
+    return {**found, "*": [s for name in found if name != "MANIFEST" for s in found[name]]}
+
+
+def statements(name: str) -> list[ast.stmt] | None:
+    """The code of one of our modules, or of a name in a module with a MANIFEST."""
+    if source_file(name):
+        return [s for s in body_of(name) if has_effect(s) or not definitions(name)]
+    module, _, attribute = name.rpartition(".")
+    return definitions(module).get(attribute)
+
+
+@cache
+def parsed(name: str) -> tuple[str, set[str], set[str], bool]:
     """A module's fingerprint, all its imports, those made at once, and whether loading it acts."""
-    path = source_file(module) or Path()
-    tree = ast.parse(path.read_bytes(), path)
-    package = module if path.stem == "__init__" else module.rpartition(".")[0]
-    names: list[ast.AST] = []
-    text = essence(tree, names)
-    imports, at_once = (set(imported(nodes, package)) for nodes in (names, tree.body))
-    return fingerprint([text]), imports, at_once, any(map(has_effect, tree.body))
+    module = name if source_file(name) else name.rpartition(".")[0]
+    is_package = (source_file(module) or Path()).stem == "__init__"
+    package = module if is_package else module.rpartition(".")[0]
+    body, nodes = statements(name) or [], list[ast.AST]()
+    text = essence(body, nodes)
+    imports, at_once = (set(imported(some, package)) for some in (nodes, body_of(module)))
+    if definitions(module):
+        imports |= {f"{module}.{used}" for statement in body for used in names_in(statement)}
+    return fingerprint([text]), imports, at_once, any(map(has_effect, body))
+
+
+def names_in(tree: ast.AST) -> list[str]:
+    return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
 
 
 def imported(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
-    """The dotted names that import statements, or strings for `import_module`, may refer to."""
+    """The dotted names that import statements, or strings for `import_module`, may refer to.
+
+    Whoever holds a whole module can use any name in it, which is written `module.*`.
+    """
     for node in nodes:
         match node:
-            case ast.Import(names):
-                yield from (alias.name for alias in names)
-            case ast.ImportFrom(module, names, level):
-                base = resolve_name("." * level + (module or ""), package)
-                yield from (base, *(f"{base}.{alias.name}" for alias in names))
+            case ast.Import(aliases):
+                names = [alias.name for alias in aliases]
+            case ast.ImportFrom(module, aliases, level):
+                yield (base := resolve_name("." * level + (module or ""), package))
+                names = [f"{base}.{alias.name}" for alias in aliases]
             case ast.Constant(str(name)) if re.fullmatch(r"neuropriors(\.\w+)+", name):
-                yield name
+                names = [name]
+            case _:
+                continue
+        yield from (name + rest for name in names for rest in ("", ".*"))
 
 
 def has_effect(statement: ast.stmt) -> bool:
