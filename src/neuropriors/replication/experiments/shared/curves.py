@@ -17,6 +17,12 @@ def mean_curve(axes: Axes, runs: pd.DataFrame, x: str, y: str, **style: Any) -> 
     )
 
 
+def unsolved(axes: Axes, runs: pd.DataFrame, x: str, y: str, **style: Any) -> None:
+    """Mark each run that did not learn its task, and so is in no curve: always with a cross."""
+    if len(missed := runs[~runs.solved]):
+        axes.plot(missed[x], missed[y], "x", markeredgewidth=0.7, **style)
+
+
 def quoted(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
     """Mark values that are quoted from a paper or its authors: always as open diamonds."""
     axes.plot(x, y, linestyle="none", marker="D", fillstyle="none", markeredgewidth=0.8, **style)
