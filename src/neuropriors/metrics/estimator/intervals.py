@@ -1,0 +1,121 @@
+"""The uncertainty of a statistic of summed neurons: over neurons, shared noise, and sessions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit, ndtr, ndtri, stdtr, stdtrit
+
+from neuropriors.arrays import Array
+from neuropriors.metrics.estimator.tuning import Tuning
+
+ALPHA = 0.05
+SMALL = 1e-6
+Statistic = Callable[[Array], Array]  # of sums over neurons, with any leading axes
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A statistic between 0 and 1, and what each independent unit adds to its error."""
+
+    value: float  # not yet clipped to the scale
+    neurons: Array  # their labels
+    by_neuron: Array
+    noise: Array  # neurons x folds
+    clusters: Array  # the labels of the animals or, in one animal, of the sessions
+    by_cluster: Array
+    freedom: float  # between the clusters
+    unseen: float  # the share that one more typical neuron would have
+
+    def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
+        """The wider of the intervals over neurons and over clusters.
+
+        Each limit over neurons adds one more at its end of the scale, as Agresti and Coull do for
+        a proportion, so a few neurons give a wide interval even if they agree.
+        """
+        value = float(np.clip(self.value, 0, 1))
+        variance = (self.by_neuron**2).sum() + _shared_variance(self.noise)
+        pulls = self.unseen * (np.array([0, 1]) - value)
+        spread = np.sqrt((1 - self.unseen) * variance + pulls**2 / (1 + self.unseen))
+        low, high = self.value + pulls + ndtri([alpha / 2, 1 - alpha / 2]) * spread
+        # An estimate beyond the scale is chance, and no evidence that the truth is at its end.
+        low, high = min(low, value + pulls[0] - spread[0]), max(high, value + pulls[1] + spread[1])
+        # Student's t with few clusters would pass both ends, so it is taken on the logit scale.
+        margin = stdtrit(self.freedom, 1 - alpha / 2) * np.linalg.norm(self.by_cluster)
+        centre = np.clip(value, 0.2, 0.8)
+        ends = expit(logit(centre) + np.array([-margin, margin]) / (centre * (1 - centre)))
+        ends += value - centre
+        return float(max(min(low, ends[0]), 0)), float(min(max(high, ends[1]), 1))
+
+
+def jackknife(
+    statistic: Statistic, values: Array, noise: Array, mass: Array, tuning: Tuning
+) -> Estimate:
+    """`statistic` of the sum of `values`, which have the neurons on their first axis.
+
+    `noise` is what each fold adds to each value, and `mass` is how much each neuron counts.
+    """
+    total = values.sum(axis=0)
+    value, step = float(statistic(total)), SMALL * np.abs(total).max()
+    nudges = step * np.eye(total.size).reshape(-1, *total.shape)
+    gradient = (statistic(total + nudges) - statistic(total - nudges)) / (2 * step)
+    clusters = tuning.animals if len(set(tuning.animals)) > 1 else tuning.sessions
+    labels, member = np.unique(clusters, return_inverse=True)
+    sums = np.zeros((len(labels), *total.shape))
+    np.add.at(sums, member, values)
+    by_cluster, masses = np.zeros(len(labels)), np.bincount(member, mass)
+    if len(labels) > 1:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            left = np.clip(np.nan_to_num(statistic(total - sums), nan=value), -1, 2)
+        by_cluster = (left.mean() - left) * np.sqrt(1 - 1 / len(labels))
+    return Estimate(
+        value,
+        tuning.neurons,
+        by_neuron=values.reshape(len(values), -1) @ gradient,
+        noise=noise.reshape(*noise.shape[:2], -1) @ gradient,
+        clusters=labels,
+        by_cluster=by_cluster,
+        freedom=max(effective_count(masses) - 1, 1),
+        unseen=1 / (effective_count(mass) + 1),
+    )
+
+
+def effective_count(mass: Array) -> float:
+    """As many equal units as would give a mean of the same precision (Kish)."""
+    return float(mass.sum() ** 2 / max((mass**2).sum(), 1e-300))
+
+
+def contrast(
+    estimates: Sequence[Estimate], weights: Array, alpha: float
+) -> tuple[float, float, float]:
+    """A weighted sum of estimates, its margin, and the p-value of 0. Shared units are paired."""
+    pairs = list(zip(weights, estimates, strict=True))
+    value = sum(weight * float(np.clip(each.value, 0, 1)) for weight, each in pairs)
+    by_neuron = _by_label([(each.neurons, weight * each.by_neuron) for weight, each in pairs])
+    noise = _by_label([(each.neurons, weight * each.noise) for weight, each in pairs])
+    by_cluster = _by_label([(each.clusters, weight * each.by_cluster) for weight, each in pairs])
+    unseen = sum((weight * each.unseen) ** 2 for weight, each in pairs)
+    error = np.sqrt((by_neuron**2).sum() + _shared_variance(noise) + unseen)
+    cluster_error = max(float(np.linalg.norm(by_cluster)), SMALL)
+    freedom = min((each.freedom for each in estimates if len(each.clusters) > 1), default=1)
+    margin = max(ndtri(1 - alpha / 2) * error, stdtrit(freedom, 1 - alpha / 2) * cluster_error)
+    tail = max(ndtr(-abs(value) / error), stdtr(freedom, -abs(value) / cluster_error))
+    return float(value), float(margin), float(2 * tail)
+
+
+def noise_variance(noise: Array) -> float:
+    """Of a sum over neurons, from neurons x folds of what each adds to its error."""
+    return float((noise**2).sum()) + _shared_variance(noise)
+
+
+def _shared_variance(noise: Array) -> float:
+    """What correlations between the neurons' noise add to the variance of their sum."""
+    return max(float((noise.sum(axis=0) ** 2).sum() - (noise**2).sum()), 0)
+
+
+def _by_label(parts: list[tuple[Array, Array]]) -> Array:
+    labels, values = (np.concatenate(each) for each in zip(*parts, strict=True))
+    distinct, member = np.unique(labels, return_inverse=True)
+    sums = np.zeros((len(distinct), *values.shape[1:]))
+    np.add.at(sums, member, values)
+    return sums

@@ -1,0 +1,253 @@
+"""The linear encoding model: a curve for each variable, interactions, covariates and drift."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import combinations, groupby
+from math import comb, prod
+
+import numpy as np
+
+from neuropriors.arrays import Array
+from neuropriors.errors import InputError
+from neuropriors.metrics.estimator.variables import Basis
+
+DRIFT_COSINES = 4  # drift slower than these is fitted, and the rest is autocorrelated noise
+MAX_COEFFICIENTS = 300  # with the interactions
+# A variable whose levels each come in one block has 0.85 of its variance in slow cosines, or more.
+SLOW_SHARE = 0.8
+LAGS = 10
+TOLERATED_EXCESS = 0.2  # of an effect's variance, from autocorrelation in rows said to be sorted
+UNIQUE_SHARE = 0.01  # of a contrast's variance, which no other variable or covariate may explain
+
+
+class Unidentifiable(InputError):
+    """These samples can't say what a neuron is tuned to. `status` is the reason in few words."""
+
+    status = "too few trials"
+
+
+class Determined(Unidentifiable):
+    """A variable is constant, or follows from the others."""
+
+    status = "a variable doesn't vary on its own"
+
+
+class Blocked(Unidentifiable):
+    """A variable changes so slowly that it can't be told from drift."""
+
+    status = "a variable can't be told from drift"
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The main effects and interactions, which all the sessions share."""
+
+    bases: Mapping[str, Basis]
+    interactions: tuple[tuple[int, ...], ...]  # the variables of each, by rising order
+    curves: tuple[int, ...]  # how many of each variable's enter its interactions
+
+    @cached_property
+    def of_coefficient(self) -> Array:
+        """Each coefficient's term. The main effects come first."""
+        sizes = [basis.columns.shape[1] for basis in self.bases.values()]
+        sizes += [prod(self.curves[i] for i in term) for term in self.interactions]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def credit(self) -> Array:
+        """Variables x coefficients. An interaction is split evenly among its variables."""
+        each = np.eye(len(self.bases))
+        shares = [*each, *(each[list(term)].mean(axis=0) for term in self.interactions)]
+        return np.array(shares)[self.of_coefficient].T
+
+    @property
+    def parts(self) -> Array:
+        """Each variable's main effect, and last all the interactions, x coefficients."""
+        return np.vstack([self.credit * self.is_main, ~self.is_main])
+
+    @property
+    def is_main(self) -> Array:
+        return self.of_coefficient < len(self.bases)
+
+
+def choose_terms(bases: Mapping[str, Basis], samples: int) -> Terms:
+    """The fullest interactions that leave half of the samples to measure the noise."""
+    sizes = [basis.columns.shape[1] for basis in bases.values()]
+    room, count = min(samples // 2, MAX_COEFFICIENTS) - sum(sizes), len(bases)
+    coarse = [min(b.smoothest, size) for b, size in zip(bases.values(), sizes, strict=True)]
+    fine = np.where([basis.is_complete for basis in bases.values()], sizes, coarse).tolist()
+    for curves, highest in ((fine, count), (fine, 2), (coarse, 2)):
+        orders = range(2, highest + 1)
+        if sum(comb(count, order) for order in orders) <= room:
+            terms = tuple(term for order in orders for term in combinations(range(count), order))
+            if sum(prod(curves[i] for i in term) for term in terms) <= room:
+                return Terms(bases, terms, tuple(curves))
+    return Terms(bases, (), ())
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The least-squares fit on some samples.
+
+    A term's coefficients are on curves that are orthonormal over these samples, so their sum of
+    squares is the variance of that term.
+    """
+
+    reader: Array  # coefficients x samples: times the activity, the coefficients
+    nuisance: Array  # samples x columns, orthonormal: the mean, drift and covariates
+    main: Array  # the same for what the main effects add to those
+    interactions: Array  # and for what the interactions add
+    to_basis: Array  # from the main effects' coefficients to those on the shared bases
+    centre: Array  # the shared bases' mean over these samples
+    trends: Array  # variables x coefficients: each variable's first curve
+    drift_cosines: int
+
+    @property
+    def span(self) -> Array:
+        return np.hstack([self.nuisance, self.main, self.interactions])
+
+
+def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: bool) -> Model:
+    """The model on `rows`, with drift if they are `in_time` order."""
+    count, term = len(rows), terms.of_coefficient[terms.is_main]
+    shared = np.hstack([basis.columns[rows] for basis in terms.bases.values()])
+    drift = min(DRIFT_COSINES, count // 40) if in_time else 0
+    nuisance = [cosines(count, drift + 1), *(basis.columns[rows] for basis in covariates)]
+    known = orthonormal(np.hstack(nuisance))
+    if count < 4:
+        raise Unidentifiable(f"{count} samples are too few to tell tuning from noise.")
+
+    centred = (shared - shared.mean(axis=0)) / np.sqrt(count)
+    is_same_term = term[:, None] == term
+    to_basis = _inverse_root(centred.T @ centred * is_same_term, 1e-4) * is_same_term
+    curves = centred @ to_basis
+    if count <= known.shape[1] + np.linalg.matrix_rank(to_basis, hermitian=True):
+        raise Unidentifiable(f"{count} samples are too few to fit these variables and the noise.")
+    lost = _lost_contrasts(list(terms.bases), curves, term, known)
+    known = orthonormal(np.hstack([known, curves @ lost]))
+    own = residual(curves - curves @ lost @ lost.T, known)
+    main = orthonormal(own)
+    frames = _interactions(terms, shared, np.hstack([known, main]))
+    interactions = orthonormal(frames)
+    if count <= known.shape[1] + main.shape[1] + interactions.shape[1]:
+        raise Unidentifiable(f"{count} samples leave no repeats to measure the noise.")
+
+    reader = np.vstack([np.linalg.pinv(own.T @ own, 1e-9, hermitian=True) @ own.T, frames.T])
+    first = centred[:, np.searchsorted(term, np.arange(len(terms.bases)))]
+    trends = (first / np.linalg.norm(first, axis=0)).T @ curves * terms.credit[:, terms.is_main]
+    centre = shared.mean(axis=0)
+    return Model(
+        reader / np.sqrt(count), known, main, interactions, to_basis, centre, trends, drift
+    )
+
+
+def refuse_blocked(terms: Terms, rows: Array) -> None:
+    """Stop at a variable whose values don't come back in the course of `rows`."""
+    for name, basis in terms.bases.items():
+        curves = orthonormal(basis.columns[rows] - basis.columns[rows].mean(axis=0))
+        slow = cosines(len(rows), min(2 * curves.shape[1] + 3, len(rows) // 2))
+        if ((slow.T @ curves) ** 2).sum() > SLOW_SHARE * curves.shape[1]:
+            raise Blocked(
+                f"The values of {name!r} each come in one or two stretches of the rows, so tuning "
+                "to it can't be told from drift. If the trials were run in random order and the "
+                "rows sorted afterwards, add `interleaved=True`."
+            )
+
+
+def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Model) -> None:
+    """Stop if a variable and the noise both carry over from row to row.
+
+    Sorting interleaved trials does that in one way only: each run of equal rows then spans the
+    session, and repeats its drift. So a time course that all the runs share is taken out first.
+    """
+    count, lags = len(rows), range(1, min(LAGS, len(rows) // 4) + 1)
+    curves = [basis.columns[rows] - basis.columns[rows].mean(0) for basis in terms.bases.values()]
+    slow = [c for c in curves if (c[1:] * c[:-1]).sum() > (0.2 + 3 / count**0.5) * (c**2).sum()]
+    if not slow:
+        return
+    design, span = np.hstack(slow), model.span
+    starts = np.flatnonzero(np.append(True, np.diff(design, axis=0).any(axis=1)))
+    lengths = np.diff(starts, append=count)
+    if len(np.unique(design[starts], axis=0)) == len(starts):
+        phase = (np.arange(count) - starts.repeat(lengths) + 0.5) / lengths.repeat(lengths)
+        waves = np.arange(1, min(np.median(lengths) // 2, 2 * DRIFT_COSINES) + 1)
+        span = orthonormal(np.hstack([span, np.cos(np.pi * np.outer(phase, waves))]))
+    noise = residual(activity - activity.mean(axis=0, dtype=float), span)
+    noise = noise[:, noise.std(axis=0) > 1e-6 * activity.std(axis=0, dtype=float) + 1e-300]
+    noise /= np.sqrt((noise**2).sum(axis=0) / max(count - span.shape[1], 1) * noise.shape[1])
+    # Each row's part in the factor by which autocorrelation raises the variance of a fitted effect.
+    excess = np.zeros(count)
+    for lag in lags:
+        products = sum(np.einsum("tn,tn->t", each[lag:], each[:-lag]) for each in (noise, span))
+        excess[lag:] += 2 * products * (design[lag:] * design[:-lag]).sum() / (design**2).sum()
+    if noise.size and excess.mean() > max(TOLERATED_EXCESS, 3.5 * excess.std() / np.sqrt(count)):
+        raise InputError(
+            "The activity contradicts `interleaved=True`: its noise carries over from one row to "
+            "the next, as the variables do, so drift would pass for tuning. Leave that option "
+            "out, and give the rows in the order in which they were recorded."
+        )
+
+
+def cosines(samples: int, count: int) -> Array:
+    """Samples x `count`: the slowest orthonormal cosines, from the constant on."""
+    waves = np.cos(np.pi * np.outer(np.arange(samples) + 0.5, np.arange(count)) / samples)
+    return waves / np.linalg.norm(waves, axis=0)
+
+
+def orthonormal(columns: Array) -> Array:
+    """Orthonormal columns with the same span."""
+    squares, directions = np.linalg.eigh(columns.T @ columns)
+    kept = squares > 1e-10 * squares.max(initial=1)
+    return columns @ (directions[:, kept] / np.sqrt(squares[kept]))
+
+
+def residual(values: Array, span: Array) -> Array:
+    """What the orthonormal columns of `span` leave of `values`."""
+    return values - span @ (span.T @ values)
+
+
+def _inverse_root(gram: Array, least: float) -> Array:
+    """Makes columns orthonormal while turning them least, so sessions keep the same coordinates."""
+    squares, directions = np.linalg.eigh(gram)
+    kept = directions[:, squares > least]
+    return (kept / np.sqrt(squares[squares > least])) @ kept.T
+
+
+def _lost_contrasts(names: list[str], curves: Array, term: Array, known: Array) -> Array:
+    """Coefficients x contrasts that belong to no one variable, such as a blank that two share."""
+    left = residual(curves, known)
+    gram, lost = left.T @ left, []
+    for index, name in enumerate(names):
+        own, rest = term == index, term != index
+        cross = gram[np.ix_(own, rest)]
+        explained = cross @ np.linalg.pinv(gram[np.ix_(rest, rest)], 1e-9, hermitian=True) @ cross.T
+        seen = curves[:, own].T @ curves[:, own]
+        shares, contrasts = np.linalg.eigh(seen - gram[np.ix_(own, own)] + explained)
+        is_lost = shares > 1 - UNIQUE_SHARE
+        if seen.trace() < 0.5:
+            raise Determined(f"{name!r} takes only one value. Leave it out.")
+        if is_lost.sum() > round(seen.trace()) / 2:
+            raise Determined(
+                f"{name!r} is determined by the other variables or the covariates, so tuning to "
+                "it can't be told from tuning to them. Leave one of them out."
+            )
+        lost.append(np.eye(len(term))[:, own] @ contrasts[:, is_lost])
+    return np.hstack(lost)
+
+
+def _interactions(terms: Terms, shared: Array, lower: Array) -> Array:
+    """Samples x coefficients: products of curves, less what the terms of lower order explain."""
+    term, count = terms.of_coefficient[terms.is_main], len(shared)
+    factors = [shared[:, term == i][:, :curves] for i, curves in enumerate(terms.curves)]
+    frames = [np.empty((count, 0))]
+    for _, same_order in groupby(terms.interactions, len):
+        products = [reduce(_products, [factors[i] for i in each]) for each in same_order]
+        left = residual(np.hstack(products), lower) / np.sqrt(count)
+        frames.append(left @ _inverse_root(left.T @ left, 1e-4))
+        lower = np.hstack([lower, orthonormal(frames[-1])])
+    return np.hstack(frames)
+
+
+def _products(first: Array, second: Array) -> Array:
+    return (first[:, :, None] * second[:, None]).reshape(len(first), -1)

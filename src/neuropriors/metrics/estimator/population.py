@@ -1,0 +1,235 @@
+"""A population's score, and how its tuning is shared out, from its neurons' fits."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.special import chdtrc, ndtr, ndtri
+
+from neuropriors.arrays import Array
+from neuropriors.metrics.estimator.intervals import (
+    ALPHA,
+    Estimate,
+    Statistic,
+    effective_count,
+    jackknife,
+    noise_variance,
+)
+from neuropriors.metrics.estimator.tuning import FALSE_DISCOVERY_RATE, Tuning
+
+WHOLE_SCALE = 0.98  # an interval this wide says nothing
+SIGN_FLIPS = 128
+ROTATED_NEURONS = 4000
+# The neurons' mean normal score must pass this, since no noise model is exact; and more, the more
+# of the noise that passes for tuning is put down to autocorrelation.
+TOLERANCE, DRIFT_TOLERANCE = 0.1, 0.5
+
+NOT_TUNED = "no tuning stands out from the noise"
+TOO_UNCERTAIN = "its interval would span the whole scale"
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A population's score. Where it is None, `reason` says why.
+
+    Attributes
+    ----------
+    score, interval
+        The mean squared selectivity: 0 if neurons mix evenly, and 1 if each has one variable.
+    segregation, segregation_interval
+        0 if all the neurons weigh the variables alike, and 1 if no neuron has two. None unless
+        two variables are clearly encoded.
+    variable_shares, interaction_share, interaction_interval
+        Where the tuning's variance lies. The variables' shares of the main effects sum to 1. The
+        interactions' share is of the whole, and None if there were too few samples to fit them.
+    rotated, rotated_p
+        The mean score of these neurons rotated at random, and the chance of one as high as theirs.
+    tuned_p
+        The p-value of no tuning in any neuron.
+    effective_neurons
+        How many equally weighted neurons the score is worth.
+    influence : ndarray of shape (neurons,)
+        Each neuron's approximate weight in the score: near 1 if clearly tuned, and 0 if not at all.
+    """
+
+    tuned_p: float
+    influence: Array = field(repr=False, compare=False)
+    reason: str | None = None
+    score: float | None = None
+    interval: Interval | None = None
+    segregation: float | None = None
+    segregation_interval: Interval | None = None
+    variable_shares: dict[str, float] | None = None
+    interaction_share: float | None = None
+    interaction_interval: Interval | None = None
+    rotated: float | None = None
+    rotated_p: float | None = None
+    effective_neurons: float = 0
+    estimate: Estimate | None = field(default=None, repr=False, compare=False)
+
+
+def summarise(
+    tuning: Tuning, *, main_effects: bool = False, tests: int = 1, seed: int = 0
+) -> Summary:
+    """Score the neurons of `tuning`.
+
+    Parameters
+    ----------
+    main_effects : bool
+        Leave the interactions out of the score, where otherwise each is split among its variables.
+    tests : int
+        How many populations or windows are scored. The test of tuning and the intervals then hold
+        for all of them together (Bonferroni).
+    seed : int
+        Of the random rotations, and of the signs that measure shared noise.
+    """
+    rng, alpha = np.random.default_rng(seed), ALPHA / tests
+    fitted, influence = tuning.take(tuning.is_fitted), np.zeros(len(tuning.neurons))
+    tuned_p = min(_tuned_p(fitted, rng) * tests, 1.0) if len(fitted.neurons) else 1.0
+    if tuned_p > FALSE_DISCOVERY_RATE:
+        return Summary(tuned_p, influence, NOT_TUNED)
+    sums = _Sums(fitted, main_effects)
+    influence[tuning.is_fitted] = sums.mass
+    summary = _with_shares(Summary(tuned_p, influence), sums, alpha)
+    if not _is_clear(sums.products.sum(axis=(1, 2)), sums.noise.sum(axis=(2, 3))):
+        return replace(summary, reason=NOT_TUNED)
+    found = sums.estimate(mean_squared_selectivity, np.arange(len(sums.credit)))
+    score, interval = _reported(found, fitted, alpha)
+    if score is None:
+        return replace(summary, reason=TOO_UNCERTAIN)
+
+    count, rotated = effective_count(sums.mass), sums.rotated(rng)
+    spread = np.sqrt(rotated.var() / count + noise_variance(found.noise) + 1e-12)
+    summary = replace(
+        summary,
+        score=score,
+        interval=interval,
+        rotated=float(rotated.mean()),
+        rotated_p=float(ndtr((rotated.mean() - score) / spread)),
+        effective_neurons=count,
+        estimate=found,
+    )
+    each = range(len(sums.credit))
+    encoded = np.flatnonzero(
+        [_is_clear(sums.products[:, i, i], sums.noise[..., i, i]) for i in each]
+    )
+    if len(encoded) < 2:
+        return summary
+    segregation, interval = _reported(sums.estimate(_segregation, encoded), fitted, alpha)
+    return replace(summary, segregation=segregation, segregation_interval=interval)
+
+
+def squared_selectivity(variances: Array) -> Array:
+    """Of neurons x variables: 0 for an even share of each variable, and 1 for one alone.
+
+    >>> squared_selectivity(np.array([[1, 0], [1, 1], [3, 1]]))
+    array([1.  , 0.  , 0.25])
+    """
+    return mean_squared_selectivity(variances[..., :, None] * variances[..., None, :])
+
+
+def mean_squared_selectivity(products: Array) -> Array:
+    """From the weighted sum over neurons of V_i V_j."""
+    count = products.shape[-1]
+    return (count * np.einsum("...ii", products) / products.sum(axis=(-2, -1)) - 1) / (count - 1)
+
+
+def _segregation(products: Array) -> Array:
+    """One less the mean cosine, over neurons, between two variables' variances."""
+    lengths = np.sqrt(np.maximum(np.einsum("...ii->...i", products), 1e-12))
+    first, second = np.triu_indices(products.shape[-1], 1)
+    return 1 - (products[..., first, second] / (lengths[..., first] * lengths[..., second])).mean(
+        -1
+    )
+
+
+def _tuned_p(tuning: Tuning, rng: np.random.Generator) -> float:
+    """Simes's test, for a few strong neurons, or Stouffer's at half its level, for many faint."""
+    ascending, count = np.sort(tuning.p_values), len(tuning.p_values)
+    simes = float((ascending * count / np.arange(1, count + 1)).min())
+    if simes < 1e-6:
+        return simes
+    # Flipping the signs of folds, alike for all neurons, shows how far their statistics covary.
+    signs = rng.choice(np.float32([-1, 1]), (SIGN_FLIPS, tuning.errors.shape[1]))
+    flipped = np.array([((sign @ tuning.errors) ** 2).sum(axis=1) for sign in signs], dtype=float)
+    flipped = (flipped - flipped.mean(axis=0)) / np.maximum(flipped.std(axis=0), 1e-300)
+    error = np.sqrt(max(flipped.mean(axis=1).var(), 1 / count))
+    modelled = np.abs(1 - 1 / max(tuning.inflation.mean(), 1))
+    excess = -ndtri(ascending.clip(1e-3, 1 - 1e-3)).mean() - TOLERANCE - DRIFT_TOLERANCE * modelled
+    # Shared noise is skewed like a chi-square with the main effects' degrees of freedom.
+    freedom = tuning.terms.is_main.sum()
+    stouffer = chdtrc(freedom, max(freedom + excess / error * np.sqrt(2 * freedom), 0))
+    return min(simes, 2 * float(stouffer))
+
+
+class _Sums:
+    """The neurons' weighted products, with what each fold's noise adds to them."""
+
+    def __init__(self, tuning: Tuning, main_effects: bool) -> None:
+        self.tuning, terms = tuning, tuning.terms
+        kept = slice(terms.is_main.sum() if main_effects else None)
+        self.credit = terms.credit[:, kept]
+        self.x, self.errors = tuning.coefficients[:, kept], tuning.errors[..., kept]
+        self.products = tuning.products[:, int(main_effects)]
+        self.weight, slope = tuning.weighting[:, int(main_effects)].T
+        variances, changes = _variances(self.x, self.errors, self.credit)
+        self.signal = np.maximum(variances.sum(axis=1), 0)
+        self.mass = self.weight * self.signal**2
+        halves = self.weight[:, None, None] * changes
+        halves += (slope[:, None] * changes.sum(axis=2) / 2)[:, :, None] * variances[:, None]
+        halves = halves[..., None] * variances[:, None, None]
+        self.noise = halves + halves.swapaxes(2, 3)
+
+    def estimate(self, statistic: Statistic, variables: Array) -> Estimate:
+        block = (..., variables[:, None], variables)
+        return jackknife(statistic, self.products[block], self.noise[block], self.mass, self.tuning)
+
+    def rotated(self, rng: np.random.Generator) -> Array:
+        """The squared selectivity along random directions in the space of the neurons."""
+        lengths = np.sqrt(self.weight * self.signal)[:, None]  # a clearly tuned neuron's becomes 1
+        x = self.x * lengths
+        noise = (self.errors * lengths[:, None].astype(np.float32)).reshape(-1, x.shape[1])
+        variances, axes = np.linalg.eigh(x.T @ x - noise.T @ noise)
+        root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
+        neurons = rng.normal(size=(ROTATED_NEURONS, len(root))) @ root
+        return squared_selectivity(neurons**2 @ self.credit.T)
+
+
+def _variances(x: Array, errors: Array, parts: Array) -> tuple[Array, Array]:
+    """Neurons x parts of the variance; and neurons x folds x parts of their errors."""
+    squares, biases = x**2 @ parts.T, np.einsum("nkp,nkp->np", errors, errors) @ parts.T
+    # The slope at the fitted coefficients counts the variance of the squared noise twice.
+    shrinkage = np.sqrt(np.maximum(1 - biases / np.maximum(2 * squares, 1e-300), 0))
+    slopes = 2 * x[:, :, None] * parts.T * shrinkage[:, None]
+    return squares - biases, errors @ slopes.astype(np.float32)
+
+
+def _with_shares(summary: Summary, sums: _Sums, alpha: float) -> Summary:
+    tuning, terms = sums.tuning, sums.tuning.terms
+    _, noise = _variances(tuning.coefficients, tuning.errors, terms.parts)
+    if _is_clear(tuning.variances[:, :-1].sum(axis=1), noise[..., :-1].sum(axis=2)):
+        totals = np.maximum(tuning.variances[:, :-1].sum(axis=0), 0)
+        shares = dict(zip(tuning.variables, (totals / totals.sum()).tolist(), strict=True))
+        summary = replace(summary, variable_shares=shares)
+    if not (terms.interactions and _is_clear(tuning.variances.sum(axis=1), noise.sum(axis=2))):
+        return summary
+    mass = np.maximum(tuning.variances.sum(axis=1), 0)
+    found = jackknife(lambda v: v[..., -1] / v.sum(axis=-1), tuning.variances, noise, mass, tuning)
+    share, interval = _reported(found, tuning, alpha)
+    return replace(summary, interaction_share=share, interaction_interval=interval)
+
+
+def _is_clear(values: Array, noise: Array) -> bool:
+    """Whether a sum over neurons exceeds its standard error, so that it can be divided by."""
+    return bool(values.sum() > np.sqrt(noise_variance(noise)) + 1e-6)
+
+
+def _reported(
+    found: Estimate, tuning: Tuning, alpha: float
+) -> tuple[float | None, Interval | None]:
+    """Nothing, if the interval spans the scale. Without noise the value is known all the same."""
+    low, high = found.interval(alpha)
+    if high - low > WHOLE_SCALE and not tuning.is_exact.all():
+        return None, None
+    return float(np.clip(found.value, 0, 1)), (low, high)

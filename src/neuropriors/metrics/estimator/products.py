@@ -1,0 +1,73 @@
+"""Products of a neuron's variance components, weighted by its signal and free of noise bias.
+
+Let x be the fitted coefficients, normal about the true b with covariance C, and V_i = b' M_i b the
+variance from variable i. A score needs V_i V_j, weighted by some w(|x|^2) that favours clearly
+tuned neurons. But noise inflates the products, and a neuron gets weight partly through its noise.
+
+For w = exp(-t |x|^2), Stein's identity removes both biases exactly: take the usual unbiased
+estimate of V_i V_j, with x + 2tCx for x and C + 2tCC for C. That is a polynomial in t. Any smooth w
+is a mixture of such exponentials, so each t^k becomes w's k-th derivative, times (-1)^k.
+"""
+
+import numpy as np
+from scipy.special import expit
+
+from neuropriors.arrays import Array
+
+# In standard errors of the explained variance of an untuned neuron:
+GATE = 2.0  # below this, a neuron's weight falls off exponentially
+HALF_WEIGHT = 5.0  # above this, it levels off at 1
+STEP = 0.2
+# Central differences for the derivatives of order 0 to 4, from five points.
+STENCILS = np.linalg.inv(np.vander(-STEP * np.arange(-2, 3), increasing=True))
+STENCILS *= np.array([1, 1, 2, 6, 24])[:, None]
+
+
+def weight_function(signal: Array) -> Array:
+    """w, of the explained variance in standard errors. A neuron counts as w times its square."""
+    return expit(signal - GATE) / (signal**2 + HALF_WEIGHT**2)
+
+
+def weighted_products(
+    coefficients: Array, covariance: Array, credit: Array, uncertainty: Array
+) -> tuple[Array, Array]:
+    """Neurons x variables x variables: estimates of E[w] V_i V_j. And w with its slope.
+
+    `credit` has the diagonal of each M_i. `uncertainty` is the relative covariance of the estimates
+    of tr(M_i C), which are allowed for to first order.
+    """
+    noise = np.einsum("npp->n", covariance)
+    squared = covariance @ covariance
+    spread = np.einsum("npp->n", squared)
+    # With few coefficients the error is far from normal, and w must vary more slowly.
+    unit = np.sqrt(2 * spread + (4 * spread / noise) ** 2)
+    total = (coefficients**2).sum(axis=1)
+    around = ((total - noise) / unit)[:, None] + STEP * np.arange(-2, 3)
+    derivatives = weight_function(around) @ STENCILS.T
+
+    # From here on variances are in units, and each axis a, b, c or k holds powers of t.
+    x = coefficients / np.sqrt(unit)[:, None]
+    c = np.stack([covariance, 2 * squared / unit[:, None, None]], axis=1)
+    c /= unit[:, None, None, None]
+    xs = np.stack([x, 2 * np.einsum("npq,nq->np", c[:, 0], x)], axis=1)
+    biases = np.einsum("napp->nap", c) @ credit.T
+    variances = np.stack([xs[:, 0] ** 2, 2 * xs[:, 0] * xs[:, 1], xs[:, 1] ** 2], axis=1) @ credit.T
+    variances[:, :2] -= biases
+
+    doubt = uncertainty * biases[:, 0, :, None] * biases[:, 0, None]
+    drag = doubt.sum(axis=2) / biases[:, 0].sum(axis=1, keepdims=True)
+    variances[:, 0] -= 2 * drag
+    variances[:, 1] += drag * (total / unit)[:, None]
+
+    products = -doubt * derivatives[:, 0, None, None]
+    for a in range(3):
+        paired = np.einsum("nb,nbj->nj", derivatives[:, a : a + 3], variances)
+        products += variances[:, a, :, None] * paired[:, None]
+    own = xs[:, :, None] * credit
+    for a, b in np.ndindex(2, 2):
+        traces = credit @ (c[:, a] * c[:, b]) @ credit.T
+        products += 2 * traces * derivatives[:, a + b, None, None]
+        other = np.einsum("nk,nkjp->npj", derivatives[:, a + b : a + b + 2], own)
+        products -= 4 * own[:, a] @ c[:, b] @ other
+    weights = np.column_stack([derivatives[:, 0] / unit**2, -derivatives[:, 1] / unit**3])
+    return (products + products.swapaxes(1, 2)) / 2, weights
