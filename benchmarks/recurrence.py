@@ -11,11 +11,11 @@ import torch
 from benchmarks.jax_peer import jax, race, stacked
 from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
-from neuropriors.replication.experiments.recurrent import recurrence
 from neuropriors.replication.experiments.recurrent.frequency import data as frequency_data
 from neuropriors.replication.experiments.recurrent.frequency import train as frequency
 from neuropriors.replication.experiments.recurrent.teacher_student import data as student_data
 from neuropriors.replication.experiments.recurrent.teacher_student import train as student
+from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import fit, flushed_denormals, stack, unstack
 from neuropriors.replication.training.schedules import constant
 

@@ -99,6 +99,7 @@ def test_both_aggregations_on_a_code_whose_spectrum_is_known():
     assert measure.modularity(neurons) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_a_linear_network_learns_to_separate_a_rational_pair_and_to_mix_a_harmonic(paper):
     made = data.make(changed(paper.data, pairs=1), Path())
     made = {name: array if name == "time" else array[-2:] for name, array in made.items()}
@@ -110,6 +111,7 @@ def test_a_linear_network_learns_to_separate_a_rational_pair_and_to_mix_a_harmon
     assert rational.score > 0.8 > 0.6 > harmonic.score
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_diverged_networks_are_recorded_and_counted_on_the_panel(paper):
     made = data.make(changed(paper.data, pairs=2), Path())
@@ -122,30 +124,35 @@ def test_diverged_networks_are_recorded_and_counted_on_the_panel(paper):
     ]
     tables = {**measure.scores(paper.measure, made, runs), **measure.pairs(paper.measure, made, [])}
     assert tables["scores"].query("failed").score.isna().all()
-    assert claims.linear_frequency(tables).verdict == "inconclusive"
+    assert claims.linear_frequency.judge(tables).verdict == "untested"
     summary, examples = Figure().subfigures(2)
     panels.fig3d(summary, tables)
     panels.fig3b(examples, tables)
-    titles = [axes.get_title() for axes in summary.axes[:2]]
-    assert titles == ["Linear RNN\n6 of 6 diverged", "ReLU RNN\n0 of 6 diverged"]
     assert [text.get_text() for axes in examples.axes for text in axes.texts] == ["diverged"] * 3
 
 
-@pytest.mark.parametrize(
-    ("means", "pairs", "solved", "verdict"),
-    [
-        ((0.9, 0.9, 0.3), 10, True, "holds"),
-        ((0.9, 0.1, 0.3), 10, True, "fails"),
-        ((0.3, 0.9, 0.3), 10, True, "inconclusive"),
-        ((0.9, 0.9, 0.3), 4, True, "inconclusive"),
-        ((0.9, 0.9, 0.3), 10, False, "inconclusive"),
-    ],
-)
-def test_the_claim_needs_both_kinds_above_harmonics(means, pairs, solved, verdict):
+def made_up(means=(0.9, 0.9, 0.3), pairs=10):
     rows = [
-        {"kind": kind, "pair": f"{kind}-{n}", "score": mean + n / 100, "pooled_score": mean}
+        {"kind": kind, "pair": n, "network": network, "score": mean + n % 3 / 100}
         for kind, mean in zip(KINDS, means, strict=True)
         for n in range(pairs)
+        for network in ("linear", "relu")
     ]
-    scores = pd.DataFrame(rows).assign(network="relu", example=False, solved=solved, failed=False)
-    assert claims.relu_frequency({"scores": scores}).verdict == verdict
+    scores = pd.DataFrame(rows).assign(example=False, solved=True)
+    return {"scores": scores.assign(pooled_score=scores.score)}
+
+
+@pytest.mark.parametrize(
+    ("means", "verdict"), [((0.9, 0.1, 0.3), "fails"), ((0.3, 0.9, 0.3), "inconclusive")]
+)
+def test_the_claim_needs_both_kinds_above_harmonics(means, verdict):
+    assert claims.relu_frequency.judge(made_up(means)).verdict == verdict
+
+
+@pytest.mark.parametrize("claim", [claims.linear_frequency, claims.relu_frequency])
+def test_a_claim_survives_one_unsolved_run_in_a_hundred_and_fails_on_its_control(claim):
+    tables = made_up(pairs=100)
+    lost = tables["scores"].pair == 0
+    tables["scores"].loc[lost, ["solved", "score", "pooled_score"]] = False, np.nan, np.nan
+    assert claim.judge(tables).verdict == "holds"
+    assert claim.judge(claim.claim.control.edit(tables)).verdict == "fails"

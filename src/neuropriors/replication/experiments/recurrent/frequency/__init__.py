@@ -97,7 +97,7 @@ class Settings(TrainedExperiment):
         return self
 
 
-EXAMPLE_TABLES = ("scores", "neurons", "traces", "spectra")
+EXAMPLE_TABLES = "scores", "neurons", "traces", "spectra"
 
 MANIFEST = Manifest(
     analyses=(

@@ -11,8 +11,8 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.modularity import active_neurons, selectivity
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.recurrent import pooled_selectivity
 from neuropriors.replication.experiments.recurrent.frequency import KINDS, Measure
-from neuropriors.replication.experiments.recurrent.pooled_selectivity import pooled_selectivity
 from neuropriors.theory.frequencies import frequency_ratio
 
 # Quoted: read by eye from the authors' figure, in the order of KINDS.
@@ -54,21 +54,18 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         pair = run.labels["pair"]
         targets, omegas = data["targets"][index[pair]], data["frequencies"][index[pair]]
         label = {"condition": run.condition, "seed": run.seed, **run.labels}
-        activity = run.arrays["activity"].astype(float) * (np.nan if run.failed else 1)
-        table = tuning(activity, time, omegas, settings.window)
-        mse = np.nan if run.failed else np.mean((run.arrays["outputs"] - targets) ** 2)
-        rows.append(
-            label
-            | described[index[pair]]
-            | {"failed": run.failed, "mse": mse, "solved": mse < settings.solved_below}
-            | (
-                dict.fromkeys(["score", "pooled_score"], np.nan)
-                if run.failed
-                else modularity(table)
+        row = label | described[index[pair]] | {"failed": run.failed}
+        if run.failed:
+            rows.append(
+                row | dict.fromkeys(["mse", "score", "pooled_score"], np.nan) | {"solved": False}
             )
-            | {"active_neurons": table.active.sum()}
-            | {"ceiling": modularity(tuning(targets, time, omegas, settings.window))["score"]}
-        )
+            continue
+        activity = run.arrays["activity"].astype(float)
+        table = tuning(activity, time, omegas, settings.window)
+        mse = np.mean((run.arrays["outputs"] - targets) ** 2)
+        ceiling = modularity(tuning(targets, time, omegas, settings.window))["score"]
+        row |= {"mse": mse, "solved": mse < settings.solved_below} | modularity(table)
+        rows.append(row | {"active_neurons": table.active.sum(), "ceiling": ceiling})
         neurons.append(table.assign(**label))
         mixed = activity[:, table.selectivity.where(table.active).fillna(np.inf).argmin()]
         omega, amplitude = spectrum(mixed, time)
@@ -76,7 +73,8 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         spectra.append(pd.DataFrame(label | {"omega": omega, "amplitude": amplitude}))
     stacked = {"neurons": neurons, "traces": traces, "spectra": spectra}
     return {"scores": pd.DataFrame(rows)} | {
-        name: pd.concat(frames, ignore_index=True) for name, frames in stacked.items()
+        name: pd.concat(frames or [pd.DataFrame()], ignore_index=True)
+        for name, frames in stacked.items()
     }
 
 

@@ -114,13 +114,16 @@ def fig3d(figure: SubFigure, tables: Tables) -> None:
     footnote(
         figure,
         f"{drawn.pair.nunique() // len(KINDS)} pairs of each kind. Dots are networks and "
-        f"lines means; {(~drawn.solved & ~drawn.failed).sum()} missed the task (crosses).",
+        f"lines means. Crosses ({(~drawn.solved & ~drawn.failed).sum()}) missed the task and enter "
+        "no mean.",
     )
 
 
 def strip(axes: Axes, place: int, runs: pd.DataFrame, score: str) -> None:
-    """The runs of one kind side by side, with a line at their mean."""
-    axes.hlines(runs[score].mean(), place - 0.26, place + 0.26, color=BLACK, linewidth=1)
+    """The runs of one kind side by side, with a line at the mean of those that are solved."""
+    axes.hlines(
+        runs[score][runs.solved].mean(), place - 0.26, place + 0.26, color=BLACK, linewidth=1
+    )
     across = place + np.linspace(-0.2, 0.2, len(runs) + 2)[1:-1]
     for marker, chosen in ("o", runs.solved), ("x", ~runs.solved):
         axes.plot(across[chosen], runs[score][chosen], marker, color=COLOURS[runs.kind.iloc[0]])

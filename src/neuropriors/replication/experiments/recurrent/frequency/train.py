@@ -5,13 +5,7 @@ import numpy as np
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.experiments.recurrent.frequency import Network
-from neuropriors.replication.experiments.recurrent.recurrence import (
-    Objective,
-    gradient,
-    readout,
-    shapes,
-    states,
-)
+from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import fit, stack, unstack
 from neuropriors.replication.training.orthogonal import orthogonal
 
@@ -30,21 +24,25 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
     cooling_steps = max(1, settings.cooling * settings.steps)
     failed = fit(
         parameters,
-        gradient(task["x"], task["y"], lambda step: only_sequence, relu, objective(settings)),
+        recurrence.gradient(
+            task["x"], task["y"], lambda step: only_sequence, relu, objective(settings)
+        ),
         steps=settings.steps,
         rate=lambda step: settings.lr * min(1, (settings.steps - step) / cooling_steps),
         clip_norm=settings.clip_norm,
     )
-    h = states(parameters, task["x"], relu)
-    results = unstack(parameters | {"activity": h[:, 0], "outputs": readout(parameters, h)[:, 0]})
+    h = recurrence.states(parameters, task["x"], relu)
+    results = unstack(
+        parameters | {"activity": h[:, 0], "outputs": recurrence.readout(parameters, h)[:, 0]}
+    )
     failed = failed | np.array([not np.isfinite(arrays["outputs"]).all() for arrays in results])
     labels = {name: {"network": shard.group, "pair": data["pair"][rows[name]]} for name in rows}
     return finished(runs, results, failed, labels)
 
 
-def objective(settings: Network) -> Objective:
+def objective(settings: Network) -> recurrence.Objective:
     synapses = dict.fromkeys(["w_in", "w_rec", "w_out"], settings.weight_cost)
-    return Objective(
+    return recurrence.Objective(
         settings.error_cost, settings.activity_cost, settings.negativity_cost, synapses
     )
 
@@ -53,5 +51,5 @@ def initial(neurons: int, rng: np.random.Generator) -> Arrays:
     """Orthogonal weights and zero biases."""
     return {
         name: orthogonal(*shape, rng) if name.startswith("w") else np.zeros(shape)
-        for name, shape in shapes(2, neurons, 2).items()
+        for name, shape in recurrence.shapes(2, neurons, 2).items()
     }

@@ -76,7 +76,7 @@ MANIFEST = Manifest(
             size=(5.4, 3.4),
         ),
     ),
-    claim_tables=("scores",),
+    claim_tables=("scores", "learning"),
     resources=Resources(mem_mb=1200, minutes=30),
     score=Score("scores", "score", "modularity", by=("manipulation",)),
 )

@@ -5,11 +5,12 @@ import pandas as pd
 from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
 from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
 
 EXCHANGED = swapped("scores", "manipulation", "corner", "correlated")
 NEAR_INDEPENDENT = 0.1
+PAPER_STEPS = 60_000
 
 
 @Claim(
@@ -23,9 +24,11 @@ NEAR_INDEPENDENT = 0.1
     control=Control("correlated teachers in place of range-dependent ones", EXCHANGED),
 )
 def student_range(tables: Tables) -> Finding:
-    scores = tables["scores"]
-    gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "score")
-    return if_learned(Value("range-dependent less correlated", gap, "+.3f").below(0), scores)
+    solved = students(tables["scores"])
+    gap = shared_range_gap(
+        series(solved.table, "corner"), series(solved.table, "correlated"), "score"
+    )
+    return solved.finding(Value("range-dependent score less correlated", gap, "+.3f").negative())
 
 
 @Claim(
@@ -39,18 +42,22 @@ def student_range(tables: Tables) -> Finding:
 )
 def student_correlated(tables: Tables) -> Finding:
     runs = series(tables["scores"], "correlated")
-    runs = runs[runs.multiinformation.isin(runs.multiinformation.agg(["min", "max"]))]
+    solved, levels = students(runs), sorted(set(runs.multiinformation))
     # The conditions of one seed share their teachers, so the difference is paired.
-    by_seed = runs.pivot(index="seed", columns="manipulation", values="score")
-    gap = Value(
-        "correlated less independent", estimate(by_seed.correlated - by_seed.independent), "+.3f"
+    scores = solved.table.pivot(index="seed", columns="multiinformation", values="score")
+    scores = scores.reindex(columns=levels)
+    change = estimate((scores[levels[-1]] - scores[0]).dropna())
+    gap = Value("score at the highest correlation less independent", change, "+.3f")
+    finding = solved.finding(
+        gap.between(-NEAR_INDEPENDENT, NEAR_INDEPENDENT),
+        *(
+            Value(f"score at multiinformation {level:g}", scores[level].mean(), ".2f")
+            for level in levels
+        ),
     )
-    return if_learned(gap.between(-NEAR_INDEPENDENT, NEAR_INDEPENDENT), runs)
+    short = tables["learning"].step.max() < PAPER_STEPS
+    return finding.unless(short, "These students stop while their scores are still rising.")
 
 
-def if_learned(value: Value, students: pd.DataFrame) -> Finding:
-    note = f"The lowest held-out R² of {len(students)} students is {students.r2.min():.3f}."
-    unlearned = (~students.learned).sum()
-    return Finding.of(value, note=note).unless(
-        unlearned, f"{unlearned} students did not learn the task."
-    )
+def students(scores: pd.DataFrame) -> SolvedRuns:
+    return SolvedRuns(scores.assign(solved=scores.learned))

@@ -9,7 +9,7 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.recurrent.pooled_selectivity import pooled_selectivity
+from neuropriors.replication.experiments.recurrent import pooled_selectivity
 from neuropriors.replication.experiments.recurrent.teacher_student import Measure
 
 
@@ -18,23 +18,25 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     conditions = pd.DataFrame({name: data[name] for name in columns})
     students = pd.DataFrame([student(run) for run in runs])
     students["learned"] = ~students.failed & (students.r2 >= settings.learned_r2)
+    finished = [run for run in runs if not run.failed]
     tables = {
         "scores": students,
-        "learning": pd.concat(map(learning, runs)),
-        "teacher_states": pd.concat(map(teacher_states, runs)),
+        "learning": pd.concat(map(learning, finished)),
+        "teacher_states": pd.concat(map(teacher_states, finished)),
     }
     return {name: conditions.merge(table) for name, table in tables.items()}
 
 
 def student(run: Run) -> dict[str, object]:
     """`r2` is of the worse output, so that a student can't pass by learning one teacher."""
-    arrays = run.arrays
+    if run.failed:
+        return label(run) | {"failed": True} | dict.fromkeys(["mse", "r2", "score"], np.nan)
     return label(run) | {
-        "failed": run.failed,
-        "mse": arrays["mse"].mean(),
-        "r2": (1 - arrays["mse"] / arrays["variance"]).min(),
-        "score": np.nan if run.failed else modularity(arrays["w_out"]),
-        "active_neurons": active_neurons(arrays["activity_limits"]).sum(),
+        "failed": False,
+        "mse": run.arrays["mse"].mean(),
+        "r2": (1 - run.arrays["mse"] / run.arrays["variance"]).min(),
+        "score": modularity(run.arrays["w_out"]),
+        "active_neurons": active_neurons(run.arrays["activity_limits"]).sum(),
     }
 
 

@@ -32,10 +32,11 @@ def fig3e(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig3f(figure: SubFigure, tables: Tables) -> None:
-    scores, learning = tables["scores"], tables["learning"]
+    scores = tables["scores"]
+    learning = tables["learning"].merge(scores.query("learned")[["condition", "seed"]])
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     for family, label in FAMILIES.items():
-        runs = series(scores, family)
+        runs = series(scores.query("learned"), family)
         mean_curve(left, runs, "multiinformation", "score", color=COLOURS[family], label=label)
     for family, runs in scores.query("learned").groupby("manipulation"):
         label = "independent" if family == "independent" else ""
@@ -53,6 +54,6 @@ def fig3f(figure: SubFigure, tables: Tables) -> None:
     footnote(
         figure,
         f"Mean and standard error over {scores.seed.nunique()} seeds; a dot is a student. Crosses "
-        f"({len(unlearned)} of {len(scores)}) did not learn the task and are kept; "
+        f"({len(unlearned)} of {len(scores)}) did not learn the task and enter no mean; "
         f"{scores.failed.sum()} diverged.",
     )

@@ -1,30 +1,48 @@
-"""Train a ReLU student on the sequences of each distribution."""
+"""Train a ReLU student on two tanh teachers, whose states follow each distribution (App. H.2)."""
 
+from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
-from neuropriors.replication.experiments.recurrent.recurrence import (
+from neuropriors.replication.experiments.recurrent.teacher_student import Teachers, Train
+from neuropriors.replication.training.ensemble import Parameters, fit, stack, unstack
+from neuropriors.replication.training.orthogonal import orthogonal
+from neuropriors.replication.training.recurrence import (
     Objective,
     gradient,
     readout,
     shapes,
     states,
 )
-from neuropriors.replication.experiments.recurrent.teacher_student import Train
-from neuropriors.replication.experiments.recurrent.teacher_student.teachers import (
-    TEACHERS,
-    UNITS,
-    lesson,
-)
-from neuropriors.replication.training.ensemble import Parameters, fit, stack, unstack
 from neuropriors.replication.training.schedules import constant
 
+TEACHERS, UNITS = 2, 2
 # How many times in training the readout is recorded, and how many teacher states are kept.
 SNAPSHOTS, STATES_KEPT = 20, 2000
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """h_t = tanh(W_rec h_{t-1} + i_t) and o_t = W_out h_t. Arrays are sequences x time x units.
+
+    The two teachers are one network with block-diagonal weights: units 0 and 1 are the first's.
+    """
+
+    w_rec: Array
+    w_out: Array
+    inputs: Array
+    states: Array
+
+    @property
+    def outputs(self) -> Array:
+        return self.states @ self.w_out.T
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
@@ -68,7 +86,7 @@ def sequences(settings: Train, table: Array, seed: int) -> tuple[Arrays, Arrays]
     """The sequences to learn from, and those held out."""
     teachers = settings.teachers
     split = teachers.sequences
-    made = lesson(table, split + teachers.test_sequences, teachers, generator("teachers", seed))
+    made = steered(table, split + teachers.test_sequences, teachers, generator("teachers", seed))
     inputs, targets = made.inputs.astype(np.float32), made.outputs.astype(np.float32)
     kept = made.states[split:, -1][:STATES_KEPT].copy()
     return (
@@ -101,3 +119,39 @@ def examine(student: Arrays, test: Arrays) -> Arrays:
         "activity_limits": np.stack(torch.aminmax(h.flatten(end_dim=2), dim=0)),
         "teacher_states": test["teacher_states"],
     }
+
+
+def steered(table: Array, count: int, settings: Teachers, rng: np.random.Generator) -> Sequences:
+    """`count` sequences in which each teacher's unit k and the other's are distributed as `table`.
+
+    The weights are drawn first, so that equal generators give every distribution the same teachers.
+    """
+    w_rec = block_diag(*(orthogonal(UNITS, UNITS, rng) for _ in range(TEACHERS)))
+    w_out = block_diag(*(orthogonal(1, UNITS, rng) for _ in range(TEACHERS)))
+    inputs, states = np.empty((2, count, settings.length, TEACHERS * UNITS))
+    state = np.zeros_like(states[:, 0])
+    for t in range(settings.length):
+        drift = state @ w_rec.T
+        wanted = settings.reach * sample(table, count, rng)
+        state = wanted[assign(drift, np.arctanh(wanted), settings.assigned_together)]
+        inputs[:, t], states[:, t] = np.arctanh(state) - drift, state
+    return Sequences(w_rec, w_out, inputs, states)
+
+
+def sample(table: Array, count: int, rng: np.random.Generator) -> Array:
+    """Independent states of all four units, each from -1 to 1."""
+    cells = rng.choice(table.size, size=(count, UNITS), p=table.ravel())
+    corners = np.hstack(np.unravel_index(cells, table.shape))
+    return 2 * (corners + rng.random(corners.shape)) / len(table) - 1
+
+
+def assign(drift: Array, drives: Array, together: int) -> Array:
+    """Which drive each sequence gets, so that the inputs, drive less drift, have least energy."""
+    order = []
+    for first in range(0, len(drift), together):
+        chunk = slice(first, first + together)
+        cost = cdist(drift[chunk], drives[chunk], "sqeuclidean")
+        # Shifting a column changes no optimum, and saves the solver a third of its search.
+        _, chosen = linear_sum_assignment(cost - cost.min(axis=0))
+        order.append(first + chosen)
+    return np.concatenate(order)

@@ -1,15 +1,15 @@
 """The scan for networks that each learn a single sequence: a vector's lanes hold different runs.
 
 One small network's step would wait on the step before. Here `LANES` networks take it together,
-each in its own lane, so that none affects another. Units are joined into one matrix as in scan.py,
-and a row of states has a vector for each unit.
+each in its own lane, so that none affects another. Units are joined into one matrix as in
+batch_scan.py, and a row of states has a vector for each unit.
 """
 
 import numba
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.recurrent.scan import Weights
+from neuropriors.replication.training.batch_scan import Weights
 from neuropriors.replication.training.kernel import in_place, kernel
 from neuropriors.replication.training.products import HEIGHT, LANES, aligned, product, shaped
 

@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.recurrent.scan import Weights, loss_and_gradient
-from neuropriors.replication.experiments.recurrent.stacked_scan import StackedScan
+from neuropriors.replication.training.batch_scan import Weights, loss_and_gradient
 from neuropriors.replication.training.ensemble import Gradient, Parameters, autograd
+from neuropriors.replication.training.stacked_scan import StackedScan
 
 # step -> the sequences that each run learns from at that step, runs x batch size
 Batches = Callable[[int], Array]

@@ -7,7 +7,7 @@ import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from neuropriors.replication.experiments.recurrent import recurrence
+from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import fit, stack
 from neuropriors.replication.training.schedules import constant
 
@@ -56,6 +56,7 @@ def test_the_loss_of_a_leaky_unit_is_known_in_closed_form():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("relu", [False, True])
 @given(
     size=st.integers(1, 37),
@@ -77,6 +78,7 @@ def test_the_scans_loss_and_gradient_match_autograd(relu, size, steps, inputs, n
         assert_close(slopes[name], true_slopes[name], 1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("relu", [False, True])
 @given(*(st.integers(1, most) for most in (35, 40, 5, 20, 5)))
 @example(33, 200, 2, 16, 2)
@@ -91,6 +93,7 @@ def test_the_scan_of_single_sequences_matches_autograd(relu, runs, steps, inputs
         assert_close(ours[name], true[name], 2e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["b_rec", "w_in", "w_rec"])
 def test_silent_neurons_are_left_out_until_they_fire_again(cause):
     parameters, x, y = problem(neurons=20)
@@ -113,6 +116,7 @@ def test_silent_neurons_are_left_out_until_they_fire_again(cause):
             assert_close(ours[name], true[name], 1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("relu", [False, True])
 def test_a_hundred_steps_agree_with_pytorchs_adam_on_one_network_at_a_time(relu):
     ours, x, y = problem()
@@ -133,6 +137,7 @@ def test_a_hundred_steps_agree_with_pytorchs_adam_on_one_network_at_a_time(relu)
             assert_close(ours[name][run], tensor.detach()[0], 1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("relu", [False, True])
 @pytest.mark.parametrize("sequences", [1, 6])
 def test_a_diverging_network_fails_and_leaves_its_neighbour_alone(relu, sequences):
@@ -154,12 +159,13 @@ def test_the_scan_refuses_what_would_take_it_out_of_bounds():
             recurrence.gradient(inputs, y, chosen, True, OBJECTIVE)(parameters, 0)
 
 
+@pytest.mark.slow
 def test_a_later_process_loads_the_scan_from_the_cache():
     parameters, x, y = problem()
     recurrence.gradient(x, y, batches(1), True, OBJECTIVE)(parameters, 0)
     script = """
 import numpy as np
-from neuropriors.replication.experiments.recurrent.scan import loss_and_gradient as scan
+from neuropriors.replication.training.batch_scan import loss_and_gradient as scan
 stack, slopes = (tuple(np.ones((5, 1, 1, 1), "f4")) for _ in range(2))
 x, awake, costs = np.ones((1, 1, 1, 1), "f4"), np.ones((1, 1), bool), (1.0, 0.0, 0.0)
 losses = scan(stack, x, x, np.zeros((1, 1), int), True, costs, (0.0,) * 5, x.ravel(), awake, slopes)
