@@ -9,8 +9,11 @@ from scipy.optimize import minimize, minimize_scalar
 from neuropriors.errors import InputError
 from neuropriors.replication.experiments.shared.lattice import lattice
 from neuropriors.replication.experiments.theory.designs import random_design
-from neuropriors.replication.experiments.theory.theory.l1 import l1_least_energy, l1_modular_energy
-from neuropriors.replication.experiments.theory.theory.weight_costs import (
+from neuropriors.replication.experiments.theory.theory.cuts import (
+    l1_least_energy,
+    l1_modular_energy,
+)
+from neuropriors.replication.experiments.theory.theory.measure import (
     readout_cost,
     recurrent_cost,
 )

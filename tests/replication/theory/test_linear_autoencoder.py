@@ -25,22 +25,26 @@ def networks(settings_of):
     return measure.networks(settings.measure, designs, runs)["networks"]
 
 
+@pytest.mark.slow
 def test_trained_networks_reach_the_certified_bound_and_never_beat_it(networks):
     assert (networks.energy >= networks.energy_floor).all()
     assert (networks.energy / networks.exact_energy).median() < 1.001
 
 
+@pytest.mark.slow
 def test_half_of_the_random_designs_are_modular(networks):
     clear = networks[networks.family == "random"]
     assert (clear.exact_verdict == "modular").mean() == 0.5
     assert not clear.ratio.between(1, 1.05, inclusive="neither").any()
 
 
+@pytest.mark.slow
 def test_networks_give_the_verdicts_of_fig_1_whether_rotated_or_not(networks):
     grids = networks[networks.family.str.endswith("grid")]
     assert (grids.verdict == "modular").tolist() == grids.condition.str.contains("but-one").tolist()
 
 
+@pytest.mark.slow
 @given(st.integers(2, 4), st.integers(0, 2**32))
 def test_the_training_loss_is_eq_2_and_no_descent_beats_the_bound(size, seed):
     random = np.random.default_rng(seed)
@@ -58,31 +62,40 @@ def test_the_training_loss_is_eq_2_and_no_descent_beats_the_bound(size, seed):
         encoder = (encoder - 1e-3 * torch.autograd.grad(loss, encoder)[0]).detach().requires_grad_()
 
 
-def made_up(rows):
-    table = pd.DataFrame(rows, columns=["condition", "family", "verdict"])
-    table = table.assign(exact_verdict="mixed", solved=True, energy=1, energy_floor=1, angle_deg=0)
-    return {"networks": pd.concat([table.assign(seed=seed) for seed in range(3)])}
+def made_up(designs=200, wrong=0, seeds=3):
+    """Networks that find the exact verdict on the grids, and on all but `wrong` random designs."""
+    rows = [(n, "random", ["mixed", "modular"][n % 2]) for n in range(designs)]
+    for name, verdict in {"cut-6": "mixed", "cut-6-but-one": "modular", "cut-3": "mixed"}.items():
+        rows += [(name, "grid", verdict), (f"{name}-rotated", "rotated grid", verdict)]
+    table = pd.DataFrame(rows, columns=["condition", "family", "exact_verdict"]).astype(str)
+    table["verdict"] = table.exact_verdict.mask(table.index < wrong, "neither")
+    table = table.assign(solved=True, converged=True, energy=1, energy_floor=1, angle_deg=0)
+    return {"networks": table.merge(pd.Series(range(seeds), name="seed"), how="cross")}
 
 
 @pytest.mark.parametrize(
     ("designs", "wrong", "verdict"), [(200, 4, "holds"), (200, 5, "fails"), (50, 0, "inconclusive")]
 )
 def test_theorem_needs_98_percent_of_200_designs(designs, wrong, verdict):
-    rows = [(n, "random", "modular" if n < wrong else "mixed") for n in range(designs)]
-    near = [("near", "near boundary", "modular")]
-    assert claims.theorem(made_up(rows + near)).verdict == verdict
+    assert claims.theorem(made_up(designs, wrong)).verdict == verdict
 
 
-@pytest.mark.parametrize(("found", "verdict"), [("modular", "holds"), ("mixed", "fails")])
-def test_claims_on_the_grids_can_hold_and_fail(found, verdict):
-    tables = made_up(
-        [
-            ("cut-6", "grid", "mixed"),
-            ("cut-6-but-one", "grid", found),
-            ("cut-6-but-one-rotated", "rotated grid", "modular"),
-        ]
-    )
-    assert claims.one_point(tables).verdict == verdict
-    assert claims.orthogonal_inputs(tables).verdict == verdict
-    tables["networks"]["solved"] = False
-    assert claims.one_point(tables).verdict == "inconclusive"
+def test_a_network_that_stopped_short_still_counts_against_the_theorem():
+    networks = made_up(wrong=10)["networks"]
+    networks["converged"] = networks.verdict == networks.exact_verdict
+    assert claims.theorem({"networks": networks}).verdict == "fails"
+
+
+@pytest.mark.parametrize("claim", [claims.theorem, claims.one_point], ids=lambda claim: claim.id)
+def test_a_claim_survives_one_unsolved_run_in_a_hundred_and_fails_on_its_control(claim):
+    tables = made_up(seeds=100)
+    tables["networks"].loc[lambda runs: runs.seed == 0, ["solved", "verdict"]] = False, "failed"
+    assert claim(tables).verdict == "holds"
+    assert claim(claim.claim.control.edit(tables)).verdict == "fails"
+
+
+def test_a_rotation_that_changes_a_verdict_is_found():
+    tables = made_up(designs=0)
+    assert claims.orthogonal_inputs(tables).verdict == "holds"
+    tables["networks"].loc[lambda runs: runs.condition == "cut-3-rotated", "verdict"] = "modular"
+    assert claims.orthogonal_inputs(tables).verdict == "fails"

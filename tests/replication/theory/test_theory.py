@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neuropriors.replication.experiments.theory.theory import appendices, claims, cuts, supports
-from neuropriors.replication.experiments.theory.theory.cuts import half_grid_staircases
+from neuropriors.replication.core.claims import claims_in
+from neuropriors.replication.experiments.theory.theory import claims, cuts, measure
 
 
 def test_the_smallest_staircase_that_mixes_has_columns_of_5_3_and_1():
@@ -19,7 +19,7 @@ def test_one_relu_ties_in_every_direction_on_the_full_grid():
 
 @pytest.mark.parametrize("complete", [True, False])
 def test_supports_are_weighted_so_that_their_ranges_are_symmetric(complete):
-    pair, *extremes = supports.symmetric_support(complete, np.random.default_rng(0))
+    pair, *extremes = measure.symmetric_support(complete, np.random.default_rng(0))
     assert ((np.abs(pair) == 1).all(axis=1).sum() == 4) == complete
     assert np.min(extremes) > 0
     assert np.array(extremes) @ pair == pytest.approx(0, abs=1e-9)
@@ -27,7 +27,7 @@ def test_supports_are_weighted_so_that_their_ranges_are_symmetric(complete):
 
 def test_free_tuning_of_an_even_line_is_twice_a_relu():
     x = np.linspace(-1, 1, 9)
-    assert appendices.free_tuning(x[:, None], [1]) == pytest.approx(2 * np.maximum(x, 0), abs=1e-6)
+    assert measure.free_tuning(x[:, None], [1]) == pytest.approx(2 * np.maximum(x, 0), abs=1e-6)
 
 
 # For each claim: its table, columns in which it holds, and a change that makes it fail.
@@ -49,8 +49,8 @@ CASES = {
     ),
     claims.cut_size: (
         "cuts",
-        {"place": "corner", "cells": [1, 3, 6], "saving": [0, 0.1, 0.2]},
-        {"saving": [0, 0.2, 0.1]},
+        {"place": [*["corner"] * 3, "centre"], "cells": [1, 3, 6, 6], "saving": [0, 0.1, 0.2, 0]},
+        {"saving": [0, 0.2, 0.1, 0]},
     ),
     claims.corners_two: (
         "weightings",
@@ -59,8 +59,8 @@ CASES = {
     ),
     claims.corners_converse: (
         "weightings",
-        {"all_corners": False, "support": range(20), "ratio": 2},
-        {"ratio": [1] + [2] * 19},
+        {"all_corners": [False, True] * 20, "support": np.arange(40) // 2, "ratio": [2, 1] * 20},
+        {"ratio": [1, 1] + [2, 1] * 19},
     ),
     claims.corners_pairwise: (
         "binary_supports",
@@ -71,16 +71,16 @@ CASES = {
         "items",
         {
             "code": "one-hot",
-            "sampling": "without replacement",
-            "count": [3, 6],
-            "verdict": "mixed",
-            "ratio": 2,
+            "sampling": ["without replacement", "without replacement", "with replacement"],
+            "count": [3, 6, 3],
+            "verdict": "decided",
+            "ratio": [2, 2, 1],
         },
-        {"verdict": ["mixed", "modular"]},
+        {"ratio": [2, 1, 1]},
     ),
     claims.frequency_theory: (
         "frequencies",
-        {"p": [1, 3], "q": 20, "ratio": [1.1, 1]},
+        {"p": [1, 2], "q": 20, "ratio": [1.1, 1]},
         {"ratio": [1.1, 1.1]},
     ),
     claims.recurrent_cost: (
@@ -90,10 +90,14 @@ CASES = {
     ),
     claims.l1_cost: (
         "activity_costs",
-        {"corners": [1, 1, 2], "cells": [0, 1, 2], "l1_saving": [0, 0.1, 0.1]},
+        {"corners": [1, 1, 2], "cells": [0, 1, 2], "l1_saving": [0, 0.1, 0.1], "l2_saving": 0},
         {"l1_saving": [0, 0, 0.1]},
     ),
-    claims.relu_optimal: ("tuning", {"sources": [1, 2], "distance": 0}, {"distance": [0, 0.02]}),
+    claims.relu_optimal: (
+        "tuning",
+        {"sources": [1, 2], "distance": 0, "linear_distance": 1},
+        {"distance": [0, 0.02]},
+    ),
     claims.five_and_three: (
         "staircases",
         {"cells": [3, 5], "linear_ratio": [1, 2], "half_plane_ratio": 2, "single_relu_ratio": 2},
@@ -102,14 +106,19 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("claim", CASES, ids=lambda claim: claim.id)
-def test_each_claim_can_hold_and_fail(claim):
+@pytest.mark.parametrize("claim", claims_in(claims), ids=lambda claim: claim.id)
+def test_each_claim_can_hold_and_fail_and_fails_on_its_control(claim):
     table, columns, change = CASES[claim]
-    others = {"half_grid_staircases": pd.DataFrame({"cells": [1], "linear_ratio": 2})}
-    assert claim(others | {table: pd.DataFrame(columns)}).verdict == "holds"
-    assert claim(others | {table: pd.DataFrame(columns | change)}).verdict == "fails"
+    others = {
+        "half_grid_staircases": pd.DataFrame({"cells": [3], "linear_ratio": 2}),
+        "weightings": pd.DataFrame({"all_corners": [False], "ratio": 2}),
+    }
+    true = others | {table: pd.DataFrame(columns)}
+    assert claim.judge(true).verdict == "holds"
+    assert claim.judge(others | {table: pd.DataFrame(columns | change)}).verdict == "fails"
+    assert claim.judge(claim.claim.control.edit(true)).verdict == "fails"
 
 
 def test_a_five_by_five_grid_first_mixes_without_a_triangle_of_three_cells():
-    mixed = pd.DataFrame(half_grid_staircases()).query("linear_ratio > 1 + 1e-8")
+    mixed = pd.DataFrame(cuts.half_grid_staircases()).query("linear_ratio > 1 + 1e-8")
     assert mixed[mixed.cells == mixed.cells.min()].heights.tolist() == ["2 1"]

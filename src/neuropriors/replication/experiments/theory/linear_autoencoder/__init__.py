@@ -24,7 +24,7 @@ class Train(Slice):
 
 
 class Measure(Slice):
-    solved_within: PositiveFloat  # of the exact energy, relatively
+    solved_within: PositiveFloat  # of the exact energy, relatively, for a run to have converged
 
 
 class Settings(TrainedExperiment):

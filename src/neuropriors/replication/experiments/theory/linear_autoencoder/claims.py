@@ -1,14 +1,19 @@
 """The linear autoencoder's claims."""
 
-import pandas as pd
-
-from neuropriors.replication.core.claims import Claim, Control
+from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.core.verdicts import MOST_UNSOLVED, Finding, SolvedRuns, Value
 
 AGREEMENT = 0.98
 DESIGNS = 200
+WITHOUT_POINT, WITH_POINT = "cut-6", "cut-6-but-one"
+
+
+def converged(solved: SolvedRuns, *values: Value, note: str) -> Finding:
+    """No network is left out for its energy, on which its verdict rests. Most must converge."""
+    short = (~solved.table.converged).mean() > MOST_UNSOLVED
+    return solved.finding(*values, note=note).unless(short, "The networks need more steps.")
 
 
 def with_shuffled_predictions(tables: Tables) -> Tables:
@@ -33,19 +38,18 @@ def with_shuffled_predictions(tables: Tables) -> Tables:
 )
 def theorem(tables: Tables) -> Finding:
     networks = tables["networks"].assign(agrees=lambda t: t.verdict == t.exact_verdict)
-    clear = networks[networks.family == "random"]
-    near = networks[networks.family == "near boundary"]
-    share, designs = proportion(clear.groupby("seed").agrees.mean()), clear.condition.nunique()
-    unsolved = (~clear.solved).sum()
-    finding = Finding.of(
+    solved = SolvedRuns(networks[networks.family == "random"])
+    clear, near = solved.table, networks[networks.solved & (networks.family == "near boundary")]
+    share = proportion(clear.groupby("seed").agrees.mean())
+    designs = networks[networks.family == "random"].condition.nunique()
+    finding = converged(
+        solved,
         Value("networks that agree", share, ".1%").above(AGREEMENT - 1e-9),
         note=f"On {designs} designs. Near the boundary, {near.agrees.sum()} of {len(near)} "
-        f"networks agree. Of {len(clear)} others, {unsolved} stopped short of the exact energy, "
-        f"and {(clear.energy < clear.energy_floor).sum()} went below its certified bound.",
+        f"networks agree. Of {len(clear)} others, {(~clear.converged).sum()} stopped short of the "
+        f"exact energy, and {(clear.energy < clear.energy_floor).sum()} went below its bound.",
     )
-    return finding.unless(designs < DESIGNS, f"The test needs {DESIGNS} designs.").unless(
-        unsolved > (1 - AGREEMENT) * len(clear), "Too many networks did not converge."
-    )
+    return finding.unless(designs < DESIGNS, f"The test needs {DESIGNS} designs.")
 
 
 @Claim(
@@ -55,17 +59,26 @@ def theorem(tables: Tables) -> Finding:
     test="Trained networks differ as predicted on two sets that differ by one point",
     paper_value="mixed without the point, modular with it",
     panels=("fig1a", "fig1b", "fig1c"),
+    control=Control(
+        "another mixed set in place of that with the point",
+        swapped("networks", "condition", WITH_POINT, "cut-3"),
+    ),
 )
 def one_point(tables: Tables) -> Finding:
-    networks = tables["networks"].set_index("condition")
-    without, with_point = networks.loc[["cut-6"]], networks.loc[["cut-6-but-one"]]
-    finding = Finding.of(
-        every("mixed without the point", without.verdict == "mixed"),
-        every("modular with it", with_point.verdict == "modular"),
-        note=f"Of {len(without)} networks each, whose mixing angles are "
+    networks = tables["networks"]
+    solved = SolvedRuns(networks[networks.condition.isin([WITHOUT_POINT, WITH_POINT])])
+    without, with_point = (
+        solved.table[solved.table.condition == name] for name in (WITHOUT_POINT, WITH_POINT)
+    )
+    return converged(
+        solved,
+        Value("modular networks without the point", (without.verdict != "mixed").sum(), "g").below(
+            1
+        ),
+        Value("mixed networks with it", (with_point.verdict != "modular").sum(), "g").below(1),
+        note=f"Of {len(without)} and {len(with_point)} networks, whose mixing angles are "
         f"{without.angle_deg.mean():.2f}° and {with_point.angle_deg.mean():.2f}°.",
     )
-    return finding.if_solved(pd.concat([without, with_point]))
 
 
 @Claim(
@@ -75,19 +88,17 @@ def one_point(tables: Tables) -> Finding:
     test="Trained networks give the same verdict on the Fig 1 sets",
     paper_value="no change, by argument",
     panels=("fig1a",),
+    kind="by construction",
 )
 def orthogonal_inputs(tables: Tables) -> Finding:
     networks = tables["networks"]
-    rotated = networks[networks.family == "rotated grid"]
-    twins = networks.assign(condition=networks.condition + "-rotated")
-    pairs = twins.merge(rotated, on=["condition", "seed"], suffixes=("", "_rotated"))
-    finding = Finding.of(
-        every("pairs of networks with one verdict", pairs.verdict == pairs.verdict_rotated),
+    solved = SolvedRuns(networks[networks.family.isin(["grid", "rotated grid"])])
+    plain = solved.table.assign(condition=solved.table.condition + "-rotated")
+    pairs = plain.merge(solved.table, on=["condition", "seed"], suffixes=("", "_rotated"))
+    changed = (pairs.verdict != pairs.verdict_rotated).sum()
+    return converged(
+        solved,
+        Value("networks whose verdict a rotation changes", changed, "g").below(1),
         note=f"The energies of the {len(pairs)} pairs differ by at most "
         f"{(pairs.energy_rotated / pairs.energy - 1).abs().max():.0e}, relatively.",
     )
-    return finding.if_solved(networks[networks.family.isin(["grid", "rotated grid"])])
-
-
-def every(name: str, passed: pd.Series) -> Value:
-    return Value(name, passed.mean(), ".0%").passes(passed.all())

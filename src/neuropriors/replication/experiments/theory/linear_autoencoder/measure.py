@@ -9,19 +9,17 @@ import pandas as pd
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.theory.joint_ranges import range_rows
+from neuropriors.replication.experiments.theory.designs import DIAGONAL, range_rows
 from neuropriors.replication.experiments.theory.linear_autoencoder import Measure
 from neuropriors.theory.verdict import Mixing, mixing, mixing_angle
 
 # Energies are recomputed in double precision, and relative differences below this are rounding.
 ROUNDING = 1e-10
-# The grids' corner is cut along this neuron's critical line.
-DIAGONAL = np.array([1.0, 1.0])
 
 
 def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     family = dict(zip(data["condition"].tolist(), data["family"].tolist(), strict=True))
-    weight_cost = float(runs[0].arrays["weight_cost"])
+    weight_cost = float(min(runs, key=lambda run: run.failed).arrays["weight_cost"])
 
     @cache
     def exact(condition: str) -> Mixing:
@@ -32,7 +30,8 @@ def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         | score(run, data, exact(run.condition), weight_cost)
         for run in runs
     )
-    scores["solved"] = scores.energy < scores.exact_energy * (1 + settings.solved_within)
+    scores["solved"] = ~scores.failed  # the readout is exact, so there is no error to limit
+    scores["converged"] = scores.energy < scores.exact_energy * (1 + settings.solved_within)
 
     grids = [condition for condition in family if family[condition] == "grid"]
     ranges = [
@@ -46,7 +45,7 @@ def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     neurons = [neuron_rows(exact(name).code.encoder, data, name, "exact") for name in grids] + [
         neuron_rows(source_weights(run, data), data, run.condition, "trained").assign(seed=run.seed)
         for run in runs
-        if run.condition in grids
+        if run.condition in grids and not run.failed
     ]
     return {
         "networks": scores,

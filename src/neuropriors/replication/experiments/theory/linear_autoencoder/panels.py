@@ -8,7 +8,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.ranges import joint_range, range_legend
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, PURPLE, SKY, UNSIGNED, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.theory.joint_ranges import range_arrays
+from neuropriors.replication.experiments.theory.designs import range_arrays
 
 PLANE = {"xlabel": "source 1", "ylabel": "source 2", "xticks": [-1, 0, 1], "yticks": [-1, 0, 1]}
 ACTIVE, SILENT = 0.05, 0.01  # of the longest weight vector

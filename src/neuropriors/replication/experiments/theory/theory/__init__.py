@@ -44,7 +44,6 @@ ANALYSES = (
             "binary_supports": "One support of three binary sources with all pairwise corners.",
             "weight_costs": "The optimal code's mixing angle for one design and one lambda.",
         },
-        module="supports",
     ),
     Analysis(
         "appendices",
@@ -57,7 +56,6 @@ ANALYSES = (
             "recurrence": "The recurrent weight cost of one code of two frequencies.",
             "tuning": "The distance from the best free tuning curve to a bias-free ReLU.",
         },
-        module="appendices",
     ),
 )
 
@@ -140,19 +138,7 @@ PANELS = (
 MANIFEST = Manifest(
     ANALYSES,
     PANELS,
-    claim_tables=(
-        "cuts",
-        "activity_costs",
-        "staircases",
-        "half_grid_staircases",
-        "weightings",
-        "binary_supports",
-        "weight_costs",
-        "items",
-        "frequencies",
-        "recurrence",
-        "tuning",
-    ),
+    claim_tables=tuple(table for analysis in ANALYSES for table in analysis.tables),
     resources=Resources(mem_mb=500, minutes=5),
     score=Score("cuts", "saving", "share of the energy saved by mixing", by=("place",)),
 )

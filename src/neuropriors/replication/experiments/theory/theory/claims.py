@@ -1,5 +1,7 @@
 """The claims of the range theory."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,33 @@ from neuropriors.replication.core.verdicts import Finding, Value
 
 ROUNDING = 1e-8
 ONE = 1 + ROUNDING
+SUPPORTS = 20
+FEWEST_ITEMS, MOST_ITEMS = 3, 6
+HIGHEST = 20  # frequency
+LEAST_COST = 4  # of the recurrent weights
+NEAR_RELU = 0.01
+LINEAR_CELLS, HALF_PLANE_CELLS = 5, 3
+# What App. D.4 may mean by a half-plane code, each with the table and column of its ratio.
+HALF_PLANE_CODES = {
+    "opposite ReLUs": ("staircases", "half_plane_ratio"),
+    "one ReLU, by Eq. 106": ("staircases", "single_relu_ratio"),
+    "linear, on the five levels that a ReLU sees": ("half_grid_staircases", "linear_ratio"),
+}
+CENTRAL = Control("central cuts in place of corners", swapped("cuts", "place", "corner", "centre"))
+EXCHANGED = Control(
+    "supports with and without every corner exchanged",
+    swapped("weightings", "all_corners", True, False),
+)
+
+
+def replaced(table: str, **columns: Callable[[pd.DataFrame], object]) -> Callable[[Tables], Tables]:
+    """The edit of a control that computes some columns anew."""
+    return lambda tables: {**tables, table: tables[table].assign(**columns)}
+
+
+def with_pairs_that_lack_a_corner(tables: Tables) -> Tables:
+    pairs = tables["weightings"].query("not all_corners")
+    return {**tables, "binary_supports": pairs.assign(corners="of a pair", symmetric=True)}
 
 
 def listed(values: pd.Series | pd.Index, spec: str = "g") -> str:
@@ -23,6 +52,10 @@ def listed(values: pd.Series | pd.Index, spec: str = "g") -> str:
     test="The exact optimum is modular for the same designs at every lambda tried",
     paper_value="no dependence",
     panels=(),
+    control=Control(
+        "each design's codes mixed up with the next design's",
+        replaced("weight_costs", angle_deg=lambda rows: np.roll(rows.angle_deg, 1)),
+    ),
 )
 def lambda_free(tables: Tables) -> Finding:
     angles = tables["weight_costs"].pivot(index="design", columns="weight_cost", values="angle_deg")
@@ -41,9 +74,7 @@ def lambda_free(tables: Tables) -> Finding:
     test="The exact mixing angle is larger for the corner at every cut that mixes",
     paper_value="a prediction, with no number",
     panels=(),
-    control=Control(
-        "central cuts in place of corners", swapped("cuts", "place", "corner", "centre")
-    ),
+    control=CENTRAL,
 )
 def corner_not_centre(tables: Tables) -> Finding:
     cuts = tables["cuts"]
@@ -55,8 +86,8 @@ def corner_not_centre(tables: Tables) -> Finding:
     leads = (drawn.cells.map(corner) - drawn.angle_deg).groupby(drawn.cells)
     closest = min((estimate(lead) for _, lead in leads), key=lambda lead: lead.low)
     return Finding.of(
-        Value("least lead over the centre, in degrees", (corner - centre).min(), ".1f").above(0),
-        Value("least lead over random cuts", closest, ".1f").above(0),
+        Value("least lead over the centre, in degrees", (corner - centre).min(), ".1f").positive(),
+        Value("least lead over random cuts", closest, ".1f").positive(),
         note=f"Cuts of {listed(corner.index)} cells mix, by up to {corner.max():.1f}°. Of "
         f"{len(drawn)} single random cuts, {(leads.obj <= 0).sum()} mix as much as the corner.",
     )
@@ -70,14 +101,16 @@ def corner_not_centre(tables: Tables) -> Finding:
     "is 0 below some size",
     paper_value="a prediction, with no number",
     panels=("x2",),
+    control=CENTRAL,
 )
 def cut_size(tables: Tables) -> Finding:
     saving = tables["cuts"].query("place == 'corner' and cells > 0").set_index("cells").saving
-    mixed, modular = saving[saving > 0], saving[saving == 0]
-    falls = len(mixed) and (np.diff(mixed) > 0).all() and saving.is_monotonic_increasing
+    mixed = saving[saving > 0]
+    rises = saving.diff()[saving.cummax() > 0]
     return Finding.of(
-        Value("saving at the largest cut", saving.iloc[-1], ".2%").passes(falls),
-        Value("cells in the largest modular cut", modular.index.max(), "g").passes(len(modular)),
+        Value("least rise in the saving with the cut", rises.min(), ".2%").positive(),
+        Value("saving at the largest cut", saving.iloc[-1], ".2%").positive(),
+        Value("cuts that stay modular", len(saving) - len(mixed), "g").above(0),
         note=f"Mixing saves {listed(100 * mixed, '.2f')}% at {listed(mixed.index)} cells.",
     )
 
@@ -89,9 +122,7 @@ def cut_size(tables: Tables) -> Finding:
     test="Ratio 1 for every weighting tried that keeps the ranges symmetric",
     paper_value="always modular",
     panels=(),
-    control=Control(
-        "supports with a corner missing", swapped("weightings", "all_corners", True, False)
-    ),
+    control=EXCHANGED,
 )
 def corners_two(tables: Tables) -> Finding:
     rows = tables["weightings"].query("all_corners")
@@ -102,9 +133,6 @@ def corners_two(tables: Tables) -> Finding:
     )
 
 
-SUPPORTS = 20
-
-
 @Claim(
     "range",
     "Sec 2",
@@ -113,6 +141,7 @@ SUPPORTS = 20
     f"{SUPPORTS} such supports",
     paper_value="always possible",
     panels=(),
+    control=EXCHANGED,
 )
 def corners_converse(tables: Tables) -> Finding:
     largest = tables["weightings"].query("not all_corners").groupby("support").ratio.max()
@@ -130,6 +159,7 @@ def corners_converse(tables: Tables) -> Finding:
     test="Ratio 1 for every such support of three binary sources",
     paper_value="always modular",
     panels=(),
+    control=Control("two sources that lack a corner", with_pairs_that_lack_a_corner),
 )
 def corners_pairwise(tables: Tables) -> Finding:
     rows = tables["binary_supports"]
@@ -143,9 +173,6 @@ def corners_pairwise(tables: Tables) -> Finding:
     )
 
 
-FEWEST_ITEMS, MOST_ITEMS = 3, 6
-
-
 @Claim(
     "range",
     "App A.6.1",
@@ -153,21 +180,21 @@ FEWEST_ITEMS, MOST_ITEMS = 3, 6
     test=f"Ratio above 1 for {FEWEST_ITEMS} to {MOST_ITEMS} items",
     paper_value="mixed for any number of items",
     panels=("x3",),
+    control=Control(
+        "items with replacement",
+        swapped("items", "sampling", "with replacement", "without replacement"),
+    ),
 )
 def one_hot_mixes(tables: Tables) -> Finding:
     items = tables["items"].query("code == 'one-hot' and sampling == 'without replacement'")
     rows = items[items["count"].between(FEWEST_ITEMS, MOST_ITEMS)]
     proved = items["count"][items.verdict == "modular"]
-    return Finding.of(
-        *(
-            Value(f"ratio for {count} items", ratio, ".2f").passes(verdict == "mixed")
-            for count, ratio, verdict in zip(rows["count"], rows.ratio, rows.verdict, strict=True)
-        ),
+    ratios = rows.set_index("count").ratio.items()
+    finding = Finding.of(
+        *(Value(f"ratio for {count} items", ratio, ".2f").above(ONE) for count, ratio in ratios),
         note=f"Proved modular for {listed(proved) or 'no'} items.",
     )
-
-
-HIGHEST = 20
+    return finding.unless((rows.verdict == "undecided").any(), "The search left a case undecided.")
 
 
 @Claim(
@@ -177,19 +204,17 @@ HIGHEST = 20
     test=f"The ratio says so for all coprime p < q up to {HIGHEST}",
     paper_value="proved but for one case",
     panels=("fig7",),
+    control=Control("pairs 2 : q in place of harmonics", swapped("frequencies", "p", 1, 2)),
 )
 def frequency_theory(tables: Tables) -> Finding:
     rows = tables["frequencies"]
     harmonic, other = rows.ratio[rows.p == 1], rows.ratio[rows.p > 1]
     finding = Finding.of(
         Value("least ratio of a harmonic", harmonic.min(skipna=False)).above(ONE),
-        Value("largest of another pair", other.max(skipna=False), ".6f").below(ONE),
+        Value("largest ratio of another pair", other.max(skipna=False), ".6f").below(ONE),
         note=f"Of {len(harmonic)} harmonics and {len(other)} other pairs.",
     )
     return finding.unless(rows.q.max() < HIGHEST, f"The test needs frequencies up to {HIGHEST}.")
-
-
-LEAST_COST = 4
 
 
 @Claim(
@@ -199,14 +224,17 @@ LEAST_COST = 4
     test=f"No random code has a squared norm below {LEAST_COST}, and the modular one reaches it",
     paper_value=f"at least {LEAST_COST}",
     panels=(),
+    control=Control(
+        "random codes as modular ones", swapped("recurrence", "code", "modular", "random")
+    ),
 )
 def recurrent_cost(tables: Tables) -> Finding:
     costs = tables["recurrence"].set_index("code").cost
     random, modular = costs[["random"]], costs[["modular"]]
-    reaches = (modular - LEAST_COST).abs().max() < ROUNDING
+    gap = (modular - LEAST_COST).abs().max()
     return Finding.of(
         Value("least cost of a random code", random.min(), ".4f").above(LEAST_COST - ROUNDING),
-        Value("the modular code's", modular.max(), ".4f").passes(reaches),
+        Value(f"the modular code's distance from {LEAST_COST}", gap, ".0e").below(ROUNDING),
         note=f"Of {len(random)} random codes. The modular code gives each frequency's sine and "
         "cosine the same length.",
     )
@@ -220,6 +248,9 @@ def recurrent_cost(tables: Tables) -> Finding:
     "and is below it for every cut",
     paper_value="any missing corner mixes",
     panels=("x2",),
+    control=Control(
+        "the L2 cost", replaced("activity_costs", l1_saving=lambda rows: rows.l2_saving)
+    ),
 )
 def l1_cost(tables: Tables) -> Finding:
     costs = tables["activity_costs"]
@@ -228,15 +259,12 @@ def l1_cost(tables: Tables) -> Finding:
     savings = cut.groupby(["corners", "cells"]).l1_saving.max()
     one, two = savings[1] > ROUNDING, savings[2] > ROUNDING
     return Finding.of(
-        Value("share of cuts at which mixing saves energy", one.mean(), ".0%").passes(one.all()),
+        Value("cuts at which mixing saves nothing", (~one).sum(), "g").below(1),
         Value("saving with no cut", whole.l1_saving.abs().max(), ".1%").below(ROUNDING),
         note=f"There are {len(one)} cuts. With two opposite corners cut, mixing saves at "
         f"{two.sum()} of {len(two)}. The L1 problem is not convex, so these are the best of many "
         "local searches.",
     )
-
-
-NEAR_RELU = 0.01
 
 
 @Claim(
@@ -247,16 +275,16 @@ NEAR_RELU = 0.01
     "and two sources",
     paper_value="exactly a ReLU",
     panels=(),
+    control=Control(
+        "straight lines", replaced("tuning", distance=lambda rows: rows.linear_distance)
+    ),
 )
 def relu_optimal(tables: Tables) -> Finding:
     distance = tables["tuning"].groupby("sources").distance.max()
     return Finding.of(
         Value("largest relative distance for one source", distance[1], ".0e").below(NEAR_RELU),
-        Value("for two", distance[2], ".0e").below(NEAR_RELU),
+        Value("largest relative distance for two", distance[2], ".0e").below(NEAR_RELU),
     )
-
-
-LINEAR_CELLS, HALF_PLANE_CELLS = 5, 3
 
 
 @Claim(
@@ -267,22 +295,24 @@ LINEAR_CELLS, HALF_PLANE_CELLS = 5, 3
     test="The smallest staircase cuts that mix have those sizes",
     paper_value=f"{LINEAR_CELLS} and {HALF_PLANE_CELLS}",
     panels=("fig8a",),
+    readings={"half_plane_code": tuple(HALF_PLANE_CODES)},
+    control=Control(
+        "half-plane codes in place of linear ones",
+        replaced("staircases", linear_ratio=lambda rows: rows.half_plane_ratio),
+    ),
 )
-def five_and_three(tables: Tables) -> Finding:
-    rows = tables["staircases"]
-    linear, pairs, single = (
-        rows.cells[rows[f"{code}_ratio"] > ONE].min()
-        for code in ("linear", "half_plane", "single_relu")
+def five_and_three(tables: Tables, half_plane_code: str) -> Finding:
+    linear, half_plane = (
+        tables[table].cells[tables[table][column] > ONE].min()
+        for table, column in [("staircases", "linear_ratio"), HALF_PLANE_CODES[half_plane_code]]
     )
-    half_grid = tables["half_grid_staircases"].query("linear_ratio > @ONE").cells.min()
-    half_planes = {
-        "for opposite ReLUs": pairs,
-        "by Eq. 106 for a single ReLU": single,
-        "for a linear code of the five levels that a ReLU sees": half_grid,
-    }
-    any_reading = HALF_PLANE_CELLS in half_planes.values()
-    finding = Finding.of(
-        Value("cells for linear codes", linear, "g").passes(linear == LINEAR_CELLS),
-        *(Value(name, cells, "g").passes(any_reading) for name, cells in half_planes.items()),
+    sizes = {"linear": (linear, LINEAR_CELLS), "half-plane": (half_plane, HALF_PLANE_CELLS)}
+    values = (
+        Value(f"cells cut when {code} codes first mix", ours, "g").between(
+            theirs - 0.5, theirs + 0.5
+        )
+        for code, (ours, theirs) in sizes.items()
     )
-    return finding.unless(np.isnan(linear), "No staircase tried is large enough to mix.")
+    return Finding.of(*values).unless(
+        np.isnan(linear), "No staircase tried is large enough to mix."
+    )

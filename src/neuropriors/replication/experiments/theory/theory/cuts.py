@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq, minimize
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.theory.theory import Measure
-from neuropriors.replication.experiments.theory.theory.l1 import l1_least_energy, l1_modular_energy
 from neuropriors.theory.relu import half_plane_ratio
+from neuropriors.theory.sources import Sources, prepare
 from neuropriors.theory.verdict import mixing, predict
 
 SIDE = 9
@@ -116,3 +118,67 @@ def single_relu_ratio(pair: Array) -> float:
     halves = np.mean([np.maximum(x, 0) ** 2, np.minimum(x, 0) ** 2], axis=1)
     modular = (x.var(axis=0) ** 2 / halves.max(axis=0)) @ linear_part**2
     return float((modular / np.mean(activity**2, axis=0)).max())
+
+
+def l1_modular_energy(sources: ArrayLike, weight_cost: float) -> float:
+    """The least L1 energy with one neuron a source. Further modular neurons only add."""
+    edges = prepare(sources).nearest_edge
+    lengths = _modular_lengths(edges, weight_cost)
+    return float(edges @ lengths + weight_cost * np.sum(lengths**2 + lengths**-2))
+
+
+def l1_least_energy(
+    sources: ArrayLike, weight_cost: float, starts: int, random: np.random.Generator
+) -> float:
+    """The least energy found if activity costs its mean, not its square (App. C).
+
+    The mean activity of a nonnegative linear neuron is its bias, so the energy is
+    sum_n h(w_n) + lambda (tr G + tr G^-1). This is not convex, so searches start from random codes
+    of d to d(d + 1)/2 neurons; more never help.
+    """
+    prepared = prepare(sources)
+    d = len(prepared.covariance)
+    length = _modular_lengths(prepared.nearest_edge, weight_cost).mean()
+    energies = []
+    for neurons in np.resize(np.arange(d, d * (d + 1) // 2 + 1), starts):
+        frame = np.linalg.svd(random.standard_normal((neurons, d)), full_matrices=False)
+        encoder = _descend(prepared, frame.U @ frame.Vh, length, weight_cost)
+        energies.append(_energy(encoder, prepared.bias(encoder), weight_cost)[0])
+    return min(energies)
+
+
+def _modular_lengths(edges: Array, weight_cost: float) -> Array:
+    def derivative(length: float, edge: float) -> float:
+        return edge * length**3 + 2 * weight_cost * (length**4 - 1)
+
+    return np.array([brentq(derivative, 0, 1, args=(edge,)) for edge in edges])
+
+
+def _energy(encoder: Array, bias: Array, weight_cost: float) -> tuple[float, Array]:
+    """The energy, and its gradient for each neuron's (bias, weights)."""
+    inverse = np.linalg.inv(encoder.T @ encoder + 1e-30 * np.eye(encoder.shape[1]))
+    energy = bias.sum() + weight_cost * (np.sum(encoder**2) + inverse.trace())
+    gradient = 2 * weight_cost * (encoder - encoder @ inverse @ inverse)
+    return float(energy), np.column_stack([np.ones(len(bias)), gradient])
+
+
+def _descend(sources: Sources, start: Array, length: float, weight_cost: float) -> Array:
+    """A local minimum, in units of `length`, with nonnegativity as linear constraints."""
+    lifted = np.column_stack([np.ones(len(sources.points)), sources.points])
+    activities = np.kron(np.eye(len(start)), lifted)
+    unit = _energy(length * start, sources.bias(length * start), weight_cost)[0]
+
+    def objective(flat: Array) -> tuple[float, Array]:
+        code = length * flat.reshape(len(start), -1)
+        energy, gradient = _energy(code[:, 1:], code[:, 0], weight_cost)
+        return energy / unit, gradient.ravel() * length / unit
+
+    found = minimize(
+        objective,
+        np.column_stack([sources.bias(start), start]).ravel(),
+        jac=True,
+        method="SLSQP",
+        constraints={"type": "ineq", "fun": activities.dot, "jac": lambda _: activities},
+        tol=1e-13,
+    )
+    return length * found.x.reshape(len(start), -1)[:, 1:]

@@ -11,7 +11,7 @@ from neuropriors.plotting.ranges import joint_range, range_legend
 from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, PALE, PURPLE, SKY
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.shared.curves import quoted
-from neuropriors.replication.experiments.theory.joint_ranges import range_arrays
+from neuropriors.replication.experiments.theory.designs import range_arrays
 
 ONE = 1 + 1e-8
 UNIT_SQUARE = {"xticks": [-1, 0, 1], "yticks": [-1, 0, 1], "aspect": "equal"}

@@ -1,4 +1,4 @@
-"""Remembered items, frequencies, weight costs and optimal tuning (Apps. A, B, D and I)."""
+"""The theory's statements on corners and lambda (Section 2), and those of its appendices."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
@@ -6,25 +6,107 @@ from math import gcd
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
-from scipy.optimize import minimize
+from scipy.optimize import linprog, minimize
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.shared.item_codes import circle, location_code
 from neuropriors.replication.experiments.shared.lattice import cut_corner, lattice
-from neuropriors.replication.experiments.theory.joint_ranges import range_rows
-from neuropriors.replication.experiments.theory.theory import Measure
-from neuropriors.replication.experiments.theory.theory.weight_costs import (
-    readout_cost,
-    recurrent_cost,
+from neuropriors.replication.experiments.theory.designs import (
+    DIAGONAL,
+    MOST_LEVELS,
+    random_design,
+    range_rows,
 )
+from neuropriors.replication.experiments.theory.theory import Measure
+from neuropriors.theory.energy import optimum
 from neuropriors.theory.frequencies import frequency_ratio, mixing_phase
 from neuropriors.theory.relu import optimal_tuning
-from neuropriors.theory.verdict import Prediction, predict
+from neuropriors.theory.search import NeuronSearch
+from neuropriors.theory.sources import prepare
+from neuropriors.theory.verdict import Prediction, mixing_angle, predict
 
-DIAGONAL = np.array([1.0, 1.0])
+SQUARE = 2 * lattice([5, 5]) - 1
+IS_CORNER = (np.abs(SQUARE) == 1).all(axis=1)
+LEAST_WEIGHT = 1e-3
+
+
+def corners(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    return {
+        "weightings": pd.DataFrame(weightings(settings)),
+        "binary_supports": pd.DataFrame(binary_supports()),
+        "weight_costs": pd.DataFrame(weight_costs(settings)),
+    }
+
+
+def weightings(settings: Measure) -> Iterator[dict[str, object]]:
+    """Random supports, weighted from the least to the greatest correlation that is symmetric."""
+    for complete, support in product((True, False), range(settings.supports)):
+        pair, least, greatest = symmetric_support(complete, generator("support", support))
+        for share in np.linspace(0, 1, settings.weightings):
+            weights = (1 - share) * least + share * greatest
+            covariance = np.cov(pair.T, aweights=weights)
+            yield {
+                "all_corners": complete,
+                "support": support,
+                "correlation": covariance[0, 1] / np.sqrt(covariance.diagonal().prod()),
+                "ratio": searched_ratio(pair, weights),
+            }
+
+
+def symmetric_support(complete: bool, random: np.random.Generator) -> tuple[Array, Array, Array]:
+    """Cells that span [-1, 1]^2, and the weights of mean 0 with the least and most covariance."""
+    while True:
+        kept = random.random(len(SQUARE)) < 0.7
+        kept[IS_CORNER] |= complete
+        pair = SQUARE[kept]
+        if kept[IS_CORNER].all() != complete or (np.ptp(pair, axis=0) < 2).any():
+            continue
+        moments = np.vstack([np.ones(len(pair)), pair.T])
+        least, greatest = (
+            linprog(
+                sign * pair.prod(axis=1), A_eq=moments, b_eq=[1, 0, 0], bounds=(LEAST_WEIGHT, 1)
+            )
+            for sign in (1, -1)
+        )
+        if least.success:
+            return pair, least.x, greatest.x
+
+
+def searched_ratio(sources: Array, weights: Array | None = None) -> float:
+    """The ratio by search. `predict` would answer from the very theorem that is under test."""
+    search = NeuronSearch(prepare(sources, weights))
+    return search.above_one(predict(sources, weights).form, np.eye(sources.shape[1])).ratio
+
+
+def binary_supports() -> Iterator[dict[str, object]]:
+    """Every set of a cube's corners in which each pair of sources takes all four of its values."""
+    cube = lattice([2, 2, 2]).astype(int)
+    for kept in product([False, True], repeat=len(cube)):
+        points = cube[list(kept)]
+        if all(len(np.unique(points[:, two], axis=0)) == 4 for two in combinations(range(3), 2)):
+            yield {
+                "corners": " ".join("".join(map(str, point)) for point in points),
+                "symmetric": bool((points.mean(axis=0) == 0.5).all()),
+                "ratio": searched_ratio(points),
+            }
+
+
+def weight_costs(settings: Measure) -> Iterator[dict[str, object]]:
+    """The optimal code of random designs at each lambda, solved without asking for the verdict."""
+    for design, size in enumerate(np.resize(list(MOST_LEVELS), settings.random_designs)):
+        sources, weights = random_design(size, generator("lambda", design))
+        verdict = predict(sources, weights).verdict
+        for cost in settings.weight_costs:
+            yield {
+                "design": design,
+                "verdict": verdict,
+                "weight_cost": cost,
+                "angle_deg": mixing_angle(optimum(sources, weights, cost).encoder),
+            }
 
 
 def appendices(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -121,11 +203,11 @@ def recurrence(draws: int) -> Iterator[dict[str, object]]:
 
 
 def tuning() -> Iterator[dict[str, object]]:
-    """How far the best free tuning curve is from the bias-free ReLU of the theory."""
-    line, grid = lattice([41]), lattice([9, 9])
+    """How far the best free tuning curve is from the theory's ReLU, and from a straight line."""
+    levels, grid = lattice([41]), lattice([9, 9])
     designs = {
-        "even line": line,
-        "skewed line": line**3,
+        "even line": levels,
+        "skewed line": levels**3,
         "full grid": grid,
         "cut grid": grid[cut_corner([9, 9], 0.625) > 0],
     }
@@ -134,11 +216,13 @@ def tuning() -> Iterator[dict[str, object]]:
             angle = np.radians(degrees)
             direction = np.array([np.cos(angle), np.sin(angle)])[: sources.shape[1]]
             free, relu = free_tuning(sources, direction), optimal_tuning(sources, direction)
+            line = sources @ direction - (sources @ direction).min()
             yield {
                 "design": name,
                 "sources": sources.shape[1],
                 "direction_deg": degrees,
                 "distance": np.linalg.norm(free - relu) / np.linalg.norm(free),
+                "linear_distance": np.linalg.norm(free - line) / np.linalg.norm(free),
             }
 
 
@@ -159,3 +243,18 @@ def free_tuning(sources: Array, direction: Array) -> Array:
         },
         tol=1e-12,
     ).x
+
+
+def readout_cost(encoder: Array) -> float:
+    """The squared norm of the least readout of neurons x sources (Eqs. 13 and 14)."""
+    return float(np.sum(np.linalg.pinv(encoder) ** 2))
+
+
+def recurrent_cost(encoder: Array, turns: ArrayLike) -> float:
+    """The squared norm of the least recurrent weights that keep a code oscillating (Eq. 77).
+
+    The encoder's columns are each frequency's cosine and sine vectors, and `turns` is each
+    frequency's angle a step. The cost is at least the number of columns.
+    """
+    rotations = [[[np.cos(a), -np.sin(a)], [np.sin(a), np.cos(a)]] for a in np.ravel(turns)]
+    return float(np.sum((encoder @ block_diag(*rotations) @ np.linalg.pinv(encoder)) ** 2))
