@@ -10,10 +10,10 @@ import numpy as np
 import torch
 
 from benchmarks.timing import Timing, paper_settings, seconds
-from neuropriors.replication.experiments.memory.solver.network import Network
-from neuropriors.replication.experiments.memory.solver.readouts import Exact
-from neuropriors.replication.experiments.memory.solver.solver import judge, solutions, solve
+from neuropriors.replication.experiments.memory.network import Network
+from neuropriors.replication.experiments.memory.solver import judge, solutions, solve
 from neuropriors.replication.experiments.memory.tasks import COLOURS, cued_task, pair_probabilities
+from neuropriors.replication.experiments.memory.terms import Exact
 
 TRIALS = cued_task(pair_probabilities(COLOURS, "correlated"), biases=True)
 PATIENCE = 50  # the baseline stops at this many times our time

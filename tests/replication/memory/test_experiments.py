@@ -6,18 +6,16 @@ import numpy as np
 import pytest
 
 from neuropriors.replication.core.runs import Run
+from neuropriors.replication.experiments.memory import WITH, WITHOUT
 from neuropriors.replication.experiments.memory.cued_memory import measure as cued
-from neuropriors.replication.experiments.memory.findings import WITH, WITHOUT
 from neuropriors.replication.experiments.memory.image_memory import measure as image
+from neuropriors.replication.experiments.memory.network import Network
 from neuropriors.replication.experiments.memory.object_tracking import measure as tracking
 from neuropriors.replication.experiments.memory.sequence_memory import authors
 from neuropriors.replication.experiments.memory.sequence_memory import measure as sequence
-from neuropriors.replication.experiments.memory.sequence_memory.conditions import Condition
-from neuropriors.replication.experiments.memory.solver.network import Network
-from neuropriors.replication.experiments.memory.solver.readouts import Exact
-from neuropriors.replication.experiments.memory.solver.solver import judge
-from neuropriors.replication.experiments.memory.solving import stored
-from neuropriors.replication.experiments.memory.torus import MOVES
+from neuropriors.replication.experiments.memory.solver import judge, stored
+from neuropriors.replication.experiments.memory.tasks import MOVES, location_task
+from neuropriors.replication.experiments.memory.terms import Exact
 
 PAIRS = np.argwhere(~np.eye(4, dtype=bool))
 MET = {"energy": 1.0, "fit_error": 0.0, "negativity": 0.0, "drift": 0.0}
@@ -40,7 +38,7 @@ def shift_register():
 
 
 def test_a_shift_register_is_orthogonal_and_unmixed(settings_of):
-    solution = judge(shift_register(), Condition("one-hot", WITHOUT).trials, Exact(), 0.1, [])
+    solution = judge(shift_register(), location_task("one-hot", WITHOUT), Exact(), 0.1, [])
     labels = {"code": "one-hot", "sampling": WITHOUT, "reference": True}
     run = stored(replace(solution, drift=0.0), "shift", 0, **labels)
     tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, [run])
@@ -61,22 +59,23 @@ def test_cross_tuning_is_a_ratio_of_amplitudes(settings_of):
     settings = settings_of("sequence-memory", "paper").measure
     row = sequence.cross_tuning(settings, {}, [run])["cross_tuning"].iloc[0]
     assert (row.cross_tuning, row.most_cross_tuning) == pytest.approx((0.075, 0.15))
-    assert sequence.summary(settings, [run]).mixed_share.item() == 0
+    assert sequence.geometry(run)["mixed_share"] == 0
 
 
-@pytest.mark.parametrize("fault", [{"fit_error": 0.01}, {"negativity": 0.01}, {"drift": np.inf}])
-def test_a_run_that_misses_a_tolerance_is_marked_and_kept(settings_of, fault):
-    run = run_of(shift_register(), code="one-hot", sampling=WITH, **fault)
-    table = sequence.summary(settings_of("sequence-memory", "paper").measure, [run])
-    assert table.solved.tolist() == [False]
-
-
-def test_a_diverged_run_is_kept(settings_of):
-    lost = replace(shift_register(), recurrent=np.full((1, 24, 24), np.nan))
-    run = replace(run_of(lost, code="one-hot", sampling=WITH, reference=True), failed=True)
+@pytest.mark.parametrize("fault", ["fit_error", "negativity", "drift"])
+def test_only_an_error_in_the_task_leaves_a_run_unsolved(settings_of, fault):
+    run = run_of(shift_register(), code="one-hot", sampling=WITH, reference=True, **{fault: 0.01})
     row = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, [run])["runs"].iloc[0]
-    assert not row.solved
-    assert np.isnan(row.correlation)
+    assert (row.solved, row.converged) == (fault == "drift", fault != "drift")
+
+
+def test_a_diverged_run_is_counted_and_has_no_measures(settings_of):
+    good = run_of(shift_register(), code="one-hot", sampling=WITH, reference=True)
+    runs = [good, replace(good, seed=1, failed=True)]
+    tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, runs)
+    assert tables["runs"].solved.tolist() == [True, False]
+    assert tables["runs"].loc[1, ["correlation", "size_ratio", "mixed_share"]].isna().all()
+    assert set(tables["tuning"].seed) == set(tables["projections"].seed) == {0}
 
 
 def test_neurons_that_add_the_two_colours_are_fully_aligned(settings_of):
@@ -91,7 +90,7 @@ def test_the_authors_loss_sums_the_energy_over_every_sequence_and_step(
     settings_of, sampling, sequences
 ):
     settings = settings_of("sequence-memory", "paper").train.authors
-    trials, network = Condition("one-hot", sampling).trials, shift_register()
+    trials, network = location_task("one-hot", sampling), shift_register()
     solution = judge(network, trials, *authors.as_means(settings, trials), [])
     loss = authors.loss_of(settings, network, trials)
     assert loss == pytest.approx(500 * 5 * sequences * solution.energy, rel=1e-9)
@@ -109,12 +108,15 @@ def test_the_interaction_is_what_image_and_time_explain_only_together():
     assert neurons.active.tolist() == [True, True, False]
 
 
-def test_a_perfect_tracker_is_modular_until_an_object_is_hidden(settings_of):
+@pytest.mark.parametrize("lined_up", [0.2, 0.8])
+def test_a_perfect_tracker_is_modular_until_an_object_is_hidden(settings_of, lined_up):
     shifts = [np.kron(*(np.roll(np.eye(3), -d, axis=1) for d in move)) for move in MOVES]
     recurrent = np.array([np.kron(np.eye(3), shift) for shift in shifts])
     perfect = Network(np.eye(27), recurrent, np.zeros((4, 27)), np.eye(27), np.zeros(27))
     confused = replace(perfect, recurrent=recurrent[::-1])
-    runs = [run_of(network, random_share=0.8) for network in (perfect, confused)]
+    runs = [run_of(network, random_share=1 - lined_up) for network in (perfect, confused)]
     table = tracking.networks(settings_of("object-tracking", "smoke").measure, {}, runs)["runs"]
     assert table.loc[0, ["accuracy", "score", "hidden_score"]].tolist() == pytest.approx([1, 1, 0])
+    # Any two objects' codes correlate by the share of rooms that are lined up.
+    assert table.hidden_explained[0] == pytest.approx(2 * lined_up**2 / (1 + lined_up))
     assert table.solved.tolist() == [True, False]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
-from neuropriors.replication.experiments.memory.explained import explained, uniquely_explained
+from neuropriors.replication.experiments.memory.measures import explained, uniquely_explained
 
 PAIRS = np.argwhere(~np.eye(4, dtype=bool))
 

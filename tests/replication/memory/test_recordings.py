@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from scipy.io import savemat
 
 from neuropriors.errors import InputError
 from neuropriors.replication.experiments.memory.cued_memory import measure as cued
@@ -36,7 +37,8 @@ def save(frame, folder, name="recordings.csv", **options):
     return [folder / name]
 
 
-@pytest.mark.parametrize(("truth", "verdict"), [(0.4, "holds"), (0.0, "fails")])
+@pytest.mark.slow
+@pytest.mark.parametrize(("truth", "verdict"), [(0.4, "holds"), (0.0, "inconclusive")])
 def test_noisy_recordings_give_the_true_correlation_and_decide_the_claim(tmp_path, truth, verdict):
     frame = simulate(sequence.LAYOUT, truth, neurons=300, repeats=4, noise=3)
     tables = sequence.recordings(None, {}, [], save(frame, tmp_path))
@@ -111,6 +113,7 @@ def over_time(gains):
     return pd.concat(steps)
 
 
+@pytest.mark.slow
 def test_recorded_time_courses_are_the_means_by_image(tmp_path):
     frame = over_time([0, 1, 2])
     tables = image.recordings(None, {}, [], save(frame, tmp_path))
@@ -135,9 +138,75 @@ def test_recordings_join_the_models_in_the_panels(tmp_path):
     labels = {"code": "monkey", "sampling": "without replacement", "seed": 0}
     figure = Figure()
     fig5e(figure.subfigures(), tables | {"tuning": tables["recorded_tuning"].assign(**labels)})
-    assert figure.axes[1].get_title() == "Recordings"
     assert len(figure.axes[1].lines[0].get_xdata()) == 5
 
     axes = Figure().subplots()
     correlations(axes, {}, tables["recorded"])
     assert axes.lines[-1].get_ydata() == pytest.approx(tables["recorded"].correlation)
+
+
+def deposit(correlation, neurons=400, ranks=3, splits=3, noise=1.0):
+    """Made-up weights in Xie et al.'s layout. A half's noise is shared between the first two ranks.
+
+    That is what regression does to sequences that never repeat a location.
+    """
+    random = np.random.default_rng(0)
+    first, other, third = random.normal(size=(3, neurons, 6))
+    second = correlation * first + np.sqrt(1 - correlation**2) * other
+    weights = np.hstack([2 * first, second, third][:ranks])
+    errors = noise * np.tile(random.normal(size=(neurons, 6, 2, splits)), (1, ranks, 1, 1))
+    halves = weights[..., None, None] + errors
+    return {"weights_pool": halves[..., 0].mean(axis=2), "weights_pool0": halves}
+
+
+def save_mat(folder, name, variables):
+    savemat(folder / name, variables)
+    return [folder / name]
+
+
+@pytest.mark.parametrize(("truth", "verdict"), [(0.3, "holds"), (0.0, "inconclusive")])
+def test_the_deposit_s_halves_remove_the_correlation_that_noise_adds(tmp_path, truth, verdict):
+    files = save_mat(tmp_path, "M1_len3.mat", deposit(truth))
+    files += save_mat(
+        tmp_path, "M2_len2.mat", {"weights_pool": deposit(0, ranks=2)["weights_pool"]}
+    )
+    tables = sequence.recordings(None, {}, [], files)
+    first, second = tables["recorded"].itertuples()
+    assert first.low < truth < first.high < first.low + 0.15
+    # The second monkey has no halves, and noise alone correlates its weights.
+    assert np.isnan(second.correlation)
+    assert second.plain_correlation == pytest.approx(0.5 / np.sqrt(4.5 * 1.5), abs=0.05)
+    assert xie_recordings(tables).verdict == verdict
+    assert tables["recorded_tuning"].recording.value_counts().tolist() == [400, 400]
+
+
+def test_the_deposit_s_first_rank_comes_first_and_neurons_with_gaps_are_dropped(tmp_path):
+    stored = deposit(1.0, neurons=6, splits=1, noise=0)
+    stored["weights_pool0"][2, 7, 1] = stored["weights_pool"][3, 17] = np.nan  # the last is unused
+    tables = sequence.recordings(None, {}, [], save_mat(tmp_path, "M1_len3.mat", stored))
+    row, neurons = tables["recorded"].iloc[0], tables["recorded_tuning"]
+    assert (row.correlation, row.size_ratio, row.neurons) == pytest.approx((1, 2, 5))
+    assert neurons.neuron.tolist() == list("12456")
+    assert neurons.second_tuning[0] == pytest.approx(stored["weights_pool"][0, 6:12].std())
+
+
+@pytest.mark.parametrize(
+    ("stored", "message"),
+    [
+        ({"weights": np.ones((9, 18))}, "needs a 'weights_pool' .* has none"),
+        ({"weights_pool": np.ones((18, 9))}, r"it is \(18, 9\)"),
+        ({"weights_pool": "text"}, "Can't read"),
+        ({"weights_pool": np.full((9, 12), np.nan)}, "have all their weights"),
+        ({"weights_pool": np.ones((9, 12)), "weights_pool0": np.ones((9, 12, 5, 2))}, "2 halves"),
+    ],
+)
+def test_a_deposit_in_another_layout_is_refused(tmp_path, stored, message):
+    with pytest.raises(InputError, match=message):
+        sequence.recordings(None, {}, [], save_mat(tmp_path, "M1_len3.mat", stored))
+
+
+def test_a_damaged_deposit_is_refused(tmp_path):
+    (path,) = save_mat(tmp_path, "M1_len3.mat", deposit(0, neurons=9))
+    path.write_bytes(path.read_bytes()[:900])
+    with pytest.raises(InputError, match="Can't read"):
+        sequence.recordings(None, {}, [], [path])

@@ -1,19 +1,16 @@
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
-import pandas as pd
 import pytest
 from pydantic import ValidationError
 from scipy.linalg import orth
 
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.experiments.memory.explained import conditional_modularity
-from neuropriors.replication.experiments.memory.reward_location import Train, claims, measure, task
+from neuropriors.replication.experiments.memory.measures import conditional_modularity, network_of
+from neuropriors.replication.experiments.memory.reward_location import Train, measure, task
 from neuropriors.replication.experiments.memory.reward_location.train import train
-from neuropriors.replication.experiments.memory.solver.readouts import Exact
-from neuropriors.replication.experiments.memory.solver.solver import solve
-from neuropriors.replication.experiments.memory.tables import network_of
+from neuropriors.replication.experiments.memory.solver import solve
+from neuropriors.replication.experiments.memory.terms import Exact
 from neuropriors.theory.energy import optimum
 
 
@@ -55,6 +52,7 @@ def test_states_are_weighted_as_random_walks_visit_them(share, states):
     assert len(set(zip(index[:, :-1].flat, walks.actions[:, 1:].flat, strict=True))) == 4 * states
 
 
+@pytest.mark.slow
 def test_the_networks_solve_long_walks_at_the_energy_that_they_report(runs):
     for run, share in zip(runs, (0, 1), strict=True):
         network, walks = network_of(run), random_walks(share, 500, 25)
@@ -66,6 +64,7 @@ def test_the_networks_solve_long_walks_at_the_energy_that_they_report(runs):
         assert theirs == pytest.approx(0.1 * run.arrays["energy"], rel=2e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("index", "rounds"), [(0, 3), (1, 10)])
 def test_neurons_that_may_be_any_function_of_the_state_save_no_energy(runs, index, rounds):
     walks = task.covering_walks(measure.probabilities_of(runs[index]))
@@ -74,6 +73,7 @@ def test_neurons_that_may_be_any_function_of_the_state_save_no_energy(runs, inde
     assert found.energy == pytest.approx(runs[index].arrays["energy"], rel=1e-4)
 
 
+@pytest.mark.slow
 def test_fixed_rewards_give_the_neurons_of_the_certified_static_optimum(settings, runs):
     """One for each position, one for each displacement, and nine that are evenly mixed."""
     states, activity = measure.activity_by_state(runs[1])
@@ -98,10 +98,11 @@ def test_a_position_neuron_keeps_its_map_and_a_displacement_neuron_follows_the_r
     assert fields == {(0, 0, 5), (0, 4, 5), (1, 0, 0), (1, 4, 4)}
 
 
+@pytest.mark.slow
 def test_a_diverged_run_is_kept_and_has_no_score(settings, runs):
-    table = measure.networks(settings.measure, {}, [replace(runs[0], failed=True)])["runs"]
-    assert not table.solved.item()
-    assert np.isnan(table[["paper_score", "conditional_score"]]).all(axis=None)
+    table = measure.networks(settings.measure, {}, [replace(runs[0], failed=True), runs[1]])["runs"]
+    assert table.solved.tolist() == [False, True]
+    assert table.loc[0, ["paper_score", "conditional_score"]].isna().all()
 
 
 def test_each_block_of_the_fixed_range_is_three_items_without_replacement():
@@ -116,24 +117,3 @@ def test_each_block_of_the_fixed_range_is_three_items_without_replacement():
 def test_shares_that_the_claims_cannot_compare_are_refused(settings, shares):
     with pytest.raises(ValidationError, match="fixed_shares"):
         Train.model_validate(settings.train.model_dump() | {"fixed_shares": shares})
-
-
-def made_up(paper=(0.95, 0.95, 0.6), conditional=(0.95, 0.95, 0.6), solved=True):
-    levels = product(zip((0, 0.5, 1), paper, conditional, strict=True), range(3))
-    rows = [(share, a + 1e-3 * seed, b + 1e-3 * seed) for (share, a, b), seed in levels]
-    runs = pd.DataFrame(rows, columns=["fixed_share", "paper_score", "conditional_score"])
-    theory = pd.DataFrame({"fixed_share": [1.0], "modular_paper_score": 0.6})
-    return {"runs": runs.assign(solved=solved), "theory": theory}
-
-
-@pytest.mark.parametrize(
-    ("claim", "false"),
-    [(claims.reward_scattered, (0.95, 0.85, 0.6)), (claims.reward_fixed, (0.95, 0.55, 0.6))],
-)
-def test_each_claim_can_hold_fail_or_depend_on_the_score(claim, false):
-    assert claim.judge(made_up()).verdict == "holds"
-    assert claim.judge(made_up(false, false)).verdict == "fails"
-    assert claim(made_up(false, false), score="authors' numbering").deciding.verdict == "fails"
-    assert claim.judge(made_up(conditional=false)).depends_on == "score"
-    assert claim.judge(made_up(solved=False)).verdict == "inconclusive"
-    assert claim.judge(claim.claim.control.edit(made_up())).verdict == "fails"

@@ -8,19 +8,18 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen, rosen_der
 
 from neuropriors.replication.experiments.memory import tasks
+from neuropriors.replication.experiments.memory.network import Network, negativity, reduce
 from neuropriors.replication.experiments.memory.object_tracking import task as objects
-from neuropriors.replication.experiments.memory.solver.lbfgs import minimise
-from neuropriors.replication.experiments.memory.solver.network import Network, negativity
-from neuropriors.replication.experiments.memory.solver.readouts import (
+from neuropriors.replication.experiments.memory.solver import Lagrangian, minimise, solve
+from neuropriors.replication.experiments.memory.tasks import Trials
+from neuropriors.replication.experiments.memory.terms import (
     Exact,
     Outputs,
     Ridge,
     Softmax,
+    least_weights,
+    recurrence,
 )
-from neuropriors.replication.experiments.memory.solver.reduction import reduce
-from neuropriors.replication.experiments.memory.solver.solver import Lagrangian, solve
-from neuropriors.replication.experiments.memory.solver.terms import least_weights, recurrence
-from neuropriors.replication.experiments.memory.trials import Trials
 from neuropriors.replication.experiments.shared import item_codes
 from neuropriors.theory.energy import optimum
 
@@ -57,6 +56,7 @@ def test_a_static_task_reaches_the_certified_optimum(design):
     assert max(solution.fit_error, solution.negativity) < 1e-4
 
 
+@pytest.mark.slow
 def test_the_authors_own_loss_on_the_correlated_cued_task_is_matched():
     """Their loss, written out: 20 trials, least-squares cue matrices and a ridge readout."""
     probabilities = tasks.pair_probabilities(4, "correlated")
@@ -151,6 +151,7 @@ def test_the_gradient_matches_finite_differences(readout, seed):
     assert lagrangian(0.1 * x)[1] @ direction == pytest.approx((ahead - behind) / 2e-7, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_a_tracker_that_knows_single_moves_follows_long_walks():
     shares = objects.room_probabilities(0.8)
     solution = solve(objects.single_moves(shares), Softmax(9, 0.01), 1.0, 32, 2, rng())

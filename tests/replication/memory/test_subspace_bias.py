@@ -40,7 +40,7 @@ def test_only_the_difference_scheme_is_exact_without_replacement(settings):
         ({"second_angle": 71}, "fails"),
         ({"mean_angle": 86}, "fails"),
         ({"correlation": -0.1}, "fails"),
-        ({"correlation": 0.03}, "inconclusive"),
+        ({"first_angle": 72}, "inconclusive"),
     ],
 )
 def test_angle_bias_needs_every_part(change, verdict):
@@ -53,7 +53,14 @@ def test_angle_bias_needs_every_part(change, verdict):
     assert claims.angle_bias({"noisy_planes": draws}).verdict == verdict
 
 
-@pytest.mark.parametrize(("error", "verdict"), [(1e-15, "holds"), (1e-3, "fails"), (None, "fails")])
-def test_one_inexact_code_fails_the_difference_scheme(error, verdict):
+def test_angle_bias_fails_on_its_control(settings):
+    tables = measure.estimates(settings, {}, [])
+    assert claims.angle_bias(claims.angle_bias.claim.control.edit(tables)).verdict == "fails"
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict"), [(1e-15, "holds"), (1e-3, "fails"), (np.nan, "inconclusive")]
+)
+def test_one_inexact_code_spoils_the_difference_scheme(error, verdict):
     codes = pd.DataFrame({"items": 3, "difference_error": [0, error], "averaging_error": 0.5})
     assert claims.difference_scheme({"additive_codes": codes}).verdict == verdict

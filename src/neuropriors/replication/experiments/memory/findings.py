@@ -1,20 +1,33 @@
-"""The statistics that the memory claims share. Each takes rows of a `runs` table."""
+"""What the claims on the solver's networks share. A `runs` table has a row a network."""
 
 import pandas as pd
 
-from neuropriors.replication.core.intervals import Estimate, difference, proportion
+from neuropriors.replication.core.intervals import difference, proportion
+from neuropriors.replication.core.verdicts import MOST_UNSOLVED, Finding, SolvedRuns, Value
 
-ALIGNED = 0.03  # the least absolute subspace correlation that counts as alignment
-TUNED = 0.1  # the share of a neuron's variance that an effect must explain to count
-MANY = 0.2  # the share of active neurons that counts as many
-WITH, WITHOUT, CORRELATED = "with replacement", "without replacement", "correlated"
-
-
-def absolute_correlation(runs: pd.DataFrame, sampling: str) -> Estimate:
-    """The mean over seeds under one sampling."""
-    return proportion(runs[runs.sampling == sampling].correlation.abs())
+# Subspaces with an absolute correlation above this are aligned, and all others orthogonal. It is
+# ten times what the paper calls orthogonal (89.95 degrees), and a tenth of its aligned 0.095.
+ALIGNED = 0.01
+# Whether the cued task's networks have the biases of Eq. 125. The authors' notebook has none.
+CUE_BIASES = {"left out": False, "as in Eq. 125": True}
 
 
-def excess_correlation(runs: pd.DataFrame, sampling: str, baseline: str) -> Estimate:
+class SolverRuns(SolvedRuns):
+    """Solved runs. The claims are about the least energy, so most must also have converged."""
+
+    def finding(self, *values: Value, note: str = "") -> Finding:
+        moving = (~self.table.converged).mean() > MOST_UNSOLVED
+        reason = "The solver's energy is still falling, so it needs more rounds."
+        return super().finding(*values, note=note).unless(moving, reason)
+
+
+def correlation(name: str, runs: pd.DataFrame, sampling: str) -> Value:
+    """The mean absolute subspace correlation under one sampling."""
+    sizes = runs[runs.sampling == sampling].correlation.abs()
+    return Value(f"absolute correlation, {name}", proportion(sizes), ".4f")
+
+
+def excess(name: str, runs: pd.DataFrame, sampling: str, baseline: str) -> Value:
     """How far the absolute correlation under one sampling exceeds that under another."""
-    return difference(*(runs[runs.sampling == s].correlation.abs() for s in (sampling, baseline)))
+    gap = difference(*(runs[runs.sampling == s].correlation.abs() for s in (sampling, baseline)))
+    return Value(f"{sampling} less {baseline}, {name}", gap, "+.4f")

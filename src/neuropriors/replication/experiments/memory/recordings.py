@@ -1,7 +1,8 @@
-"""A user's recordings from a task with two items a trial (see docs/recordings.md)."""
+"""Recordings from a task with two items a trial (see docs/recordings.md)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,13 @@ from neuropriors.errors import InputError
 from neuropriors.io.cells import show_number
 from neuropriors.io.formats import read_table
 from neuropriors.io.table import Table
+from neuropriors.metrics.difference_scheme import difference_scheme
+from neuropriors.metrics.subspaces import (
+    half_neuron_spread,
+    size_ratio,
+    split_half_correlation,
+    subspace_correlation,
+)
 
 LEAST_NEURONS = 4  # intervals come from correlations over halves of the neurons
 
@@ -28,6 +36,15 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Encodings:
+    """Each item's code in recorded neurons, as the first memory and as the second."""
+
+    neurons: Array  # names
+    whole: Array  # memories x items x neurons, from all the trials
+    halves: Array | None  # memories x halves x items x splits x neurons, from half of them
+
+
+@dataclass(frozen=True)
 class Recordings:
     """Each neuron's mean activity in each condition."""
 
@@ -36,6 +53,14 @@ class Recordings:
     times: Array
     means: Array  # conditions x times x neurons
     halves: Array  # the means of alternate trials, stacked; NaN where a half has none
+
+    def encodings(self) -> Encodings:
+        """By the difference scheme, at the first of the times."""
+        whole, *halves = (
+            np.array(difference_scheme(means[:, 0], self.pairs))
+            for means in (self.means, *self.halves)
+        )
+        return Encodings(self.neurons, whole, np.stack(halves, axis=1)[:, :, :, None])
 
 
 def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
@@ -130,3 +155,31 @@ def _first_shortfall(cell: Array, cells: int, least: int) -> tuple[int, int] | N
     counts = np.bincount(cell[cell < counted], minlength=counted)
     short = np.flatnonzero(counts < least)
     return (int(short[0]), int(counts[short[0]])) if len(short) else None
+
+
+def recorded_table(recordings: Mapping[str, Encodings]) -> pd.DataFrame:
+    """A row a recording: Eq. 118 across halves of the trials, with a 95% interval, and plainly.
+
+    Noise shrinks the plain correlation and, if no item repeats in a trial, also inflates it. The
+    spread over random halves of the neurons (App. I.2) estimates the standard error.
+    """
+    rows = []
+    for found in recordings.values():
+        items, neurons = found.whole.shape[1:]
+        correlation = error = np.nan
+        if found.halves is not None:
+            first, second = found.halves.reshape(2, -1, neurons)
+            correlation = _across_halves(items, first, second)
+            _, error = half_neuron_spread(partial(_across_halves, items), first, second)
+        interval = correlation - 1.96 * error, correlation + 1.96 * error
+        plain = size_ratio(*found.whole), neurons, subspace_correlation(*found.whole)
+        rows.append((correlation, *interval, *plain))
+    columns = ["correlation", "low", "high", "size_ratio", "neurons", "plain_correlation"]
+    names = pd.Series(list(recordings), dtype=str)
+    return pd.DataFrame(rows, columns=columns, dtype=float).assign(recording=names)
+
+
+def _across_halves(items: int, first: Array, second: Array) -> float:
+    """Each memory is (halves x items x splits) x neurons. Products are pooled over the splits."""
+    half, other_half = zip(first.reshape(2, items, -1), second.reshape(2, items, -1), strict=True)
+    return split_half_correlation(half, other_half)

@@ -1,18 +1,42 @@
-"""Three tasks in which two items are remembered (range paper, Apps. J.1 to J.3)."""
+"""Tasks for a linear RNN: three with two remembered items, and the torus of the other two."""
 
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.memory.trials import NO_ACTION, Trials
-from neuropriors.replication.experiments.shared.item_codes import circle
+from neuropriors.replication.experiments.memory import Sampling
+from neuropriors.replication.experiments.shared.item_codes import (
+    LOCATIONS,
+    Code,
+    circle,
+    location_code,
+)
 
-Sampling = Literal["with replacement", "without replacement", "correlated"]
+NO_ACTION = -1  # a step that takes its input alone, with no recurrence and no bias
 
 COLOURS, IMAGES = 4, 4
 SEQUENCE_DELAY = 2  # the step between the second item and the first report
 IMAGE_STEPS, IMAGE_ONSETS, IMAGE_REPORT = 10, (0, 4), 8
+
+# The torus on which an agent walks. A cell is (east, north), each from 0 to SIDE - 1.
+SIDE = 3
+PLACES = SIDE**2
+CELLS = np.argwhere(np.ones((SIDE, SIDE)))  # in the order of `places`
+MOVES = np.array([[0, 1], [0, -1], [1, 0], [-1, 0]])  # north, south, east, west
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Every kind of trial of a task. Each array starts with the axes trials x steps."""
+
+    inputs: Array  # trials x steps x channels
+    actions: Array  # which recurrent matrix and bias lead into the step, or NO_ACTION
+    targets: Array  # trials x steps x outputs
+    weights: Array  # each step's share of the mean activity; they sum to 1
+    features: Array | None = None  # if given, the activity must be linear in these
+    free_inputs: bool = False  # whether the input weights cost nothing
+    biases: bool = True  # whether the recurrent steps have biases
 
 
 def pair_probabilities(items: int, sampling: Sampling) -> Array:
@@ -49,6 +73,11 @@ def sequence_task(code: Array, probabilities: Array) -> Trials:
     return Trials(inputs, actions, targets, np.outer(shares, np.full(5, 1 / 5)))
 
 
+def location_task(code: Code, sampling: Sampling) -> Trials:
+    """The sequence task on the monkeys' six locations."""
+    return sequence_task(location_code(code), pair_probabilities(LOCATIONS, sampling))
+
+
 def cued_task(probabilities: Array, biases: bool) -> Trials:
     """Panichello and Buschman: hold two colours, then report the one that is cued (Eq. 125).
 
@@ -81,3 +110,20 @@ def image_task(probabilities: Array) -> Trials:
     actions = np.zeros((count, IMAGE_STEPS), dtype=int)
     actions[:, IMAGE_ONSETS] = NO_ACTION, 1
     return Trials(inputs, actions, targets, np.outer(shares, np.full(IMAGE_STEPS, 1 / IMAGE_STEPS)))
+
+
+def places(cells: Array) -> Array:
+    """Each cell as one number, below PLACES. The edges wrap around.
+
+    >>> places(np.array([[0, 2], [1, 0], [-1, 3]]))
+    array([2, 3, 6])
+    """
+    return cells % SIDE @ np.array([SIDE, 1])
+
+
+def travelled(moves: Array) -> Array:
+    """Walks x steps x 2: the way from the start, before the first move and after each.
+
+    `moves` is walks x moves, and holds rows of MOVES.
+    """
+    return np.pad(MOVES[moves], ((0, 0), (1, 0), (0, 0))).cumsum(axis=1)

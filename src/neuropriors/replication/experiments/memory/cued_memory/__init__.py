@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import TrainedExperiment
-from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+from neuropriors.replication.experiments.memory import Solver, Tolerances
 
 
 class Settings(TrainedExperiment):
@@ -34,7 +34,7 @@ MANIFEST = Manifest(
             "fig4d",
             "Alignment of two remembered colours",
             "Subspace correlation for networks of least energy under each sampling, with the cue "
-            "biases of Eq. 125 and without them, and for recordings where supplied.",
+            "biases of Eq. 125 and without them, and for any recordings.",
             ("runs", "recorded"),
             size=(4.4, 3.0),
         ),

@@ -4,12 +4,8 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, PURPLE, RED, SKY, YELLOW, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.plots import (
-    SAMPLINGS,
-    SERIES_GAP,
-    correlations,
-    tally,
-)
+from neuropriors.replication.experiments.memory import SAMPLINGS, WITHOUT
+from neuropriors.replication.experiments.memory.plots import SERIES_GAP, correlations, tally
 from neuropriors.replication.experiments.shared.curves import quoted
 from neuropriors.replication.experiments.shared.diagrams import arrow, dot, label, screens
 from neuropriors.replication.experiments.shared.item_codes import circle
@@ -34,12 +30,15 @@ def fig4c(figure: SubFigure, tables: Tables) -> None:
 
 def fig4d(figure: SubFigure, tables: Tables) -> None:
     runs, axes = tables["runs"], figure.subplots()
-    series = {"Eq. 125": runs[runs.cue_biases], "no cue biases": runs[~runs.cue_biases]}
+    series = {"no cue biases": runs[~runs.cue_biases], "Eq. 125": runs[runs.cue_biases]}
     correlations(axes, series, tables["recorded"])
-    authors = SAMPLINGS.index("without replacement") + 1.5 * SERIES_GAP, AUTHORS_CORRELATION
-    monkeys = len(SAMPLINGS) + 1.3 * SERIES_GAP, 0.0
+    authors = SAMPLINGS.index(WITHOUT) - 1.5 * SERIES_GAP, AUTHORS_CORRELATION
+    monkeys = axes.get_xticks()[-1] + 0.9, 0.0
+    names = [label.get_text() for label in axes.get_xticklabels()]
+    axes.set_xticks([*axes.get_xticks(), monkeys[0]], [*names, "monkeys\n(quoted)"])
+    axes.set_xlim(right=monkeys[0] + 0.45)
     quoted(axes, *zip(authors, monkeys, strict=True), color=BLACK, label="quoted")
-    for point, text in (authors, f"authors:\n{AUTHORS_CORRELATION}"), (monkeys, "monkeys:\n“zero”"):
+    for point, text in (authors, f"authors:\n{AUTHORS_CORRELATION}"), (monkeys, "“zero”"):
         axes.annotate(text, point, (0, 6), textcoords="offset points", ha="center", fontsize=6.5)
     axes.legend(loc="upper left", handletextpad=0, borderaxespad=0)
     footnote(

@@ -1,19 +1,13 @@
 """Solve the cued task as Eq. 125 has it, with cue biases, and as the authors ran it, without."""
 
 from itertools import product
-from typing import get_args
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.experiments.memory.settings import Solver
-from neuropriors.replication.experiments.memory.solver.readouts import Exact
-from neuropriors.replication.experiments.memory.solving import solved_run
-from neuropriors.replication.experiments.memory.tasks import (
-    COLOURS,
-    Sampling,
-    cued_task,
-    pair_probabilities,
-)
+from neuropriors.replication.experiments.memory import SAMPLINGS, Solver
+from neuropriors.replication.experiments.memory.solver import solved_run
+from neuropriors.replication.experiments.memory.tasks import COLOURS, cued_task, pair_probabilities
+from neuropriors.replication.experiments.memory.terms import Exact
 
 
 def train(settings: Solver, data: Arrays, shard: Shard) -> list[Run]:
@@ -27,5 +21,5 @@ def train(settings: Solver, data: Arrays, shard: Shard) -> list[Run]:
             sampling=sampling,
             cue_biases=biases,
         )
-        for biases, sampling, seed in product([True, False], get_args(Sampling), shard.seeds)
+        for biases, sampling, seed in product([True, False], SAMPLINGS, shard.seeds)
     ]

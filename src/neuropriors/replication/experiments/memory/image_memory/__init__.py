@@ -2,7 +2,7 @@
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import TrainedExperiment
-from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+from neuropriors.replication.experiments.memory import Solver, Tolerances
 
 
 class Settings(TrainedExperiment):
@@ -40,7 +40,7 @@ MANIFEST = Manifest(
             "range",
             "fig5h",
             "Recorded neurons over time",
-            "Mean activity by first image and by second, where recordings are supplied.",
+            "Mean activity by first image and by second, in your recordings.",
             ("recorded_courses",),
             size=(4.8, 3.7),
         ),

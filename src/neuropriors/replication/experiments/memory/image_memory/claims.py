@@ -4,9 +4,13 @@ from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, Value
-from neuropriors.replication.experiments.memory.findings import MANY, TUNED
+from neuropriors.replication.experiments.memory.findings import SolverRuns
+from neuropriors.replication.experiments.memory.measures import TUNED
+
+MANY = 0.2  # of the active neurons
 
 
+# The outputs follow the images at one step and at no other, so every solving network passes.
 @Claim(
     "range",
     "Fig 5i",
@@ -15,12 +19,13 @@ from neuropriors.replication.experiments.memory.findings import MANY, TUNED
     "active neurons",
     paper_value="many neurons",
     panels=("fig5i",),
-    control="The outputs must follow the images at one step and at no other, so every linear "
-    "network that solves the task has neurons of this kind.",
+    kind="by construction",
 )
 def time_and_image(tables: Tables) -> Finding:
-    runs, active = tables["runs"], tables["tuning"].query("active")
-    return Finding.of(
-        Value("share of active neurons", proportion(runs.conjunctive_share), ".2f").above(MANY),
+    solved = SolverRuns(tables["runs"])
+    share = proportion(solved.table.conjunctive_share)
+    active = solved.rows_in(tables["tuning"]).query("active")
+    return solved.finding(
+        Value("share of active neurons tuned to both", share, ".2f").above(MANY),
         note=f"In the median active neuron it explains {active.interaction.median():.0%}.",
-    ).if_solved(runs)
+    )

@@ -11,38 +11,33 @@ from neuropriors.errors import InputError
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.explained import explained
-from neuropriors.replication.experiments.memory.findings import TUNED
+from neuropriors.replication.experiments.memory import Tolerances, measures, tasks
 from neuropriors.replication.experiments.memory.recordings import Layout, read_recordings
-from neuropriors.replication.experiments.memory.settings import Tolerances
-from neuropriors.replication.experiments.memory.tables import convergence, network_of, run_key
-from neuropriors.replication.experiments.memory.tasks import (
-    IMAGE_PAIRS,
-    IMAGES,
-    image_task,
-    shown_pairs,
-)
 
-LAYOUT = Layout(("first", "second"), IMAGES, repeats=False, least_trials=1, timed=True)
+LAYOUT = Layout(("first", "second"), tasks.IMAGES, repeats=False, least_trials=1, timed=True)
 COURSES = ["neuron", "percentile", "interaction", "place", "image", "time", "activity"]
 PERCENTILES = 90, 50, 10  # of the interaction among active neurons: the examples that are drawn
 
 
 def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    trials, (pairs, _) = image_task(IMAGE_PAIRS), shown_pairs(IMAGE_PAIRS)
-    rows, tunings, examples = [], [], []
-    for run in runs:
-        activity = network_of(run).activity(trials)
-        neurons = tuning(activity, pairs, np.arange(activity.shape[2]))
-        share = (neurons[neurons.active].interaction > TUNED).mean()
-        rows.append(convergence(run, settings) | {"conjunctive_share": share})
-        tunings.append(neurons.assign(**run_key(run)))
-        steps = np.arange(activity.shape[1])
-        examples.append(courses(activity, pairs, steps, neurons).assign(**run_key(run)))
+    trials, (pairs, _) = tasks.image_task(tasks.IMAGE_PAIRS), tasks.shown_pairs(tasks.IMAGE_PAIRS)
+
+    def neurons(run: Run) -> pd.DataFrame:
+        activity = measures.network_of(run).activity(trials)
+        return tuning(activity, pairs, np.arange(activity.shape[2]))
+
+    def share(run: Run) -> dict[str, float]:
+        active = neurons(run).query("active")
+        return {"conjunctive_share": (active.interaction > measures.TUNED).mean()}
+
+    def examples(run: Run) -> pd.DataFrame:
+        activity = measures.network_of(run).activity(trials)
+        return courses(activity, pairs, np.arange(activity.shape[1]), neurons(run))
+
     return {
-        "runs": pd.DataFrame(rows),
-        "tuning": pd.concat(tunings),
-        "courses": pd.concat(examples),
+        "runs": measures.runs_table(runs, settings, share),
+        "tuning": measures.stacked(runs, neurons),
+        "courses": measures.stacked(runs, examples),
     }
 
 
@@ -66,9 +61,10 @@ def tuning(activity: Array, pairs: Array, names: Array) -> pd.DataFrame:
     count, times, neurons = activity.shape
     variance = activity.var(axis=(0, 1))
     even = np.ones(count)
-    by_time = explained(activity.reshape(count, -1), pairs, even).reshape(times, neurons)
+    by_time = measures.explained(activity.reshape(count, -1), pairs, even).reshape(times, neurons)
     changing = (by_time * activity.var(axis=0)).mean(axis=0)
-    steady = explained(activity.mean(axis=1), pairs, even) * activity.mean(axis=1).var(axis=0)
+    mean = activity.mean(axis=1)
+    steady = measures.explained(mean, pairs, even) * mean.var(axis=0)
     interaction = (changing - steady) / np.where(variance > 0, variance, 1)
     active = active_neurons(activity.reshape(-1, neurons))
     return pd.DataFrame({"neuron": names, "interaction": interaction, "active": active})
@@ -82,7 +78,7 @@ def courses(activity: Array, pairs: Array, times: Array, neurons: pd.DataFrame) 
         index = ranked.index[round(percentile / 100 * (len(ranked) - 1))]
         example = neurons.neuron[index], percentile, neurons.interaction[index]
         for place, images in zip(LAYOUT.item_columns, pairs.T, strict=True):
-            for image in range(IMAGES):
+            for image in range(tasks.IMAGES):
                 course = activity[images == image, :, index].mean(axis=0)
                 rows += [
                     (*example, place, image + 1, *at) for at in zip(times, course, strict=True)

@@ -3,9 +3,10 @@
 import pandas as pd
 from matplotlib.figure import SubFigure
 
+from neuropriors.errors import InputError
 from neuropriors.plotting.theme import BLACK, GREY, PALE, PURPLE, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.plots import recordings_card, tally
+from neuropriors.replication.experiments.memory.plots import tally
 from neuropriors.replication.experiments.memory.tasks import IMAGE_ONSETS, IMAGE_REPORT
 from neuropriors.replication.experiments.shared.diagrams import screens
 
@@ -31,20 +32,19 @@ def fig5g(figure: SubFigure, tables: Tables) -> None:
 
 def fig5h(figure: SubFigure, tables: Tables) -> None:
     if tables["recorded_courses"].empty:
-        recordings_card(figure.subplots(), "image-memory")
-        return
+        raise InputError("fig5h needs image-memory.csv in data_dir: see docs/recordings.md.")
     time_courses(figure, tables["recorded_courses"], "time")
     footnote(figure, f"Recordings, averaged over trials. {RULE}")
 
 
 def fig5i(figure: SubFigure, tables: Tables) -> None:
-    time_courses(figure, tables["courses"].query("seed == 0"), "step")
+    time_courses(figure, tables["courses"].query("seed == seed.min()"), "step")
     for axes in figure.axes:
         for step in *IMAGE_ONSETS, IMAGE_REPORT:
             axes.axvspan(step - 0.4, step + 0.4, color=PALE, alpha=0.6, linewidth=0)
         axes.set_xticks([*IMAGE_ONSETS, IMAGE_REPORT])
     shading = "Shaded: first image, second image, report."
-    footnote(figure, f"Seed 0. {RULE} {shading} {tally(tables['runs'])}")
+    footnote(figure, f"The first seed. {RULE} {shading} {tally(tables['runs'])}")
 
 
 def time_courses(figure: SubFigure, courses: pd.DataFrame, time_label: str) -> None:

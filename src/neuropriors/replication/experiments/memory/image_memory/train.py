@@ -2,10 +2,10 @@
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.experiments.memory.settings import Solver
-from neuropriors.replication.experiments.memory.solver.readouts import Exact
-from neuropriors.replication.experiments.memory.solving import solved_run
+from neuropriors.replication.experiments.memory import Solver
+from neuropriors.replication.experiments.memory.solver import solved_run
 from neuropriors.replication.experiments.memory.tasks import IMAGE_PAIRS, image_task
+from neuropriors.replication.experiments.memory.terms import Exact
 
 
 def train(settings: Solver, data: Arrays, shard: Shard) -> list[Run]:

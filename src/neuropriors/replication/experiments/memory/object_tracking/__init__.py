@@ -1,14 +1,21 @@
 """Tracking three objects, one of them unknown to the analyst (range paper, App. J.4)."""
 
+from typing import Annotated
+
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+from neuropriors.replication.experiments.memory import Solver, Tolerances
+
+Share = Annotated[float, Field(gt=0, le=1)]
+# The share of rooms that are random and not lined up, by where it comes from.
+RANDOM_SHARES = {0.2: "the authors' saved network", 0.8: "the paper's text"}
 
 
 class Train(Solver):
-    random_share: float = Field(gt=0, le=1)
+    random_share: Share
+    other_random_shares: tuple[Share, ...]
     cross_entropy: PositiveFloat
 
 
@@ -39,7 +46,7 @@ MANIFEST = Manifest(
             "range",
             "fig5a",
             "Rooms with three objects",
-            "Most rooms are random and the rest are lined up, so the objects' places are "
+            "Some rooms are random and the rest are lined up, so the objects' places are "
             "correlated, yet every combination occurs.",
             (),
             size=(4.8, 2.6),
@@ -60,19 +67,19 @@ MANIFEST = Manifest(
             "The share of each neuron's variance that an object's place explains beyond the other "
             "objects' places.",
             ("information", "runs"),
-            size=(4.8, 2.4),
+            size=(4.8, 3.2),
         ),
         Panel(
             "range",
             "fig5d",
             "With the third object unknown",
-            "The same neurons, analysed without object 3. Its neurons appear weakly and equally "
-            "tuned to both of the others.",
+            "The same neurons, analysed without object 3. Its neurons appear equally tuned to "
+            "both of the others, and more strongly the more rooms are lined up.",
             ("information", "runs"),
-            size=(4.8, 2.4),
+            size=(4.8, 3.2),
         ),
     ),
-    claim_tables=("runs", "information"),
+    claim_tables=("runs",),
     resources=Resources(cpu_groups=("*",)),
-    score=Score("runs", "score", "modularity"),
+    score=Score("runs", "score", "modularity", ("random_share",)),
 )

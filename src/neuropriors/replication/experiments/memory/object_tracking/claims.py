@@ -1,11 +1,15 @@
-"""Object tracking's claims."""
+"""Object tracking's claims, with the authors' share of random rooms and with the text's."""
+
+from functools import partial
 
 from neuropriors.replication.core.claims import Claim, Control
 from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.experiments.memory.findings import SolverRuns
 
 MODULAR, MIXED = 0.9, 0.5
+TUNED = 0.3  # of a neuron's variance. Untuned noise has a low score too
 
 
 def with_scores_exchanged(tables: Tables) -> Tables:
@@ -13,34 +17,40 @@ def with_scores_exchanged(tables: Tables) -> Tables:
     return {**tables, "runs": tables["runs"].rename(columns=exchange)}
 
 
-@Claim(
+objects_claim = partial(
+    Claim,
     "range",
+    readings={"random_share": lambda tables: sorted(set(tables["runs"].random_share.dropna()))},
+    authors={"random_share": 0.2},
+)
+
+
+@objects_claim(
     "Fig 5c",
     "Correlated, range-independent objects modularise",
     test=f"Conditional score above {MODULAR}",
-    paper_value="each neuron is informative of one object",
+    paper_value="each neuron is informative of one object; the authors' saved network scores 0.988",
     panels=("fig5c",),
     control=Control("the neurons of an unknown object", with_scores_exchanged),
 )
-def objects_modular(tables: Tables) -> Finding:
-    runs = tables["runs"]
-    score = Value("score", proportion(runs.score))
-    note = f"The worst network places all objects correctly at {runs.accuracy.min():.2%} of steps."
-    return Finding.of(score.above(MODULAR), note=note).if_solved(runs)
+def objects_modular(tables: Tables, random_share: float) -> Finding:
+    solved = SolverRuns(tables["runs"].query("random_share == @random_share"))
+    return solved.finding(Value("conditional score", proportion(solved.table.score)).above(MODULAR))
 
 
-@Claim(
-    "range",
+@objects_claim(
     "Fig 5d",
     "The neurons of an unknown object look mixed",
-    test=f"Their score against the two known objects is below {MIXED}",
-    paper_value="they look mixed",
+    test=f"Their score against the two known objects is below {MIXED}, and those two explain over "
+    f"{TUNED:.0%} of their variance",
+    paper_value="they look mixed; in the authors' saved network one known object explains 66%",
     panels=("fig5d",),
     control=Control("the neurons with every object known", with_scores_exchanged),
 )
-def objects_hidden(tables: Tables) -> Finding:
-    runs = tables["runs"]
-    score = Value("score", proportion(runs.hidden_score))
-    hidden = tables["information"].query("known_objects == 2 and own_object == 3 and used")
-    note = f"A known object explains {hidden.information.mean():.1%} of such a neuron's variance."
-    return Finding.of(score.below(MIXED), note=note).if_solved(runs)
+def objects_hidden(tables: Tables, random_share: float) -> Finding:
+    solved = SolverRuns(tables["runs"].query("random_share == @random_share"))
+    explained, score = map(proportion, (solved.table.hidden_explained, solved.table.hidden_score))
+    return solved.finding(
+        Value("variance that the known objects explain", explained, ".1%").above(TUNED),
+        Value("score against the known objects", score).below(MIXED),
+    )

@@ -8,9 +8,10 @@ from matplotlib.figure import SubFigure
 from neuropriors.arrays import Array
 from neuropriors.plotting.theme import BLUE, PURPLE, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.memory.object_tracking import RANDOM_SHARES
 from neuropriors.replication.experiments.memory.object_tracking.task import ROOMS, lined_up
 from neuropriors.replication.experiments.memory.plots import tally
-from neuropriors.replication.experiments.memory.torus import CELLS
+from neuropriors.replication.experiments.memory.tasks import CELLS
 from neuropriors.replication.experiments.shared.diagrams import (
     Point,
     arrow,
@@ -64,25 +65,36 @@ def fig5b(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig5c(figure: SubFigure, tables: Tables) -> None:
-    information(figure, tables, 3, f"Mean score {tables['runs'].score.mean():.3f}")
+    information(figure, tables, 3, "mean score {score:.2f} (1 is modular)")
 
 
 def fig5d(figure: SubFigure, tables: Tables) -> None:
-    score = tables["runs"].hidden_score.mean()
-    information(figure, tables, 2, f"Mean score of object 3's neurons {score:.3f}")
+    means = (
+        "object 3's neurons: score {hidden_score:.2f}, {hidden_explained:.0%} of variance explained"
+    )
+    information(figure, tables, 2, means)
 
 
-def information(figure: SubFigure, tables: Tables, known: int, score: str) -> None:
-    cells = tables["information"].query("seed == 0 and known_objects == @known and used")
-    matrix = cells.pivot(index="source", columns=["own_object", "neuron"], values="information")
-    matrix = matrix.sort_index(axis=1)
-    axes = figure.subplots()
-    image = axes.imshow(matrix.clip(FAINTEST), norm=LogNorm(FAINTEST, 1), aspect="auto")
-    figure.colorbar(image, label="share of variance", extend="min")
-    counts = matrix.columns.get_level_values("own_object").value_counts().sort_index()
-    axes.set_xticks(counts.cumsum() - (counts + 1) / 2, [f"object {n}" for n in counts.index])
-    axes.set_yticks(range(len(matrix)), matrix.index)
-    axes.set(xlabel="active neurons, by the object that explains most", ylabel="explained by")
-    axes.tick_params(length=0)
-    runs = tables["runs"]
-    footnote(figure, f"Seed 0. {score} over {len(runs)} seeds (1 is modular). {tally(runs)}")
+def information(figure: SubFigure, tables: Tables, known: int, summary: str) -> None:
+    """A matrix for each share of random rooms. `summary` formats the solved runs' means."""
+    cells = tables["information"].query("seed == seed.min() and known_objects == @known and used")
+    runs, by_share = tables["runs"], cells.groupby("random_share")
+    column = figure.subplots(len(by_share), squeeze=False)[:, 0]
+    for axes, (share, rows) in zip(column, by_share, strict=True):
+        matrix = rows.pivot(index="source", columns=["own_object", "neuron"], values="information")
+        matrix = matrix.sort_index(axis=1)
+        image = axes.imshow(matrix.clip(FAINTEST), norm=LogNorm(FAINTEST, 1), aspect="auto")
+        counts = matrix.columns.get_level_values("own_object").value_counts().sort_index()
+        axes.set_xticks(counts.cumsum() - (counts + 1) / 2, [f"object {n}" for n in counts.index])
+        axes.set_yticks(range(len(matrix)), matrix.index)
+        axes.tick_params(length=0)
+        means = runs[runs.solved & (runs.random_share == share)].mean(numeric_only=True)
+        origin = f", as in {RANDOM_SHARES[share]}" if share in RANDOM_SHARES else ""
+        title = f"{1 - share:.0%} of rooms lined up{origin}\n{summary.format(**means)}"
+        axes.set_title(title, fontsize=7)
+    column[-1].set_xlabel("active neurons, by the object that explains most")
+    figure.colorbar(image, ax=column, label="share of variance, beyond the others", extend="min")
+    seeds = runs.seed.nunique()
+    footnote(
+        figure, f"The first seed's neurons; titles give means over {seeds} seeds. {tally(runs)}"
+    )

@@ -6,8 +6,15 @@ A room is objects x 2: each object's place east and north of the agent, from 0 t
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.memory.torus import MOVES, PLACES, SIDE, places, travelled
-from neuropriors.replication.experiments.memory.trials import NO_ACTION, Trials
+from neuropriors.replication.experiments.memory.tasks import (
+    MOVES,
+    NO_ACTION,
+    PLACES,
+    SIDE,
+    Trials,
+    places,
+    travelled,
+)
 
 OBJECTS = 3
 ROOMS = np.indices((SIDE,) * 2 * OBJECTS).reshape(2 * OBJECTS, -1).T.reshape(-1, OBJECTS, 2)

@@ -1,21 +1,18 @@
-"""Solve the tracking task for every move from every room."""
+"""Solve the tracking task for every move from every room, at each share of random rooms."""
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.experiments.memory.object_tracking import Train
-from neuropriors.replication.experiments.memory.object_tracking.task import (
-    room_probabilities,
-    single_moves,
-)
-from neuropriors.replication.experiments.memory.solver.readouts import Softmax
-from neuropriors.replication.experiments.memory.solving import solved_run
-from neuropriors.replication.experiments.memory.torus import PLACES
+from neuropriors.replication.experiments.memory.object_tracking import Train, task
+from neuropriors.replication.experiments.memory.solver import solved_run
+from neuropriors.replication.experiments.memory.tasks import PLACES
+from neuropriors.replication.experiments.memory.terms import Softmax
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
-    share, readout = settings.random_share, Softmax(PLACES, settings.cross_entropy)
-    trials = single_moves(room_probabilities(share))
-    return [
-        solved_run(settings, trials, readout, "three objects", seed, random_share=share)
-        for seed in shard.seeds
-    ]
+    readout, runs = Softmax(PLACES, settings.cross_entropy), []
+    for share in sorted({settings.random_share, *settings.other_random_shares}):
+        trials = task.single_moves(task.room_probabilities(share))
+        condition = f"random share {share:g}"
+        for seed in shard.seeds:
+            runs.append(solved_run(settings, trials, readout, condition, seed, random_share=share))
+    return runs

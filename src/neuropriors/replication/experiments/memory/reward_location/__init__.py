@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import TrainedExperiment
-from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+from neuropriors.replication.experiments.memory import Solver, Tolerances
 
 
 class Train(Solver):

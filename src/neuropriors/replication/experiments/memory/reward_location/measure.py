@@ -11,39 +11,41 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.explained import conditional_modularity
+from neuropriors.replication.experiments.memory import Tolerances, measures
 from neuropriors.replication.experiments.memory.reward_location import task
-from neuropriors.replication.experiments.memory.settings import Tolerances
-from neuropriors.replication.experiments.memory.tables import convergence, network_of, run_key
-from neuropriors.replication.experiments.memory.torus import CELLS, PLACES, places
+from neuropriors.replication.experiments.memory.tasks import CELLS, PLACES, places
 from neuropriors.theory.verdict import predict
 
 SOURCES = "position", "displacement"
 
 
 def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    rows, neurons, maps = [], [], []
-    for run in runs:
-        states, activity = activity_by_state(run)
-        key = run_key(run) | {"fixed_share": run.arrays["fixed_share"].item()}
-        found = conditional_modularity(activity, states, np.ones(len(states)), SOURCES)
-        scores = {
-            "paper_score": linear_cinfom(activity, states).score,
-            "conditional_score": found.score,
-        }
-        if run.failed:
-            scores = dict.fromkeys(scores, np.nan)
-        rows.append(convergence(run, settings) | scores)
-        shares = {f"{name}_share": row for name, row in zip(SOURCES, found.matrix, strict=True)}
-        own = {"neuron": range(activity.shape[1]), "active": found.active}
-        neurons.append(pd.DataFrame(key | own | shares))
-        maps.append(room_maps(states, activity).assign(**key))
-    return {"runs": pd.DataFrame(rows), "neurons": pd.concat(neurons), "maps": pd.concat(maps)}
+    return {
+        "runs": measures.runs_table(runs, settings, scores),
+        "neurons": measures.stacked(runs, neurons, "fixed_share"),
+        "maps": measures.stacked(
+            runs, lambda run: room_maps(*activity_by_state(run)), "fixed_share"
+        ),
+    }
+
+
+def scores(run: Run) -> dict[str, float]:
+    states, activity = activity_by_state(run)
+    found = measures.conditional_modularity(activity, states, np.ones(len(states)), SOURCES)
+    return {"paper_score": linear_cinfom(activity, states).score, "conditional_score": found.score}
+
+
+def neurons(run: Run) -> pd.DataFrame:
+    states, activity = activity_by_state(run)
+    found = measures.conditional_modularity(activity, states, np.ones(len(states)), SOURCES)
+    shares = {f"{name}_share": row for name, row in zip(SOURCES, found.matrix, strict=True)}
+    return pd.DataFrame({"neuron": range(activity.shape[1]), "active": found.active} | shares)
 
 
 def theory(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
     rows, ranges = [], []
-    for share, run in {run.arrays["fixed_share"].item(): run for run in runs}.items():
+    examples = {run.arrays["fixed_share"].item(): run for run in runs if not run.failed}
+    for share, run in examples.items():
         probabilities = probabilities_of(run)
         states = np.argwhere(probabilities)
         verdict = exact_verdict(probabilities, run.arrays["weight_cost"].item())
@@ -62,7 +64,7 @@ def activity_by_state(run: Run) -> tuple[Array, Array]:
     """Every state that can occur (states x 2), and the activity in it (states x neurons)."""
     walks = task.covering_walks(probabilities_of(run))
     states, first = np.unique(task.states_of(walks).reshape(-1, 2), axis=0, return_index=True)
-    return states, network_of(run).activity(walks).reshape(walks.actions.size, -1)[first]
+    return states, measures.network_of(run).activity(walks).reshape(walks.actions.size, -1)[first]
 
 
 def room_maps(states: Array, activity: Array) -> pd.DataFrame:

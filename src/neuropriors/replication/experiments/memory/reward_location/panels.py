@@ -9,7 +9,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, PALE, PURPLE, RED, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.memory.plots import tally
-from neuropriors.replication.experiments.memory.torus import CELLS, PLACES, SIDE
+from neuropriors.replication.experiments.memory.tasks import CELLS, PLACES, SIDE
 from neuropriors.replication.experiments.shared.curves import quoted
 from neuropriors.replication.experiments.shared.diagrams import arrow, box, dot, label
 
@@ -58,14 +58,16 @@ def draw_task(axes: Axes) -> None:
 
 def x12b(figure: SubFigure, tables: Tables) -> None:
     runs, theory = tables["runs"], tables["theory"]
+    solved, unsolved = runs[runs.solved], runs[~runs.solved]
     both = figure.subplots(1, 2, sharey=True)
     scores = {
         "paper_score": ("Places as numbers (the authors')", theory.modular_paper_score),
         "conditional_score": ("Categorical and conditional", np.ones(len(theory))),
     }
     for axes, (column, (title, modular)) in zip(both, scores.items(), strict=True):
-        axes.plot(runs.groupby("fixed_share")[column].mean(), color=BLUE, label="our networks")
-        axes.plot(runs.fixed_share, runs[column], "o", color=BLUE, alpha=0.5, mew=0)
+        axes.plot(solved.groupby("fixed_share")[column].mean(), color=BLUE, label="our networks")
+        axes.plot(solved.fixed_share, solved[column], "o", color=BLUE, alpha=0.5, mew=0)
+        axes.plot(unsolved.fixed_share, unsolved[column], "x", color=BLACK, mew=0.6)
         axes.plot(theory.fixed_share, modular, "_", color=RED, ms=11, label="a modular code")
         axes.set(title=title, xlabel="share of fixed rooms", xticks=list(AUTHORS_SCORES))
     quoted(both[0], *zip(*AUTHORS_SCORES.items(), strict=True), color=BLACK, label="authors'")

@@ -8,8 +8,14 @@ from itertools import product
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.memory.torus import CELLS, MOVES, PLACES, places, travelled
-from neuropriors.replication.experiments.memory.trials import Trials
+from neuropriors.replication.experiments.memory.tasks import (
+    CELLS,
+    MOVES,
+    PLACES,
+    Trials,
+    places,
+    travelled,
+)
 
 START, CENTRE = 0, 4  # the places of cells (0, 0) and (1, 1)
 SHOW = len(MOVES)  # the action that shows the room. It follows silence, so it is only a bias

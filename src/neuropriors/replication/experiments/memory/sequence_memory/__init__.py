@@ -6,11 +6,16 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.memory.settings import Solver, Tolerances
+from neuropriors.replication.experiments.memory import Solver, Tolerances
+
+# The files that Xie et al. deposited (doi.org/10.5281/zenodo.5739376), and where in data_dir.
+MONKEYS = {"M1_len3.mat": "monkey 1", "M2_len2.mat": "monkey 2"}
+DEPOSIT_FOLDERS = "", "neurondata/", "matlab_data/neurondata/", "*/matlab_data/neurondata/"
+MONKEYS_SIZE_RATIO = 1.16  # quoted from App. I.4
 
 
 class Sweep(Solver):
-    """`weight_cost` is the one that the panels show and most claims use."""
+    """`weight_cost` is the reference, which every panel but x6 shows."""
 
     other_weight_costs: tuple[PositiveFloat, ...]
 
@@ -33,6 +38,7 @@ class Authors(Slice):
 class Train(Slice):
     sweep: Sweep
     authors: Authors
+    with_authors_loss: bool  # only x6 shows those runs
 
 
 class Settings(TrainedExperiment):
@@ -40,7 +46,8 @@ class Settings(TrainedExperiment):
     measure: Tolerances
 
     def groups(self) -> Mapping[str, Slice]:
-        return {"sweep": self.train.sweep, "authors": self.train.authors}
+        authors = {"authors": self.train.authors} if self.train.with_authors_loss else {}
+        return {"sweep": self.train.sweep, **authors}
 
 
 MANIFEST = Manifest(
@@ -66,11 +73,11 @@ MANIFEST = Manifest(
         Analysis(
             "recordings",
             {
-                "recorded": "The recordings' subspace correlation; empty without recordings.",
+                "recorded": "Each recording's subspace correlation; empty without recordings.",
                 "recorded_tuning": "Each recorded neuron's tuning to the two memories.",
             },
             groups=(),
-            files=("sequence-memory.*",),
+            files=("sequence-memory.*", *(f + name for f in DEPOSIT_FOLDERS for name in MONKEYS)),
         ),
     ),
     panels=(
@@ -87,7 +94,7 @@ MANIFEST = Manifest(
             "fig4b",
             "Alignment of two remembered locations",
             "Subspace correlation in the delay, for networks of least energy under each sampling "
-            "and item code, and for recordings where supplied. Zero means orthogonal.",
+            "and item code, and for any recordings. Zero means orthogonal.",
             ("runs", "recorded"),
             size=(4.4, 3.0),
         ),
@@ -97,7 +104,7 @@ MANIFEST = Manifest(
             "Tuning to both memories",
             "A neuron on an axis is tuned to one memory; a neuron off the axes is linearly mixed.",
             ("tuning", "recorded_tuning"),
-            size=(4.8, 3.1),
+            size=(4.8, 3.0),
         ),
         Panel(
             "range",
@@ -115,7 +122,6 @@ MANIFEST = Manifest(
             "weight cost. Right: the authors' own loss, solved, and left unconverged by our Adam.",
             ("runs", "cross_tuning", "authors_loss"),
             size=(9.0, 7.8),
-            module="sweep_panel",
         ),
     ),
     claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),

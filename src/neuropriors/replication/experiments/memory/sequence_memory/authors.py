@@ -11,36 +11,31 @@ from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.experiments.memory import WITH, WITHOUT
+from neuropriors.replication.experiments.memory.network import Network
 from neuropriors.replication.experiments.memory.sequence_memory import Authors
-from neuropriors.replication.experiments.memory.sequence_memory.conditions import Condition
-from neuropriors.replication.experiments.memory.solver.network import Network
-from neuropriors.replication.experiments.memory.solver.readouts import Ridge
-from neuropriors.replication.experiments.memory.solver.solver import judge, solve
-from neuropriors.replication.experiments.memory.solving import stored
-from neuropriors.replication.experiments.memory.tasks import Sampling
-from neuropriors.replication.experiments.memory.trials import Trials
+from neuropriors.replication.experiments.memory.solver import judge, solve, stored
+from neuropriors.replication.experiments.memory.tasks import Trials, location_task
+from neuropriors.replication.experiments.memory.terms import Ridge
 from neuropriors.replication.experiments.shared.item_codes import Code
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, stack, unstack
 from neuropriors.replication.training.orthogonal import orthogonal
 from neuropriors.replication.training.schedules import cosine
 
-# The codes that the paper reports to align, and the samplings that it compares.
-CODES: tuple[Code, ...] = "one-hot", "monkey"
-SAMPLINGS: tuple[Sampling, ...] = "with replacement", "without replacement"
+CODES: tuple[Code, ...] = "one-hot", "monkey"  # those that the paper reports to align
 
 
 def authors_runs(settings: Authors, shard: Shard) -> list[Run]:
     runs = []
-    for code, sampling in product(CODES, SAMPLINGS):
-        condition = Condition(code, sampling)
-        trials, name = condition.trials, f"{condition}, authors' loss"
+    for code, sampling in product(CODES, (WITH, WITHOUT)):
+        trials, name = location_task(code, sampling), f"{code}, {sampling}, authors' loss"
         readout, cost = as_means(settings, trials)
         size = settings.neurons, settings.rounds
         for seed, network in zip(shard.seeds, by_adam(settings, trials, name, shard), strict=True):
             solved = solve(trials, readout, cost, *size, generator(name, seed))
             stopped = judge(network, trials, readout, cost, [])
             for method, own, found in ("solver", name, solved), ("Adam", f"{name}, Adam", stopped):
-                labels = {"weight_cost": cost, "method": method} | vars(condition)
+                labels = {"weight_cost": cost, "method": method, "code": code, "sampling": sampling}
                 loss = loss_of(settings, found.network, trials)
                 runs.append(stored(found, own, seed, **labels, loss=loss))
     return runs

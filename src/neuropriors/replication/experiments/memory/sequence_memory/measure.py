@@ -7,106 +7,146 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
+from neuropriors.errors import InputError
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.metrics.subspaces import principal_angles
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.explained import uniquely_explained
-from neuropriors.replication.experiments.memory.findings import TUNED
-from neuropriors.replication.experiments.memory.recorded import NOT_RECORDED, recorded_alignment
-from neuropriors.replication.experiments.memory.recordings import Layout, read_recordings
-from neuropriors.replication.experiments.memory.sequence_memory.conditions import Condition
-from neuropriors.replication.experiments.memory.settings import Tolerances
-from neuropriors.replication.experiments.memory.tables import (
-    alignment,
-    convergence,
-    network_of,
-    run_key,
+from neuropriors.replication.experiments.memory import WITHOUT, Tolerances, measures, tasks
+from neuropriors.replication.experiments.memory.recordings import (
+    LEAST_NEURONS,
+    Encodings,
+    Layout,
+    read_recordings,
+    recorded_table,
 )
-from neuropriors.replication.experiments.memory.tasks import SEQUENCE_DELAY, shown_pairs
+from neuropriors.replication.experiments.memory.sequence_memory import MONKEYS
 from neuropriors.replication.experiments.shared.item_codes import LOCATIONS
 
 LAYOUT = Layout(("first", "second"), LOCATIONS, repeats=False, least_trials=2)
 TUNING = ["neuron", "first_tuning", "second_tuning", "first_share", "second_share", "active"]
+LABELS = "code", "sampling"
 
 
 def sweep(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
     shown = [run for run in runs if run.arrays["reference"]]
-    neurons = [tuning(*delay(run)).assign(**describe(run)) for run in shown]
-    points = [projections(*delay(run)[:2]).assign(**describe(run)) for run in shown]
     return {
-        "runs": summary(settings, runs),
-        "tuning": pd.concat(neurons),
-        "projections": pd.concat(points),
+        "runs": measures.runs_table(runs, settings, geometry),
+        "tuning": measures.stacked(shown, lambda run: tuning(*delay(run)), *LABELS),
+        "projections": measures.stacked(shown, projections, *LABELS),
     }
 
 
 def cross_tuning(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
     """Over active neurons, the amplitude of tuning to the weaker memory over the stronger's."""
-    rows = []
-    for run in runs:
+
+    def crossed(run: Run) -> pd.DataFrame:
         amplitudes = tuning(*delay(run)).query("active")[["first_tuning", "second_tuning"]]
         ratios = amplitudes.min(axis=1) / amplitudes.max(axis=1)
-        crossed = {"cross_tuning": ratios.mean(), "most_cross_tuning": ratios.max()}
-        rows.append(run_key(run) | crossed)
-    return {"cross_tuning": pd.DataFrame(rows)}
+        return pd.DataFrame([{"cross_tuning": ratios.mean(), "most_cross_tuning": ratios.max()}])
+
+    return {"cross_tuning": measures.stacked(runs, crossed)}
 
 
 def authors(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    table = summary(settings, runs)
-    least = table[table.method == "solver"].groupby(["code", "sampling"]).energy.min()
-    table = table.join(least.rename("least"), on=["code", "sampling"])
-    return {"authors_loss": table.assign(excess=table.energy / table.pop("least") - 1)}
+    table = measures.runs_table(runs, settings, geometry)
+    if runs:
+        solved = table.energy.where(table.method == "solver")
+        least = solved.groupby([table.code, table.sampling]).transform("min")
+        table["excess"] = table.energy / least - 1
+    return {"authors_loss": table}
 
 
 def recordings(
     settings: Tolerances, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
 ) -> Tables:
-    if not files:
-        return {"recorded": NOT_RECORDED, "recorded_tuning": pd.DataFrame(columns=TUNING)}
-    found = read_recordings(files, LAYOUT)
-    neurons = tuning(found.means[:, 0], found.pairs, np.ones(len(found.pairs)))
+    """Of a user's single trials, and of the weights that Xie et al. deposited."""
+    pairs, shares = tasks.shown_pairs(tasks.pair_probabilities(LOCATIONS, WITHOUT))
+    found, activity = {}, {}
+    for path in (path for path in files if path.name in MONKEYS):
+        if (name := MONKEYS[path.name]) in found:
+            raise InputError(f"data_dir holds {path.name} twice. Remove {path} or the other.")
+        found[name] = read_deposit(path)
+        activity[name] = found[name].whole[[0, 1], pairs].sum(axis=1)
+    if own := [path for path in files if path.name not in MONKEYS]:
+        trials = read_recordings(own, LAYOUT)
+        found["recordings"], activity["recordings"] = trials.encodings(), trials.means[:, 0]
+    neurons = [
+        tuning(activity[name], pairs, shares).assign(neuron=found[name].neurons, recording=name)
+        for name in found
+    ]
     return {
-        "recorded": recorded_alignment(found),
-        "recorded_tuning": neurons.assign(neuron=found.neurons),
+        "recorded": recorded_table(found),
+        "recorded_tuning": pd.concat(neurons or [pd.DataFrame(columns=[*TUNING, "recording"])]),
     }
 
 
-def describe(run: Run) -> dict[str, str]:
-    return run_key(run) | {name: run.arrays[name].item() for name in ("code", "sampling")}
+def read_deposit(path: Path) -> Encodings:
+    """One monkey's regression weights for the first two ranks. Neurons that lack any are dropped.
+
+    `weights_pool` is neurons x weights, with the six locations of each rank in turn. Where there is
+    a `weights_pool0`, it holds the same for each half of the trials in each of many random splits.
+    """
+    from pymatreader import read_mat
+
+    try:
+        stored = read_mat(path, ["weights_pool", "weights_pool0"])
+        whole = np.asarray(stored.get("weights_pool", []), dtype=float)
+        halves = np.asarray(stored.get("weights_pool0", []), dtype=float)
+    except Exception as error:  # the libraries raise many kinds for a damaged file
+        raise InputError(f"Can't read {path} as a MATLAB file of weights: {error}") from None
+    if whole.ndim != 2 or whole.shape[1] not in (2 * LOCATIONS, 3 * LOCATIONS):
+        raise InputError(
+            f"{path} needs a 'weights_pool' of neurons x 12 or 18 weights, six for each rank, but "
+            + (f"it is {whole.shape}." if whole.size else "has none.")
+        )
+    if halves.size and (halves.shape[:3] != (*whole.shape, 2) or halves.ndim > 4):
+        raise InputError(
+            f"In {path}, 'weights_pool0' must be {len(whole)} neurons x {whole.shape[1]} weights "
+            f"x 2 halves x splits, but it is {halves.shape}."
+        )
+    splits = halves.size // (2 * whole.size)
+    halves = halves.reshape(len(whole), whole.shape[1] // LOCATIONS, LOCATIONS, 2, splits)[:, :2]
+    whole = whole.reshape(len(whole), -1, LOCATIONS)[:, :2]
+    kept = np.isfinite(whole).all(axis=(1, 2)) & np.isfinite(halves).all(axis=(1, 2, 3, 4))
+    if kept.sum() < LEAST_NEURONS:
+        raise InputError(f"Under {LEAST_NEURONS} neurons of {path} have all their weights.")
+    return Encodings(
+        neurons=(np.flatnonzero(kept) + 1).astype(str),
+        whole=whole[kept].transpose(1, 2, 0),
+        halves=halves[kept].transpose(1, 3, 2, 4, 0) if splits else None,
+    )
 
 
 def delay(run: Run) -> tuple[Array, Array, Array]:
     """The delay activity (pairs x neurons), the pairs and their shares."""
-    condition = Condition(run.arrays["code"].item(), run.arrays["sampling"].item())
-    activity = network_of(run).activity(condition.trials)[:, SEQUENCE_DELAY]
-    return activity, *shown_pairs(condition.probabilities)
+    code, sampling = (run.arrays[name].item() for name in LABELS)
+    activity = measures.network_of(run).activity(tasks.location_task(code, sampling))
+    pairs, shares = tasks.shown_pairs(tasks.pair_probabilities(LOCATIONS, sampling))
+    return activity[:, tasks.SEQUENCE_DELAY], pairs, shares
 
 
-def summary(settings: Tolerances, runs: Sequence[Run]) -> pd.DataFrame:
-    rows = []
-    for run in runs:
-        activity, pairs, shares = delay(run)
-        neurons = tuning(activity, pairs, shares).query("active")
-        mixed = ((neurons.first_share > TUNED) & (neurons.second_share > TUNED)).mean()
-        angles = np.nan if run.failed else principal_angles(*difference_scheme(activity, pairs))
-        geometry = {"mean_angle_deg": np.mean(angles), "mixed_share": mixed}
-        rows.append(convergence(run, settings) | alignment(activity, pairs) | geometry)
-    return pd.DataFrame(rows)
+def geometry(run: Run) -> dict[str, float]:
+    activity, pairs, shares = delay(run)
+    explained = tuning(activity, pairs, shares).query("active")[["first_share", "second_share"]]
+    return measures.alignment(activity, pairs) | {
+        "mean_angle_deg": principal_angles(*difference_scheme(activity, pairs)).mean(),
+        "mixed_share": (explained > measures.TUNED).all(axis=1).mean(),
+    }
 
 
 def tuning(activity: Array, pairs: Array, shares: Array) -> pd.DataFrame:
     """Each neuron's spread over the items in each place, and the variance that each explains."""
     spreads = np.std(difference_scheme(activity, pairs), axis=1)
-    explained = uniquely_explained(activity, pairs, shares)
+    explained = measures.uniquely_explained(activity, pairs, shares)
     columns = range(activity.shape[1]), *spreads, *explained, active_neurons(activity)
     return pd.DataFrame(dict(zip(TUNING, columns, strict=True)))
 
 
-def projections(activity: Array, pairs: Array) -> pd.DataFrame:
+def projections(run: Run) -> pd.DataFrame:
     """Each memory's items, on the first two principal components of each memory's subspace."""
-    encodings = np.array(difference_scheme(activity, pairs))
+    encodings = np.array(difference_scheme(*delay(run)[:2]))
     planes = np.linalg.svd(encodings, full_matrices=False).Vh[:, :2]
     points = np.einsum("min,scn->smic", encodings, planes)
     places = ["first", "second"]

@@ -1,17 +1,24 @@
-"""The sequence task, and how its two memories lie."""
+"""The sequence task, how its two memories lie, and how that changes with the weight cost."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
-from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PURPLE, SKY, footnote
+from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, PURPLE, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.plots import correlations, recordings_card, tally
+from neuropriors.replication.experiments.memory import SAMPLINGS, WITH, WITHOUT
+from neuropriors.replication.experiments.memory.findings import ALIGNED
+from neuropriors.replication.experiments.memory.plots import MARKERS, correlations, missed, tally
+from neuropriors.replication.experiments.memory.sequence_memory import MONKEYS_SIZE_RATIO
 from neuropriors.replication.experiments.shared.diagrams import arrow, dot, screens
 from neuropriors.replication.experiments.shared.item_codes import LOCATIONS, circle
 
 MEMORIES = {"first": PURPLE, "second": SKY}
 CODES = {"monkey": "monkeys' code", "one-hot": "one-hot code", "circle": "circle code"}
+DODGE = 0.27  # of the step from one weight cost to the next
 
 
 def fig4a(figure: SubFigure, tables: Tables) -> None:
@@ -37,32 +44,31 @@ def fig4b(figure: SubFigure, tables: Tables) -> None:
     footnote(
         figure,
         f"A point for each of {runs.seed.nunique()} seeds, at weight cost "
-        f"{runs.weight_cost.iloc[0]:g}. {tally(runs)} The paper's text gives no value for the "
-        "monkeys.",
+        f"{runs.weight_cost.iloc[0]:g}. {tally(runs)} The paper's text says only that the "
+        "monkeys' correlation is “non-zero”.",
     )
 
 
 def fig5e(figure: SubFigure, tables: Tables) -> None:
-    neurons = tables["tuning"].query("code == 'monkey' and sampling == 'without replacement'")
-    is_missing = tables["recorded_tuning"].empty
-    model, recorded = figure.subplots(1, 2, width_ratios=[1.5 if is_missing else 1, 1])
-    tuning(model, neurons[neurons.seed == 0], "Model", COLOURS["without replacement"])
-    if is_missing:
-        recordings_card(recorded, "sequence-memory")
-    else:
-        tuning(recorded, tables["recorded_tuning"], "Recordings", BLACK)
+    model = tables["tuning"].query("code == 'monkey' and seed == seed.min()")
+    recorded = tables["recorded_tuning"].groupby("recording")
+    # Recordings take the place of the model's control.
+    samplings = [WITHOUT] if len(recorded) else [WITHOUT, WITH]
+    shown = [(f"Model\n{s}", model[model.sampling == s], COLOURS[s]) for s in samplings]
+    shown += [(str(name).capitalize(), neurons, BLACK) for name, neurons in recorded]
+    row = figure.subplots(1, len(shown), sharey=True, subplot_kw={"box_aspect": 1})
+    for axes, (title, neurons, colour) in zip(row, shown, strict=True):
+        spreads = neurons[["first_tuning", "second_tuning"]]
+        x, y = (spreads / spreads.max(axis=None)).to_numpy().T
+        axes.plot(x, y, "o", color=colour, alpha=0.6, mew=0, ms=3.5 if len(x) < 200 else 1.5)
+        axes.set(title=title, xlabel="first memory", xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
+    row[0].set_ylabel("second memory")
     footnote(
         figure,
         "A point a neuron. Tuning is the s.d. of its delay activity over items, relative to the "
-        "largest. Model: seed 0, the monkeys' code, without replacement.",
+        "largest. Model: the monkeys' code, first seed. "
+        + ("Recorded tuning includes noise." if len(recorded) else "No recordings are shown."),
     )
-
-
-def tuning(axes: Axes, neurons: pd.DataFrame, title: str, colour: str) -> None:
-    spreads = neurons[["first_tuning", "second_tuning"]]
-    axes.plot(*(spreads / spreads.max(axis=None)).to_numpy().T, "o", color=colour, alpha=0.6, mew=0)
-    axes.set(title=title, xlabel="tuning to first memory", ylabel="tuning to second memory")
-    axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
 
 
 def fig15(figure: SubFigure, tables: Tables) -> None:
@@ -85,3 +91,102 @@ def fig15(figure: SubFigure, tables: Tables) -> None:
         "Delay activity for the six locations; circle code, without replacement, seed 0. Mean "
         f"principal angle {run.mean_angle_deg.iloc[0]:.2f}° (quoted from the paper: 89.95°).",
     )
+
+
+def x6(figure: SubFigure, tables: Tables) -> None:
+    crossed, theirs = tables["cross_tuning"], tables["authors_loss"]
+    runs = tables["runs"].merge(crossed)
+    runs = runs.assign(scaled_energy=runs.energy / np.sqrt(runs.weight_cost))
+    grid = figure.subplots(4, 4, sharex="col", width_ratios=[1.2, 1.2, 1.2, 1])
+    rows = {
+        "correlation": "subspace correlation",
+        "cross_tuning": "mean cross-tuning",
+        "size_ratio": "size ratio, first / second",
+        "scaled_energy": "energy / √(weight cost)",
+    }
+    for line, (column, label) in zip(grid, rows.items(), strict=True):
+        for axes, code in zip(line, CODES, strict=False):
+            if axes is not line[0]:
+                axes.sharey(line[0])
+                axes.tick_params(labelleft=False)
+            against_cost(axes, runs[runs.code == code], column)
+        line[0].set_ylabel(label)
+    for column, title in zip(grid.T, CODES.values(), strict=False):
+        column[0].set_title(title.capitalize())
+        column[0].axhline(ALIGNED, color=GREY, linewidth=0.6, linestyle="--")
+        column[3].set_xlabel("weight cost")
+    for axes in grid[2]:
+        axes.axhline(MONKEYS_SIZE_RATIO, color=GREY, linewidth=0.8, linestyle=":")
+    key(grid[3, 3], with_authors_loss=not theirs.empty)
+    spread = runs.groupby("condition").energy.agg(lambda e: e.max() / e.min() - 1).max()
+    footnote(
+        figure,
+        f"A point a run, {runs.seed.nunique()} seeds; stems end at the means. {tally(runs)} Seeds "
+        f"differ in energy by at most {spread:.2%}. Cross-tuning is an active neuron's amplitude "
+        "for its weaker memory over that for its stronger. "
+        + authors_loss(grid[:3, 3], theirs, crossed, list(rows)),
+    )
+
+
+def against_cost(axes: Axes, runs: pd.DataFrame, column: str) -> None:
+    """The samplings often coincide, so at each weight cost they stand side by side."""
+    costs = np.sort(runs.weight_cost.unique())
+    step = np.searchsorted(costs, runs.weight_cost)
+    runs = runs.assign(x=step + DODGE * (runs.sampling.map(SAMPLINGS.index) - 1))
+    reference = step[runs.reference][0]
+    axes.axvspan(reference - 0.45, reference + 0.45, color=PALE, alpha=0.6, lw=0, zorder=0)
+    for sampling in SAMPLINGS:
+        rows, colour = runs[runs.sampling == sampling], COLOURS[sampling]
+        axes.vlines(rows.x, 0, rows.groupby("x")[column].transform("mean"), colour, lw=0.7)
+        axes.plot(rows.x, rows[column], "o", color=colour, markersize=3, mew=0)
+    axes.plot(runs.x[missed(runs)], runs[column][missed(runs)], "x", color=BLACK, mew=0.6)
+    labels = [np.format_float_scientific(cost, 2, trim="-", exp_digits=1) for cost in costs]
+    axes.set_xticks(range(len(costs)), labels, fontsize=6)
+
+
+def authors_loss(
+    column: Sequence[Axes], runs: pd.DataFrame, crossed: pd.DataFrame, measures: list[str]
+) -> str:
+    """Draw the runs on the authors' own loss, if there are any, and return their footnote."""
+    if runs.empty:
+        for axes in column:
+            axes.remove()
+        return "These settings leave out the runs on the authors' own loss."
+    runs = runs.merge(crossed)
+    solver = runs[runs.method == "solver"]
+    for axes, measure in zip(column, measures, strict=False):
+        for (code, sampling, method), rows in runs.groupby(["code", "sampling", "method"]):
+            marker, fill = (
+                MARKERS[list(CODES).index(code)],
+                "full" if method == "solver" else "none",
+            )
+            colour = COLOURS[sampling]
+            axes.plot(100 * rows.excess, rows[measure], marker, c=colour, fillstyle=fill, mew=0.7)
+        short = solver[missed(solver)]
+        axes.plot(100 * short.excess, short[measure], "x", color=BLACK, mew=0.6)
+        axes.set_xscale("symlog", linthresh=1)
+        axes.xaxis.set_major_formatter("{x:g}")
+    column[0].set_title("The authors' own loss")
+    column[-1].set_xlabel("energy above the best run (%)")
+    column[-1].tick_params(labelbottom=True)
+    return (
+        "Right: the authors' loss, ridge readout and number of neurons. Our Adam stops far short "
+        "of the minimum; their saved networks are 6 to 7% above it. "
+        f"With the solver: {tally(solver).lower()}"
+    )
+
+
+def key(axes: Axes, with_authors_loss: bool) -> None:
+    for sampling in SAMPLINGS:
+        axes.plot([], "o", color=COLOURS[sampling], label=sampling)
+    axes.plot([], color=PALE, linewidth=6, label="reference cost")
+    axes.plot([], "--", color=GREY, linewidth=0.6, label=f"the claims' threshold, {ALIGNED}")
+    axes.plot([], ":", color=GREY, linewidth=0.8, label="monkeys (quoted)")
+    axes.plot([], "x", color=BLACK, markeredgewidth=0.6, label="missed a tolerance")
+    for marker, label in (
+        zip(MARKERS[:2], CODES.values(), strict=False) if with_authors_loss else ()
+    ):
+        axes.plot([], marker, color=GREY, label=f"{label}, solver")
+        axes.plot([], marker, color=GREY, fillstyle="none", label=f"{label}, Adam")
+    axes.legend(loc="center", labelspacing=0.25, borderpad=0)
+    axes.set_axis_off()

@@ -5,11 +5,11 @@ from typing import get_args
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard
+from neuropriors.replication.experiments.memory import SAMPLINGS
 from neuropriors.replication.experiments.memory.sequence_memory import Authors, Sweep
-from neuropriors.replication.experiments.memory.sequence_memory.conditions import Condition
-from neuropriors.replication.experiments.memory.solver.readouts import Exact
-from neuropriors.replication.experiments.memory.solving import solved_run
-from neuropriors.replication.experiments.memory.tasks import Sampling
+from neuropriors.replication.experiments.memory.solver import solved_run
+from neuropriors.replication.experiments.memory.tasks import location_task
+from neuropriors.replication.experiments.memory.terms import Exact
 from neuropriors.replication.experiments.shared.item_codes import Code
 
 
@@ -19,17 +19,17 @@ def train(settings: Sweep | Authors, data: Arrays, shard: Shard) -> list[Run]:
         from neuropriors.replication.experiments.memory.sequence_memory.authors import authors_runs
 
         return authors_runs(settings, shard)
-    conditions = [Condition(*levels) for levels in product(get_args(Code), get_args(Sampling))]
     costs = sorted({settings.weight_cost, *settings.other_weight_costs})
     return [
         solved_run(
             settings.model_copy(update={"weight_cost": cost}),
-            condition.trials,
+            location_task(code, sampling),
             Exact(),
-            f"{condition}, cost {cost:g}",
+            f"{code}, {sampling}, cost {cost:g}",
             seed,
             reference=cost == settings.weight_cost,
-            **vars(condition),
+            code=code,
+            sampling=sampling,
         )
-        for condition, cost, seed in product(conditions, costs, shard.seeds)
+        for code, sampling, cost, seed in product(get_args(Code), SAMPLINGS, costs, shard.seeds)
     ]

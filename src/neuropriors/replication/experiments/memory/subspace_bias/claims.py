@@ -34,13 +34,12 @@ def with_tilted_planes_as_orthogonal(tables: Tables) -> Tables:
 def angle_bias(tables: Tables) -> Finding:
     draws = tables["noisy_planes"]
     at_72, at_85, at_90 = (draws[draws.angle == angle] for angle in (72, 85, 90))
+    orthogonal = estimate(at_90.correlation)
     return Finding.of(
-        Value("first angle at 72", estimate(at_72.first_angle), ".1f").below(72),
-        Value("second angle at 72", estimate(at_72.second_angle), ".1f").above(72),
-        Value("mean angle at 85", estimate(at_85.mean_angle), ".1f").below(85),
-        Value("correlation at 90", estimate(at_90.correlation), "+.3f").between(
-            -NEAR_ZERO, NEAR_ZERO
-        ),
+        Value("first angle less 72", estimate(at_72.first_angle - 72), "+.1f").negative(),
+        Value("second angle less 72", estimate(at_72.second_angle - 72), "+.1f").positive(),
+        Value("mean angle less 85", estimate(at_85.mean_angle - 85), "+.1f").negative(),
+        Value("correlation at 90 degrees", orthogonal, "+.3f").between(-NEAR_ZERO, NEAR_ZERO),
         note="At 72 degrees, noise takes the correlation from "
         f"{at_72.exact_correlation.mean():.3f} to {estimate(at_72.correlation)}, and the two "
         f"angles average {estimate(at_72.mean_angle):.1f}.",
@@ -54,6 +53,7 @@ def angle_bias(tables: Tables) -> Finding:
     test="Exact on noise-free additive data",
     paper_value="exact, by derivation",
     panels=(),
+    kind="by construction",
 )
 def difference_scheme(tables: Tables) -> Finding:
     codes = tables["additive_codes"]
@@ -61,6 +61,6 @@ def difference_scheme(tables: Tables) -> Finding:
     averaging = codes.groupby("items").averaging_error.mean()
     errors = ", ".join(f"{error:.0%} with {items} items" for items, error in averaging.items())
     return Finding.of(
-        Value("largest relative error", worst, ".0e").passes(worst < ROUNDING),
+        Value("largest relative error", worst, ".0e").below(ROUNDING),
         note=f"Over {len(codes)} codes. Plain averaging is off by {errors}.",
     )

@@ -1,37 +1,54 @@
 """Find the linear RNN of least energy that fits a task and stays nonnegative.
 
-The variables are the code alone (see reduction.py); the weights follow in closed form. Each round
+The variables are the code alone (see network.py); the weights follow in closed form. Each round
 runs L-BFGS on an augmented Lagrangian, updates the multipliers and raises the penalty. The
 problem is not convex, since a recurrent matrix costs a ratio of two variances. Spare neurons and
 soft early penalties keep the search out of poor minima, and seeds show whether they have.
 """
 
+import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.linalg.blas import daxpy, ddot
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.memory.solver.lbfgs import minimise
-from neuropriors.replication.experiments.memory.solver.network import Network, negativity
-from neuropriors.replication.experiments.memory.solver.readouts import Outputs, Readout
-from neuropriors.replication.experiments.memory.solver.reduction import Dynamics, States, reduce
-from neuropriors.replication.experiments.memory.solver.terms import (
+from neuropriors.replication.core.runs import Run, generator
+from neuropriors.replication.experiments.memory import Solver
+from neuropriors.replication.experiments.memory.network import (
+    Dynamics,
+    Network,
+    States,
+    negativity,
+    reduce,
+)
+from neuropriors.replication.experiments.memory.tasks import Trials
+from neuropriors.replication.experiments.memory.terms import (
+    Outputs,
+    Readout,
     Term,
     least_weights,
     nonnegativity,
     recurrence,
     ridge_solve,
 )
-from neuropriors.replication.experiments.memory.trials import Trials
 
 # The mean squared activity has a weight of 1. Below about 30 the multipliers oscillate.
 FIRST_PENALTY, SEARCH_PENALTY, LAST_PENALTY = 30.0, 500.0, 3e4
 ITERATIONS = 200  # of L-BFGS, in a round
 SETTLED = 1e-5  # polishing stops when the fit error, negativity and drift are all below this
 DRIFT_ROUNDS = 3
+
+MEMORY, FIRST_STEP, ARMIJO = 10, 0.01, 1e-4  # of L-BFGS
+ROUNDING = 1e-13  # a relative gain below this is lost in the objective's rounding
+
+# (step, change in gradient, their dot product)
+History = deque[tuple[Array, Array, float]]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -128,10 +145,8 @@ def solutions(
         solution = judge(lagrangian.network(population), trials, readout, weight_cost, energies)
         energies.append(solution.energy)
         yield solution
-        if (
-            done >= rounds
-            and max(solution.fit_error, solution.negativity, solution.drift) < SETTLED
-        ):
+        errors = solution.fit_error, solution.negativity, solution.drift
+        if done >= rounds and max(errors) < SETTLED:
             return
 
 
@@ -175,3 +190,62 @@ def judge(
     drift = np.ptp([*earlier[-DRIFT_ROUNDS:], energy]) / energy if earlier else np.inf
     error = readout.fit_error(outputs, targets, shares)
     return Solution(network, activity, energy, error, negativity(activity), float(drift))
+
+
+def solved_run(
+    settings: Solver, trials: Trials, readout: Readout, condition: str, seed: int, **labels: object
+) -> Run:
+    """Solve a task from this condition's and seed's own random start."""
+    size = settings.weight_cost, settings.neurons, settings.rounds
+    solution = solve(trials, readout, *size, generator(condition, seed))
+    log.info("%s, seed %d: energy %.6g", condition, seed, solution.energy)
+    return stored(solution, condition, seed, weight_cost=settings.weight_cost, **labels)
+
+
+def stored(solution: Solution, condition: str, seed: int, **labels: object) -> Run:
+    """A run with the network's weights, how well it converged, and labels for the tables."""
+    scalars = "energy", "fit_error", "negativity", "drift"
+    outcome = {name: getattr(solution, name) for name in scalars}
+    arrays = vars(solution.network) | outcome | labels
+    failed = not np.isfinite(solution.energy)
+    return Run(condition, seed, {name: np.asarray(value) for name, value in arrays.items()}, failed)
+
+
+def minimise(objective: Callable[[Array], tuple[float, Array]], x: Array, iterations: int) -> Array:
+    """L-BFGS with backtracking (Nocedal and Wright, Algorithms 7.4 and 7.5), from the vector `x`.
+
+    `objective` returns its value and gradient. SciPy's L-BFGS-B spends longer on its bounds than
+    these objectives take to evaluate.
+    """
+    history: History = deque(maxlen=MEMORY)
+    value, gradient = objective(x)
+    for _ in range(iterations):
+        step = _direction(gradient, history)
+        while True:
+            promised = -ddot(gradient, step)
+            if not promised > ROUNDING * abs(value):
+                return x
+            new_value, new_gradient = objective(x + step)
+            if value - new_value >= ARMIJO * promised:
+                break
+            step *= 0.3
+        change = new_gradient - gradient
+        if (curvature := ddot(step, change)) > 0:
+            history.append((step, change, curvature))
+        x, value, gradient = x + step, new_value, new_gradient
+    return x
+
+
+def _direction(gradient: Array, history: History) -> Array:
+    """The two-loop recursion. `daxpy` adds to its second argument in place."""
+    if not history:
+        return -FIRST_STEP * gradient
+    direction, alphas = -gradient, []
+    for step, change, curvature in reversed(history):
+        alphas.append(ddot(step, direction) / curvature)
+        daxpy(change, direction, a=-alphas[-1])
+    _, change, curvature = history[-1]
+    direction *= curvature / ddot(change, change)
+    for step, change, curvature in history:
+        daxpy(step, direction, a=alphas.pop() - ddot(change, direction) / curvature)
+    return direction

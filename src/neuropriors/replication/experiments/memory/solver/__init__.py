@@ -1,1 +1,0 @@
-"""Linear RNNs that fit a task, stay nonnegative and spend the least energy."""
