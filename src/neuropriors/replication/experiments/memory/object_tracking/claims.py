@@ -10,6 +10,7 @@ from neuropriors.replication.experiments.memory.findings import SolverRuns
 
 MODULAR, MIXED = 0.9, 0.5
 TUNED = 0.3  # of a neuron's variance. Untuned noise has a low score too
+SEEDS = 5
 
 
 def with_scores_exchanged(tables: Tables) -> Tables:
@@ -35,7 +36,9 @@ objects_claim = partial(
 )
 def objects_modular(tables: Tables, random_share: float) -> Finding:
     solved = SolverRuns(tables["runs"].query("random_share == @random_share"))
-    return solved.finding(Value("conditional score", proportion(solved.table.score)).above(MODULAR))
+    score = Value("conditional score", proportion(solved.table.score)).above(MODULAR)
+    reason = f"Networks of equal energy differ in score, so the test needs {SEEDS} seeds."
+    return solved.finding(score).unless(solved.runs < SEEDS, reason)
 
 
 @objects_claim(

@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
 from matplotlib.figure import SubFigure
 
 from neuropriors.arrays import Array
@@ -22,7 +21,6 @@ from neuropriors.replication.experiments.shared.diagrams import (
 )
 
 OBJECT_COLOURS = PURPLE, SKY, RED
-FAINTEST = 1e-3  # the least share of variance that the colour scale tells from none
 
 
 def fig5a(figure: SubFigure, tables: Tables) -> None:
@@ -83,7 +81,7 @@ def information(figure: SubFigure, tables: Tables, known: int, summary: str) -> 
     for axes, (share, rows) in zip(column, by_share, strict=True):
         matrix = rows.pivot(index="source", columns=["own_object", "neuron"], values="information")
         matrix = matrix.sort_index(axis=1)
-        image = axes.imshow(matrix.clip(FAINTEST), norm=LogNorm(FAINTEST, 1), aspect="auto")
+        image = axes.imshow(matrix / matrix.max(axis=None), vmin=0, vmax=1, aspect="auto")
         counts = matrix.columns.get_level_values("own_object").value_counts().sort_index()
         axes.set_xticks(counts.cumsum() - (counts + 1) / 2, [f"object {n}" for n in counts.index])
         axes.set_yticks(range(len(matrix)), matrix.index)
@@ -93,8 +91,9 @@ def information(figure: SubFigure, tables: Tables, known: int, summary: str) -> 
         title = f"{1 - share:.0%} of rooms lined up{origin}\n{summary.format(**means)}"
         axes.set_title(title, fontsize=7)
     column[-1].set_xlabel("active neurons, by the object that explains most")
-    figure.colorbar(image, ax=column, label="share of variance, beyond the others", extend="min")
-    seeds = runs.seed.nunique()
+    figure.colorbar(image, ax=column, label="information / the largest")
     footnote(
-        figure, f"The first seed's neurons; titles give means over {seeds} seeds. {tally(runs)}"
+        figure,
+        "Information: the variance that an object explains beyond the other known ones. The first "
+        f"seed is drawn; titles give means over {runs.seed.nunique()} seeds. {tally(runs)}",
     )
