@@ -51,9 +51,9 @@ experiments:
         revivals: 6                # silent neurons are redrawn this often, a tenth of the run apart
         revived_size: 0.05         # the most that their weights spread
       measure:
-        solved_within: 0.001       # of the exact energy, relatively
+        solved_within: 0.001       # of the exact energy, for a run to have converged
     quick:
-      seeds: 4
+      seeds: 2
       train: {steps: 4000}
     smoke:
       seeds: 2
@@ -264,6 +264,8 @@ experiments:
       measure:
         window: 0.2            # how near a bin of the spectrum must be to a frequency
         solved_below: 0.025    # mean squared error: a twentieth of a wave's variance
+    quick:
+      data: {pairs: 4}
     smoke:
       data: {pairs: 2}
       train: {linear: {steps: 300}, relu: {steps: 300}}
@@ -293,7 +295,9 @@ experiments:
       measure:
         learned_r2: 0.95              # held out, for each output
     quick:
-      seeds: 5
+      seeds: 4
+      seeds_per_job: null
+      data: {levels: [0.025, 0.075]}
       train:
         teachers: {sequences: 2000, test_sequences: 1000}
         steps: 10000
@@ -309,13 +313,14 @@ experiments:
   sequence-memory:
     paper:
       seeds: 5
-      seeds_per_job: 2
+      seeds_per_job: 1
       train:
         sweep:
           neurons: 128                  # at the start; copies are merged and silent ones dropped
           rounds: 20                    # of search, and at most as many of polishing
           weight_cost: 4.0e-6           # the authors' effective cost of the readout
           other_weight_costs: [1.0e-9, 1.0e-7, 1.0e-4, 1.0e-3, 1.0e-2, 1.0e-1]
+        with_authors_loss: true         # only panel x6 shows those runs
         authors:                        # their own loss, a sum over trials and steps
           neurons: 35
           activity_weight: 500
@@ -333,11 +338,12 @@ experiments:
       seeds_per_job: null
       train:
         sweep: {other_weight_costs: [1.0e-3]}
-        authors: {rounds: 30, steps: 2000}
+        with_authors_loss: false
     smoke:
       seeds: 1
       train:
         sweep: {neurons: 48, rounds: 2, other_weight_costs: [1.0e-2]}
+        with_authors_loss: true
         authors: {rounds: 1, steps: 20}
 
   cued-memory:
@@ -348,6 +354,8 @@ experiments:
         rounds: 20
         weight_cost: 1.6667e-4          # the authors' 0.25 / 25, over their 60 summed states
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
+    quick:
+      seeds: 3
     smoke:
       seeds: 2
       train: {rounds: 2}
@@ -360,6 +368,8 @@ experiments:
         rounds: 20
         weight_cost: 8.3333e-3          # the authors' 1, over their 120 summed states
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
+    quick:
+      seeds: 2
     smoke:
       seeds: 2
       train: {rounds: 3}
@@ -371,16 +381,20 @@ experiments:
         neurons: 64
         rounds: 15
         weight_cost: 1.0
-        random_share: 0.8               # of rooms; the rest are lined up
+        random_share: 0.2               # of rooms, as the authors ran it; the rest are lined up
+        other_random_shares: [0.8]      # the text's
         cross_entropy: 0.01             # the most allowed, in nats an object
       measure:
         tolerances: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
         test_rooms: 1000
         test_moves: 50
         least_accuracy: 0.99
+    quick:
+      seeds: 2
+      train: {other_random_shares: []}
     smoke:
       seeds: 1
-      train: {rounds: 2}
+      train: {rounds: 2, other_random_shares: [0.8]}
       measure: {test_rooms: 50}
 
   reward-location:
@@ -393,6 +407,9 @@ experiments:
         fixed_shares: [0, 0.25, 0.5, 0.75, 1]  # of rooms; in the rest the reward is anywhere
         walk_states: 25
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
+    quick:
+      seeds: 3
+      train: {fixed_shares: [0, 0.75, 1]}
     smoke:
       seeds: 2
       train: {rounds: 2, fixed_shares: [0, 1]}
