@@ -44,6 +44,7 @@ def test_a_bad_table_is_named(tmp_path, rows, message):
         read_counts(saved(tmp_path, f"what,where,count\n{rows}\n"), LEVELS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("experiment", "header", "analysis"),
     [

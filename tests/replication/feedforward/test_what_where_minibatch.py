@@ -9,15 +9,11 @@ from hypothesis import strategies as st
 from torch import nn
 
 from neuropriors.replication.core.runs import Shard, generator
-from neuropriors.replication.experiments.feedforward.what_where import (
-    measure,
-    measure_recipes,
-    shuffled,
-)
+from neuropriors.replication.experiments.feedforward.what_where import measure
 from neuropriors.replication.experiments.feedforward.what_where.data import make
 from neuropriors.replication.experiments.feedforward.what_where.train import train
 from neuropriors.replication.experiments.shared import what_where_task as task
-from neuropriors.replication.training import perceptron
+from neuropriors.replication.training import perceptron, shuffled
 from neuropriors.replication.training.ensemble import stack
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -49,6 +45,7 @@ def test_an_epoch_shows_each_stimulus_as_often_as_it_counts(seed, size, epochs):
     assert len(np.unique(orders, axis=0)) == epochs
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(SEEDS, st.integers(2, 12), st.integers(1, 20), st.integers(1, 3), st.integers(1, 9))
 def test_the_kernel_follows_the_definition(seed, stimuli, hidden, outputs, size):
@@ -66,6 +63,7 @@ def test_the_kernel_follows_the_definition(seed, stimuli, hidden, outputs, size)
     torch.testing.assert_close(compiled, plain, rtol=0, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", "cpu:0", "cuda"])
 def test_a_run_matches_a_loop_over_torchs_own_layers_and_adam(smoke, device):
     if device == "cuda" and not torch.cuda.is_available():
@@ -97,6 +95,7 @@ def test_a_run_matches_a_loop_over_torchs_own_layers_and_adam(smoke, device):
         np.testing.assert_allclose(run.arrays[name], parameter.detach(), atol=2e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", "cpu:0"])
 def test_a_diverged_run_is_kept_as_failed_and_unsolved(smoke, device):
     settings, data = smoke
@@ -107,6 +106,7 @@ def test_a_diverged_run_is_kept_as_failed_and_unsolved(smoke, device):
     assert scores.failed.all() and not scores.solved.any()
 
 
+@pytest.mark.slow
 def test_the_recipe_gives_the_energy_terms_of_the_authors_networks(trained):
     scores, terms = trained[1]["minibatch_scores"], trained[1]["energy_terms"]
     assert scores.solved.all()
@@ -117,19 +117,22 @@ def test_the_recipe_gives_the_energy_terms_of_the_authors_networks(trained):
     np.testing.assert_allclose(removed["mean"], [0.081, 0.169, 0.247], rtol=0.05)
 
 
-def test_one_misnamed_stimulus_leaves_the_task_unsolved_unless_it_was_left_out(trained):
+@pytest.mark.slow
+def test_one_misnamed_stimulus_leaves_the_task_unsolved_unless_it_was_left_out(smoke, trained):
     run = next(run for run in trained[0] if run.condition == "diagonal-17")
     for stimulus, solved in [(0, True), (1, False)]:
         activity = run.arrays["activity"].copy()
         activity[stimulus] = 0
         silenced = replace(run, arrays=run.arrays | {"activity": activity})
-        assert measure.names_every_stimulus(silenced, task.sources()) == solved
+        assert measure.names_every_stimulus(smoke[0].measure, silenced, task.sources()) == solved
 
 
+@pytest.mark.slow
 def test_the_recipe_is_varied_over_grids_batches_and_costs(smoke):
     settings, data = smoke
-    runs = train(settings.groups()["minibatch-recipes"], data, Shard("minibatch-recipes", range(1)))
-    table = measure_recipes.minibatch_recipes(settings.measure, data, runs)["minibatch_recipes"]
+    groups = "recipes", "minibatch-recipes"
+    runs = [run for g in groups for run in train(settings.groups()[g], data, Shard(g, range(1)))]
+    table = measure.recipes(settings.measure, data, runs)["minibatch_recipes"]
     assert len(table) == table.groupby(["grid", "batch", "energy_cost"]).ngroups == 8
     # A network that may err never has more loss than one that fits exactly.
     assert (table.modular_loss / (table.energy_cost * table.modular_energy)).between(0.99, 1).all()

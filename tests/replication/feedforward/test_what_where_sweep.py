@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.what_where import plain_loop
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.experiments.feedforward.what_where import authors, measure
+from neuropriors.replication.experiments.feedforward.what_where import measure
 from neuropriors.replication.experiments.feedforward.what_where.data import make
 from neuropriors.replication.experiments.feedforward.what_where.train import train
 from neuropriors.replication.experiments.shared import what_where_task as task
@@ -25,12 +25,13 @@ def test_where_picks_the_block_and_what_the_pixel():
 
 def test_every_distribution_has_the_authors_multiinformation(paper):
     settings, data = paper
-    ours = measure.distributions(settings.measure, data, [])["distributions"]
-    both = authors.scores().merge(ours, on=["manipulation", "level"])
+    tables = measure.distributions(settings.measure, data, [])
+    both = tables["authors"].merge(tables["distributions"], on=["manipulation", "level"])
     assert both.condition.nunique() == 22
     np.testing.assert_allclose(both.multiinformation_x, both.multiinformation_y, atol=6e-5)
 
 
+@pytest.mark.slow
 def test_a_run_in_a_shard_matches_the_plain_loop(paper):
     settings, data = paper
     short = settings.groups()["sweep"].model_copy(update={"steps": 40})
@@ -40,6 +41,7 @@ def test_a_run_in_a_shard_matches_the_plain_loop(paper):
             np.testing.assert_allclose(runs[name].arrays[key], layer.weight.detach(), atol=2e-4)
 
 
+@pytest.mark.slow
 def test_the_full_grid_converges_below_the_authors_energy(paper):
     settings, data = paper
     full = data | {name: data[name][:1] for name in ("condition", "counts")}

@@ -10,19 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuropriors.replication.core.runs import Run, Shard, labels_in
-from neuropriors.replication.experiments.feedforward.what_where import (
-    claims,
-    measure_tuning,
-    measure_variants,
-)
+from neuropriors.replication.experiments.feedforward.what_where import claims, measure_neurons
 from neuropriors.replication.experiments.feedforward.what_where.data import make
-from neuropriors.replication.experiments.feedforward.what_where.maps import pictures
-from neuropriors.replication.experiments.feedforward.what_where.measure_recipes import (
+from neuropriors.replication.experiments.feedforward.what_where.measure import (
     modular_energy,
     modular_loss,
 )
-from neuropriors.replication.experiments.feedforward.what_where.train import train
-from neuropriors.replication.experiments.feedforward.what_where.train_recipes import shares
+from neuropriors.replication.experiments.feedforward.what_where.panels_neurons import pictures
+from neuropriors.replication.experiments.feedforward.what_where.train import Condition, train
 from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training import perceptron
 from neuropriors.replication.training.ensemble import fit, stack
@@ -44,6 +39,7 @@ def test_letters_have_five_pixels_and_make_81_independent_images():
     assert np.linalg.matrix_rank(images) == 81
 
 
+@pytest.mark.slow
 def test_every_variant_learns_and_only_the_constrained_are_nonnegative(smoke):
     settings, data = smoke
     short = settings.train.model_copy(update={"steps": 400})
@@ -58,7 +54,7 @@ def test_every_variant_learns_and_only_the_constrained_are_nonnegative(smoke):
 def test_the_categorical_matrix_is_the_variance_of_row_and_column_means(seed):
     tuning = np.random.default_rng(seed).random((9, 9, 3))
     expected = np.array([tuning.mean(axis=1).var(axis=0), tuning.mean(axis=0).var(axis=0)])
-    found = measure_variants.categorical(tuning.reshape(81, 3))
+    found = measure_neurons.categorical(tuning.reshape(81, 3))
     np.testing.assert_allclose(found.matrix, expected / tuning.var(axis=(0, 1)))
 
 
@@ -67,7 +63,7 @@ def test_rotated_neurons_in_a_plane_score_two_over_pi(degrees):
     angles = np.radians(degrees + 90 * np.arange(24))
     arrays = {"activity": SOURCES @ [np.cos(angles), np.sin(angles)]}
     run = Run("two-outputs/unconstrained", 0, arrays, labels={"variant": "two-outputs"})
-    assert measure_variants.rotated_score(run, SOURCES) == pytest.approx(2 / np.pi, abs=0.02)
+    assert measure_neurons.rotated_score(run, SOURCES) == pytest.approx(2 / np.pi, abs=0.02)
 
 
 def tuning_tables(smoke, degrees):
@@ -81,7 +77,7 @@ def tuning_tables(smoke, degrees):
     scores = pd.DataFrame(
         {"manipulation": "independent", "level": 0, "seed": [0, 1], "solved": True}
     )
-    return measure_tuning.tuning(settings.measure, data, runs) | {"scores": scores}
+    return measure_neurons.tuning(settings.measure, data, runs) | {"scores": scores}
 
 
 @pytest.mark.parametrize(("degrees", "verdict"), [(0, "holds"), (30, "fails")])
@@ -103,12 +99,13 @@ def test_maps_put_what_in_rows_and_leave_the_cut_corner_empty(smoke):
 @given(st.integers(1, 40))
 def test_minibatches_are_drawn_evenly_from_the_grid(batch):
     probability = task.diagonal(17).ravel() / 64
-    drawn = shares(np.random.default_rng(batch), probability, batch)
+    drawn = Condition({}, task.diagonal(17).ravel(), batch).shares(np.random.default_rng(batch))
     np.testing.assert_allclose(drawn.sum(axis=1), 1)
     assert not drawn[:, probability == 0].any()
     assert np.abs(drawn.mean(axis=0) - probability).max() < 0.05 / np.sqrt(batch)
 
 
+@pytest.mark.slow
 def test_a_minibatch_gives_the_gradient_of_its_own_samples():
     rng = np.random.default_rng(0)
     parameters = stack([perceptron.initial(rng, 81, 5, 2)])
@@ -136,11 +133,13 @@ def trained_from_halves(cost):
     return perceptron.error_and_energy(parameters, *task_data)
 
 
+@pytest.mark.slow
 def test_a_network_that_starts_modular_ends_at_the_modular_loss():
     error, energy = trained_from_halves(cost=0.5)
     assert error + 0.5 * energy == pytest.approx(modular_loss(SOURCES, 4, 0.5), rel=1e-4)
 
 
+@pytest.mark.slow
 def test_a_network_that_starts_modular_ends_at_the_modular_energy():
     error, energy = trained_from_halves(cost=0.01)
     # To first order, a network saves twice in energy what it pays in error.

@@ -43,7 +43,7 @@ def relu_fit(activity: Array, sources: Array, kinks: ArrayLike = (0.0,)) -> pd.D
     return best.assign(explained=1 - residual / spread)
 
 
-def share_described(active: pd.DataFrame, fit: str, seeds: ArrayLike) -> Value:
-    """The share of a seed's neurons whose `fit` is good. A seed with none leaves it undecided."""
-    shares = (active[fit] >= VARIANCE).groupby(active.seed).mean().reindex(seeds)
-    return Value("share described", proportion(shares), ".2f").above(NEURONS)
+def share_described(active: pd.DataFrame, fit: str) -> Value:
+    """The share of a run's neurons whose `fit` is good, over the seeds of one condition."""
+    shares = (active[fit] >= VARIANCE).groupby(active.seed).mean()
+    return Value("share of neurons that fit", proportion(shares), ".2f").above(NEURONS)

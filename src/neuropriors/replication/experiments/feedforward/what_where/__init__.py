@@ -67,6 +67,7 @@ class MinibatchRecipeTrain(Slice):
 
 class Measure(Slice):
     solved_below: PositiveFloat
+    minibatch_solved_below: PositiveFloat
 
 
 class Settings(TrainedExperiment):
@@ -95,6 +96,7 @@ MANIFEST = Manifest(
             "distributions",
             {
                 "distributions": "How often each stimulus occurs in each condition.",
+                "inputs": "The pixels of nine images from each set of shapes.",
                 "authors": "The authors' mean scores in each condition, quoted.",
             },
             groups=(),
@@ -113,28 +115,15 @@ MANIFEST = Manifest(
             groups=("sweep",),
         ),
         Analysis(
-            "inputs",
-            {"inputs": "The pixels of nine images from each set of shapes."},
-            groups=(),
-            module="measure_variants",
-        ),
-        Analysis(
             "variants",
             {
                 "variants": "Each run's error and scores, with and without the constraints.",
                 "variant_maps": "The first seed's weights and tuning, for every neuron.",
-            },
-            groups=("variants",),
-            module="measure_variants",
-        ),
-        Analysis(
-            "baselines",
-            {
                 "rotations": "Each variant run's score after random rotations of its neurons.",
                 "one_hot_neurons": "As neurons, for constrained networks with one-hot outputs.",
             },
             groups=("variants",),
-            module="measure_variants",
+            module="measure_neurons",
         ),
         Analysis(
             "minibatch_tuning",
@@ -143,7 +132,7 @@ MANIFEST = Manifest(
                 "minibatch_neuron_maps": "As neuron_maps, for the minibatch runs.",
             },
             groups=("minibatch",),
-            module="measure_tuning",
+            module="measure_neurons",
         ),
         Analysis(
             "tuning",
@@ -152,19 +141,15 @@ MANIFEST = Manifest(
                 "neuron_maps": "Example neurons' weights and tuning, and the theory's tuning.",
             },
             groups=("sweep",),
-            module="measure_tuning",
+            module="measure_neurons",
         ),
         Analysis(
             "recipes",
-            {"recipes": "Each run's energy and score, for each batch size and schedule."},
-            groups=("recipes",),
-            module="measure_recipes",
-        ),
-        Analysis(
-            "minibatch_recipes",
-            {"minibatch_recipes": "The minibatch recipe's loss and score, by batch size and cost."},
-            groups=("minibatch-recipes",),
-            module="measure_recipes",
+            {
+                "recipes": "Each run's energy and score, for each batch size and schedule.",
+                "minibatch_recipes": "The minibatch recipe's loss and score, by batch and cost.",
+            },
+            groups=("recipes", "minibatch-recipes"),
         ),
     ),
     panels=(
@@ -175,7 +160,7 @@ MANIFEST = Manifest(
             "A middle level of each manipulation. Only the corner cut takes a large piece out of "
             "the joint range.",
             ("distributions",),
-            size=(4.6, 2.3),
+            size=(4.0, 3.0),
         ),
         Panel(
             "range",
@@ -189,7 +174,7 @@ MANIFEST = Manifest(
             "least energy that we find, with the full batch and a cost that falls to the paper's "
             "0.01.",
             ("minibatch_scores", "scores", "authors"),
-            size=(6.4, 3.4),
+            size=(7.0, 3.0),
         ),
         Panel(
             "range",
@@ -201,7 +186,7 @@ MANIFEST = Manifest(
             "that it explains.",
             ("minibatch_neurons", "minibatch_neuron_maps"),
             size=(4.8, 3.1),
-            module="panels_tuning",
+            module="panels_neurons",
         ),
         Panel(
             "range",
@@ -212,7 +197,7 @@ MANIFEST = Manifest(
             "share of the neuron's variance that a bias-free ReLU of that source explains.",
             ("minibatch_neurons", "minibatch_neuron_maps"),
             size=(5.2, 3.3),
-            module="panels_tuning",
+            module="panels_neurons",
         ),
         Panel(
             "range",
@@ -223,7 +208,7 @@ MANIFEST = Manifest(
             ("inputs",),
             size=(8.0, 2.4),
             settings=(),
-            module="panels_variants",
+            module="panels_neurons",
         ),
         Panel(
             "range",
@@ -232,7 +217,7 @@ MANIFEST = Manifest(
             "Input weights and tuning of all hidden neurons, with no ReLU and no energy cost.",
             ("variants", "variant_maps"),
             size=(9.0, 6.3),
-            module="panels_variants",
+            module="panels_neurons",
         ),
         Panel(
             "range",
@@ -242,7 +227,7 @@ MANIFEST = Manifest(
             "modular neuron's tuning is horizontal stripes (what) or vertical ones (where).",
             ("variants", "variant_maps"),
             size=(9.0, 6.3),
-            module="panels_variants",
+            module="panels_neurons",
         ),
         Panel(
             "extra",
@@ -255,7 +240,6 @@ MANIFEST = Manifest(
             "inferred from the authors' saved networks.",
             ("recipes", "minibatch_recipes", "authors"),
             size=(11.0, 6.4),
-            module="panels_recipes",
         ),
         Panel(
             "range",

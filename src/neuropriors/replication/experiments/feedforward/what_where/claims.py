@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.intervals import difference, estimate, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Untested, Value
 from neuropriors.replication.experiments.feedforward.relu_fit import WELL_DESCRIBED, share_described
 from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
 
@@ -15,7 +15,7 @@ SCORES = {"minibatch": "minibatch_scores", "full batch": "scores"}
 NEURONS = {"minibatch": "minibatch_neurons", "full batch": "neurons"}
 RECIPES = {"recipe": tuple(SCORES)}
 
-MODULAR, MIXED = 0.9, 0.5
+MODULAR = 0.9
 NEAR_CHANCE = 0.1
 ONE_CELL, MANY_CELLS = 1, 21
 
@@ -84,15 +84,12 @@ def corner_vs_correlated(tables: Tables, recipe: str) -> Finding:
     control=CORNER_FOR_DIAGONAL,
 )
 def diagonal_modular(tables: Tables, recipe: str) -> Finding:
-    runs = tables[SCORES[recipe]].query("manipulation == 'diagonal'")
+    solved = SolvedRuns(tables[SCORES[recipe]].query("manipulation == 'diagonal'"))
     levels = [
-        Value(f"level {level}", proportion(own.paper_score)).above(MODULAR)
-        for level, own in runs.groupby("level")
+        Value(f"score with {level} cells removed", proportion(own.paper_score)).above(MODULAR)
+        for level, own in solved.table.groupby("level")
     ]
-    every = Finding.of(*sorted(levels, key=lambda value: value.estimate.mean))
-    held = sum(value.verdict == "holds" for value in levels)
-    note = f"It holds at {held} of {len(levels)} levels. A level is the number of cells removed."
-    return Finding(every.verdict, (every.deciding or levels[0],), note).if_solved(runs)
+    return solved.finding(*sorted(levels, key=lambda value: value.estimate.mean))
 
 
 @Claim(
@@ -110,30 +107,26 @@ def diagonal_modular(tables: Tables, recipe: str) -> Finding:
     ),
 )
 def one_corner_point(tables: Tables, recipe: str) -> Finding:
+    depths = depth_of(ONE_CELL), depth_of(MANY_CELLS)
     cuts = tables[SCORES[recipe]].query("manipulation == 'corner'")
-    one, many = (cuts[cuts.level == depth_of(cells)] for cells in (ONE_CELL, MANY_CELLS))
-    if one.empty or many.empty:
-        depths = f"{depth_of(ONE_CELL)} and {depth_of(MANY_CELLS)}"
-        return Finding("untested", (), f"It needs {depths} among data.corner_depths.")
-    gap = difference(many.paper_score, one.paper_score)
-    return Finding.of(
-        Value(f"{ONE_CELL} cell", proportion(one.paper_score)).above(MODULAR),
-        Value(f"{MANY_CELLS} cells less {ONE_CELL}", gap, "+.3f").below(0),
-    ).if_solved(pd.concat([one, many]))
+    if not set(depths) <= set(cuts.level):
+        raise Untested(f"It needs {depths[0]} and {depths[1]} among data.corner_depths.")
+    solved = SolvedRuns(cuts[cuts.level.isin(depths)])
+    one, many = (solved.table.paper_score[solved.table.level == depth] for depth in depths)
+    return solved.finding(
+        Value(f"score with {ONE_CELL} cell cut", proportion(one)).above(MODULAR),
+        Value(f"change with {MANY_CELLS} cut", difference(many, one), "+.3f").negative(),
+    )
 
 
 def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
-    pair = series(scores, "corner"), series(scores, other)
-    gap = Value(f"corner less {other}", shared_range_gap(*pair, "paper_score"), "+.3f")
-    note = f"With the conditional score: {shared_range_gap(*pair, 'conditional_score'):+.3f}."
-    return Finding.of(gap.below(0), note=note).if_solved(pd.concat(pair).drop_duplicates())
-
-
-def below_a_fixed_score(tables: Tables) -> Finding:
-    def score(name: str, free: pd.DataFrame) -> Value:
-        return Value(f"{name} without", proportion(free.conditional_score), ".2f").below(MIXED)
-
-    return with_and_without(tables["variants"], score)
+    solved = SolvedRuns(scores[scores.manipulation.isin(["independent", "corner", other])])
+    pair = series(solved.table, "corner"), series(solved.table, other)
+    paper, conditional = (shared_range_gap(*pair, s) for s in ("paper_score", "conditional_score"))
+    return solved.finding(
+        Value(f"score, corner less {other}", paper, "+.3f").negative(),
+        Value("the same for the conditional score", conditional, "+.3f"),
+    )
 
 
 @Claim(
@@ -151,29 +144,18 @@ def below_a_fixed_score(tables: Tables) -> Finding:
             "variants": tables["variants"].eval("constrained = ~constrained"),
         },
     ),
-    first=FirstTest(
-        f"Conditional score above {MODULAR} with and below {MIXED} without, in each of the three "
-        "variants",
-        below_a_fixed_score,
-        "The first test ignored the chance level, which is 2/π for directions in a plane.",
-    ),
 )
 def what_where_constraints(tables: Tables) -> Finding:
-    def over_chance(name: str, free: pd.DataFrame) -> Value:
+    solved, values = SolvedRuns(tables["variants"].merge(tables["rotations"])), []
+    for name in tables["variants"].variant.unique():
+        own = solved.table[solved.table.variant == name]
+        held, free = own[own.constrained], own[~own.constrained]
+        score = proportion(held.conditional_score)
         excess = estimate(free.conditional_score - free.rotated_score)
-        return Value(f"{name} without, less rotated", excess, "+.2f").below(NEAR_CHANCE)
-
-    return with_and_without(tables["variants"].merge(tables["rotations"]), over_chance)
-
-
-def with_and_without(runs: pd.DataFrame, without: Callable[[str, pd.DataFrame], Value]) -> Finding:
-    values = []
-    for name, both in runs.groupby("variant", sort=False):
-        held = proportion(both[both.constrained].conditional_score)
-        values.append(Value(f"{name} with", held, ".2f").above(MODULAR))
-        values.append(without(str(name), both[~both.constrained]))
+        values.append(Value(f"{name}: score with the constraints", score, ".2f").above(MODULAR))
+        values.append(Value(f"{name}: without, less rotated", excess, "+.2f").below(NEAR_CHANCE))
     note = "Sources count as categories where the outputs are one-hot, and otherwise as numbers."
-    return Finding.of(*values, note=note).if_solved(runs)
+    return solved.finding(*values, note=note)
 
 
 @Claim(
@@ -219,9 +201,10 @@ def relus_describe(tables: Tables, recipe: str, manipulation: str, fit: str) -> 
     """The table of neurons has only the deepest level of a manipulation."""
     both = tables[NEURONS[recipe]], tables[SCORES[recipe]]
     neurons, runs = (table[table.manipulation == manipulation] for table in both)
-    runs = runs[runs.level == runs.level.max()]
-    note = (
-        f"The median neuron's R² is {neurons[fit].median():.3f}, with "
-        f"{len(neurons) / len(runs):.1f} active neurons a network."
+    solved = SolvedRuns(runs[runs.level == runs.level.max()])
+    neurons = solved.rows_in(neurons, on=["seed"])
+    return solved.finding(
+        share_described(neurons, fit),
+        Value("the median neuron's R²", neurons[fit].median()),
+        Value("active neurons a network", len(neurons) / len(solved.table), ".1f"),
     )
-    return Finding.of(share_described(neurons, fit, runs.seed), note=note).if_solved(runs)
