@@ -11,17 +11,13 @@ from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.core.runs import Shard, generator
 from neuropriors.replication.experiments.feedforward.lattice_data import training_points
-from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
 from neuropriors.replication.experiments.feedforward.source_autoencoder.data import make
-from neuropriors.replication.experiments.feedforward.source_autoencoder.kernel import (
-    loss_and_gradient,
-)
 from neuropriors.replication.experiments.feedforward.source_autoencoder.train import (
-    minibatches,
     standardised,
     train,
 )
-from neuropriors.replication.training import schedules
+from neuropriors.replication.training import autoencoder, schedules
+from neuropriors.replication.training.ensemble import minibatches
 
 STEPS = 500
 
@@ -45,7 +41,7 @@ def plain_loop(settings, data, condition, seed):
     # Adam's own decay is the gradient of the weight cost, and is faster than autograd's.
     optimiser = torch.optim.Adam(parameters, weight_decay=2 * settings.weight_cost, fused=True)
     rate = schedules.cosine(settings.lr, settings.steps, settings.warm_up)
-    picks = minibatches([rng], [range(len(inputs))], settings.batch)
+    picks = minibatches([rng], [np.arange(len(inputs))], settings.batch)
     for step, (rows,) in enumerate(islice(picks, settings.steps)):
         sources = torch.from_numpy(inputs.take(rows, axis=0))
         latents = encoder(sources)
@@ -93,7 +89,7 @@ def against_jax() -> Timing:
         )
 
     def ours(parameters, step):
-        return loss_and_gradient(parameters, sizes, costs, table, picks[step])
+        return autoencoder.loss_and_gradient(parameters, sizes, costs, table, picks[step])
 
     paper, steps, rng = paper_settings("source-autoencoder"), 25, np.random.default_rng(0)
     settings, data = paper.train, make(paper.data, Path())

@@ -8,7 +8,9 @@ import pytest
 from PIL import Image
 
 from neuropriors.errors import InputError
-from neuropriors.replication.experiments.feedforward.qlae.isaac3d import VARIED, load_subset
+from neuropriors.replication.experiments.feedforward.qlae.data import VARIED, isaac3d
+
+pytestmark = pytest.mark.slow
 
 # Shape, robot x, robot y, camera, scale, intensity, direction, object colour, wall colour.
 SIZES = (3, 8, 5, 4, 4, 4, 6, 4, 4)
@@ -39,7 +41,7 @@ def folder(miniature, tmp_path):
 
 
 def test_images_come_in_the_order_of_the_varied_factors(miniature):
-    images = load_subset(miniature.parent)
+    images = isaac3d(miniature.parent)
     assert images.shape == (384, 128, 128, 3)
     read = [(*image[0, 0], image[0, 127, 0]) for image in images]
     assert read == COMBINATIONS
@@ -72,4 +74,4 @@ def relabel(labels):
 def test_a_damaged_set_is_refused_with_the_layout_and_the_source(folder, damage, cause):
     damage(folder)
     with pytest.raises(InputError, match=f"{cause}.*images/000000.png.*github.com/NVlabs"):
-        load_subset(folder.parent)
+        isaac3d(folder.parent)

@@ -1,22 +1,25 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 from pydantic import ValidationError
+from sklearn.decomposition import PCA
+from torch import nn
 from torch.nn.utils import parameters_to_vector
 
 from neuropriors.errors import InputError
-from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.experiments.feedforward.qlae import claims, measure
+from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.experiments.feedforward.qlae import measure, model
 from neuropriors.replication.experiments.feedforward.qlae.data import make
-from neuropriors.replication.experiments.feedforward.qlae.model import quantise
 from neuropriors.replication.experiments.feedforward.qlae.train import (
     initial_model,
     optimise,
     train,
 )
+from neuropriors.replication.training.ensemble import minibatches
+
+NARROW = {"widths": (8,), "blocks": 1, "style_width": 32}
 
 
 @pytest.fixture(scope="module")
@@ -27,33 +30,35 @@ def smoke(settings_of):
 
 def test_latents_take_six_levels_and_pass_the_gradient_of_tanh():
     latents = torch.linspace(-3, 3, 100, requires_grad=True)
-    levels = quantise(latents, 6)
+    levels = model.quantise(latents, 6)
     assert levels.unique().tolist() == pytest.approx([-1, -0.6, -0.2, 0.2, 0.6, 1])
     levels.sum().backward()
     torch.testing.assert_close(latents.grad, latents.detach().cosh() ** -2)
 
 
+@pytest.mark.slow
 def test_the_full_size_model_takes_a_step_on_the_cpu(settings_of):
     full = settings_of("qlae", "gpu")
     settings = full.train.model_copy(update={"steps": 1, "batch": 1})
     rng = np.random.default_rng(0)
-    model = initial_model(settings, full.data.image_size, rng)
+    network = initial_model(settings, full.data.image_size, rng)
     images = torch.tensor(rng.random((1, 3, 128, 128), np.float32)) ** 4
-    assert 18e6 < sum(tensor.numel() for tensor in model.parameters()) < 25e6
+    assert 18e6 < sum(tensor.numel() for tensor in network.parameters()) < 25e6
     with torch.no_grad():
-        before, stem = model.loss(images), next(model.encoder.parameters()).clone()
-    _, failed = optimise(model, settings, images, np.arange(1), rng)
+        before, stem = network.loss(images), next(network.encoder.parameters()).clone()
+    _, failed = optimise(network, settings, images, np.arange(1), rng)
     with torch.no_grad():
         assert not failed
-        assert model.loss(images) < before
+        assert network.loss(images) < before
         # Adam's first step moves a weight by the learning rate, so the gradient got this far.
-        moved = (next(model.encoder.parameters()) - stem).abs().median()
+        moved = (next(network.encoder.parameters()) - stem).abs().median()
         assert moved == pytest.approx(settings.lr, rel=0.1)
 
 
+@pytest.mark.slow
 def test_training_matches_pytorchs_adamw_with_clipped_values(smoke):
     update = {"steps": 3, "schedule": "constant", "clip_value": 1e-3, "weight_decay": 5.0}
-    settings, points = smoke[0].train.model_copy(update=update), np.arange(384)
+    settings, points = smoke[0].train.model_copy(update=NARROW | update), np.arange(384)
     images = torch.tensor(smoke[1]["images"]).permute(0, 3, 1, 2) / 255
     ours, plain = (initial_model(settings, 8, np.random.default_rng(0)) for _ in range(2))
     weights, _ = optimise(ours, settings, images, points, np.random.default_rng(1))
@@ -70,8 +75,49 @@ def test_training_matches_pytorchs_adamw_with_clipped_values(smoke):
     assert np.quantile(gaps, 0.98) < 1e-5
 
 
-def test_a_run_is_the_same_whatever_else_its_shard_holds(smoke):
-    settings, data = smoke[0].train.model_copy(update={"steps": 2}), smoke[1]
+def test_the_components_are_scikit_learns(smoke):
+    images = torch.tensor(smoke[1]["images"]) / 255
+    components, theirs = model.Components(images, 5), PCA(5).fit(images.flatten(1))
+    assert components.scores.var(dim=0, correction=0).sum() == pytest.approx(1, abs=1e-4)
+    expected = theirs.inverse_transform(theirs.transform(images.flatten(1))).clip(0, 1)
+    np.testing.assert_allclose(components.images(components.scores).flatten(1), expected, atol=1e-3)
+
+
+@pytest.mark.slow
+def test_a_stacked_perceptron_matches_a_loop_over_torchs_own_layers(smoke):
+    settings, data = smoke[0].train.model_copy(update={"steps": 6, "weight_decay": 9.0}), smoke[1]
+    run = train(settings, data, Shard("all", range(2)))[3]
+    assert (run.condition, run.seed) == ("corner-1.3", 1)
+
+    rng = generator(run.condition, run.seed)
+    start = [torch.tensor(part).float() for part in model.perceptrons(32, 64, 8, rng).values()]
+    layers = [nn.Linear(*weights.shape) for weights in start[::2]]
+    for layer, weights, bias in zip(layers, start[::2], start[1::2], strict=True):
+        layer.weight.data, layer.bias.data = weights.T, bias[0]
+    between = nn.Sequential(nn.LayerNorm(64, elementwise_affine=False), nn.ReLU())
+    encoder, decoder = (
+        nn.Sequential(a, between, b, between, c) for a, b, c in (layers[:3], layers[3:])
+    )
+    matrices = {"params": [layer.weight for layer in layers], "weight_decay": 9.0}
+    biases = {"params": [layer.bias for layer in layers], "weight_decay": 0.0}
+    optimiser = torch.optim.AdamW([matrices, biases], settings.lr / 3)
+    decay = torch.optim.lr_scheduler.LambdaLR(optimiser, [3, 3, 3, 3, 2, 1, 0].__getitem__)
+    images = torch.tensor(data["images"]).permute(0, 3, 1, 2).contiguous() / 255
+    scores = model.Components(images, 32).scores
+    picks = minibatches([rng], [np.flatnonzero(data["counts"][1])], 16)
+    for _ in range(6):
+        batch = scores[next(picks)[0]]
+        optimiser.zero_grad()
+        (decoder(model.quantise(encoder(3 * batch), 6)) - batch).square().sum(1).mean().backward()
+        optimiser.step()
+        decay.step()
+    expected = torch.cat([part.ravel() for own in layers for part in (own.weight.T, own.bias)])
+    np.testing.assert_allclose(run.arrays["weights"], expected.detach(), atol=1e-4)
+
+
+@pytest.mark.slow
+def test_a_convolutional_run_is_the_same_whatever_else_its_shard_holds(smoke):
+    settings, data = smoke[0].train.model_copy(update=NARROW | {"steps": 2}), smoke[1]
     _, second = train(settings, data, Shard("corner-1_3", range(2)))
     (alone,) = train(settings, data, Shard("corner-1_3", range(1, 2)))
     assert (alone.condition, alone.seed) == ("corner-1.3", 1)
@@ -80,7 +126,7 @@ def test_a_run_is_the_same_whatever_else_its_shard_holds(smoke):
 
 def test_a_missing_gpu_is_an_error(smoke):
     with pytest.raises(InputError, match="finds no such GPU"):
-        train(smoke[0].train, smoke[1], Shard("independent-0", range(1), "cuda:99"))
+        train(smoke[0].train, smoke[1], Shard("all", range(1), "cuda:99"))
 
 
 def test_missing_images_stop_the_gpu_preset_before_it_trains(settings_of, tmp_path):
@@ -116,19 +162,3 @@ def test_a_code_that_lacks_a_factor_reads_it_at_chance(smoke):
     assert tables["factors"].from_pixels.tolist() == [1, 1, 1, 0.25]
     assert (tables["factors"].from_latents[:3] > 0.95).all()
     assert tables["factors"].from_latents[3] < 0.3
-
-
-@pytest.mark.parametrize(
-    ("slope", "stand_in", "verdict"),
-    [(-5, False, "holds"), (0, False, "fails"), (-5, True, "untested")],
-)
-def test_only_isaac3d_decides_the_claim(slope, stand_in, verdict):
-    series = [("independent", 0, 0), ("corner", 0.02, slope), ("correlated", 0.02, -1)]
-    scores = pd.DataFrame(
-        {"manipulation": name, "seed": seed, "multiinformation": x, "cinfom": 0.6 + change * x}
-        for name, x, change in series
-        for seed in range(3)
-    ).assign(solved=True, stand_in=stand_in)
-    finding = claims.qlae_corner({"scores": scores})
-    assert finding.verdict == verdict
-    assert ("-0.040" in finding.note) == stand_in

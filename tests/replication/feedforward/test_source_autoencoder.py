@@ -1,25 +1,18 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
+from scipy.stats import entropy
 from torch.nn.utils import parameters_to_vector
 
 from benchmarks.source_autoencoder import plain_loop
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.experiments.feedforward.source_autoencoder import (
-    authors,
-    claims,
-    measure,
-)
+from neuropriors.replication.experiments.feedforward.source_autoencoder import claims, measure
 from neuropriors.replication.experiments.feedforward.source_autoencoder.data import make
-from neuropriors.replication.experiments.feedforward.source_autoencoder.model import (
-    Costs,
-    Sizes,
-    initialise,
-)
 from neuropriors.replication.experiments.feedforward.source_autoencoder.train import gradient, train
+from neuropriors.replication.experiments.shared.lattice import add_correlated, lattice
+from neuropriors.replication.training.autoencoder import Costs, Sizes, initialise
 from neuropriors.replication.training.ensemble import stack
 
 
@@ -29,14 +22,32 @@ def smoke(settings_of):
     return settings, make(settings.data, Path())
 
 
+@pytest.mark.slow
 def test_both_series_span_the_authors_multiinformation(settings_of):
     data = make(settings_of("source-autoencoder", "paper").data, Path())
     ours = dict(zip(data["condition"], data["multiinformation"], strict=True))
-    for depth, theirs, _ in authors.CORNER:
-        assert ours[f"corner-{depth:g}"] == pytest.approx(theirs, abs=1e-4)
+    for name, level, theirs, _ in measure.AUTHORS[:-2]:
+        assert ours[f"{name}-{level:g}"] == pytest.approx(theirs, abs=1e-4)
     assert 0.03 < max(value for name, value in ours.items() if "correlated" in name) < 0.035
 
 
+def test_the_authors_largest_share_looks_dependent_only_in_mixed_precision():
+    _, share, quoted, _ = measure.AUTHORS[-1]
+    points = lattice([21] * 3)
+    added = points.repeat(add_correlated([21] * 3, share, 0.9, np.random.default_rng(0)) - 1, 0)
+
+    def dependence(sources):
+        entropies = [
+            entropy(np.unique(part, axis=0, return_counts=True)[1])
+            for part in [sources, *sources.T]
+        ]
+        return 1 - entropies[0] / sum(entropies[1:])
+
+    assert dependence(np.vstack([points, added])) == pytest.approx(quoted, abs=3e-4)
+    assert dependence(np.vstack([points, np.float32(added)])) == pytest.approx(0.035, abs=2e-3)
+
+
+@pytest.mark.slow
 def test_a_run_in_a_shard_matches_the_plain_loop(smoke):
     settings, data = smoke
     short = settings.train.model_copy(update={"steps": 60})
@@ -47,6 +58,7 @@ def test_a_run_in_a_shard_matches_the_plain_loop(smoke):
             np.testing.assert_allclose(run.arrays[name], expected, atol=1e-3)
 
 
+@pytest.mark.slow
 def test_the_path_for_other_devices_gives_the_same_gradient():
     rng, sizes = np.random.default_rng(0), Sizes(3, 16, 6)
     parameters = stack([initialise(sizes, 1.0, rng) for _ in range(2)])
@@ -58,18 +70,30 @@ def test_the_path_for_other_devices_gives_the_same_gradient():
     torch.testing.assert_close(compiled, plain, rtol=1e-4, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_control_pays_for_its_error_alone(smoke):
     settings, data = smoke
     (run,) = train(settings.groups()["unconstrained"], data, Shard("unconstrained", range(1)))
     assert run.arrays["loss"] == pytest.approx(10 * run.arrays["error"])
 
 
+@pytest.mark.slow
+def test_a_larger_start_trains_two_series_at_equal_dependence(settings_of):
+    paper = settings_of("source-autoencoder", "paper")
+    short = paper.groups()["start-1"].model_copy(update={"steps": 1})
+    runs = train(short, make(paper.data, Path()), Shard("start-1", range(1)))
+    assert [run.condition for run in runs] == ["independent-0", "corner-1.4", "correlated-0.42"]
+    hidden_weights = np.array([run.arrays["encoder"][64:320] for run in runs])
+    assert hidden_weights.std() == pytest.approx(1 / np.sqrt(16), rel=0.1)
+
+
 def measured(smoke, code, failed=False):
-    """The tables of three runs on independent sources whose latents are `code(sources)`."""
+    """The tables of two runs on independent sources whose latents are `code(sources)`."""
     settings, data = smoke
     arrays = {"latents": code(data["sources"]), "error": 0.0, "loss": 0.0}
-    runs = [Run("independent-0", seed, arrays, failed) for seed in range(3)]
-    return measure.sweep(settings.measure, data, runs)
+    runs = [Run("independent-0", seed, arrays, failed) for seed in range(2)]
+    none = measure.starts(settings.measure, data, [])
+    return measure.sweep(settings.measure, data, runs) | none
 
 
 def halves(sources):
@@ -89,27 +113,11 @@ def off_centre(sources):
 
 
 @pytest.mark.parametrize(
-    ("code", "first", "revised"),
-    [
-        (halves, "holds", "holds"),
-        (whole, "holds", "fails"),
-        (off_centre, "holds", "fails"),
-        (mixed, "fails", "fails"),
-    ],
+    ("code", "verdict"),
+    [(halves, "holds"), (whole, "fails"), (off_centre, "fails"), (mixed, "fails")],
 )
-def test_only_the_revised_test_tells_a_line_from_a_half(smoke, code, first, revised):
-    tables = measured(smoke, code)
-    assert claims.autoencoder_halves.claim.first.function(tables).verdict == first
-    assert claims.autoencoder_halves(tables).verdict == revised
-
-
-@pytest.mark.parametrize("test", [claims.autoencoder_halves, claims.autoencoder_constraints])
-def test_runs_without_the_constraints_are_a_control(smoke, test):
-    free = measured(smoke, mixed)
-    tables = measured(smoke, halves)
-    tables |= {"unconstrained": free["scores"], "unconstrained_latents": free["latents"]}
-    assert test(tables).verdict == "holds"
-    assert test(test.claim.control.edit(tables)).verdict == "fails"
+def test_only_a_central_kink_makes_a_half(smoke, code, verdict):
+    assert claims.autoencoder_halves.judge(measured(smoke, code)).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -118,23 +126,11 @@ def test_runs_without_the_constraints_are_a_control(smoke, test):
 )
 def test_the_constraints_claim_needs_both_parts(smoke, held, free, verdict):
     tables = measured(smoke, held) | {"unconstrained": measured(smoke, free)["scores"]}
-    assert claims.autoencoder_constraints(tables).verdict == verdict
+    assert claims.autoencoder_constraints.judge(tables).verdict == verdict
 
 
-def test_a_diverged_run_is_kept_and_leaves_the_claim_open(smoke):
+def test_a_diverged_run_is_counted_and_never_measured(smoke):
     tables = measured(smoke, lambda sources: np.nan * whole(sources), failed=True)
-    assert tables["scores"].cinfom.isna().sum() == 3
-    assert claims.autoencoder_halves(tables).verdict == "inconclusive"
-
-
-@pytest.mark.parametrize(("slope", "verdict"), [(-10, "holds"), (0, "fails")])
-def test_the_corner_claim_follows_the_scores(slope, verdict):
-    series = [("independent", 0, 0), ("corner", 0.03, slope), ("correlated", 0.02, -1)]
-    scores = pd.DataFrame(
-        {"manipulation": name, "seed": seed, "multiinformation": x, "cinfom": 1 + change * x}
-        for name, x, change in series
-        for seed in range(3)
-    ).assign(error=0.0, solved=True)
-    test, tables = claims.autoencoder_corner, {"scores": scores}
-    assert test(tables).verdict == verdict
-    assert test(test.claim.control.edit(tables)).verdict != verdict
+    assert tables["scores"].cinfom.isna().sum() == 2
+    assert tables["latents"].empty and tables["tuning"].empty
+    assert claims.autoencoder_halves.judge(tables).verdict == "untested"

@@ -8,7 +8,10 @@ from neuropriors.replication.experiments.feedforward.qlae import data, model
 from neuropriors.replication.pipeline import launch, npz, stored
 from neuropriors.replication.training import checkpoint
 
+NARROW = {"widths": [8], "blocks": 1, "style_width": 32, "steps": 10}
 
+
+@pytest.mark.slow
 def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monkeypatch):
     settings = settings_of("qlae", "smoke")
     arrays = tmp_path / "data.npz"
@@ -29,7 +32,7 @@ def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monke
         call = {
             "module": "neuropriors.replication.experiments.feedforward.qlae.train",
             "function": "train",
-            "settings": settings.train.model_dump() | {"steps": 10} | changes,
+            "settings": settings.train.model_dump() | NARROW | changes,
             "group": "independent-0",
             "seeds": [0, 2],
         }

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from neuropriors.errors import InputError
 from neuropriors.replication.training import adam, progress, schedules
-from neuropriors.replication.training.ensemble import autograd, fit, stack
+from neuropriors.replication.training.ensemble import autograd, fit, minibatches, stack
 
 TARGETS = torch.tensor([[1.0, -2, 3], [100, 50, -20], [0.1, 0.2, 0]])
 
@@ -22,6 +22,7 @@ def loss(parameters, step, targets=TARGETS):
     return (parameters["w"].square().sum(-1) + parameters["b"] - targets).square().sum(-1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("clip_norm", "decay"), [(None, 0), (2.0, 0), (2.0, 0.1)])
 def test_each_run_ends_where_pytorchs_optimiser_takes_it_alone(clip_norm, decay):
     together, rates = start(), torch.tensor([0.01, 0.05, 0.002])
@@ -52,6 +53,7 @@ def test_a_diverged_run_is_marked_and_spoils_no_other(clip_norm, poison):
     assert torch.equal(mixed["w"][::2], clean["w"][::2])
 
 
+@pytest.mark.slow
 @given(st.integers(0, 2**32 - 1), st.sampled_from([np.float32, np.float64]))
 def test_the_compiled_step_is_the_plain_one(seed, dtype):
     rng = np.random.default_rng(seed)
@@ -63,6 +65,7 @@ def test_the_compiled_step_is_the_plain_one(seed, dtype):
     np.testing.assert_allclose(arrays[0], tensors[0], atol=1e-6)
 
 
+@pytest.mark.slow
 def test_nothing_in_a_step_assumes_the_cpu():
     # The meta device has no memory to read, so a stray CPU tensor or a .numpy() would raise.
     parameters = {name: value.to("meta") for name, value in start().items()}
@@ -92,3 +95,13 @@ def test_schedules_pass_through_their_landmarks():
     cosine, geometric = schedules.cosine(2, 110, warm_up=10), schedules.geometric(1, 0.01, 10, 20)
     assert [cosine(step) for step in (4, 10, 60, 110)] == pytest.approx([1, 2, 1, 0])
     assert [geometric(step) for step in (0, 15, 99)] == pytest.approx([1, 0.1, 0.01])
+    plateau = schedules.plateau(2, 100)
+    assert [plateau(step) for step in (0, 50, 75, 100)] == pytest.approx([2, 2, 1, 0])
+
+
+def test_each_run_draws_evenly_from_its_own_samples():
+    rngs, samples = [np.random.default_rng(seed) for seed in (0, 1)], [[7, 9], [1, 1, 1, 2]]
+    draws = minibatches(rngs, [np.array(own) for own in samples], batch=50)
+    drawn = np.hstack([next(draws) for _ in range(120)])
+    assert [set(row) for row in drawn] == [{7, 9}, {1, 2}]
+    assert drawn.mean(axis=1) == pytest.approx([8, 1.25], abs=0.05)

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 CALLER = """
 from neuropriors.replication.training.kernel import kernel
 from callee import value
@@ -21,6 +23,7 @@ def value():
 """
 
 
+@pytest.mark.slow
 def test_a_cached_kernel_is_reused_until_a_file_beside_it_changes(tmp_path):
     def value_and_cache_hits(value):
         (tmp_path / "callee.py").write_text(CALLEE.format(value))

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +8,7 @@ from neuropriors.replication.training import perceptron
 from neuropriors.replication.training.ensemble import autograd, stack
 
 
+@pytest.mark.slow
 @given(st.integers(0, 2**32 - 1), st.integers(1, 30), st.integers(1, 18))
 def test_the_kernel_gives_autograds_loss_and_gradient(seed, hidden, outputs):
     rng, samples = np.random.default_rng(seed), 81  # each number of samples is compiled anew

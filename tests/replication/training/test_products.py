@@ -18,6 +18,7 @@ def both_ways(forwards, backwards, a, b, bias, floor):
     product(backwards, a.T, forwards, backwards, floor, b, 1)
 
 
+@pytest.mark.slow
 def test_products_match_numpys_and_write_nothing_else():
     rng = np.random.default_rng(0)
     for rows, terms, vectors in combinations([1, 8, 21], [1, 4, 11], [1, 2, 5]):
@@ -36,6 +37,7 @@ def test_products_match_numpys_and_write_nothing_else():
         np.testing.assert_allclose(second, true_second, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(LANES == 8, reason="the test above has already run without AVX-512")
 def test_they_also_match_without_avx512():
     older = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}

@@ -4,7 +4,7 @@ Every parameter has the run as its first axis, and the loss has an entry a run. 
 learning rate and Adam's state are each run's own, so a run ends where it would have ended alone.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -22,6 +22,8 @@ Parameters = dict[str, Tensor]
 Loss = Callable[[Parameters, int], Tensor]
 # (parameters, step) -> each run's loss, and its gradient for every parameter
 Gradient = Callable[[Parameters, int], tuple[Tensor, Parameters]]
+
+STEPS_A_DRAW = 50  # minibatches drawn by one call, which spreads the call's overhead
 
 
 def find_device(name: str) -> torch.device:
@@ -51,6 +53,18 @@ def unstack(parameters: Parameters) -> list[Arrays]:
     return [{name: array[run].copy() for name, array in arrays.items()} for run in range(runs)]
 
 
+def minibatches(
+    rngs: Sequence[np.random.Generator], samples: Sequence[Array], batch: int
+) -> Iterator[Array]:
+    """For each step, runs x batch: what each run draws, with replacement, from its `samples`."""
+    while True:
+        draws = [
+            own.take(rng.integers(len(own), size=(STEPS_A_DRAW, batch), dtype=np.uint32))
+            for rng, own in zip(rngs, samples, strict=True)
+        ]
+        yield from np.stack(draws, axis=1)
+
+
 def autograd(loss: Loss) -> Gradient:
     """The gradient of a loss written in plain PyTorch."""
 
@@ -71,6 +85,7 @@ def fit(
     rate: Callable[[int], float | Tensor],
     clip_norm: float | None = None,
     weight_decay: float = 0.0,
+    undecayed: Collection[str] = (),
     observe: Callable[[Parameters, int], bool | None] | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> Array:
@@ -79,8 +94,12 @@ def fit(
     `rate(step)` is one learning rate, or one for each run. `observe(parameters, steps_done)` is
     called after every step, and ends the training by returning true. A run fails, and stops
     moving, when its loss is not finite. With a `checkpoint`, training resumes from any saved state.
+    The `weight_decay` is AdamW's, and spares the parameters named in `undecayed`.
     """
-    optimisers = {name: Adam(tensor, weight_decay) for name, tensor in parameters.items()}
+    optimisers = {
+        name: Adam(tensor, 0.0 if name in undecayed else weight_decay)
+        for name, tensor in parameters.items()
+    }
     first = next(iter(parameters.values()))
     alive = first.new_ones(len(first))
     rates, living = native(first.new_empty(len(first))), native(alive)

@@ -22,6 +22,11 @@ def cosine(peak: float, steps: int, warm_up: int = 0) -> Schedule:
     return value
 
 
+def plateau(value: float, steps: int) -> Schedule:
+    """`value` for the first half of the steps, then a straight line down to 0."""
+    return lambda step: value * min(1, 2 * (1 - step / steps))
+
+
 def geometric(first: float, last: float, start: float, stop: float) -> Schedule:
     """`first` until step `start`, `last` from step `stop`, and a constant factor a step between."""
 

@@ -22,17 +22,25 @@ class Data(Dependence):
 
 
 class Train(Slice):
-    widths: tuple[PositiveInt, ...] = Field(min_length=1)
+    """With `widths`, the authors' convolutional model. With none, perceptrons."""
+
+    widths: tuple[PositiveInt, ...]
     blocks: PositiveInt
     style_width: PositiveInt
+    clip_value: PositiveFloat
+    components: PositiveInt
+    hidden: PositiveInt
     latents: PositiveInt
     levels: int = Field(ge=2)
     batch: PositiveInt
     steps: PositiveInt
     lr: PositiveFloat
-    schedule: Literal["constant", "cosine"]
+    schedule: Literal["constant", "cosine", "plateau"]
     weight_decay: NonNegativeFloat
-    clip_value: PositiveFloat
+
+    def group(self, condition: str) -> str:
+        """Convolutions gain nothing from stacking, so each of their conditions is a group."""
+        return condition.replace(".", "_") if self.widths else "all"
 
 
 class Measure(Slice):
@@ -45,8 +53,7 @@ class Settings(TrainedExperiment):
     measure: Measure
 
     def groups(self) -> Mapping[str, Slice]:
-        """Convolutions gain nothing from stacking, so each condition is a job of its own."""
-        return {group(condition): self.train for condition in self.data.conditions()}
+        return {self.train.group(condition): self.train for condition in self.data.conditions()}
 
     @model_validator(mode="after")
     def stages_fit_the_image(self) -> Self:
@@ -57,11 +64,6 @@ class Settings(TrainedExperiment):
                 f"data.image_size must be {2 * shrinkage} or a larger multiple of {shrinkage}."
             )
         return self
-
-
-def group(condition: str) -> str:
-    """A condition's name, as it may stand in a path."""
-    return condition.replace(".", "_")
 
 
 MANIFEST = Manifest(
@@ -84,10 +86,11 @@ MANIFEST = Manifest(
             "Modularity of QLAE on images",
             "Left: discrete CInfoM of the eight quantised latents against the dependence of the "
             "four factors. Right: images that vary one factor a row, and their reconstructions. "
-            "Only the gpu preset trains the authors' model on Isaac3D; the others train a narrow "
-            "model on a rendered stand-in, whose scores can't be compared with the diamonds.",
+            "Only the gpu preset trains the authors' model on Isaac3D; the others train "
+            "perceptrons on a rendered stand-in. The authors' correlated sets are drawn at "
+            "the multiinformation that they have, which is far less than their figure shows.",
             ("scores", "factors", "pixels", "authors"),
-            size=(5.5, 3.5),
+            size=(11.0, 2.9),
         ),
     ),
     claim_tables=("scores",),

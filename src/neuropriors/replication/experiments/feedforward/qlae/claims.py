@@ -1,32 +1,56 @@
-"""QLAE's claim."""
+"""The paper's claim about QLAE, and the same test of the small QLAE that a CPU can train."""
+
+import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Untested, Value
 from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
+
+TEST = "CInfoM averaged over the shared range of multiinformation is lower for corner"
+EXCHANGED = Control(
+    "correlation and the corner exchanged",
+    swapped("scores", "manipulation", "corner", "correlated"),
+)
+FEWEST_SEEDS = 30  # the small QLAE's score has an sd of 0.07, and the effect is smaller than that
 
 
 @Claim(
     "range",
     "Fig 2",
     "A cut corner mixes QLAE on Isaac3D more than correlation does",
-    test="CInfoM averaged over the shared range of multiinformation is lower for corner. On "
-    "stand-in images the verdict is untested and the note gives the result",
+    test=TEST,
     paper_value="corner falls from 0.58 to 0.41; correlated stays between 0.48 and 0.58",
     panels=("fig2d",),
-    control=Control(
-        "correlation and the corner exchanged",
-        swapped("scores", "manipulation", "corner", "correlated"),
-    ),
+    control=EXCHANGED,
 )
 def qlae_corner(tables: Tables) -> Finding:
-    scores = tables["scores"]
-    gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")
-    finding = Finding.of(Value("corner less correlated", gap, "+.3f").below(0)).if_solved(scores)
-    if not scores.stand_in.any():
-        return finding
-    note = (
-        "Needs Isaac3D and a GPU: use the gpu preset. The result on rendered stand-in images is "
-        f"{finding.our_value} (verdict there: {finding.verdict}). {finding.note}"
+    runs = tables["scores"].query("model == 'convolutional' and not stand_in")
+    if runs.empty:
+        raise Untested("It needs the authors' model on Isaac3D, which the gpu preset trains.")
+    return corner_scores_lower(runs)
+
+
+@Claim(
+    "range",
+    "Fig 2",
+    "A cut corner mixes a small QLAE on rendered images more than correlation does",
+    test=TEST,
+    paper_value="none: the paper has only its own model on Isaac3D",
+    panels=("fig2d",),
+    kind="ours",
+    control=EXCHANGED,
+)
+def small_qlae_corner(tables: Tables) -> Finding:
+    runs = tables["scores"].query("stand_in")
+    seeds = runs.seed.nunique()
+    return corner_scores_lower(runs).unless(
+        seeds < FEWEST_SEEDS, f"{seeds} seeds are too few to tell: it takes {FEWEST_SEEDS} or more."
     )
-    return Finding("untested", (), note.strip())
+
+
+def corner_scores_lower(runs: pd.DataFrame) -> Finding:
+    solved = SolvedRuns(runs)
+    pair = series(solved.table, "corner"), series(solved.table, "correlated")
+    gap = shared_range_gap(*pair, "cinfom")
+    return solved.finding(Value("CInfoM, corner less correlated", gap, "+.3f").negative())

@@ -10,23 +10,37 @@ from sklearn.svm import SVC
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.cinfom import cinfom
-from neuropriors.metrics.samples import level_codes
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables, mark_solved
 from neuropriors.replication.experiments.feedforward.lattice_data import describe, training_points
 from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
-from neuropriors.replication.experiments.feedforward.qlae import Measure, authors
+from neuropriors.replication.experiments.feedforward.qlae import Measure
+
+# Mean scores quoted from the authors' Fig. 2: their full-size model on Isaac3D. Their correlated
+# sets add at most 7 images, and stand here at the mean multiinformation of such sets. Their figure
+# has them at 0.010 to 0.025, which counting levels twice explains, as for the source autoencoder.
+AUTHORS = [
+    ("independent", 0.0, 0.579),
+    ("corner", 0.0004, 0.568),
+    ("corner", 0.0037, 0.468),
+    ("corner", 0.0111, 0.494),
+    ("corner", 0.0229, 0.410),
+    ("correlated", 0.0005, 0.516),
+    ("correlated", 0.0008, 0.481),
+    ("correlated", 0.0012, 0.574),
+    ("correlated", 0.0015, 0.545),
+]
 
 
 def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     variance = data["images"].var(axis=0, dtype=np.float32).mean() / 255**2
     table = pd.DataFrame(score(data, run, variance) for run in runs)
-    first = next(run for run in runs if run.condition == INDEPENDENT)
+    first = min((run for run in runs if run.condition == INDEPENDENT), key=lambda run: run.failed)
     return {
         "scores": mark_solved(table, settings.solved_below),
         "factors": pd.DataFrame(row for run in runs for row in factors(data, run)),
-        "pixels": pixels(data, first),
-        "authors": authors.scores(),
+        "pixels": pixels(data, first).iloc[: 0 if first.failed else None],
+        "authors": pd.DataFrame(AUTHORS, columns=["manipulation", "multiinformation", "cinfom"]),
     }
 
 
@@ -38,6 +52,7 @@ def score(data: Arrays, run: Run, variance: float) -> dict[str, Any]:
         "seed": run.seed,
         "failed": run.failed,
         "stand_in": bool(data["stand_in"]),
+        "model": run.labels.get("model", "convolutional"),
         "error": float(run.arrays["error"][points].mean() / variance),
         "cinfom": np.nan if run.failed else cinfom(latents, sources, discrete=True).score,
     }
@@ -47,7 +62,7 @@ def factors(data: Arrays, run: Run) -> list[dict[str, Any]]:
     """How often each factor's level can be read from the latents, and from the reconstruction."""
     seen = np.unique(training_points(data, run.condition))
     latents, nearest = run.arrays["latents"][seen], run.arrays["nearest"][seen]
-    codes = level_codes(pd.DataFrame(data["sources"]))
+    codes = [np.unique(source, return_inverse=True)[1] for source in data["sources"].T]
     return [
         {
             "condition": run.condition,
@@ -57,7 +72,7 @@ def factors(data: Arrays, run: Run) -> list[dict[str, Any]]:
             "from_latents": np.nan if run.failed else held_out_accuracy(latents, levels[seen]),
             "from_pixels": np.nan if run.failed else np.mean(levels[nearest] == levels[seen]),
         }
-        for factor, levels in zip(data["factor"].tolist(), codes.T, strict=True)
+        for factor, levels in zip(data["factor"].tolist(), codes, strict=True)
     ]
 
 

@@ -1,30 +1,27 @@
-"""The quantised-latent autoencoder of the range paper (App. G.2), at any width, depth and size.
+"""Two quantised-latent autoencoders, whose few latents are each rounded to fixed levels.
 
-A residual convolutional encoder gives a few latents, each rounded to fixed levels. The decoder
-starts from a learned constant, and the latents set the scale and shift of its instance norms.
+`Qlae` is the range paper's (App. G.2), at any width, depth and size. Its encoder is residual and
+convolutional. Its decoder starts from a learned constant, and the latents set the scale and shift
+of its instance norms.
+
+`autoencode` is one that a CPU can train, stacked over runs. It reads the images' principal
+components. Its encoder and decoder each have two hidden layers, with a layer norm and a ReLU.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from neuropriors.arrays import Arrays
+from neuropriors.replication.experiments.feedforward.qlae import Train
+from neuropriors.replication.training.ensemble import Parameters
+
 RGB = 3
-
-
-@dataclass(frozen=True)
-class Dimensions:
-    """The sizes of a QLAE. Each stage halves the image; the decoder's are twice as wide."""
-
-    image_size: int
-    widths: Sequence[int]
-    blocks: int
-    style_width: int
-    latents: int
-    levels: int
+LAYERS = 3  # of a perceptron
+INPUT_GAIN = 3.0  # on principal components whose variances sum to 1
 
 
 def quantise(latents: Tensor, levels: int) -> Tensor:
@@ -87,9 +84,12 @@ class DecoderStage(nn.Module):
 
 
 class Qlae(nn.Module):
-    """Images are samples x RGB x height x width, with values in [0, 1]."""
+    """Images are samples x RGB x height x width, with values in [0, 1].
 
-    def __init__(self, size: Dimensions) -> None:
+    Each stage of the encoder halves the image, and the decoder's stages are twice as wide.
+    """
+
+    def __init__(self, size: Train, image_size: int) -> None:
         super().__init__()
         self.levels = size.levels
         doubled = [2 * width for width in size.widths]
@@ -108,7 +108,7 @@ class Qlae(nn.Module):
         self.style = nn.Sequential(
             _dense(size.latents, size.style_width), _dense(size.style_width, size.style_width)
         )
-        side = size.image_size // 2 ** len(size.widths)
+        side = image_size // 2 ** len(size.widths)
         self.start = nn.Parameter(torch.ones(doubled[-1], side, side))
         self.stages = nn.ModuleList(
             DecoderStage(width, outputs, size.blocks, size.style_width)
@@ -144,3 +144,51 @@ def _convolution(inputs: int, outputs: int) -> nn.Module:
 
 def _dense(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.GELU())
+
+
+class Components:
+    """The first principal components of images, scaled so that their variances sum to 1."""
+
+    def __init__(self, images: Tensor, count: int) -> None:
+        self.mean = images.mean(dim=0)
+        left, sizes, right = torch.linalg.svd((images - self.mean).flatten(1), full_matrices=False)
+        scale = sizes[:count].norm() / len(images) ** 0.5
+        self.scores = left[:, :count] * sizes[:count] / scale
+        self.basis = scale * right[:count]
+
+    def images(self, scores: Tensor) -> Tensor:
+        """The images that have these scores, clipped to [0, 1]."""
+        return (self.mean + (scores @ self.basis).view(-1, *self.mean.shape)).clamp(0, 1)
+
+
+def perceptrons(components: int, hidden: int, latents: int, rng: np.random.Generator) -> Arrays:
+    """One run's encoder and decoder, drawn as `torch.nn.Linear` draws them."""
+    widths = components, hidden, hidden, latents
+    arrays = {}
+    for half, own in {"encoder": widths, "decoder": widths[::-1]}.items():
+        for layer, (fan_in, fan_out) in enumerate(pairwise(own)):
+            limit = 1 / np.sqrt(fan_in)
+            arrays[f"{half}_weights_{layer}"] = rng.uniform(-limit, limit, (fan_in, fan_out))
+            arrays[f"{half}_bias_{layer}"] = rng.uniform(-limit, limit, (1, fan_out))
+    return arrays
+
+
+def autoencode(parameters: Parameters, scores: Tensor, levels: int) -> tuple[Tensor, Tensor]:
+    """The latents, and the scores recovered from them: all runs x samples x features."""
+    latents = quantise(_perceptron(parameters, "encoder", INPUT_GAIN * scores), levels)
+    return latents, _perceptron(parameters, "decoder", latents)
+
+
+def squared_error(parameters: Parameters, scores: Tensor, levels: int) -> Tensor:
+    """Each run's squared error, as a share of the variance. Weight decay is the optimiser's job."""
+    _, recovered = autoencode(parameters, scores, levels)
+    return (recovered - scores).square().sum(dim=2).mean(dim=1)
+
+
+def _perceptron(parameters: Parameters, half: str, activity: Tensor) -> Tensor:
+    for layer in range(LAYERS):
+        if layer:
+            activity = functional.layer_norm(activity, activity.shape[-1:]).relu()
+        weights, bias = (parameters[f"{half}_{part}_{layer}"] for part in ("weights", "bias"))
+        activity = torch.baddbmm(bias, activity, weights)
+    return activity

@@ -5,42 +5,44 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
-from neuropriors.plotting.theme import BLACK, COLOURS, RED, footnote
+from neuropriors.plotting.theme import BLACK, COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import mean_curve, quoted
+from neuropriors.replication.experiments.shared.curves import mean_curve, quoted, unsolved
 from neuropriors.replication.experiments.shared.dependence import series
 
 
 def fig2d(figure: SubFigure, tables: Tables) -> None:
     scores, pixels = tables["scores"], tables["pixels"]
-    left, right = figure.subfigures(1, 2, width_ratios=[5, 4], squeeze=False)[0]
-    modularity(left.subplots(), scores, tables["authors"])
-    left.legend(loc="outside lower center", ncols=2)
-    for axes, kind in zip(right.subplots(2), ["image", "reconstruction"], strict=True):
-        traversals(axes, pixels[pixels.kind == kind])
-        axes.set_title(f"{kind}s")
+    left, *right = figure.subplots(1, 3, width_ratios=[6, 5, 5])
+    modularity(left, scores, tables["authors"])
+    if not pixels.empty:
+        for axes, (kind, own) in zip(right, pixels.groupby("kind"), strict=True):
+            traversals(axes, own)
+            axes.set_title(f"{kind}s".capitalize())
+        right[1].set_yticks([])
     accuracy = tables["factors"].groupby("factor").from_latents.mean()
     footnote(
         figure,
-        f"Left: mean and standard error over {scores.seed.nunique()} seeds; "
-        f"{(~scores.solved).sum()} of {len(scores)} runs did not reconstruct, and all are kept. "
-        f"Right: seed {pixels.seed.iloc[0]} on independent factors. A classifier reads each factor "
-        f"from the latents with a mean accuracy of {accuracy.min():.0%} to {accuracy.max():.0%}.",
+        f"Mean and standard error over {scores.seed.nunique()} seeds. Crosses did not reconstruct "
+        f"their images ({(~scores.solved).sum()} of {len(scores)} runs). Right: the first seed on "
+        "independent factors. A classifier reads each factor from the latents with a mean accuracy "
+        f"of {accuracy.min():.0%} to {accuracy.max():.0%}.",
     )
 
 
 def modularity(axes: Axes, scores: pd.DataFrame, authors: pd.DataFrame) -> None:
+    columns = "multiinformation", "cinfom"
     for name, label in {"corner": "corner cut", "correlated": "correlated"}.items():
         ours, theirs, colour = series(scores, name), series(authors, name), COLOURS[name]
-        mean_curve(axes, ours, "multiinformation", "cinfom", color=colour, marker=".", label=label)
+        mean_curve(axes, ours[ours.solved], *columns, color=colour, marker=".", label=label)
+        unsolved(axes, ours, *columns, color=colour)
         quoted(axes, theirs.multiinformation, theirs.cinfom, color=colour)
-    quoted(axes, [], [], color=BLACK, label="authors, Isaac3D (quoted)")
-    axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(0, 1))
+    quoted(axes, [], [], color=BLACK, label="authors, on Isaac3D")
+    axes.set(xlabel="normalised multiinformation", ylabel="CInfoM")
+    images = "a rendered stand-in for Isaac3D" if scores.stand_in.any() else "Isaac3D"
+    axes.set_title(f"{scores.model.iloc[0].capitalize()} QLAE, on {images}")
     axes.locator_params(axis="x", nbins=5)
-    if scores.stand_in.any():
-        axes.set_title("Stand-in: a rendered room, not Isaac3D", color=RED)
-    else:
-        axes.set_title("Isaac3D")
+    axes.legend(loc="upper right")
 
 
 def traversals(axes: Axes, pixels: pd.DataFrame) -> None:

@@ -1,4 +1,4 @@
-"""Train one condition's autoencoders, one after another."""
+"""Train perceptrons as one stack, or convolutional autoencoders one after another."""
 
 import numpy as np
 import torch
@@ -8,45 +8,85 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.feedforward.lattice_data import training_points
-from neuropriors.replication.experiments.feedforward.qlae import Train, group
-from neuropriors.replication.experiments.feedforward.qlae.model import Dimensions, Qlae
+from neuropriors.replication.experiments.feedforward.qlae import Train, model
 from neuropriors.replication.training import schedules
 from neuropriors.replication.training.checkpoint import Checkpoint
-from neuropriors.replication.training.ensemble import Parameters, find_device, fit
+from neuropriors.replication.training.ensemble import (
+    Parameters,
+    autograd,
+    find_device,
+    fit,
+    minibatches,
+    stack,
+    unstack,
+)
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     """Each run stores its `weights` as one vector, and what `evaluate` finds."""
     device = find_device(shard.device)
     images = torch.as_tensor(data["images"], device=device).permute(0, 3, 1, 2).contiguous() / 255
-    runs = []
-    for name, seed in shard.runs(c for c in data["condition"] if group(c) == shard.group):
-        rng, points = generator(name, seed), training_points(data, name)
-        model = initial_model(settings, images.shape[-1], rng).to(device)
-        folder = shard.checkpoints
-        saved = Checkpoint(folder / f"{name}-{seed}.pt", rng) if folder else None
-        weights, failed = optimise(model, settings, images, points, rng, saved)
-        found = evaluate(model, images, data["shown"][:, 2], settings.batch)
-        runs.append(Run(name, seed, found | {"weights": weights}, failed))
-    return runs
+    runs = shard.runs(name for name in data["condition"] if settings.group(name) == shard.group)
+    if settings.widths:
+        return [convolutional(settings, data, images, shard, *run) for run in runs]
+    return perceptrons(settings, data, images, shard, runs)
 
 
-def initial_model(settings: Train, image_size: int, rng: np.random.Generator) -> Qlae:
-    size = Dimensions(
-        image_size,
-        settings.widths,
-        settings.blocks,
-        settings.style_width,
-        settings.latents,
-        settings.levels,
+def perceptrons(
+    settings: Train, data: Arrays, images: Tensor, shard: Shard, runs: list[tuple[str, int]]
+) -> list[Run]:
+    # Every condition has the same components, so that only the images that it shows differ.
+    components = model.Components(images, settings.components)
+    rngs = [generator(*run) for run in runs]
+    sizes = components.scores.shape[1], settings.hidden, settings.latents
+    parameters = stack([model.perceptrons(*sizes, rng) for rng in rngs], shard.device)
+    picks = minibatches(rngs, [training_points(data, name) for name, _ in runs], settings.batch)
+
+    def loss(weights: Parameters, step: int) -> Tensor:
+        batch = components.scores[torch.from_numpy(next(picks))]
+        return model.squared_error(weights, batch, settings.levels)
+
+    failed = fit(
+        parameters,
+        autograd(loss),
+        steps=settings.steps,
+        rate=learning_rate(settings),
+        weight_decay=settings.weight_decay,
+        undecayed=[name for name in parameters if "bias" in name],
     )
+    every_image = components.scores.expand(len(runs), -1, -1)
+    latents, recovered = model.autoencode(parameters, every_image, settings.levels)
+    trained = []
+    for row, (run, arrays) in enumerate(zip(runs, unstack(parameters), strict=True)):
+        found = evaluate(latents[row], components.images(recovered[row]), images, data["shown"])
+        weights = np.concatenate([array.ravel() for array in arrays.values()])
+        labels = {"model": "perceptron"}
+        trained.append(Run(*run, found | {"weights": weights}, bool(failed[row]), labels))
+    return trained
+
+
+def convolutional(
+    settings: Train, data: Arrays, images: Tensor, shard: Shard, name: str, seed: int
+) -> Run:
+    rng, points = generator(name, seed), training_points(data, name)
+    network = initial_model(settings, images.shape[-1], rng).to(images.device)
+    saved = Checkpoint(shard.checkpoints / f"{name}-{seed}.pt", rng) if shard.checkpoints else None
+    weights, failed = optimise(network, settings, images, points, rng, saved)
+    with torch.no_grad():
+        latents = torch.cat([network.encode(some) for some in images.split(settings.batch)])
+        logits = torch.cat([network.decode(some) for some in latents.split(settings.batch)])
+    found = evaluate(latents, logits.sigmoid(), images, data["shown"])
+    return Run(name, seed, found | {"weights": weights}, failed)
+
+
+def initial_model(settings: Train, image_size: int, rng: np.random.Generator) -> model.Qlae:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(int(rng.integers(2**63)))
-        return Qlae(size)
+        return model.Qlae(settings, image_size)
 
 
 def optimise(
-    model: Qlae,
+    network: model.Qlae,
     settings: Train,
     images: Tensor,
     points: Array,
@@ -54,41 +94,42 @@ def optimise(
     checkpoint: Checkpoint | None = None,
 ) -> tuple[Array, bool]:
     """Run AdamW on minibatches of `images[points]`; return the weights and whether it diverged."""
-    tensors = list(model.parameters())
+    tensors = list(network.parameters())
     weights = parameters_to_vector(tensors).detach()
     vector_to_parameters(weights, tensors)  # the model's tensors become views of this one vector
 
     def gradient(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
-        loss = model.loss(images[torch.from_numpy(rng.choice(points, settings.batch))])
+        loss = network.loss(images[torch.from_numpy(rng.choice(points, settings.batch))])
         gradients = torch.cat([grad.flatten() for grad in torch.autograd.grad(loss, tensors)])
         clipped = gradients.clamp_(-settings.clip_value, settings.clip_value)
         return loss.detach()[None], {"weights": clipped[None]}
 
-    if settings.schedule == "cosine":
-        rate = schedules.cosine(settings.lr, settings.steps)
-    else:
-        rate = schedules.constant(settings.lr)
     (failed,) = fit(
         {"weights": weights[None]},
         gradient,
         steps=settings.steps,
-        rate=rate,
+        rate=learning_rate(settings),
         weight_decay=settings.weight_decay,
         checkpoint=checkpoint,
     )
     return weights.cpu().numpy(), bool(failed)
 
 
-@torch.no_grad()
-def evaluate(model: Qlae, images: Tensor, shown: Array, batch: int) -> Arrays:
+def learning_rate(settings: Train) -> schedules.Schedule:
+    return {
+        "constant": schedules.constant(settings.lr),
+        "cosine": schedules.cosine(settings.lr, settings.steps),
+        "plateau": schedules.plateau(settings.lr, settings.steps),
+    }[settings.schedule]
+
+
+def evaluate(latents: Tensor, decoded: Tensor, images: Tensor, shown: Array) -> Arrays:
     """For every image: its `latents`, its mean squared `error`, and which image is `nearest` to
     its reconstruction. For the `shown` images: their `reconstructions`, as 8-bit pixels."""
-    latents = torch.cat([model.encode(some) for some in images.split(batch)])
-    decoded = torch.cat([model.decode(some).sigmoid() for some in latents.split(batch)])
     found = {
         "latents": latents,
         "error": (decoded - images).square().mean(dim=(1, 2, 3)),
         "nearest": torch.cdist(decoded.flatten(1), images.flatten(1)).argmin(dim=1),
-        "reconstructions": (255 * decoded[shown.tolist()]).round().byte().permute(0, 2, 3, 1),
+        "reconstructions": (255 * decoded[shown[:, 2].tolist()]).round().byte().permute(0, 2, 3, 1),
     }
     return {name: tensor.cpu().numpy() for name, tensor in found.items()}

@@ -37,11 +37,18 @@ class Measure(Slice):
 class Settings(TrainedExperiment):
     data: Data
     train: Train
+    larger_starts: tuple[PositiveFloat, ...]  # other values of `train.initial_scale`
     measure: Measure
 
     def groups(self) -> Mapping[str, Slice]:
-        no_costs = dict.fromkeys(["activity_cost", "negativity_cost", "weight_cost"], 0.0)
-        return {"sweep": self.train, "unconstrained": self.train.model_copy(update=no_costs)}
+        changes = {
+            "sweep": {},
+            "unconstrained": {"activity_cost": 0.0, "negativity_cost": 0.0, "weight_cost": 0.0},
+        } | {
+            f"start-{scale:g}".replace(".", "_"): {"initial_scale": scale}
+            for scale in self.larger_starts
+        }
+        return {group: self.train.model_copy(update=own) for group, own in changes.items()}
 
 
 MANIFEST = Manifest(
@@ -51,7 +58,7 @@ MANIFEST = Manifest(
             {
                 "scores": "Each run's reconstruction error, loss and CInfoM.",
                 "latents": "Each latent's best fit by a ReLU of one source, if independent.",
-                "tuning": "The first independent run's latents, each against its best source.",
+                "tuning": "The latents of the independent run of least loss, by best source.",
                 "authors": "The authors' mean scores, quoted.",
             },
             groups=("sweep",),
@@ -64,20 +71,38 @@ MANIFEST = Manifest(
             },
             groups=("unconstrained",),
         ),
+        Analysis(
+            "starts",
+            {
+                "starts": "As scores, for runs that start from larger weights.",
+                "start_latents": "As latents, for those runs.",
+                "start_tuning": "As tuning, for each larger start.",
+            },
+            groups=("start-*",),
+        ),
     ),
     panels=(
         Panel(
             "range",
             "fig2c",
             "Modularity of the source autoencoder",
-            "Left: CInfoM of the six latents against the dependence of the three sources. The "
-            "authors' values leave out runs with a high error; ours keep every run. Right: each "
-            "latent of one network against the source that describes it best.",
-            ("scores", "unconstrained", "tuning", "authors"),
-            size=(5.4, 3.5),
+            "Left: CInfoM of the six latents against the dependence of the three sources, from the "
+            "authors' small initial weights. Their correlated sets are drawn at the "
+            "multiinformation that they have, which is far less than their figure shows. Middle: "
+            "three conditions, from larger initial weights too. Right: each latent against the "
+            "source that describes it best, in the network of least loss from each start.",
+            ("scores", "unconstrained", "tuning", "authors", "starts", "start_tuning"),
+            size=(11.0, 3.0),
         ),
     ),
-    claim_tables=("scores", "latents", "unconstrained", "unconstrained_latents"),
+    claim_tables=(
+        "scores",
+        "latents",
+        "unconstrained",
+        "unconstrained_latents",
+        "starts",
+        "start_latents",
+    ),
     resources=Resources(minutes=60),
     score=Score("scores", "cinfom", "CInfoM", by=("manipulation",)),
 )

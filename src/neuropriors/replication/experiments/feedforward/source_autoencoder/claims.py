@@ -1,17 +1,28 @@
-"""The source autoencoder's claims."""
+"""The source autoencoder's claims. The authors' small start decides them, beside larger ones."""
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
 from neuropriors.replication.experiments.feedforward.relu_fit import WELL_DESCRIBED, share_described
-from neuropriors.replication.experiments.feedforward.source_autoencoder.authors import ERROR_CUT
 from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
 
 MODULAR, MIXED = 0.9, 0.5
 EDGE = 0.45  # of a centred source, whose range is -0.5 to 0.5
+
+SMALL = "small"
+STARTS = {"start": lambda tables: [SMALL, *sorted(set(tables["starts"].initial_scale))]}
+AUTHORS = {"start": SMALL}
+
+
+def started(tables: Tables, start: str | float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The runs from one start, and the latents of those that had independent sources."""
+    if start == SMALL:
+        return tables["scores"], tables["latents"]
+    runs, latents = tables["starts"], tables["start_latents"]
+    return runs[runs.initial_scale == start], latents[latents.initial_scale == start]
 
 
 @Claim(
@@ -21,20 +32,19 @@ EDGE = 0.45  # of a centred source, whose range is -0.5 to 0.5
     test="CInfoM averaged over the shared range of multiinformation is lower for corner",
     paper_value="corner falls to 0.66; correlated stays at 0.96 or more",
     panels=("fig2c",),
+    readings=STARTS,
+    authors=AUTHORS,
     control=Control(
         "correlation and the corner exchanged",
         swapped("scores", "manipulation", "corner", "correlated"),
     ),
 )
-def autoencoder_corner(tables: Tables) -> Finding:
-    scores = tables["scores"]
-    gap = shared_range_gap(series(scores, "corner"), series(scores, "correlated"), "cinfom")
-    note = (
-        f"Every run counts; the authors would have dropped the {(scores.error > ERROR_CUT).sum()} "
-        f"of {len(scores)} with an error above {ERROR_CUT:g}."
-    )
-    value = Value("corner less correlated", gap, "+.3f").below(0)
-    return Finding.of(value, note=note).if_solved(scores)
+def autoencoder_corner(tables: Tables, start: str | float) -> Finding:
+    runs, _ = started(tables, start)
+    solved = SolvedRuns(runs.query("manipulation != 'supplied'"))
+    pair = series(solved.table, "corner"), series(solved.table, "correlated")
+    gap = shared_range_gap(*pair, "cinfom")
+    return solved.finding(Value("CInfoM, corner less correlated", gap, "+.3f").negative())
 
 
 @Claim(
@@ -45,18 +55,22 @@ def autoencoder_corner(tables: Tables) -> Finding:
     "independent sources",
     paper_value="stated without a number",
     panels=("fig2c",),
+    readings=STARTS,
+    authors=AUTHORS,
     control=Control(
         "latents trained without the constraints",
         lambda tables: {**tables, "latents": tables["unconstrained_latents"]},
     ),
-    first=FirstTest(
-        f"A ReLU of one source {WELL_DESCRIBED} latents, on independent sources",
-        lambda tables: relus_describe(tables, "explained"),
-        "The first test counted straight lines, which are ReLUs with their kink at the edge.",
-    ),
 )
-def autoencoder_halves(tables: Tables) -> Finding:
-    return relus_describe(tables, "explained_third")
+def autoencoder_halves(tables: Tables, start: str | float) -> Finding:
+    runs, latents = started(tables, start)
+    solved = SolvedRuns(runs.query("manipulation == 'independent'"))
+    active = solved.rows_in(latents).query("active")
+    note = (
+        f"With the kink left free, {(active.kink.abs() > EDGE).sum()} of {len(active)} kinks lie "
+        "at the edge, which makes the ReLU a straight line."
+    )
+    return solved.finding(share_described(active, "explained_third"), note=note)
 
 
 @Claim(
@@ -66,30 +80,19 @@ def autoencoder_halves(tables: Tables) -> Finding:
     test=f"CInfoM above {MODULAR} with and below {MIXED} without",
     paper_value="0.98 with, read from Fig 2; no number without",
     panels=("fig2c",),
+    readings=STARTS,
+    authors=AUTHORS,
     control=Control(
         "runs without the constraints in place of those with them",
         lambda tables: {**tables, "scores": tables["unconstrained"]},
     ),
 )
-def autoencoder_constraints(tables: Tables) -> Finding:
-    held, free = independent(tables), tables["unconstrained"]
-    return Finding.of(
-        Value("with", proportion(held.cinfom)).above(MODULAR),
-        Value("without", proportion(free.cinfom)).below(MIXED),
-        note=f"{(held.cinfom > MODULAR).sum()} of {len(held)} constrained runs score above "
-        f"{MODULAR}.",
-    ).if_solved(pd.concat([held, free]))
-
-
-def relus_describe(tables: Tables, fit: str) -> Finding:
-    latents = tables["latents"].query("active")
-    note = (
-        f"With the kink left free, {(latents.kink.abs() > EDGE).sum()} of {len(latents)} kinks lie "
-        "at the edge, which makes the ReLU a straight line."
+def autoencoder_constraints(tables: Tables, start: str | float) -> Finding:
+    runs, _ = started(tables, start)
+    held = runs.query("manipulation == 'independent'").assign(constrained=True)
+    solved = SolvedRuns(pd.concat([held, tables["unconstrained"].assign(constrained=False)]))
+    scores, constrained = solved.table.cinfom, solved.table.constrained
+    return solved.finding(
+        Value("CInfoM with the constraints", proportion(scores[constrained])).above(MODULAR),
+        Value("CInfoM without them", proportion(scores[~constrained])).below(MIXED),
     )
-    share = share_described(latents, fit, tables["latents"].seed.unique())
-    return Finding.of(share, note=note).if_solved(independent(tables))
-
-
-def independent(tables: Tables) -> pd.DataFrame:
-    return tables["scores"].query("manipulation == 'independent'")

@@ -1,6 +1,4 @@
-"""What each kind of dependence does to the source autoencoder."""
-
-from math import ceil
+"""What each kind of dependence, and the size of the first weights, do to the source autoencoder."""
 
 import numpy as np
 import pandas as pd
@@ -9,53 +7,89 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import mean_curve, quoted, supplied
+from neuropriors.replication.experiments.shared.curves import quoted, supplied, unsolved
 from neuropriors.replication.experiments.shared.dependence import series
+
+LABELS = {"independent": "independent", "corner": "corner cut", "correlated": "correlated"}
+DODGE = 0.22  # between the conditions of one start
 
 
 def fig2c(figure: SubFigure, tables: Tables) -> None:
-    scores, control, tuning = tables["scores"], tables["unconstrained"], tables["tuning"]
-    left, right = figure.subfigures(1, 2, width_ratios=[3, 2], squeeze=False)[0]
-    modularity(left.subplots(), scores, control, tables["authors"])
-    left.legend(loc="outside lower center", ncols=2)
-    latents(right, tuning)
+    scores, starts = tables["scores"], tables["starts"]
+    left, right = figure.subfigures(1, 2, width_ratios=[7, 4], squeeze=False)[0]
+    sweep, by_start = left.subplots(1, 2, sharey=True, width_ratios=[4, 3])
+    against_dependence(sweep, scores, tables["unconstrained"], tables["authors"])
+    matching = scores.condition.isin([*starts.condition, "independent-0"])
+    against_start(by_start, [scores[matching], *(own for _, own in by_scale(starts))])
+    examples = [*by_scale(tables["tuning"]), *by_scale(tables["start_tuning"])]
+    latents(right, [own for _, own in examples])
+    missed = sum(not solved for solved in [*scores.solved, *starts.get("solved", [])])
     footnote(
         figure,
-        f"Left: a dot a run, and mean and standard error over {scores.seed.nunique()} seeds; "
-        f"{(~scores.solved).sum()} of {len(scores)} runs did not reconstruct, and all are kept. "
-        "The authors' values are quoted: means for corner, and a box round those for correlated. "
-        f"Right: seed {tuning.seed.iloc[0]} on independent sources; bands span the other sources.",
+        f"A dot is a run, and lines and bars are medians over {scores.seed.nunique()} seeds. "
+        f"Crosses did not reconstruct their sources ({missed} of {len(scores) + len(starts)} "
+        "runs). Right: the network of least loss on independent sources; a band spans the other "
+        "sources.",
     )
 
 
-def modularity(
+def by_scale(table: pd.DataFrame) -> list[tuple[float, pd.DataFrame]]:
+    return list(table.groupby("initial_scale", dropna=False))
+
+
+def scale_of(runs: pd.DataFrame) -> str:
+    return f"{runs.initial_scale.iloc[0]:g}".replace("nan", "small")
+
+
+def dots(axes: Axes, runs: pd.DataFrame, x: str, colour: str) -> pd.Series:
+    """Draw every run, and return the median of the solved ones at each `x`."""
+    solved = runs[runs.solved]
+    axes.plot(solved[x], solved.cinfom, ".", color=colour, markersize=4, alpha=0.45, mew=0)
+    unsolved(axes, runs, x, "cinfom", color=colour)
+    return solved.groupby(x).cinfom.median()
+
+
+def against_dependence(
     axes: Axes, scores: pd.DataFrame, control: pd.DataFrame, authors: pd.DataFrame
 ) -> None:
-    for name, label in {"corner": "corner cut", "correlated": "correlated"}.items():
-        runs, colour = series(scores, name), COLOURS[name]
-        axes.plot(runs.multiinformation, runs.cinfom, ".", color=colour, ms=4, alpha=0.5, mew=0)
-        mean_curve(axes, runs, "multiinformation", "cinfom", color=colour, label=label)
-    axes.plot(control.multiinformation, control.cinfom, "x", color=GREY, label="no constraints")
+    for name in "corner", "correlated":
+        medians = dots(axes, series(scores, name), "multiinformation", COLOURS[name])
+        axes.plot(medians, color=COLOURS[name], label=LABELS[name])
+    axes.plot(control.multiinformation, control.cinfom, "_", color=GREY, label="no constraints")
     supplied(axes, scores, "cinfom", label="your counts")
 
     corner, box = series(authors, "corner"), series(authors, "correlated")
-    label = "authors: corner"
+    label = "authors: corner cut"
     quoted(axes, corner.multiinformation, corner.cinfom, color=COLOURS["corner"], label=label)
-    low, high = box.cinfom
-    outline = axes.fill_between(box.multiinformation, low, high, label="authors: correlated")
-    outline.set(facecolor="none", edgecolor=BLACK, linestyle=":", linewidth=0.7)
-    axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.02))
+    outline = axes.fill_between(box.multiinformation, *box.cinfom, label="authors: all correlated")
+    outline.set(facecolor="none", edgecolor=BLACK, linewidth=0.7, zorder=3)
+    axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.03))
+    axes.set_title("From the authors' small initial weights")
     axes.locator_params(axis="x", nbins=5)
+    axes.legend(loc="lower left", bbox_to_anchor=(0.06, 0), ncols=2, columnspacing=1)
 
 
-def latents(figure: SubFigure, tuning: pd.DataFrame) -> None:
-    """Each latent's tuning curve, in the order of the sources."""
-    curves = [curve for _, curve in tuning.groupby(["source", "latent"])]
-    grid = figure.subplots(ceil(len(curves) / 2), 2, sharex=True, sharey=True, squeeze=False)
-    for axes, curve in zip(grid.flat, curves, strict=False):
-        colour = COLOURS["independent"]
-        axes.plot(curve.value, curve["mean"], color=colour)
-        axes.fill_between(curve.value, curve["min"], curve["max"], color=colour, alpha=0.2, lw=0)
-        axes.set_xlabel(f"source {curve.source.iloc[0] + 1}", labelpad=1, fontsize=7)
+def against_start(axes: Axes, starts: list[pd.DataFrame]) -> None:
+    runs = pd.concat(own.assign(start=place) for place, own in enumerate(starts))
+    for offset, (name, label) in enumerate(LABELS.items(), start=-1):
+        own = runs[runs.manipulation == name].eval(f"place = start + {offset * DODGE}")
+        medians = dots(axes, own, "place", COLOURS[name])
+        axes.plot(medians, "_", color=COLOURS[name], markersize=11, mew=1.5, label=label)
+    axes.set_xticks(range(len(starts)), [scale_of(own) for own in starts])
+    axes.set(xlabel="initial scale", xlim=(-0.5, len(starts) - 0.5), title="From larger ones")
+    axes.legend(loc="lower left")
+
+
+def latents(figure: SubFigure, examples: list[pd.DataFrame]) -> None:
+    """A row for each start and a column for each source, with the latents that it fits best."""
+    grid = figure.subplots(max(len(examples), 1), 3, sharex=True, sharey="row", squeeze=False)
+    for row, tuning in zip(grid, examples, strict=False):
+        for (source, _), curve in tuning.groupby(["source", "latent"]):
+            axes, style = row[source], {"color": COLOURS["independent"]}
+            axes.plot(curve.value, curve["mean"], linewidth=1, **style)
+            axes.fill_between(curve.value, curve["min"], curve["max"], alpha=0.2, lw=0, **style)
+        row[0].set_ylabel(f"scale {scale_of(tuning)}")
+    for source, axes in enumerate(grid[-1], start=1):
+        axes.set_xlabel(f"source {source}")
         axes.set_xticks(np.linspace(0, 1, 3), ["0", "0.5", "1"])
-    figure.supylabel("latent activity", fontsize=8)
+    grid[0, 1].set_title("Activity of each latent")

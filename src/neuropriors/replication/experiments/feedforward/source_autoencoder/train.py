@@ -1,6 +1,6 @@
-"""Train an autoencoder on every distribution at once."""
+"""Train a group's autoencoders as one stack."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -10,20 +10,21 @@ from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.feedforward.lattice_data import training_points
 from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.source_autoencoder import Train
-from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
-from neuropriors.replication.experiments.feedforward.source_autoencoder.kernel import (
-    loss_and_gradient,
+from neuropriors.replication.training import autoencoder, schedules
+from neuropriors.replication.training.autoencoder import Costs, Sizes, loss_and_gradient
+from neuropriors.replication.training.ensemble import (
+    Gradient,
+    autograd,
+    fit,
+    minibatches,
+    stack,
+    unstack,
 )
-from neuropriors.replication.experiments.feedforward.source_autoencoder.model import Costs, Sizes
-from neuropriors.replication.training import schedules
-from neuropriors.replication.training.ensemble import Gradient, autograd, fit, stack, unstack
-
-STEPS_A_DRAW = 50  # minibatches drawn by one call, which spreads the call's overhead
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     """Each run stores its parameters, and its `latents`, `error` and `loss` on its training set."""
-    runs = shard.runs(data["condition"] if shard.group == "sweep" else [INDEPENDENT])
+    runs = shard.runs(conditions(data, shard.group))
     inputs = {name: standardised(data["sources"][training_points(data, name)]) for name, _ in runs}
     sizes = Sizes(data["sources"].shape[1], settings.hidden, settings.latents)
     costs = Costs(
@@ -37,35 +38,38 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     initial = [autoencoder.initialise(sizes, settings.initial_scale, rng) for rng in rngs]
     parameters = stack(initial, shard.device)
     # One table holds every condition's inputs, and a run draws from its own condition's rows.
-    ends = dict(zip(inputs, np.cumsum([len(rows) for rows in inputs.values()]), strict=True))
-    spans = [range(ends[name] - len(inputs[name]), ends[name]) for name, _ in runs]
-    picks = minibatches(rngs, spans, settings.batch)
+    table = np.concatenate(list(inputs.values()))
+    ends = np.cumsum([len(own) for own in inputs.values()])
+    rows = dict(zip(inputs, np.split(np.arange(len(table), dtype=np.uint32), ends), strict=False))
+    picks = minibatches(rngs, [rows[name] for name, _ in runs], settings.batch)
     failed = fit(
         parameters,
-        gradient(sizes, costs, np.concatenate(list(inputs.values())), picks, shard.device),
+        gradient(sizes, costs, table, picks, shard.device),
         steps=settings.steps,
         rate=schedules.cosine(settings.lr, settings.steps, settings.warm_up),
     )
+    labels = {"initial_scale": settings.initial_scale}
     return [
-        Run(name, seed, arrays | evaluate(arrays, sizes, costs, inputs[name]), bool(lost))
+        Run(name, seed, arrays | evaluate(arrays, sizes, costs, inputs[name]), bool(lost), labels)
         for (name, seed), arrays, lost in zip(runs, unstack(parameters), failed, strict=True)
     ]
 
 
+def conditions(data: Arrays, group: str) -> list[str]:
+    """A larger start gets three: independent, most correlated, and the corner nearest to that."""
+    if group == "sweep":
+        return data["condition"].tolist()
+    if group == "unconstrained":
+        return [INDEPENDENT]
+    dependence, manipulation = data["multiinformation"], data["manipulation"]
+    correlated = np.where(manipulation == "correlated", dependence, -np.inf).argmax()
+    distance = np.abs(dependence - dependence[correlated])
+    corner = np.where(manipulation == "corner", distance, np.inf).argmin()
+    return [INDEPENDENT, *data["condition"][[corner, correlated]].tolist()]
+
+
 def standardised(sources: Array) -> Array:
     return ((sources - sources.mean(axis=0)) / sources.std(axis=0)).astype(np.float32)
-
-
-def minibatches(
-    rngs: Sequence[np.random.Generator], spans: Sequence[range], batch: int
-) -> Iterator[Array]:
-    """For each step, runs x batch row numbers, which each run draws from its own span."""
-    while True:
-        draws = [
-            rng.integers(span.start, span.stop, (STEPS_A_DRAW, batch), dtype=np.uint32)
-            for rng, span in zip(rngs, spans, strict=True)
-        ]
-        yield from np.stack(draws, axis=1)
 
 
 def gradient(

@@ -5,11 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
-from neuropriors.replication.experiments.feedforward.source_autoencoder.kernel import (
-    loss_and_gradient,
-)
-from neuropriors.replication.experiments.feedforward.source_autoencoder.model import Costs, Sizes
+from neuropriors.replication.training import autoencoder
+from neuropriors.replication.training.autoencoder import Costs, Sizes, loss_and_gradient
 from neuropriors.replication.training.ensemble import autograd, stack
 
 SIZES = Sizes(sources=3, hidden=16, latents=6)
@@ -35,6 +32,7 @@ def test_the_loss_of_a_network_that_is_all_biases():
     assert loss.item() == pytest.approx(4 + 10 * 18 / 6 + 100 * 3 / 6 + 1000 * 18)
 
 
+@pytest.mark.slow
 @settings(max_examples=20, deadline=None)
 @given(st.integers(1, 200), st.tuples(*[st.floats(0, 10, width=32)] * 4), st.integers(0, 99))
 def test_the_kernel_matches_autograd(batch, costs, seed):
@@ -46,13 +44,14 @@ def test_the_kernel_matches_autograd(batch, costs, seed):
     torch.testing.assert_close(ours, plain(parameters, 0), rtol=1e-4, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_diverged_run_stays_nan_and_spoils_no_other():
     rng = np.random.default_rng(0)
     parameters, sources = ensemble(2, rng), rng.standard_normal((8, 3), np.float32)
     arguments = SIZES, Costs(1, 1, 1, 0), sources, np.zeros((2, 4), np.uint32)
     before, _ = loss_and_gradient(parameters, *arguments)
     parameters["encoder"][0, 0] = torch.nan
-    after, slopes = loss_and_gradient(parameters, *arguments)
+    after, gradients = loss_and_gradient(parameters, *arguments)
     assert after[0].isnan()
     assert after[1] == before[1]
-    assert slopes["encoder"][1].isfinite().all()
+    assert gradients["encoder"][1].isfinite().all()
