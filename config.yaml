@@ -139,6 +139,7 @@ experiments:
         minibatch_costs: [0.01, 0.5]    # the minibatch recipe runs at each
       measure:
         solved_below: 0.01              # squared error, on targets one apart
+        minibatch_solved_below: 0.5     # the largest miss of any output
     quick:
       seeds: 5
       seeds_per_job: null
@@ -167,11 +168,12 @@ experiments:
         batch: 512
         steps: 100000
         warm_up: 1000
-        lr: 0.002                       # the peak of a cosine decay
+        lr: 0.005                       # the peak of a cosine decay
         reconstruction_cost: 10
         activity_cost: 0.1
         negativity_cost: 10
         weight_cost: 0.001
+      larger_starts: [0.3, 1.0]         # other initial scales, on three conditions
       measure:
         solved_below: 0.001             # squared error, on standardised sources
         neighbours: 2
@@ -181,7 +183,8 @@ experiments:
       seeds: 5
       seeds_per_job: 5
       data: {corner_depths: [0.7, 1.0, 1.4], correlated_shares: [0.21, 0.42]}
-      train: {steps: 30000}
+      train: {batch: 64, steps: 200000}
+      larger_starts: [1.0]
     smoke:
       seeds: 2
       data: {levels: 7}
@@ -189,43 +192,48 @@ experiments:
 
   qlae:
     paper:
-      seeds: 4
+      seeds: 40
+      seeds_per_job: 5
       data:
         images: room                    # the rendered stand-in, or isaac3d
-        image_size: 8
+        image_size: 32
         corner_depths: [0.1, 0.6, 1.0, 1.3, 1.5]
         correlated_shares: [0.1, 0.13, 0.175, 0.2]  # Gaussian draws for each image
         correlation: 0.9
       train:
-        widths: [8]                     # of the encoder's stages
-        blocks: 1
-        style_width: 32
+        widths: []                      # of the convolutional stages; with none, perceptrons
+        blocks: 2                       # these three are the convolutional model's
+        style_width: 256
+        clip_value: 1.0
+        components: 32                  # these two are the perceptrons'
+        hidden: 64
         latents: 8
         levels: 6
         batch: 16
-        steps: 1500
-        lr: 0.005
-        schedule: cosine
-        weight_decay: 0.1
-        clip_value: 1.0
+        steps: 20000
+        lr: 0.003
+        schedule: plateau               # constant for half the steps, then falling linearly
+        weight_decay: 1.5
       measure:
         solved_below: 0.1               # share of the variance between images
     gpu:
       device: cuda
+      seeds: 4
       seeds_per_job: 1
       data: {images: isaac3d, image_size: 128}
       train:
         widths: [16, 32, 64, 128, 256]
-        blocks: 2
-        style_width: 256
         steps: 100000
         lr: 0.0002
         schedule: constant
+        weight_decay: 0.1
     quick:
-      seeds: 2
-      data: {corner_depths: [1.3], correlated_shares: [0.175]}
-      train: {steps: 1000}
+      seeds: 8
+      seeds_per_job: 8
+      data: {corner_depths: [1.0, 1.5], correlated_shares: [0.1, 0.2]}
     smoke:
+      seeds: 2
+      data: {image_size: 8, corner_depths: [1.3], correlated_shares: [0.175]}
       train: {steps: 10}
 
   frequency:
