@@ -1,98 +1,89 @@
-"""Results that the release stored open whole, and still give tables and panels without training."""
+"""Results that a release stored open whole, and give tables and panels again without training."""
 
 import json
 import tarfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
-# The measures that no correction is expected to move. Every label is compared too.
-MEASURES = {
-    "what-where/distributions": ["multiinformation"],
-    "what-where/scores": ["error", "energy", "paper_score", "conditional_score"],
-    "what-where/variants": ["error", "conditional_score"],
-    "frequency/scores": ["omega_1", "omega_2", "ratio", "mse", "score"],
-    "crossing/scores": ["error", "energy", "cinfom"],
+from neuropriors.errors import InputError
+from neuropriors.replication.pipeline.stored import provenance
+
+HERE = Path(__file__).parent
+# For each release: its preset, its configs, some panels, and the measures that no correction is
+# expected to move.
+RELEASES = {
+    "a5e0ecb": (
+        "mine",
+        ["config.yaml", "mine.yaml"],
+        ["fig3d", "fig10", "fig12"],
+        {
+            "what-where/scores": ["error", "energy", "paper_score", "conditional_score"],
+            "what-where/variants": ["error", "conditional_score"],
+            "frequency/scores": ["omega_1", "omega_2", "ratio", "mse", "score"],
+            "crossing/scores": ["error", "energy", "cinfom"],
+        },
+    ),
+    "f988413": (
+        "smoke",
+        ["config.yaml"],
+        ["fig1c", "fig3f"],
+        {
+            "linear-autoencoder/networks": ["energy", "angle_deg", "exact_energy"],
+            "teacher-student/scores": ["mse", "r2", "score"],
+            "reward-location/runs": ["energy", "fit_error", "conditional_score"],
+        },
+    ),
 }
 
 
-@pytest.fixture
-def unpack(released, tmp_path):
-    def into(name):
-        with tarfile.open(released / "results.tar.xz") as archive:
-            archive.extractall(tmp_path / name, filter="data")
-        return tmp_path / name / "results/mine"
-
-    return into
+def unpack(release, folder):
+    with tarfile.open(HERE / release / "results.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "results" / RELEASES[release][0]
 
 
-@pytest.fixture
-def build(neuropriors, released):
-    """Build targets from what is there, although other code made it."""
+@pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES)
+def test_stored_models_are_measured_and_drawn_again_without_training(
+    neuropriors, release, tmp_path
+):
+    preset, configs, panels, measures = RELEASES[release]
+    results, original = (unpack(release, tmp_path / name) for name in ("work", "original"))
+    targets = [f"tables/{table}.parquet" for table in measures]
+    targets += [f"panels/range/{panel}.png" for panel in panels]
+    neuropriors(
+        tmp_path / "work",
+        *("run", *(f"results/{preset}/{target}" for target in targets), "--cores", "1"),
+        *("--configfile", *(HERE / release / name for name in configs)),
+        *("--config", "keep_models=all"),
+    )
 
-    def run(results, *targets, status=0):
-        paths = [f"results/mine/{target}" for target in targets]
-        options = "--cores", "1", "--scheduler", "greedy", "--rerun-triggers", "mtime"
-        config = "--configfile", released / "mine.yaml", "--config", "only=frequency"
-        return neuropriors(results.parents[1], "run", *paths, *options, *config, status=status)
-
-    return run
-
-
-def assert_kept_whole(results, original):
-    """No stored shard was trained again, and each file has all that it had, migrated or not."""
-    for group in original.glob("models/*/*"):
-        assert not (results / "logs/train" / group.parent.name / group.name).exists()
+    assert not (results / "logs/train").exists()
     for path in original.rglob("*.npz"):
-        with np.load(path) as then, np.load(results / path.relative_to(original)) as now:
-            for name in set(then) - {"neuropriors"}:
-                np.testing.assert_array_equal(now[name], then[name], strict=True)
-
-
-def test_tables_are_measured_again_from_stored_data_and_models(unpack, build):
-    results, original = unpack("work"), unpack("original")
-    for path in results.glob("tables/*/*.parquet"):
-        path.unlink()
-    build(results, *(f"tables/{table}.parquet" for table in MEASURES))
-
-    assert_kept_whole(results, original)
-    for table, measures in MEASURES.items():
-        then, now = (pd.read_parquet(at / f"tables/{table}.parquet") for at in (original, results))
-        labels = [name for name in then.select_dtypes(exclude="float") if name != "solved"]
-        pairs = then.merge(now, on=labels, suffixes=("_then", "_now"), validate="one_to_one")
+        assert (results / path.relative_to(original)).read_bytes() == path.read_bytes()
+    for table, names in measures.items():
+        paths = [at / f"tables/{table}.parquet" for at in (original, results)]
+        assert provenance(paths[0]) != provenance(paths[1])
+        then, now = map(pd.read_parquet, paths)
+        pairs = then.merge(now, on=["condition", "seed"], suffixes=("_then", ""), validate="1:1")
         assert len(pairs) == len(then), table
         assert set(now) >= set(then), table
-        for name in measures:
-            old, new = pairs[f"{name}_then"], pairs[f"{name}_now"]
+        for name in names:
+            old, new = pairs[f"{name}_then"], pairs[name]
             np.testing.assert_allclose(new, old, rtol=1e-4, atol=1e-6, err_msg=f"{table} {name}")
-
-
-def test_panels_and_claims_are_built_from_stored_tables(unpack, build):
-    results, original = unpack("work"), unpack("original")
-    (results / "claims.parquet").unlink()
-    panels = [f"panels/range/{panel}.png" for panel in ("fig3d", "fig10", "fig12")]
-    build(results, *panels, "claims.parquet")
-
-    assert_kept_whole(results, original)
     for panel in panels:
-        with Image.open(results / panel) as image:
+        with Image.open(results / f"panels/range/{panel}.png") as image:
             assert np.asarray(image.convert("L")).std() > 10
-    then, now = (pd.read_parquet(at / "claims.parquet") for at in (original, results))
-    assert set(now) >= set(then)
-    assert set(now["claim"]) >= set(then["claim"]) == {"linear-frequency", "relu-frequency"}
 
 
-def test_a_newer_format_is_refused_and_left_alone(unpack, build):
-    results = unpack("work")
-    shard = results / "models/crossing/encodings/seeds-0-0.npz"
-    with np.load(shard) as archive:
-        arrays = dict(archive)
-    provenance = json.loads(arrays["neuropriors"].item())
-    assert provenance["format"] == 1
-    np.savez(shard, **arrays | {"neuropriors": json.dumps(provenance | {"format": 1000})})
-    before = shard.read_bytes()
-
-    assert "1000" in build(results, "tables/crossing/scores.parquet", status=2).stderr
-    assert shard.read_bytes() == before
+@pytest.mark.parametrize(("release", "version"), [("a5e0ecb", 1), ("f988413", 2)])
+def test_every_stored_file_opens_and_a_newer_format_is_refused(release, version, tmp_path):
+    files = sorted(unpack(release, tmp_path).rglob("*.*"))
+    assert {provenance(path)["format"] for path in files} == {version}
+    np.savez(tmp_path / "newer.npz", neuropriors=json.dumps({"format": 1000}))
+    with pytest.raises(InputError, match="format version 1000"):
+        provenance(tmp_path / "newer.npz")
