@@ -5,7 +5,7 @@ READY := .venv/.installed
 PEERS := .venv/.peers-installed
 MKDOCS := .venv/.mkdocs-installed
 
-.PHONY: all setup test test-cluster lint bench publish docs
+.PHONY: all setup test test-fast test-cluster lint bench publish docs
 
 all: $(READY)
 	$(BIN)/snakemake --profile workflow/profiles/local --cores $(CORES)
@@ -14,6 +14,9 @@ setup: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+test-fast: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup -m 'not slow and not cluster'
 
 test-cluster: $(READY)
 	timeout --signal INT --kill-after 60 900 $(BIN)/pytest -m cluster tests/cluster

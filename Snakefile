@@ -12,7 +12,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/specs.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/sweeps.smk"
@@ -27,24 +27,28 @@ localrules:
     verdicts,
     claims,
     report_page,
+    sweep_table,
+    sweep_figure,
 
 
 rule all:
     default_target: True
     input:
-        everything,
+        f"results/{CONFIG.preset}/report.html",
+        inputs_of(jobs.report, "figures", preset=CONFIG.preset),
+        rules.sweeps.input,
 
 
 onstart:
-    internals.lift_rate_limit(workflow)
-    PROGRESS.start(workflow.dag, lambda job: costs.of_job(job, PRESETS))
+    lift_rate_limit()
+    if not WITH_CONDA:  # whose jobs have other libraries than these
+        check_gpu()
+        preload.start()
 
 
 onsuccess:
-    PROGRESS.stop()
-    ending.conclude(workflow, succeeded=True)
+    TERMINAL.conclude()
 
 
 onerror:
-    PROGRESS.stop()
-    ending.conclude(workflow, succeeded=False)
+    TERMINAL.conclude()

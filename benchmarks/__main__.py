@@ -15,7 +15,7 @@ from pkgutil import iter_modules
 
 import pandas as pd
 
-from neuropriors.replication.pipeline.launch import use_widest_vectors
+from neuropriors.replication.pipeline.machine import use_widest_vectors
 
 FOLDER = Path(__file__).parent
 SHARED = {"__main__", "jax_peer", "peak", "timing"}  # modules that are not benchmarks

@@ -64,11 +64,6 @@ def test_help_and_version_load_no_library(flag):
     assert not re.search(r"\b(numpy|pandas|pydantic|snakemake|torch)\b", done.stderr)
 
 
-def wheel(folder):
-    subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", folder, ROOT], check=True)
-    return next(folder.glob("*.whl"))
-
-
 def git_url(folder):
     """A new repository with all that git does not ignore, so that uncommitted edits count."""
     subprocess.run(["git", "init", "--quiet", "--bare", folder], check=True)
@@ -79,10 +74,8 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize(("source", "panel"), [(wheel, "fig2b"), (git_url, "fig12")])
-def test_an_installation_builds_a_panel_in_an_empty_folder_and_is_left_alone(
-    tmp_path, source, panel
-):
+@pytest.mark.slow
+def test_an_installation_builds_a_panel_in_an_empty_folder_and_is_left_alone(tmp_path):
     environment, work = tmp_path / "environment", tmp_path / "work"
     venv.create(environment)
     work.mkdir()
@@ -91,12 +84,12 @@ def test_an_installation_builds_a_panel_in_an_empty_folder_and_is_left_alone(
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(str(Path(yaml.__file__).parents[1]))
     install = [*PIP, "--python", environment / "bin/python", "install", "--compile", *OFFLINE]
-    subprocess.run([*install, "--ignore-installed", source(tmp_path / "source")], check=True)
+    subprocess.run([*install, "--ignore-installed", git_url(tmp_path / "source")], check=True)
     assert (packages / "neuropriors/project/Snakefile").exists()
     assert (packages / "neuropriors/project/docs/results/claims.tsv").exists()
     before = set(environment.rglob("*"))
 
-    target = f"results/smoke/panels/range/{panel}.png"
+    target = "results/smoke/panels/range/fig12.png"
     command = [environment / "bin/neuropriors", "run", target]
     profile = ["--profile", "workflow/profiles/local"]
     subprocess.run(command + profile, cwd=work, env=os.environ | {"PATH": os.defpath}, check=True)

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from neuropriors.errors import InputError
-from publish.costs import renew
 from publish.page import EXPLANATIONS, as_text, current, explained, explanations_in, render, tally
 from publish.record import CLAIMS, recorded, update
 
@@ -86,14 +85,3 @@ def test_a_claim_that_holds_by_a_statistical_test_has_a_control_that_fails_or_sa
         assert claim.control, claim.Index
     # A control that is not yet recorded shows as pending.
     assert set(controls.verdict[controls.index.isin(claims.index)]) == {"fails"}
-
-
-def test_expected_costs_are_renewed_for_the_jobs_that_ran(tmp_path):
-    table = tmp_path / "costs.tsv"
-    table.write_text("job\tpaper\tquick\ntrain/a/all\t1\t2\n")
-    for name, seconds in {"train/a/all/seeds-0-4": 53, "measure/a/scores": 10}.items():
-        path = tmp_path / f"paper/usage/{name}.tsv"
-        path.parent.mkdir(parents=True)
-        path.write_text(f"s\tcpu_time\n{seconds}\t0\n")
-    renew(tmp_path, table)
-    assert table.read_text() == "job\tpaper\tquick\nmeasure/a/scores\t7\t\ntrain/a/all\t10\t2\n"

@@ -103,22 +103,21 @@ def submissions(inside, folder, *options, really):
     spy.chmod(0o755)
     shards = "cued-memory/all/seeds-0-1", "sequence-memory/authors/seeds-0-0"
     targets = [f"results/smoke/models/{shard}.npz" for shard in shards]
-    command = [*inside, *RUN, *targets, *ON_SLURM, "--retries=0", *options]
+    # Without its hooks, Snakemake doesn't ask whether this PyTorch can use a GPU.
+    command = [*inside, *RUN, *targets, *ON_SLURM, "--retries=0", "--no-hooks", *options]
     path = {"PATH": f"{spy.parent}:{os.environ['PATH']}"}
     subprocess.run(command, cwd=folder, env=os.environ | path, timeout=400)
     lines = calls.read_text().splitlines()
     assert really or lines.count("accepted") == 2
     calls = [line.partition("--wrap")[0] for line in lines]
-    return (
-        next(c for c in calls if f"rule_{rule}_wildcards" in c) for rule in ("train", "train_gpu")
-    )
+    return (next(call for call in calls if shard.split("/")[0] in call) for shard in shards)
 
 
 def test_only_gpu_jobs_ask_for_a_model_and_a_partition_and_use_the_card_that_they_get(
     inside, tmp_path
 ):
-    resources = "train:gpu_model=a100", "train:runtime=77", "train_gpu:slurm_partition=cards"
-    options = "--set-resources", *resources, "--config", "device=cuda:99"
+    config = "device=cuda:99", "gpu_model=a100", "gpu_partition=cards"
+    options = "--set-resources", "train:runtime=77", "--config", *config
     cpu, gpu = submissions(inside, tmp_path, *options, really=True)
     assert "--gpus" not in cpu and " -p main " in cpu and " -t 77 " in cpu
     assert "--gpus=a100:1" in gpu and " -p cards " in gpu and " -t 77 " in gpu
@@ -127,11 +126,11 @@ def test_only_gpu_jobs_ask_for_a_model_and_a_partition_and_use_the_card_that_the
     assert asked >= catalogue.manifest("cued-memory").resources.mem_mb + 2 * 172
     assert (tmp_path / "results/smoke/models/cued-memory/all/seeds-0-1.npz").exists()
     log = tmp_path / "results/smoke/logs/train/sequence-memory/authors/seeds-0-0.log"
-    assert "The device is set to 'cuda', but" in log.read_text()
+    assert "'cuda'" in log.read_text() and "cuda:99" not in log.read_text()
 
 
 def test_a_gres_takes_the_place_of_gpus(inside, tmp_path):
-    options = "--set-resources", "train:gres=gpu:a100:1", "--config", "device=cuda"
+    options = "--config", "device=cuda", "gpu_gres=gpu:a100:1", "gpu_model=a100"
     cpu, gpu = submissions(inside, tmp_path, *options, really=False)
     assert "--gres" not in cpu and "--gpus" not in cpu
     assert "--gres=gpu:a100:1" in gpu and "--gpus" not in gpu

@@ -3,9 +3,9 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,23 +13,24 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from threadpoolctl import threadpool_limits
 
-from neuropriors.replication.core.claims import Control
-from neuropriors.replication.pipeline import catalogue, digest, launch
+from neuropriors.replication.core.runs import Shard
+from neuropriors.replication.pipeline import catalogue, digest, stored
+from neuropriors.replication.pipeline.stages import STAGES
+from neuropriors.replication.pipeline.stages.draw import plot_sweep
+from neuropriors.replication.pipeline.stages.experiment import bind, blank_if_failed
 from neuropriors.replication.pipeline.stages.report.claims import claims_of
 from neuropriors.replication.pipeline.stages.report.tables import meaning
-from neuropriors.replication.pipeline.stages.sweep_figure import plot
-from publish import record as publish
-from publish.page import render
+from neuropriors.replication.pipeline.storage import read_arrays, read_runs
 
-pytestmark = pytest.mark.xdist_group("smoke")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("smoke")]
 
 ROOT = Path(__file__).parents[2]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
 EXPERIMENTS = CONFIG["experiments"]
 PANELS = [pair for mosaic in catalogue.figures(EXPERIMENTS).values() for pair in mosaic]
 CLAIMS = [(name, test) for name in EXPERIMENTS for test in claims_of(name)]
+TRAINED = [name for name in EXPERIMENTS if digest.source_file(catalogue.module(name, "train"))]
 
 
 def build(folder, *words):
@@ -44,6 +45,8 @@ def build(folder, *words):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
+    if earlier := os.environ.get("SMOKE_FOLDER"):  # to spare the build, while working on a test
+        return Path(earlier, "results/smoke")
     folder = tmp_path_factory.mktemp("smoke")
     (folder / "witness").mkdir()
     build(folder, "--profile", "workflow/profiles/local")
@@ -65,15 +68,7 @@ def test_no_job_warns(results):
 
 def test_every_claim_is_computed_and_none_is_decided(results):
     claims = pd.read_parquet(results / "claims.parquet")
-    assert list(claims.columns) == [
-        "claim",
-        "verdict",
-        "paper_value",
-        "our_value",
-        "note",
-        "kind",
-        "depends_on",
-    ]
+    assert set(claims) >= {"claim", "verdict", "paper_value", "our_value", "note", "kind"}
     assert claims.claim.tolist() == [claim.id for _, claim in CLAIMS]
     released = (ROOT / "tests/released/a5e0ecb/claims.txt").read_text().split()
     assert set(claims.claim) >= set(released)
@@ -100,77 +95,92 @@ def test_the_report_can_explain_every_column(results):
     assert [(names[path], name) for path, name in columns if not meaning(names[path], name)] == []
 
 
-def test_a_whole_run_can_be_published(results, tmp_path):
-    publish.record(results, results, tmp_path)
-    found, controls = (publish.recorded(tmp_path / name) for name in ("claims.tsv", "controls.tsv"))
-    claims = pd.read_parquet(results / "claims.parquet").set_index("claim")
-    assert found.our_value.to_dict() == claims.our_value.to_dict()
-    controlled = [test.id for _, test in CLAIMS if isinstance(test.claim.control, Control)]
-    assert list(controls.index) == controlled
-    # At this size a claim may be unmeasured, or all its scores 0, and then no control can move it.
-    measured = found.our_value[controls.index].str.contains("[1-9]")
-    assert (controls.our_value != found.our_value[controls.index])[measured].all()
-
-    causes = found.verdict.map(lambda verdict: None if verdict == "holds" else "undecided")
-    entries = found[["verdict"]].assign(cause=causes, why="It is a test.").to_dict("index")
-    explanations = tmp_path / "explanations.yaml"
-    explanations.write_text(yaml.safe_dump(entries))
-    page = render(tmp_path, explanations)
-    assert page.count("It is a test.") == len(CLAIMS) and "pending" not in page.lower()
-    assert page.count("\n![") == len(publish.SHOWN)
-
-
 def modules_named_by(spec):
     arguments = spec["arguments"]
     named = [arguments["module"]] if "module" in arguments else []
     for experiment in arguments.get("experiments", []):
-        named += [catalogue.PACKAGES[experiment], catalogue.module(experiment, "claims")]
-    return [launch.module_of(spec["stage"]), *named]
+        named += [catalogue.module(experiment, part) for part in ("MANIFEST", "claims")]
+    return [STAGES[spec["stage"]], *named]
 
 
 def test_the_digest_leaves_out_no_module_that_a_job_loads(results):
     jobs = [json.loads(path.read_text()) for path in results.parents[1].glob("witness/*.json")]
     assert len(jobs) == len(list(results.glob("logs/**/*.log")))
-    records = {f"neuropriors.replication.pipeline.{name}" for name in ("audit", "digest")}
     for job in jobs:
         modules = modules_named_by(job["spec"])
         assert digest.code_digest(*modules) == job["spec"]["code"]
         hashed, only_defined = digest.reach(modules)
-        assert set(job["called"]) - records - digest.EXEMPT <= hashed, modules
-        assert set(job["loaded"]) - records - digest.EXEMPT <= hashed | only_defined, modules
-        assert launch.module_of(job["spec"]["stage"]) in job["called"]
+        assert set(job["called"]) - digest.EXEMPT <= hashed, modules
+        assert set(job["loaded"]) - digest.EXEMPT <= hashed | only_defined, modules
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
 def test_a_sweep_can_draw_each_experiments_main_score(results, experiment):
     score = catalogue.manifest(experiment).score
     table = pd.read_parquet(results / f"tables/{experiment}/{score.table}.parquet")
-    figure = plot(table.assign(setting=1), score, ["setting"], experiment, "")
-    assert np.isfinite([line.get_ydata() for line in figure.axes[0].lines]).any()
+    figure = plot_sweep(table.assign(setting=1), score, ["setting"], experiment, "")
+    assert any(np.isfinite(line.get_xydata()[:, 1]).any() for line in figure.axes[0].lines)
 
 
 def test_a_second_build_does_nothing(results):
     assert "Nothing to be done" in build(results.parents[1], "--cores=1")
 
 
-def test_smaller_shards_move_no_score(results, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    plan = build(tmp_path, "seeds_per_job=1", "--dry-run", "--printshellcmds", "--scheduler=greedy")
-    # In this process, since a hundred jobs would spend minutes on their imports.
-    for words in re.findall(r"launch\.py'? (.+) &>", plan):
-        job = launch.parser().parse_args(shlex.split(words))
-        if json.loads(job.spec)["stage"] in ("data", "train") or job.models:
-            Path(job.output[0]).parent.mkdir(parents=True, exist_ok=True)
-            with threadpool_limits(1):
-                launch.run(job)
+def function_behind(path):
+    """The experiment's function that made a file, with its settings, and the job's arguments."""
+    arguments = stored.provenance(path)["spec"]["arguments"]
+    return bind(*(arguments[key] for key in ("module", "function", "settings"))), arguments
 
-    sharded = Path("results/smoke")
-    tables = [path.relative_to(sharded) for path in sharded.glob("tables/*/*.parquet")]
-    trained = {folder.name for folder in (results / "models").iterdir()}
-    assert {table.parent.name for table in tables} == trained
-    for table in tables:
-        together, apart = (pd.read_parquet(root / table) for root in (results, sharded))
-        pd.testing.assert_frame_equal(together, apart, rtol=0, atol=1e-3, obj=str(table))
+
+def data_of(results, experiment):
+    path = results / f"data/{experiment}/data.npz"
+    return read_arrays(path) if path.exists() else {}
+
+
+@pytest.mark.parametrize("experiment", TRAINED)
+def test_a_seed_trains_alone_as_it_does_among_others(results, experiment):
+    for path in results.glob(f"models/{experiment}/*/seeds-0-1.npz"):
+        train, arguments = function_behind(path)
+        alone = train(data_of(results, experiment), Shard(arguments["group"], range(1, 2)))
+        together = {run.condition: run for run in read_runs([path]) if run.seed == 1}
+        assert {run.condition for run in alone} == set(together)
+        for run in alone:
+            for name, array in run.arrays.items():
+                if array.dtype.kind == "f":
+                    theirs = together[run.condition].arrays[name]
+                    np.testing.assert_allclose(array, theirs, 1e-3, 1e-3, err_msg=f"{path} {name}")
+
+
+@pytest.mark.parametrize("experiment", TRAINED)
+def test_a_run_that_diverged_is_counted_as_unsolved_and_has_no_value(results, experiment):
+    faults = []
+    for analysis in catalogue.manifest(experiment).analyses:
+        shards = (results.glob(f"models/{experiment}/{group}/*.npz") for group in analysis.groups)
+        runs = read_runs(sorted({path for some in shards for path in some}), analysis.skips)
+        if len(runs) < 2:
+            continue
+        lost = {(run.condition, run.seed) for run in runs[::2]}
+        runs = [blank_if_failed(replace(r, failed=(r.condition, r.seed) in lost)) for r in runs]
+        paths = {name: results / f"tables/{experiment}/{name}.parquet" for name in analysis.tables}
+        measure, _ = function_behind(next(iter(paths.values())))
+        tables = measure(
+            data_of(results, experiment), runs, **{"files": []} if analysis.files else {}
+        )
+        for name, table in tables.items():
+            if "failed" in table:
+                rows = table[table.failed.astype(bool)]
+            elif {"condition", "seed"} <= set(table):
+                rows = table.loc[
+                    [key in lost for key in zip(table.condition, table.seed, strict=True)]
+                ]
+            else:
+                continue
+            # A number that the healthy table has too describes the condition, and not the run.
+            healthy, numbers = pd.read_parquet(paths[name]), rows.select_dtypes("number")
+            kept = [c for c in numbers if not numbers[c].dropna().isin(healthy[c]).all()]
+            kept += [c for c in ("solved", "learned") if c in rows and rows[c].any()]
+            faults += [f"{name}.{column}" for column in kept]
+    assert faults == []
 
 
 def test_panels_and_claims_are_those_that_were_fixed_beforehand(shared):

@@ -1,78 +1,70 @@
 # {point} is empty, except in a sweep: there it is /sweeps/NAME/SETTING=VALUE.
+# Snakemake reruns nothing for a parameter whose function takes `output`, such as a device.
 
 
 rule data:
     """Make an experiment's data."""
     input:
-        files=users_tables,
+        spec=spec_of(jobs.data),
+        files=files_of(jobs.data),
     output:
         data="results/{preset}{point}/data/{experiment}/data.npz",
     log:
         "results/{preset}{point}/logs/data/{experiment}.log",
     benchmark:
         "results/{preset}{point}/usage/data/{experiment}.tsv"
-    priority: cheap_first
+    priority: priority_of(jobs.data)
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=memory,
     params:
-        run=launcher,
-        spec=data_spec,
         data_dir=lambda wildcards, output: CONFIG.data_folder,
     shell:
-        "{params.run} {params.spec:q} --files {input.files:q} --data-dir={params.data_dir:q}"
-        " --output {output.data:q} &> {log:q}"
+        "{PYTHON} -m neuropriors.replication data {input.spec:q} --files {input.files:q}"
+        " --data-dir={params.data_dir:q} --output {output.data:q} &> {log:q}"
 
 
 rule train:
-    """Train one shard of an experiment's runs as a stacked ensemble."""
+    """Train one shard of an experiment's runs as a stacked ensemble, on a CPU or a GPU."""
     input:
-        data=data_file,
+        spec=spec_of(jobs.train),
+        data=inputs_of(jobs.train, "data"),
     output:
         models="results/{preset}{point}/models/{experiment}/{group}/{seeds}.npz",
     log:
         "results/{preset}{point}/logs/train/{experiment}/{group}/{seeds}.log",
     benchmark:
         "results/{preset}{point}/usage/train/{experiment}/{group}/{seeds}.tsv"
-    wildcard_constraints:
-        preset=ON_CPU,
-    priority: cheap_first
+    priority: priority_of(jobs.train)
     conda:
         ENVIRONMENT
     resources:
+        **gpu_requests(),
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=launcher,
-        spec=train_spec,
-        device=lambda wildcards, output: "cpu",
-    shell:
-        "{params.run} {params.spec:q} --data {input.data:q} --device {params.device}"
-        " --output {output.models:q} &> {log:q}"
-
-
-use rule train as train_gpu with:
-    wildcard_constraints:
-        preset=ON_GPU,
-    resources:
-        mem_mb=memory,
-        runtime=minutes,
-        gpu=1,
     params:
         device=device,
+    shell:
+        "{PYTHON} -m neuropriors.replication train {input.spec:q} --data {input.data:q}"
+        " --device {params.device} --output {output.models:q} &> {log:q}"
 
+
+TABLES = {f"{name}/{table}" for name in CONFIG.experiments for table in catalogue.tables(name)}
 
 # Outputs can't be functions, so this one rule is instantiated for each analysis of each manifest.
-for experiment, manifest in MANIFESTS.items():
-    for analysis in manifest.analyses:
+for experiment in CONFIG.experiments:
+    for analysis in catalogue.manifest(experiment).analyses:
 
         rule:
             """Turn an experiment's data and runs into tables."""
             name:
                 f"measure_{experiment}_{analysis.name}".replace("-", "_")
             input:
-                data=data_file,
-                models=partial(shard_files, analysis),
-                files=recordings(analysis),
+                spec=spec_of(jobs.measure, name=analysis.name),
+                data=inputs_of(jobs.measure, "data", name=analysis.name),
+                models=inputs_of(jobs.measure, "models", name=analysis.name),
+                files=files_of(jobs.measure, name=analysis.name),
             output:
                 tables=[
                     f"results/{{preset}}{{point}}/tables/{{experiment}}/{table}.parquet"
@@ -84,24 +76,22 @@ for experiment, manifest in MANIFESTS.items():
                 f"results/{{preset}}{{point}}/usage/measure/{{experiment}}/{analysis.name}.tsv"
             wildcard_constraints:
                 experiment=experiment,
-            priority: cheap_first
+            priority: priority_of(jobs.measure, name=analysis.name)
             conda:
                 ENVIRONMENT
             resources:
                 mem_mb=memory,
                 runtime=minutes,
-            params:
-                run=launcher,
-                spec=partial(measure_spec, analysis),
             shell:
-                "{params.run} {params.spec:q} --data {input.data:q} --models {input.models:q}"
-                " --files {input.files:q} --output {output.tables:q} &> {log:q}"
+                "{PYTHON} -m neuropriors.replication measure {input.spec:q} --data {input.data:q}"
+                " --models {input.models:q} --files {input.files:q} --output {output.tables:q}"
+                " &> {log:q}"
 
 
 rule misspelt_table:
     """Never runs: it answers with the nearest table, where Snakemake would find no rule."""
     input:
-        lambda wildcards: choose(TABLES, wildcards.unknown, "table"),
+        one_message()(lambda wildcards: require(wildcards.unknown, TABLES, "table")),
     output:
         "results/{preset}/tables/{unknown}.parquet",
     log:

@@ -1,7 +1,8 @@
 rule panel:
     """Draw one panel as soon as its tables exist."""
     input:
-        tables=drawn_tables,
+        spec=spec_of(jobs.panel),
+        tables=inputs_of(jobs.panel, "tables"),
     output:
         png=report(
             "results/{preset}/panels/{paper}/{panel}.png",
@@ -13,23 +14,23 @@ rule panel:
         pdf="results/{preset}/panels/{paper}/{panel}.pdf",
     log:
         "results/{preset}/logs/panel/{paper}/{panel}.log",
-    benchmark:
-        "results/{preset}/usage/panel/{paper}/{panel}.tsv"
-    priority: costs.AT_ONCE
+    priority: AT_ONCE
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=400,
     params:
-        run=launcher,
-        spec=panel_spec,
-        caption=caption,
+        caption=lambda w, output: catalogue.caption(CONFIG.experiments, w.paper, w.panel),
     shell:
-        "{params.run} {params.spec:q} --tables {input.tables:q} --output {output:q} &> {log:q}"
+        "{PYTHON} -m neuropriors.replication panel {input.spec:q} --tables {input.tables:q}"
+        " --output {output:q} &> {log:q}"
 
 
 rule figure:
     """Put a figure together from its panels."""
     input:
-        panels=panel_files,
+        spec=spec_of(jobs.figure),
+        panels=inputs_of(jobs.figure, "panels"),
     output:
         png=report(
             "results/{preset}/figures/{paper}/{figure}.png",
@@ -41,17 +42,14 @@ rule figure:
         pdf="results/{preset}/figures/{paper}/{figure}.pdf",
     log:
         "results/{preset}/logs/figure/{paper}/{figure}.log",
-    benchmark:
-        "results/{preset}/usage/figure/{paper}/{figure}.tsv"
-    priority: costs.AT_ONCE
+    priority: AT_ONCE
     conda:
         ENVIRONMENT
     params:
-        run=launcher,
-        spec=figure_spec,
-        caption=caption,
+        caption=lambda w, output: catalogue.caption(CONFIG.chosen, w.paper, w.figure),
     shell:
-        "{params.run} {params.spec:q} --figures {input.panels:q} --output {output:q} &> {log:q}"
+        "{PYTHON} -m neuropriors.replication figure {input.spec:q} --figures {input.panels:q}"
+        " --output {output:q} &> {log:q}"
 
 
 rule panels:
@@ -69,31 +67,29 @@ rule panels:
 rule verdicts:
     """Test one experiment's claims on its tables."""
     input:
-        tables=claim_tables,
+        spec=spec_of(jobs.verdicts),
+        tables=inputs_of(jobs.verdicts, "tables"),
     output:
         verdicts="results/{preset}/verdicts/{experiment}.parquet",
         readings="results/{preset}/readings/{experiment}.parquet",
         numbers="results/{preset}/values/{experiment}.parquet",
     log:
         "results/{preset}/logs/verdicts/{experiment}.log",
-    benchmark:
-        "results/{preset}/usage/verdicts/{experiment}.tsv"
-    priority: costs.AT_ONCE
+    priority: AT_ONCE
     conda:
         ENVIRONMENT
-    params:
-        run=launcher,
-        spec=verdicts_spec,
     shell:
-        "{params.run} {params.spec:q} --tables {input.tables:q} --output {output:q} &> {log:q}"
+        "{PYTHON} -m neuropriors.replication verdicts {input.spec:q} --tables {input.tables:q}"
+        " --output {output:q} &> {log:q}"
 
 
 rule claims:
     """Gather the verdicts, the readings and the values of all experiments, into a table each."""
     input:
-        verdicts=[f"results/{{preset}}/verdicts/{name}.parquet" for name in WITH_CLAIMS],
-        readings=[f"results/{{preset}}/readings/{name}.parquet" for name in WITH_CLAIMS],
-        numbers=[f"results/{{preset}}/values/{name}.parquet" for name in WITH_CLAIMS],
+        spec=spec_of(jobs.claims),
+        verdicts=inputs_of(jobs.claims, "verdicts"),
+        readings=inputs_of(jobs.claims, "readings"),
+        numbers=inputs_of(jobs.claims, "values"),
     output:
         claims=report(
             "results/{preset}/claims.parquet", caption="../report/claims.rst", category="Claims"
@@ -102,36 +98,27 @@ rule claims:
         numbers="results/{preset}/values.parquet",
     log:
         "results/{preset}/logs/claims.log",
-    benchmark:
-        "results/{preset}/usage/claims.tsv"
     conda:
         ENVIRONMENT
-    params:
-        run=launcher,
-        spec=lambda wildcards: spec("claims"),
     shell:
-        "{params.run} {params.spec:q} --tables {input.verdicts:q} --readings {input.readings:q}"
-        " --values {input.numbers:q} --output {output:q} &> {log:q}"
+        "{PYTHON} -m neuropriors.replication claims {input.spec:q} --tables {input.verdicts:q}"
+        " --readings {input.readings:q} --values {input.numbers:q} --output {output:q} &> {log:q}"
 
 
 rule report_page:
     """Write the report: one file with every verdict, panel and table."""
     input:
-        claims=rules.claims.output,
-        tables=[f"results/{{preset}}/tables/{name}.parquet" for name in CHOSEN_TABLES],
-        figures=[f"results/{{preset}}/{name}" for name in DRAWINGS],
-        files=PUBLISHED,
+        spec=spec_of(jobs.report),
+        tables=inputs_of(jobs.report, "tables"),
+        figures=inputs_of(jobs.report, "figures"),
+        # Their content is in the spec, so their date, which a checkout sets, need not count.
+        published=ancient(files_of(jobs.report)),
     output:
         page="results/{preset}/report.html",
     log:
         "results/{preset}/logs/report.log",
-    benchmark:
-        "results/{preset}/usage/report.tsv"
     conda:
         ENVIRONMENT
-    params:
-        run=launcher,
-        spec=report_spec,
     shell:
-        "{params.run} {params.spec:q} --tables {input.claims:q} {input.tables:q}"
-        " --figures {input.figures:q} --files {input.files:q} --output {output.page:q} &> {log:q}"
+        "{PYTHON} -m neuropriors.replication report {input.spec:q} --tables {input.tables:q}"
+        " --figures {input.figures:q} --files {input.published:q} --output {output:q} &> {log:q}"

@@ -7,34 +7,34 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import yaml
+
+from neuropriors.replication.pipeline.config import load, merged
+from neuropriors.replication.pipeline.origins import Origins
+from neuropriors.replication.pipeline.sweeps import Plan
 
 ROOT = Path(__file__).parents[3]
+SHIPPED = yaml.load((ROOT / "config.yaml").read_bytes(), yaml.CSafeLoader)
 
 
 @dataclass
 class Project:
-    """A copy of the project that a test may edit, with the tutorial's experiment added."""
+    """A folder to run Snakemake in. `checkout` has the Snakefile and the source."""
 
     root: Path
+    checkout: Path
 
     @property
-    def experiments(self):
-        return self.root / "src/neuropriors/replication/experiments/theory"
+    def shrinkage(self):
+        return self.checkout / "src/neuropriors/replication/experiments/theory/shrinkage"
 
     def start(self, *arguments, config=(), output=subprocess.PIPE):
-        settings = ["--config", "only=shrinkage", *config]
+        options = "--snakefile", self.checkout / "Snakefile", "--cores=1", "--scheduler=greedy"
+        settings = ["--config", *config] if config else []
         return subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "snakemake",
-                "--cores=1",
-                "--scheduler=greedy",
-                *arguments,
-                *settings,
-            ],
+            [sys.executable, "-m", "snakemake", *options, *arguments, *settings],
             cwd=self.root,
-            env=os.environ | {"PYTHONPATH": str(self.root / "src")},
+            env=os.environ | {"PYTHONPATH": str(self.checkout / "src")},
             stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
@@ -58,31 +58,46 @@ class Project:
         path.write_text(text.replace(old, new))
 
 
-def copy_project(root):
-    for name in ("src", "workflow", "envs"):
-        shutil.copytree(ROOT / name, root / name)
-    for name in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / name, root)
-    project = Project(root)
-    folder = project.experiments / "shrinkage"
-    folder.mkdir()
-    (folder / "__init__.py").touch()
-    tutorial = (ROOT / "docs/tutorial.md").read_text()
-    for name, code in re.findall(r"\*\*([\w.]+)\*\*.*?```\w+\n(.*?)```", tutorial, re.DOTALL):
-        with ((root if name == "config.yaml" else folder) / name).open("a") as file:
-            file.write(code)
-    return project
-
-
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """The tutorial's experiment built at `quick`, beside one what-where table at `smoke`."""
-    project = copy_project(tmp_path_factory.mktemp("built") / "my résultats")
-    project.run("all", "results/smoke/tables/what-where/scores.parquet")
+    """A copy of the project whose one experiment is the tutorial's, built at `quick`."""
+    root = tmp_path_factory.mktemp("built") / "my résultats"
+    for name in ("src", "workflow", "envs", "docs/results"):
+        shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("*.nb[ci]"))
+    shutil.copy(ROOT / "Snakefile", root)
+    top = {key: value for key, value in SHIPPED.items() if key != "experiments"}
+    (root / "config.yaml").write_text(yaml.safe_dump(top) + "experiments:\n")
+    project = Project(root, root)
+    project.shrinkage.mkdir()
+    tutorial = (ROOT / "docs/tutorial.md").read_text().replace("\\_", "_")
+    for name, code in re.findall(r"\*\*([\w.]+)\*\*.*?```\w+\n(.*?)```", tutorial, re.DOTALL):
+        with ((root if name == "config.yaml" else project.shrinkage) / name).open("a") as file:
+            file.write(code)
+    project.run()
     return project
 
 
 @pytest.fixture
 def project(built, tmp_path):
     """A test's own copy of `built`, in a folder with a space and an accent in its name."""
-    return Project(shutil.copytree(built.root, tmp_path / built.root.name))
+    root = shutil.copytree(built.root, tmp_path / built.root.name)
+    return Project(root, root)
+
+
+@pytest.fixture
+def empty(tmp_path):
+    """An empty folder in which to run this checkout."""
+    return Project(tmp_path, ROOT)
+
+
+@pytest.fixture
+def plan_of(tmp_path, monkeypatch):
+    """`plan_of(overlay)`: the plan of `smoke`, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def plan(overlay="{}"):
+        raw = merged(SHIPPED, yaml.safe_load(overlay))
+        config, presets = load(raw, SHIPPED)
+        return Plan(config, Origins(raw, SHIPPED, presets["smoke"]), [])
+
+    return plan

@@ -4,7 +4,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from neuropriors.replication.pipeline.stages import Context
-from neuropriors.replication.pipeline.stages.assemble import assemble
+from neuropriors.replication.pipeline.stages.assemble import figure as assemble
 
 PANELS = {"a": ((2, 1), "red"), "b": ((2, 2), "lime"), "c": ((1, 3), "blue")}
 
@@ -16,7 +16,7 @@ def test_panels_lie_in_the_same_places_in_both_formats_and_the_pdf_keeps_its_tex
         for suffix in "png", "pdf":
             figure.savefig(tmp_path / f"{name}.{suffix}")
     inputs, (png, pdf) = list(tmp_path.iterdir()), (tmp_path / "all.png", tmp_path / "all.pdf")
-    assemble(Context({"figures": inputs}, [png, pdf], "{}", tmp_path, "cpu"), [[["a", "b"], ["c"]]])
+    assemble(Context({"figures": inputs}, [png, pdf], {}), [[["a", "b"], ["c"]]])
 
     with Image.open(png) as image:
         assert image.size == (216, 216)

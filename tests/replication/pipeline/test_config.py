@@ -1,12 +1,13 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 import yaml
 
 from neuropriors.errors import InputError
-from neuropriors.replication.pipeline.config import load, merged
+from neuropriors.replication.pipeline.config import load, merged, refuse_repeats
 
-DEFAULTS = yaml.safe_load((Path(__file__).parents[3] / "config.yaml").read_text())
+DEFAULTS = yaml.load((Path(__file__).parents[3] / "config.yaml").read_bytes(), yaml.CSafeLoader)
 
 
 def overlaid(text):
@@ -57,6 +58,7 @@ def test_an_overlay_on_the_papers_own_settings_brings_the_caveat():
             "experiments: {crossing: {paper: {train: {cost_falls_between: [0.8, 0.5]}}}}",
             r"cost_falls_between is reversed. Write \[0.5, 0.8\]",
         ),
+        ("keep_models: whatwhere", "for keep_models. Did you mean 'what-where'"),
         ("only: []", "at only: the list is empty"),
         ("data_dir: 2024_01_15", "read as the number 20240115. Start it with ./"),
         ("presets: {mine: {extends: smok}}", "for 'mine' to extend. Did you mean 'smoke'"),
@@ -73,19 +75,43 @@ def test_any_span_of_an_experiments_seeds_names_a_shard():
     config, presets = load(DEFAULTS)
     settings = presets["paper"].experiments["what-where"]
     assert config.seeds_in(settings, "sweep/seeds-3-9") == range(3, 10)
-    for shard in "sweep/seeds-3-10", "sweep/seeds-4-3", "sweeps/seeds-0-4", "sweep/0-4":
+    with pytest.raises(InputError, match="needs 11 seeds"):
+        config.seeds_in(settings, "sweep/seeds-3-10")
+    for shard in "sweep/seeds-4-3", "sweeps/seeds-0-4", "sweep/0-4":
         with pytest.raises(InputError, match=f"no shard '{shard}'. Did you mean 'sweep/seeds-"):
             config.seeds_in(settings, shard)
 
 
-def test_seeds_per_job_splits_every_group_into_shards():
-    config, presets = load(overlaid("seeds_per_job: 2"))
-    shards = config.shards(presets["quick"].experiments["what-where"])
-    assert {name: list(seeds) for name, seeds in shards.items() if name.startswith("sweep/")} == {
-        "sweep/seeds-0-1": [0, 1],
-        "sweep/seeds-2-3": [2, 3],
-        "sweep/seeds-4-4": [4],
-    }
+@pytest.mark.parametrize(
+    ("stored", "spans"),
+    [([], "0-1 2-3 4-4"), (["0-0", "0-4"], "0-4"), (["1-3"], "0-0 1-3 4-4")],
+)
+def test_shards_are_the_stored_ones_and_blocks_of_seeds_per_job_between_them(stored, spans):
+    config, presets = load(
+        overlaid("{seeds_per_job: 2, experiments: {linear-autoencoder: {smoke: {seeds: 5}}}}")
+    )
+    settings = presets["smoke"].experiments["linear-autoencoder"]
+    shards = config.shards(settings, [f"all/seeds-{span}" for span in stored])
+    assert shards == [f"all/seeds-{span}" for span in spans.split()]
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "repeated"),
+    [
+        ("preset: a\nonly: b\npreset: c", "", "preset"),
+        ("experiments:\n  a: {quick: {lr: 1, lr: 2}}", "", "experiments.a.quick.lr"),
+        ("", "--config preset=a only=b preset=c", "preset"),
+        ("", "--config presets={a:,a:}", "presets.a"),
+        ("", "--config preset=a --cores 1 -C only=b", "--config"),
+        ("", "--configfile=a.yaml --configfiles b.yaml", "--configfile"),
+        ("a: {lr: 1}\nb: {lr: 2}", "--config preset=a experiments={a:} experiments={b:}", None),
+    ],
+)
+def test_a_key_given_twice_is_refused(tmp_path, text, command, repeated):
+    (tmp_path / "mine.yaml").write_text(text)
+    entries = [word for word in command.split() if "=" in word and not word.startswith("-")]
+    with pytest.raises(InputError, match=f"^{repeated} is given") if repeated else nullcontext():
+        refuse_repeats([tmp_path / "mine.yaml"], entries, command.split())
 
 
 def test_a_data_dir_that_looks_like_a_number_must_be_a_folder(tmp_path, monkeypatch):

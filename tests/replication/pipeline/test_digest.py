@@ -138,6 +138,7 @@ def test_what_counts_as_a_change(digest_of, before, after, same):
     assert (digest_of(before) == digest_of(after)) == same
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])
 def test_other_pythons_agree_on_the_whole_package(version):
     python = shutil.which(f"python{version}")
@@ -146,6 +147,6 @@ def test_other_pythons_agree_on_the_whole_package(version):
         pytest.skip(f"needs Python {version} on the path, beside the one that runs the tests")
     files = [path.relative_to(digest.SOURCE) for path in digest.SOURCE.glob("neuropriors/**/*.py")]
     modules = [".".join(Path(file).with_suffix("").parts) for file in files]
-    code = "import runpy, sys; print(runpy.run_path(sys.argv[1])['code_digest'](*sys.argv[2:]))"
-    theirs = subprocess.check_output([python, "-c", code, digest.__file__, *modules], text=True)
+    code = f"import sys, {digest.__name__} as digest; print(digest.code_digest(*sys.argv[1:]))"
+    theirs = subprocess.check_output([python, "-c", code, *modules], cwd=digest.SOURCE, text=True)
     assert theirs.strip() == digest.code_digest(*modules)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from neuropriors.replication.pipeline.npz import read_arrays, read_runs
+from neuropriors.replication.pipeline.storage import read_arrays, read_runs
 
 
 def stored_by_version_1(path, experiment, stage, **arrays):

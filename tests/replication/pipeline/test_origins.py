@@ -10,7 +10,7 @@ from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.config import load, merged
 from neuropriors.replication.pipeline.origins import Origins
 
-SHIPPED = yaml.safe_load((Path(__file__).parents[3] / "config.yaml").read_bytes())
+SHIPPED = yaml.load((Path(__file__).parents[3] / "config.yaml").read_bytes(), yaml.CSafeLoader)
 PANELS = [pair for mosaic in catalogue.figures(SHIPPED["experiments"]).values() for pair in mosaic]
 
 
@@ -39,6 +39,7 @@ def test_an_overlay_stamps_the_panels_that_it_reaches(overlay, panels):
     assert stamped("paper", f"experiments: {overlay}") - {"x11"} == panels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", ["cuts", "appendices"])
 def test_the_settings_that_no_panel_of_an_analysis_names_leave_their_tables_alone(
     settings_of, module

@@ -19,11 +19,11 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
+from neuropriors.replication.__main__ import run
 from neuropriors.replication.core.claims import Claim
 from neuropriors.replication.core.findings import readings_table, values_table
 from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.verdicts import Finding, Value
-from neuropriors.replication.pipeline import launch
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment, attach
 from neuropriors.replication.pipeline.stages.report.claims import on_record, readings_of
 from neuropriors.replication.pipeline.stages.report.tables import as_csv
@@ -65,11 +65,10 @@ def results(browser, tmp_path_factory):
     options = "--dry-run --printshellcmds --cores 1 --scheduler greedy --configfile mine.yaml"
     plan = neuropriors(folder, f"neuropriors run {options}")
     with chdir(folder):  # in this process, since the jobs would be mostly imports
-        for words in re.findall(r"launch\.py'? (.+) &>", plan):
-            job = launch.parser().parse_args(shlex.split(words))
-            for output in job.output:
+        for words in map(shlex.split, re.findall(r"-m neuropriors.replication (.+) &>", plan)):
+            for output in words[words.index("--output") + 1 :]:
                 Path(output).parent.mkdir(parents=True, exist_ok=True)
-            launch.run(job)
+            run(words)
     return folder / "results/mine"
 
 

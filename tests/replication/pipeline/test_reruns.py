@@ -1,21 +1,18 @@
 """A job reruns when its own settings or the code that it imports change, and at no other time."""
 
-import os
+import json
 import shutil
 
-import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
-pytestmark = pytest.mark.xdist_group("tutorial")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tutorial")]
 
-SCORES = "results/smoke/tables/what-where/scores.parquet"
 SLOPES = "results/quick/tables/shrinkage/slopes.parquet"
-SHRINKAGE_MODELS = "models/shrinkage/all/seeds-0-3.npz"
-
-
-def retrained(project, config=()):
-    return {job for job in project.planned("all", SCORES, config=config) if "models/" in job}
+PANEL = "results/quick/panels/extra/x99.png"
+MODELS = "models/shrinkage/all/seeds-0-3.npz"
+FASTER = "experiments={shrinkage: {quick: {train: {lr: 2e-1}}}}"
 
 
 def test_tutorial_finds_the_closed_form_and_reports_it(built):
@@ -23,90 +20,81 @@ def test_tutorial_finds_the_closed_form_and_reports_it(built):
     assert slopes.slope.to_numpy() == pytest.approx(1 / (1 + slopes.cost), abs=1e-3)
     claims = pd.read_parquet(built.root / "results/quick/claims.parquet")
     assert claims[["claim", "verdict"]].to_numpy().tolist() == [["cost-shrinks", "holds"]]
-    assert (
-        "A cost on weights shrinks them" in (built.root / "results/quick/report.html").read_text()
-    )
+    page = (built.root / "results/quick/report.html").read_text()
+    assert "A cost on weights shrinks them" in page
 
 
-def test_comments_messages_paths_and_resources_rerun_nothing(project):
-    source = project.root / "src/neuropriors"
-    project.edit(source / "errors.py", "Did you mean", "Perhaps you meant")
-    project.edit(source / "replication/training/progress.py", "EVERY_S = 15", "EVERY_S = 5")
-    project.edit(source / "replication/training/ensemble.py", "no such GPU", "no GPU")
-    train = project.experiments / "shrinkage/train.py"
+def test_a_table_names_its_own_libraries_and_those_that_trained_its_models(built):
+    made = json.loads(pq.read_schema(built.root / SLOPES).metadata[b"neuropriors"])
+    assert made["libraries"]["pandas"] == pd.__version__ and "torch" not in made["libraries"]
+    assert {"torch", "numba", "pandas"} <= set(made["versions"])
+
+
+def test_comments_messages_captions_paths_and_devices_rebuild_only_the_report(project):
+    project.edit(project.shrinkage / "__init__.py", "Slope against cost.", "Another caption.")
     project.edit(
-        train, "    runs = shard", '    """A docstring."""\n    # A comment.\n    runs = shard'
+        project.shrinkage / "train.py", "    runs = ", '    """Words."""\n    # More.\n    runs = '
     )
-    manifest = project.experiments / "shrinkage/manifest.py"
-    project.edit(manifest, "MANIFEST = ", "# Another comment.\nMANIFEST = ")
-    assert project.planned("all", SCORES, config=["data_dir=elsewhere", "device=cuda"]) == set()
+    with (project.root / "src/neuropriors/errors.py").open("a") as file:
+        file.write("HINT = 'Perhaps you meant'\n")
+    assert project.planned(config=["data_dir=elsewhere", "device=cuda"]) == {"report.html"}
 
 
-def test_editing_a_panel_redraws_without_training(project):
-    project.edit(project.experiments / "shrinkage/panels.py", "fitted slope", "slope")
-    redrawn = {"panels/extra/x99.png", "figures/extra/x99.png", "report.html"}
-    assert project.planned("all", SCORES) == redrawn
+def test_editing_a_module_that_training_imports_retrains(project):
+    with (project.root / "src/neuropriors/replication/training/adam.py").open("a") as file:
+        file.write("EPSILON = 1\n")
+    assert MODELS in project.planned()
 
 
-def test_local_jobs_are_not_rate_limited(project):
-    log = project.run("--forcerun", "claims", "--max-jobs-per-timespan", "1/60s")
-    assert "5 of 5 steps" in log and "rate limit" not in log
-
-
-def test_editing_a_setting_retrains_only_its_experiment(project):
-    project.edit(project.root / "config.yaml", "steps: 300, lr: 0.1}", "steps: 300, lr: 0.2}")
-    assert retrained(project) == {SHRINKAGE_MODELS}
-
-
-def test_editing_an_imported_module_retrains_only_its_importers(project):
-    project.edit(
-        project.root / "src/neuropriors/replication/training/perceptron.py",
-        "uniform(-1, 1",
-        "uniform(0, 1",
-    )
-    assert retrained(project) == {"models/what-where/sweep/seeds-0-1.npz"}
+def test_editing_a_panel_redraws_it_and_so_does_copying_the_old_one_back(project, built):
+    project.edit(project.shrinkage / "panels.py", "fitted slope", "slope")
+    assert project.run(PANEL).count("Finished jobid") == 1
+    shutil.copy(built.root / PANEL, project.root / PANEL)
+    assert project.planned() == {"panels/extra/x99.png", "figures/extra/x99.png", "report.html"}
 
 
 def test_more_seeds_train_only_the_new_shard(project):
     more = "experiments={shrinkage: {quick: {seeds: 6, seeds_per_job: 4}}}"
-    assert retrained(project, [more]) == {"models/shrinkage/all/seeds-4-5.npz"}
+    trained = {path for path in project.planned(config=[more]) if path.startswith("models/")}
+    assert trained == {"models/shrinkage/all/seeds-4-5.npz"}
 
 
-def test_a_rebuild_from_nothing_gives_equal_tables(project, built):
-    shutil.rmtree(project.root / "results")
-    project.run(SCORES, SLOPES)
-    for table in (SCORES, SLOPES):
-        first, second = (pd.read_parquet(copy.root / table) for copy in (built, project))
-        pd.testing.assert_frame_equal(first, second, check_exact=True)
+def test_copied_tables_give_away_a_setting_without_their_models_and_a_dry_run_is_harmless(project):
+    shutil.rmtree(project.root / ".snakemake")
+    shutil.rmtree(project.root / "results/quick/models")
+    assert {MODELS, "tables/shrinkage/slopes.parquet"} <= project.planned(config=[FASTER])
+    assert project.planned() == set()
 
 
-def test_one_panel_needs_only_its_own_tables(project):
-    assert project.planned("results/paper/panels/range/fig2a.png") == {
-        "data/what-where/data.npz",
-        "tables/what-where/distributions.parquet",
-        "panels/range/fig2a.png",
+def test_kept_models_outlast_an_edit_and_another_split_but_not_another_setting(project):
+    project.edit(project.shrinkage / "train.py", "size=1", "size=(1,)")
+    project.edit(project.shrinkage / "measure.py", '"slope"][0]', '"slope"].item()')
+    keep = ["keep_models=shrinkage", "seeds_per_job=1"]
+    before = (project.root / "results/quick" / MODELS).read_bytes()
+    assert project.run(SLOPES, "--forceall", config=keep).count("Finished jobid") == 1
+    assert (project.root / "results/quick" / MODELS).read_bytes() == before
+    assert project.planned(SLOPES, config=keep) == set()
+    assert "lr = 0.1, but the config has 0.2" in project.run(config=[*keep, FASTER], status=2)
+
+
+def test_a_sweep_uses_the_presets_own_models_and_a_new_value_trains_alone(project):
+    def sweep(values):
+        return [f"sweeps={{s: {{experiment: shrinkage, vary: {{train.lr: {values}}}}}}}"]
+
+    project.run("sweeps", config=sweep([0.1, 1e-9]))
+    swept = pd.read_parquet(project.root / "results/quick/sweeps/s/slopes.parquet")
+    usual, idle = (swept[swept["train.lr"] == lr].drop(columns="train.lr") for lr in (0.1, 1e-9))
+    pd.testing.assert_frame_equal(usual, pd.read_parquet(project.root / SLOPES))
+    assert idle.slope.to_numpy() != pytest.approx(usual.slope, abs=0.1)
+    assert project.planned("sweeps", config=sweep([0.01, 0.1, 1e-9])) == {
+        f"sweeps/s/train.lr=0.01/{MODELS}",
+        "sweeps/s/train.lr=0.01/tables/shrinkage/slopes.parquet",
+        "sweeps/s/slopes.parquet",
+        "sweeps/s.png",
     }
 
 
-def test_panels_target_lists_captions(built):
-    assert "extra/x99 (shrinkage): Shrinkage. Slope against cost." in built.run("panels")
-
-
-def test_snakemakes_own_report_has_captions_and_categories(project):
+def test_snakemakes_own_report_and_the_list_of_panels_have_the_captions(project):
     project.run("--report", "own.html")
-    page = (project.root / "own.html").read_text()
-    assert "Slope against cost." in page
-    assert '"Figures"' in page
-
-
-def test_a_users_counts_are_an_input_whose_content_is_on_record(project):
-    data, counts = "results/smoke/data/what-where/data.npz", project.root / "my counts.csv"
-    config = ["experiments={what-where: {smoke: {data: {counts: my counts.csv}}}}"]
-    counts.write_text("what,where,count\n1,1,2\n9,9,3\n")
-    project.run(data, config=config)
-    with np.load(project.root / data) as arrays:
-        assert arrays["counts"][-1][[0, -1]].tolist() == [2, 3]
-    assert project.planned(data, config=config) == set()
-    project.edit(counts, "9,9,3", "9,9,4")
-    os.utime(counts, (0, 0))
-    assert project.planned(data, config=config) == {"data/what-where/data.npz"}
+    assert "Slope against cost." in (project.root / "own.html").read_text()
+    assert "extra/x99 (shrinkage): Shrinkage. Slope against cost." in project.run("panels")

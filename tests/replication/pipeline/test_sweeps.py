@@ -5,53 +5,30 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.manifest import Score
-from neuropriors.replication.pipeline.config import load, merged
-from neuropriors.replication.pipeline.stages.sweep_figure import plot
-from neuropriors.replication.pipeline.sweeps import Points
+from neuropriors.replication.pipeline.stages.draw import plot_sweep
 
 ROOT = Path(__file__).parents[3]
-DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
 
 
-def points(vary, experiment="what-where"):
-    sweep = {"experiment": experiment, "vary": yaml.safe_load(vary)}
-    config, presets = load(merged(DEFAULTS, {"sweeps": {"s": sweep}}))
-    return Points(config, presets["smoke"])
+@pytest.fixture
+def points(plan_of):
+    def plan(vary, experiment="what-where", per_job="null"):
+        sweep = f"{{experiment: {experiment}, vary: {vary}}}"
+        return plan_of(f"{{seeds_per_job: {per_job}, sweeps: {{s: {sweep}}}}}")
+
+    return plan
 
 
-@pytest.mark.xdist_group("tutorial")
-def test_the_overlay_in_the_docs_builds_and_a_new_value_trains_alone(project):
-    page = (ROOT / "docs/sweeps.md").read_text()
-    overlay = re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]
-    assert len(overlay.splitlines()) == 5
-    (project.root / "energy.yaml").write_text(overlay)
-    target = "results/smoke/sweeps/energy.png", "--configfile", "energy.yaml"
-    project.run(*target)
-
-    results = project.root / "results/smoke"
-    swept = pd.read_parquet(results / "sweeps/energy/scores.parquet")
-    by_cost = dict(list(swept.groupby("train.energy_cost")))
-    assert list(by_cost) == [0.001, 0.01, 0.1]
-    usual = by_cost[0.01].drop(columns="train.energy_cost").reset_index(drop=True)
-    pd.testing.assert_frame_equal(
-        usual, pd.read_parquet(results / "tables/what-where/scores.parquet")
-    )
-    assert by_cost[0.1].energy.mean() < by_cost[0.001].energy.mean()
-
-    project.edit(project.root / "energy.yaml", "[0.001,", "[1e-4, 0.001,")
-    assert project.planned(*target) == {
-        "sweeps/energy/train.energy_cost=0.0001/models/what-where/sweep/seeds-0-1.npz",
-        "sweeps/energy/train.energy_cost=0.0001/tables/what-where/scores.parquet",
-        "sweeps/energy/scores.parquet",
-        "sweeps/energy.png",
-    }
+def test_the_overlay_in_the_manual_has_three_points(plan_of):
+    overlay = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/sweeps.md").read_text(), re.DOTALL)[1]
+    costs = [point.settings.train.energy_cost for point in plan_of(overlay).sweeps["energy"]]
+    assert costs == [0.001, 0.01, 0.1]
 
 
-def test_points_share_what_their_settings_leave_alone():
+def test_points_share_what_their_settings_leave_alone(points):
     swept = points(
         "{measure.solved_below: [0.1, 0.2], recipes.steps: [7], data.corner_depths: [[2]]}"
     )
@@ -66,12 +43,12 @@ def test_points_share_what_their_settings_leave_alone():
     assert shards["recipes/seeds-0-1"] == "/sweeps/s/recipes.steps=7"
 
 
-def test_lists_get_distinct_folders_that_slurm_can_name():
+def test_lists_get_distinct_folders_that_slurm_can_name(points):
     swept = points("{train.cost_falls_between: [[0.1, 0.2], [0.1, 0.25]], seeds: [1, 3]}")
     paths = {point.path() for point in swept.sweeps["s"]}
     assert len(paths) == 4
     assert all(re.fullmatch(r"[a-z0-9/=._-]+", path) for path in paths)
-    assert swept.values("s")[1] == {"train.cost_falls_between": "[0.1, 0.2]", "seeds": 3}
+    assert swept.sweeps["s"][1].cells == {"train.cost_falls_between": "[0.1, 0.2]", "seeds": 3}
 
 
 @pytest.mark.parametrize(
@@ -88,14 +65,15 @@ def test_lists_get_distinct_folders_that_slurm_can_name():
         ("{device: [cpu, cuda]}", "only says where"),
         ("{data.counts: [absent.csv]}", "data.counts: .*file.*'absent.csv'"),
         (f"{{seeds: {[*range(1, 8)]}, train.steps: {[*range(1, 144)]}}}", "1,001 points"),
+        (f"{{seeds: [999, 1000], train.steps: {[*range(1, 9)]}}}", "10,000 training jobs"),
     ],
 )
-def test_a_wrong_sweep_is_named(vary, message):
+def test_a_wrong_sweep_is_named(points, vary, message):
     with pytest.raises(InputError, match=message):
-        points(vary)
+        points(vary, per_job=1)
 
 
-def test_a_sweep_of_an_unknown_experiment_is_named():
+def test_a_sweep_of_an_unknown_experiment_is_named(points):
     with pytest.raises(InputError, match="Did you mean 'what-where'"):
         points("{seeds: [1]}", "whatwhere")
 
@@ -105,16 +83,15 @@ def test_the_figure_averages_within_a_seed_and_marks_unsolved_runs():
         [(0.1, 0, 1.0, True), (0.1, 0, 3.0, True), (0.1, 1, 4.0, True), (10, 0, 5.0, False)],
         columns=["train.lr", "seed", "score", "solved"],
     )
-    figure = plot(table, Score("scores", "score", "modularity"), ["train.lr"], "title", "")
-    curve, crosses = figure.axes[0].lines
+    (axes,) = plot_sweep(table, Score("scores", "score", "modularity"), ["train.lr"], "", "").axes
+    curve, *_, crosses = axes.lines
     assert curve.get_xydata().tolist() == [[0.1, 3], [10, 5]]
     assert crosses.get_xydata().tolist() == [[10, 5]]
-    assert figure.axes[0].get_xscale() == "log"
-    assert "3 of 4 runs solved" in " ".join(figure.get_supxlabel().split())
+    assert axes.get_xscale() == "log"
 
 
-def test_the_figure_says_when_no_setting_moved_the_score():
-    table = pd.DataFrame({"a": [1, 2, 1, 2], "b": ["x", "x", "[1]", "[1]"], "score": 0.5})
-    figure = plot(table, Score("scores", "score", "modularity"), ["a", "b"], "title", "")
-    assert [axes.get_title() for axes in figure.axes] == ["b = x", "b = [1]"]
-    assert "same at every point" in " ".join(figure.get_supxlabel().split())
+def test_the_figure_has_a_plot_for_each_value_of_a_second_setting():
+    table = pd.DataFrame({"a": [1, 2, 3] * 2, "b": ["x"] * 3 + ["[1]"] * 3, "score": range(6)})
+    figure = plot_sweep(table, Score("scores", "score", "modularity"), ["b", "a"], "", "")
+    drawn = {axes.get_title(): list(axes.lines[0].get_ydata()) for axes in figure.axes}
+    assert drawn == {"b = x": [0, 1, 2], "b = [1]": [3, 4, 5]}

@@ -1,11 +1,11 @@
-import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from neuropriors.replication.experiments.feedforward.qlae import data, model
-from neuropriors.replication.pipeline import launch, npz, stored
+from neuropriors.replication.pipeline import storage, stored
+from neuropriors.replication.pipeline.stages import Context, experiment
 from neuropriors.replication.training import checkpoint
 
 NARROW = {"widths": [8], "blocks": 1, "style_width": 32, "steps": 10}
@@ -15,7 +15,7 @@ NARROW = {"widths": [8], "blocks": 1, "style_width": 32, "steps": 10}
 def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monkeypatch):
     settings = settings_of("qlae", "smoke")
     arrays = tmp_path / "data.npz"
-    npz.write_arrays(arrays, data.make(settings.data, Path()), stored.record({"stage": "data"}))
+    storage.write_arrays(arrays, data.make(settings.data, Path()), stored.record({"stage": "data"}))
     loss, taken = model.Qlae.loss, []
 
     def job(name, killed_after=None, **changes):
@@ -36,9 +36,7 @@ def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monke
             "group": "independent-0",
             "seeds": [0, 2],
         }
-        spec = json.dumps({"stage": "train", "arguments": call})
-        words = [spec, "--data", str(arrays), "--output", str(tmp_path / name)]
-        launch.run(launch.parser().parse_args(words))
+        experiment.train(Context({"data": [arrays]}, [tmp_path / name], call), **call)
         return len(taken)
 
     assert job("whole.npz") == 20
@@ -49,6 +47,6 @@ def test_a_killed_qlae_job_resumes_to_the_same_bits(settings_of, tmp_path, monke
     assert job("resumed.npz") == 6
     assert job("changed.npz", lr=0.001) == 20
 
-    whole, resumed = (npz.read_arrays(tmp_path / name) for name in ("whole.npz", "resumed.npz"))
+    whole, resumed = (storage.read_arrays(tmp_path / name) for name in ("whole.npz", "resumed.npz"))
     np.testing.assert_equal(resumed, whole)
     assert {path.suffix for path in tmp_path.iterdir()} == {".npz"}

@@ -1,9 +1,8 @@
-"""On a job's PYTHONPATH, this records which of our modules it loads, and whose functions it calls.
+"""On a job's PYTHONPATH, this records which of our modules its stage loads, and whose it calls.
 
 It watches Python's own imports, and shares no code with the digest that it checks.
 """
 
-import atexit
 import json
 import os
 import sys
@@ -19,8 +18,17 @@ execute = SourceFileLoader.exec_module
 def watched(function):
     @wraps(function)
     def call(*arguments, **keywords):
-        called.add(function.__module__)
-        return function(*arguments, **keywords)
+        spec = getattr(arguments[0], "spec", None) if arguments else None
+        if not (isinstance(spec, dict) and spec["stage"] == function.__name__):
+            called.add(function.__module__)
+            return function(*arguments, **keywords)
+        called.clear()
+        before = set(sys.modules)
+        function(*arguments, **keywords)
+        loaded = [name for name in set(sys.modules) - before if name.startswith("neuropriors.")]
+        seen = {"spec": spec, "loaded": loaded, "called": [function.__module__, *called]}
+        Path(os.environ["WITNESS_FOLDER"], f"{os.getpid()}.json").write_text(json.dumps(seen))
+        return None
 
     return call
 
@@ -33,12 +41,5 @@ def execute_and_watch(loader, module):
                 setattr(module, name, watched(value))
 
 
-def testify():
-    loaded = [name for name in sys.modules if name.split(".")[0] == "neuropriors"]
-    seen = {"spec": json.loads(sys.argv[1]), "loaded": loaded, "called": list(called)}
-    Path(os.environ["WITNESS_FOLDER"], f"{os.getpid()}.json").write_text(json.dumps(seen))
-
-
-if any(word.endswith("launch.py") for word in sys.orig_argv):
+if "neuropriors.replication" in sys.orig_argv:
     SourceFileLoader.exec_module = execute_and_watch
-    atexit.register(testify)

@@ -31,6 +31,8 @@ class Panel:
     module: str = "panels"
     # The only settings on which its tables depend, where their analysis is given more than those.
     settings: tuple[str, ...] | None = None
+    # Glob patterns in `data_dir`. Unless one matches, figures and the report leave the panel out.
+    files: tuple[str, ...] = ()
 
     @property
     def figure(self) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from importlib import import_module
 
-from neuropriors.replication.core.manifest import Manifest, Panel
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel
 from neuropriors.replication.pipeline.config import PACKAGES
 
 PAPERS = {
@@ -40,6 +40,11 @@ def module(experiment: str, name: str) -> str:
 
 def manifest(experiment: str) -> Manifest:
     return import_module(PACKAGES[experiment]).MANIFEST
+
+
+def tables(experiment: str) -> dict[str, Analysis]:
+    """An experiment's tables, each with the analysis that makes it."""
+    return {table: each for each in manifest(experiment).analyses for table in each.tables}
 
 
 def table_path(experiment: str, table: str) -> str:
@@ -93,3 +98,9 @@ def listing(experiments: Iterable[str]) -> str:
         for mosaic in figures(experiments).values()
         for name, panel in mosaic
     )
+
+
+def caption(experiments: Iterable[str], paper: str, id: str) -> str:
+    """The caption of a panel, or of all the panels of a figure."""
+    panels = (p for mosaic in figures(experiments).values() for _, p in mosaic if p.paper == paper)
+    return " ".join(f"{p.id}: {p.title}. {p.caption}" for p in panels if id in (p.id, p.figure))

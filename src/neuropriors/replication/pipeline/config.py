@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -16,9 +17,10 @@ from neuropriors.replication.core.settings import NAME, Device, Experiment, Slic
 
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
 Model = TypeVar("Model", bound=Slice)
+Option = TypeVar("Option")
 
 ROOT_PRESET = "paper"
-MOST_JOBS = 10_000
+SHARD = re.compile(r"(.+)/seeds-(\d+)-(\d+)")
 # An experiment is a package with a module `panels`, in the folder of its family.
 PACKAGES = {
     path.parent.name.replace("_", "-"): ".".join(path.parts[-6:-1])
@@ -29,7 +31,7 @@ PACKAGES = {
 def listed(names: Any) -> Any:
     """A list, from a list or from `a,b` on the command line."""
     if names == []:
-        raise ValueError("the list is empty. Name an experiment, or write null for all of them.")
+        raise ValueError("the list is empty. Name an experiment, or write null.")
     return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
 
 
@@ -38,6 +40,9 @@ def folder_name(name: Any) -> Any:
     if isinstance(name, int | float) and not Path(str(name)).is_dir():
         raise ValueError(f"the name was read as the number {name}. Start it with ./ to keep it.")
     return name
+
+
+Names = Annotated[tuple[str, ...] | None, BeforeValidator(listed)]
 
 
 class Parent(Slice):
@@ -56,7 +61,11 @@ class Config(Slice, coerce_numbers_to_str=True):
     data_dir: Annotated[str, BeforeValidator(folder_name)]
     device: Device | None
     seeds_per_job: PositiveInt | None
-    only: Annotated[tuple[str, ...] | None, BeforeValidator(listed)]
+    only: Names
+    keep_models: Names = None
+    gpu_partition: str | None = None
+    gpu_model: str | None = None
+    gpu_gres: str | None = None
     presets: dict[Name, Parent]
     experiments: dict[Name, dict[str, dict[str, Any]]]  # experiment, preset, settings
     sweeps: dict[Name, Sweep] = Field(default_factory=dict)
@@ -70,31 +79,36 @@ class Config(Slice, coerce_numbers_to_str=True):
         """The experiments whose panels and claims are built."""
         return [name for name in self.experiments if not self.only or name in self.only]
 
-    def shards(self, settings: Experiment) -> dict[str, range]:
-        """The seeds of each training job, by GROUP/seeds-A-B."""
+    def shards(self, settings: Experiment, stored: Collection[str] = ()) -> list[str]:
+        """The training jobs, as GROUP/seeds-A-B: any that are `stored`, and blocks between them."""
         if not isinstance(settings, TrainedExperiment):
-            return {}
+            return []
         size = min(filter(None, [settings.seeds, settings.seeds_per_job, self.seeds_per_job]))
-        blocks = [range(settings.seeds)[at : at + size] for at in range(0, settings.seeds, size)]
-        return {f"{g}/seeds-{b[0]}-{b[-1]}": b for g in settings.groups() for b in blocks}
+        named, shards = [*filter(None, map(SHARD.fullmatch, stored))], []
+        for group in settings.groups():
+            # Of stored spans that start together, the longest counts.
+            lasts = dict(sorted((int(n[2]), int(n[3])) for n in named if n[1] == group))
+            first = 0
+            while first < settings.seeds:
+                stop = min([first + size, settings.seeds, *(at for at in lasts if at > first)])
+                last = lasts.get(first, stop - 1)
+                shards.append(f"{group}/seeds-{first}-{last}")
+                first = last + 1
+        return shards
 
     def seeds_in(self, settings: Experiment, shard: str) -> range:
         """The seeds that GROUP/seeds-A-B names. Any span will do, however the jobs are split."""
-        named = re.fullmatch(r"(.+)/seeds-(\d+)-(\d+)", shard)
+        named = SHARD.fullmatch(shard)
         if named and isinstance(settings, TrainedExperiment):
             first, last = int(named[2]), int(named[3])
-            if named[1] in settings.groups() and first <= last < settings.seeds:
+            if last >= settings.seeds:
+                raise InputError(
+                    f"{shard} needs {last + 1} seeds; the config has {settings.seeds}."
+                )
+            if named[1] in settings.groups() and first <= last:
                 return range(first, last + 1)
         hint = did_you_mean(shard, self.shards(settings))
         raise InputError(f"There is no shard {shard!r}. {hint}")
-
-    def limit_jobs(self, experiments: Iterable[Experiment]) -> None:
-        counts = accumulate(len(self.shards(settings)) for settings in experiments)
-        if any(count > MOST_JOBS for count in counts):
-            raise InputError(
-                f"That makes more than {MOST_JOBS:,} training jobs, which is the limit. "
-                "Ask for fewer seeds or values, or raise seeds_per_job."
-            )
 
 
 @dataclass(frozen=True)
@@ -133,6 +147,8 @@ def load(
     require(config.preset, config.presets, "preset")
     for name in config.only or ():
         require(name, config.experiments, "experiment")
+    for name in config.keep_models or ():
+        require(name, ["all", *config.experiments], "experiment", " for keep_models")
     for name, section in config.experiments.items():
         require(name, PACKAGES, "experiment")
         for preset in section:
@@ -148,6 +164,36 @@ def load(
         )
         presets[preset] = Preset(preset, line, every, as_shipped)
     return config, presets
+
+
+def refuse_repeats(files: Iterable[Path], entries: Sequence[str], command: Sequence[str]) -> None:
+    """Stop where Snakemake would keep the last of two values, and say nothing.
+
+    `entries` are the KEY=VALUE of --config, and `command` is the whole command line.
+    """
+    import yaml  # which the jobs' conda environment lacks
+
+    def check(keys: Iterable[str], where: str) -> None:
+        for key, count in Counter(keys).items():
+            if count > 1:
+                raise InputError(f"{key} is given twice {where}. Put its values together.")
+
+    def walk(node: yaml.Node, above: str, where: str) -> None:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        check((f"{above}{key.value}" for key, _ in pairs if key.value != "<<"), where)
+        for key, value in pairs:
+            walk(value, f"{above}{key.value}.", where)
+
+    options = {"--config": "--config", "-C": "--config", "--configfile": "--configfile"}
+    words = (word.partition("=")[0].removesuffix("s") for word in command)
+    check((options[word] for word in words if word in options), "on the command line")
+    given = [entry.partition("=") for entry in entries]
+    check((key for key, _, value in given if not value.startswith("{")), "in --config")
+    for key, _, value in given:
+        with suppress(yaml.YAMLError):  # Snakemake takes it as text
+            walk(yaml.compose(value), f"{key}.", "in --config")
+    for file in files:
+        walk(yaml.compose(file.read_bytes(), yaml.CSafeLoader), "", f"in {file}")
 
 
 def lineage(name: str, presets: Mapping[str, Parent]) -> tuple[str, ...]:
@@ -216,3 +262,8 @@ def require(name: str, known: Iterable[str], kind: str, where: str = "") -> None
     """Stop unless `name` is known."""
     if name not in known:
         raise InputError(f"There is no {kind} {name!r}{where}. {did_you_mean(name, known)}")
+
+
+def chosen_from(options: Mapping[str, Option], name: str, kind: str, where: str = "") -> Option:
+    require(name, options, kind, where)
+    return options[name]

@@ -13,10 +13,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from hashlib import sha256
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
+
+from neuropriors.replication.pipeline.stored import fingerprint
 
 SOURCE = Path(__file__).parents[3]
 # These word messages and keep records. Nothing in them may change a result.
@@ -27,11 +28,6 @@ EXEMPT = {
 }
 MESSAGE = re.compile(r"(log|logger|logging|warnings)\.(debug|info|warn|warning|error|exception)")
 DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.AnnAssign
-
-
-def fingerprint(texts: Iterable[str]) -> str:
-    """A short hash of some texts, in order."""
-    return sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
 @cache
@@ -97,6 +93,7 @@ def definitions(module: str) -> dict[str, list[ast.stmt]]:
     return {**found, "*": [s for name in found if name != "MANIFEST" for s in found[name]]}
 
 
+@cache
 def statements(name: str) -> list[ast.stmt] | None:
     """The code of one of our modules, or of a name in a module with a MANIFEST."""
     if source_file(name):

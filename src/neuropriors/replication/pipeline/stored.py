@@ -1,39 +1,122 @@
 """What all stored outputs share: each is written whole, and records how it was made."""
 
+import html
 import json
 import os
+import re
 import shlex
-from collections.abc import Iterator
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib.metadata import version
+from functools import cache
+from hashlib import file_digest, sha256
 from pathlib import Path
 from platform import python_version
+from shutil import which
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
 from neuropriors.errors import InputError
 
+Spec = dict[str, Any]  # all that decides a job's outputs: stage, arguments, code and upstream
+Provenance = dict[str, Any]
+
 KEY = "neuropriors"
 FORMAT_VERSION = 2
-LIBRARIES = "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy", "torch"
+CHECKOUT = Path(__file__).resolve().parents[4]
+ON_PYPI = {"PIL": "pillow", "sklearn": "scikit-learn", "dateutil": "python-dateutil"}
+ENDINGS = {".png": b"IEND", ".pdf": b"%%EOF", ".html": b"</html>"}
 
 
-def record(spec: dict[str, Any], commit: str | None = None) -> str:
-    """The provenance of a job's outputs, as JSON."""
-    libraries = {"python": python_version()} | {name: version(name) for name in LIBRARIES}
-    made = {"spec": spec, "libraries": libraries, "commit": commit}
-    return json.dumps({"format": FORMAT_VERSION, **made})
+def fingerprint(texts: Iterable[str]) -> str:
+    """A short hash of some texts, in order."""
+    return sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
-def parse(text: str | bytes, path: Path) -> dict[str, Any]:
+def upstream(specs: Iterable[Spec], files: Iterable[Path]) -> str:
+    """A digest of the specs of a job's inputs, and of the user's `files` among them.
+
+    So a table gives away a changed training setting even where the models are not at hand.
+    """
+    parts = {json.dumps(spec, sort_keys=True) for spec in specs}
+    for path in files:
+        with path.open("rb") as file:
+            parts.add(path.name + file_digest(file, "sha256").hexdigest())
+    return fingerprint(sorted(parts))
+
+
+def record(spec: Spec, sources: Iterable[Provenance] = ()) -> str:
+    """The provenance of a job's outputs, as JSON. `sources` are those of its inputs."""
+    own = {"spec": spec, "libraries": loaded_libraries(), "commit": commit(CHECKOUT)}
+    versions: dict[str, set[str]] = {}
+    for source in (own, *sources):
+        theirs: Mapping[str, Any] = source.get("versions") or {
+            name: [version]
+            for name, version in (source["libraries"] | {KEY: source["commit"]}).items()
+        }
+        for name, some in theirs.items():
+            versions.setdefault(name, set()).update(filter(None, some))
+    every = {name: sorted(some) for name, some in sorted(versions.items()) if some}
+    return json.dumps({"format": FORMAT_VERSION, **own, "versions": every})
+
+
+def loaded_libraries() -> dict[str, str]:
+    """The version of each library that this process has imported so far."""
+    found = {"python": python_version()}
+    for name, module in sorted(sys.modules.items()):
+        if "." not in name and not name.startswith("_") and name not in sys.stdlib_module_names:
+            version = getattr(module, "__dict__", {}).get("__version__")
+            found |= {ON_PYPI.get(name, name): str(version)} if version else {}
+    return found
+
+
+@cache
+def commit(checkout: Path) -> str | None:
+    """The commit that is running, marked `-dirty` after an edit. An installed package has none."""
+    if not ((checkout / ".git").exists() and which("git")):
+        return None
+    describe = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--exclude=*"]
+    return subprocess.run(describe, capture_output=True, text=True).stdout.strip() or None
+
+
+def provenance(path: Path) -> Provenance:
+    """An output's provenance. Raises InputError for a damaged file or a newer format."""
+    with reading(path):
+        if path.suffix == ".npz":
+            import numpy as np  # each library loads only in a job that reads its format
+
+            with np.load(path) as archive:
+                return parse(archive[KEY].item(), path)
+        if path.suffix == ".parquet":
+            import pyarrow.parquet as pq
+
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                return parse((file.read().schema.metadata or {})[KEY.encode()], path)
+        # Those two keep their index at the end, so their readers notice a cut.
+        content = path.read_bytes()
+        if ENDINGS[path.suffix] not in content[-16:]:
+            raise EOFError("it ends early")
+        if path.suffix == ".html":
+            tags = re.findall(r'<meta name="([^"]*)" content="([^"]*)">', content.decode())
+            return parse(html.unescape(dict(tags)[KEY]), path)
+        if path.suffix == ".pdf":  # made with its PNG, which speaks for both
+            return {"spec": None}
+        from PIL import Image
+
+        with Image.open(path) as image:
+            return parse(image.info[KEY], path)
+
+
+def parse(text: str | bytes, path: Path) -> Provenance:
     """The provenance in `text`, provided that this release can read the file that it came from."""
-    provenance = json.loads(text)
-    if provenance["format"] > FORMAT_VERSION:
+    found = json.loads(text)
+    if found["format"] > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {provenance['format']}, and this release reads up to "
+            f"{path} has format version {found['format']}, and this release reads up to "
             f"{FORMAT_VERSION}. The file is untouched; upgrade neuropriors to use it."
         )
-    return provenance
+    return found
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""The points of a sweep: one experiment's settings at each combination of the varied values.
+"""The settings behind each path of a preset: its own, and those at each point of a sweep.
 
-A point's results lie in results/PRESET/sweeps/NAME/SETTING=VALUE/, laid out as a preset's are.
+A point is one experiment's settings at one combination of the varied values.
+Its results lie in results/PRESET/sweeps/NAME/SETTING=VALUE/, laid out as a preset's are.
 Data and shards that a point has in common with the preset, or with other points, are made once.
 """
 
@@ -8,19 +9,19 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import reduce
-from itertools import product
+from itertools import accumulate, product
+from pathlib import Path
 from typing import Any
 
 from neuropriors.errors import InputError
-from neuropriors.replication.core.manifest import Score
 from neuropriors.replication.core.settings import Experiment, TrainedExperiment
-from neuropriors.replication.pipeline.catalogue import manifest
 from neuropriors.replication.pipeline.config import Config, Preset, merged, require, resolve
-from neuropriors.replication.pipeline.digest import fingerprint
+from neuropriors.replication.pipeline.origins import Origins
+from neuropriors.replication.pipeline.stored import fingerprint
 
-MOST_POINTS = 1_000
+MOST_POINTS, MOST_JOBS = 1_000, 10_000
 POINT = r"(?:/sweeps/[^/]+(?:/[^/=]+=[^/]+)+)?"  # what stands between a preset and its results
 
 
@@ -29,6 +30,12 @@ class Point:
     sweep: str
     values: dict[str, Any]  # by the dotted name of each varied setting
     settings: Experiment
+
+    @property
+    def cells(self) -> dict[str, Any]:
+        """The values as a table holds them: a list or a mapping as JSON."""
+        values = self.values.items()
+        return {name: json.dumps(v) if isinstance(v, list | dict) else v for name, v in values}
 
     def path(self, keep: Callable[[str], bool] = bool) -> str:
         """The point's folder, named after the varied settings to `keep`."""
@@ -46,24 +53,33 @@ def decides_runs(name: str) -> bool:
     return name.split(".")[0] != "measure"
 
 
-class Points:
-    """The settings behind each path of a preset. The empty point is the preset itself."""
+class Plan:
+    """One preset and its sweeps. The empty point is the preset itself.
 
-    def __init__(self, config: Config, preset: Preset) -> None:
-        self.config, self.preset = config, preset
-        self.sweeps = {name: list(points(name, config, preset)) for name in config.sweeps}
+    `published` are the files of published verdicts, which the report sets beside its own.
+    """
+
+    def __init__(self, config: Config, origins: Origins, published: list[Path]) -> None:
+        self.config, self.origins, self.published = config, origins, published
+        self.preset, self.folder = origins.preset, f"results/{origins.preset.name}"
+        self.sweeps = {name: list(points(name, config, self.preset)) for name in config.sweeps}
+        swept = [point for sweep in self.sweeps.values() for point in sweep]
         self.by_path = {
-            point.path(keep): point
-            for keep in (decides_data, decides_runs, bool)
-            for sweep in self.sweeps.values()
-            for point in sweep
+            p.path(keep): p for keep in (decides_data, decides_runs, bool) for p in swept
         }
+        built = [self.preset.experiments[name] for name in config.chosen]
+        counts = (len(config.shards(each)) for each in built + [p.settings for p in swept])
+        if any(count > MOST_JOBS for count in accumulate(counts)):
+            raise InputError(
+                f"That makes more than {MOST_JOBS:,} training jobs, which is the limit. "
+                "Ask for fewer seeds or values, or raise seeds_per_job."
+            )
 
-    @property
-    def built(self) -> list[Experiment]:
-        """The settings of all that the default target trains."""
-        swept = [point.settings for sweep in self.sweeps.values() for point in sweep]
-        return [self.preset.experiments[name] for name in self.config.chosen] + swept
+    def keeps(self, experiment: str, path: str) -> bool:
+        """Whether stored data or models are to be used as they are, whatever code made them."""
+        return (
+            bool({"all", experiment} & set(self.config.keep_models or ())) and Path(path).exists()
+        )
 
     def settings(self, point: str, experiment: str) -> Experiment:
         require(experiment, self.preset.experiments, "experiment")
@@ -82,48 +98,18 @@ class Points:
     def of_shards(self, point: str, experiment: str) -> dict[str, str]:
         """Each shard of this point, with the point that holds it."""
         own, usual = self.settings(point, experiment), self.settings("", experiment)
-        if not (point and isinstance(own, TrainedExperiment)):
-            return dict.fromkeys(self.config.shards(own), "")
-        assert isinstance(usual, TrainedExperiment)
-        shared = self.config.shards(usual) if own.data == usual.data else {}
+        if not (isinstance(own, TrainedExperiment) and isinstance(usual, TrainedExperiment)):
+            return {}
+        models = f"{self.folder}/models/{experiment}"
+        kept = Path(models).glob("*/*.npz") if self.keeps(experiment, models) else []
+        stored = [f"{path.parent.name}/{path.stem}" for path in kept]
+        shared = self.config.shards(usual, stored) if own.data == usual.data else []
         same = {group for group, seen in own.groups().items() if seen == usual.groups().get(group)}
-        folder = self.by_path[point].path(decides_runs)
+        folder = self.by_path[point].path(decides_runs) if point else ""
         return {
             shard: "" if shard in shared and shard.split("/")[0] in same else folder
-            for shard in self.config.shards(own)
+            for shard in self.config.shards(own, stored if own.seeds == usual.seeds else ())
         }
-
-    def experiment(self, sweep: str) -> str:
-        require(sweep, self.sweeps, "sweep")
-        return self.config.sweeps[sweep].experiment
-
-    def tables(self, sweep: str, table: str) -> list[str]:
-        """The path of one table at each point."""
-        experiment = self.experiment(sweep)
-        require(table, table_names(experiment), "table", f" in {experiment}")
-        folders = [f"results/{self.preset.name}{point.path()}" for point in self.sweeps[sweep]]
-        return [f"{folder}/tables/{experiment}/{table}.parquet" for folder in folders]
-
-    def values(self, sweep: str) -> list[dict[str, Any]]:
-        """The cells of the varied settings' columns, at each point."""
-        return [
-            {name: value if is_scalar(value) else json.dumps(value) for name, value in row.items()}
-            for row in (point.values for point in self.sweeps[sweep])
-        ]
-
-    def score(self, sweep: str) -> Score:
-        if not (score := manifest(experiment := self.experiment(sweep)).score):
-            raise InputError(f"{experiment}'s manifest names no main score, so it has no figure.")
-        return score
-
-    def score_table(self, sweep: str) -> str:
-        return f"results/{self.preset.name}/sweeps/{sweep}/{self.score(sweep).table}.parquet"
-
-    def figure(self, sweep: str) -> dict[str, Any]:
-        """The arguments of the stage that draws the sweep."""
-        varied, title = list(self.config.sweeps[sweep].vary), f"{self.experiment(sweep)}: {sweep}"
-        drawing = {"varied": varied, "title": title, "caveat": self.preset.caveat}
-        return drawing | {"score": asdict(self.score(sweep))}
 
 
 def points(name: str, config: Config, preset: Preset) -> Iterator[Point]:
@@ -147,18 +133,6 @@ def points(name: str, config: Config, preset: Preset) -> Iterator[Point]:
         yield point
 
 
-def targets(config: Config) -> Iterator[str]:
-    """Each sweep's tables and figure, below results/PRESET/."""
-    for name, sweep in config.sweeps.items():
-        yield from (f"sweeps/{name}/{table}.parquet" for table in table_names(sweep.experiment))
-        if manifest(sweep.experiment).score:
-            yield from (f"sweeps/{name}.png", f"sweeps/{name}.pdf")
-
-
-def table_names(experiment: str) -> list[str]:
-    return [table for analysis in manifest(experiment).analyses for table in analysis.tables]
-
-
 def nested(name: str, value: Any) -> Any:
     """
     >>> nested("train.lr", 0.1)
@@ -169,10 +143,6 @@ def nested(name: str, value: Any) -> Any:
 
 def look_up(settings: Any, name: str) -> Any:
     return reduce(lambda outer, key: outer[key], name.split("."), settings)
-
-
-def is_scalar(value: Any) -> bool:
-    return not isinstance(value, list | dict)
 
 
 def slug(value: Any) -> str:

@@ -1,27 +1,37 @@
 """A stage reads its inputs, calls an experiment's function and writes its outputs."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any, get_type_hints
 
-from pydantic import TypeAdapter
+from neuropriors.replication.pipeline.stored import Provenance, Spec, record
+
+# The module that has the function of each stage's name.
+STAGES = {
+    stage: f"{__name__}.{module}"
+    for module, stages in {
+        "experiment": ("data", "train", "measure", "stack"),
+        "draw": ("panel", "sweep"),
+        "assemble": ("figure",),
+        "claims": ("verdicts", "claims"),
+        "report": ("report",),
+    }.items()
+    for stage in stages
+}
 
 
 @dataclass(frozen=True)
 class Context:
     """Where a job reads, writes and computes. None of it changes a result."""
 
-    inputs: dict[str, list[Path]]  # by their names in the rule
+    inputs: dict[str, list[Path]]  # by their options in the rule's command
     outputs: list[Path]
-    provenance: str
-    data_dir: Path
-    device: str
+    spec: Spec
+    sources: Sequence[Provenance] = ()  # of the inputs
+    data_dir: Path = Path()
+    device: str = "cpu"
 
-
-def bind(module: str, function: str, settings: dict[str, Any]) -> Callable[..., Any]:
-    """The function, with its first argument, `settings`, filled in as the type that it declares."""
-    found = getattr(import_module(module), function)
-    return partial(found, TypeAdapter(get_type_hints(found)["settings"]).validate_python(settings))
+    @property
+    def provenance(self) -> str:
+        """Read this after the work, since it names the libraries that have been imported."""
+        return record(self.spec, self.sources)

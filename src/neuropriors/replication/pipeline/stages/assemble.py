@@ -14,7 +14,7 @@ Layout = list[list[list[str]]]  # rows, each of columns, each of panels from the
 Pair = tuple[float, float]
 
 
-def assemble(context: Context, layout: Layout) -> None:
+def figure(context: Context, layout: Layout) -> None:
     pngs, pdfs = (
         {path.stem: path for path in context.inputs["figures"] if path.suffix == suffix}
         for suffix in (".png", ".pdf")
@@ -47,14 +47,14 @@ def arranged(layout: Layout, sizes: Mapping[str, Pair]) -> tuple[Pair, dict[str,
 def paste(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: str) -> None:
     images = {name: Image.open(path) for name, path in panels.items()}
     (width, height), corners = arranged(layout, {name: im.size for name, im in images.items()})
-    figure = Image.new("RGB", (int(width), int(height)), "white")
+    whole = Image.new("RGB", (int(width), int(height)), "white")
     for name, (x, y) in corners.items():
         with images[name] as image:
-            figure.paste(image, (int(x), int(y)))
+            whole.paste(image, (int(x), int(y)))
     text = PngInfo()
     text.add_text(KEY, provenance)
     with replacing(output) as file:
-        figure.save(file, "png", pnginfo=text, dpi=image.info["dpi"])
+        whole.save(file, "png", pnginfo=text, dpi=image.info["dpi"])
 
 
 def merge(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: str) -> None:
@@ -62,10 +62,10 @@ def merge(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: 
     sizes = {name: (page.mediabox.width, page.mediabox.height) for name, page in pages.items()}
     (width, height), corners = arranged(layout, sizes)
     writer = PdfWriter()
-    figure = writer.add_blank_page(width, height)
+    whole = writer.add_blank_page(width, height)
     for name, (x, y) in corners.items():
-        figure.merge_translated_page(pages[name], x, height - y - sizes[name][1])  # y runs upwards
-    figure.compress_content_streams()
+        whole.merge_translated_page(pages[name], x, height - y - sizes[name][1])  # y runs upwards
+    whole.compress_content_streams()
     writer.add_metadata({"/Keywords": provenance})
     with replacing(output) as file:
         writer.write(file)

@@ -1,21 +1,25 @@
-"""Draw one panel, as PNG and PDF."""
+"""Draw one panel, or a sweep's main score, as PNG and PDF."""
 
 from importlib import import_module
 from textwrap import fill
+from typing import Any
 
+import pandas as pd
+from matplotlib import cycler, rc_context
 from matplotlib.figure import Figure, SubFigure
 
-from neuropriors.plotting.theme import RED, theme
-from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.pipeline.parquet import read_parquet
+from neuropriors.plotting.theme import BLACK, PALETTE, RED, footnote, theme
+from neuropriors.replication.core.manifest import Score
 from neuropriors.replication.pipeline.stages import Context
+from neuropriors.replication.pipeline.storage import read_parquet
 from neuropriors.replication.pipeline.stored import KEY, replacing
 
 CAVEAT_HEIGHT = 0.2  # inches
 CARD_HEIGHT = 1.5  # enough to say that there is nothing to show
+COLUMNS = 3  # of a sweep's plots
 
 
-def draw(
+def panel(
     context: Context, module: str, function: str, heading: str, size: list[float], caveat: str
 ) -> None:
     tables = {path.stem: read_parquet(path) for path in context.inputs["tables"]}
@@ -23,33 +27,77 @@ def draw(
     if tables and all(table.empty for table in tables.values()):
         height = min(height, CARD_HEIGHT)
     with theme():
-        figure = Figure(figsize=(width, height + CAVEAT_HEIGHT))
-        body, foot = figure.subfigures(2, height_ratios=[height, CAVEAT_HEIGHT], squeeze=False)[
-            :, 0
-        ]
-        body.suptitle(heading, x=0.01, ha="left", fontsize=9, fontweight="bold")
-        words = fill(caveat, int(21 * width))
-        foot.text(0.99, 0.55, words, ha="right", va="center", fontsize=6, color=RED)
-        paint(body, module, function, tables)
+        figure, body = frame(width, height, heading, caveat)
+        getattr(import_module(module), function)(body, tables)
+        outcomes = {table.attrs["runs"] for table in tables.values() if "runs" in table.attrs}
+        if outcomes and "trained" not in outcomes:
+            box = {"facecolor": "white", "edgecolor": RED, "alpha": 0.9}
+            body.text(0.5, 0.5, "No run solved its task", ha="center", color=RED, bbox=box)
         save(figure, context)
 
 
-def paint(figure: SubFigure, module: str, function: str, tables: Tables) -> None:
-    """Call the panel's function, and say so on the panel if no run solved its task."""
-    outcomes = {table.attrs["runs"] for table in tables.values() if "runs" in table.attrs}
-    if outcomes != {"diverged"}:
-        getattr(import_module(module), function)(figure, tables)
-    if outcomes and "trained" not in outcomes:
-        words = "No run solved its task" + ": all diverged" * (outcomes == {"diverged"})
-        box = {"facecolor": "white", "edgecolor": RED, "alpha": 0.9}
-        figure.text(0.5, 0.5, words, ha="center", va="center", color=RED, bbox=box)
+def sweep(context: Context, score: dict[str, Any], **words: Any) -> None:
+    lines = cycler(linestyle=["-", "--", ":"]) * cycler(color=PALETTE)
+    # A value may be a user's file name, in which a $ is no formula.
+    with theme(), rc_context({"text.parse_math": False, "axes.prop_cycle": lines}):
+        save(plot_sweep(read_parquet(*context.inputs["tables"]), Score(**score), **words), context)
+
+
+def plot_sweep(
+    table: pd.DataFrame, score: Score, varied: list[str], heading: str, caveat: str
+) -> Figure:
+    """The setting with most values runs along x, and the others have a plot a combination."""
+    runs = table.query(score.where) if score.where else table
+    along, *others = sorted(varied, key=lambda name: -runs[name].nunique(dropna=False))
+    numeric = pd.api.types.is_any_real_numeric_dtype(runs[along]) and runs[along].notna().all()
+    runs = runs.assign(
+        x=runs[along] if numeric else runs[along].map(str),
+        seed=runs.get("seed", 0),
+        unsolved=~runs.get("solved", ~runs.get("failed", pd.Series(False, runs.index))),
+        line=[", ".join(map(str, row)) for row in runs[list(score.by)].to_numpy(object)],
+        title=[", ".join(map("{} = {}".format, others, r)) for r in runs[others].to_numpy(object)],
+    )
+    plots = runs.groupby("title", sort=False)
+    rows, columns = -(-len(plots) // COLUMNS), min(len(plots), COLUMNS)
+    figure, body = frame(2.2 + 3.2 * columns, 0.7 + 2.4 * rows, heading, caveat)
+    grid = body.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+    for axes, (title, some) in zip(grid, plots, strict=False):
+        for name in runs.line.unique():  # even one that is absent here, which keeps the colours
+            line = some[some.line == name]
+            seeds = line.groupby(["x", "seed"])[score.column].mean()
+            means, errors = seeds.groupby("x").mean(), seeds.groupby("x").sem()
+            axes.errorbar(means.index, means, errors, marker="o", label=name)
+            axes.plot(means[line.groupby("x").unsolved.any()], "x", color=BLACK, ms=7, mew=0.7)
+        wide = numeric and 0 < 20 * runs.x.min() <= runs.x.max()
+        axes.set(title=title, xlabel=along, ylabel=score.label, **{"xscale": "log"} if wide else {})
+    for axes in grid[len(plots) :]:
+        axes.set_axis_off()
+    if score.by:
+        grid[columns - 1].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    footnote(
+        body,
+        f"Means and standard errors over up to {runs.seed.nunique()} seeds. "
+        f"{runs.unsolved.sum()} of {len(runs)} runs did not solve their task (crosses).",
+    )
+    return figure
+
+
+def frame(width: float, height: float, heading: str, caveat: str) -> tuple[Figure, SubFigure]:
+    """A figure with its heading and any caveat, and the part of it to draw in."""
+    figure = Figure(figsize=(width, height + CAVEAT_HEIGHT))
+    (body,), (foot,) = figure.subfigures(2, height_ratios=[height, CAVEAT_HEIGHT], squeeze=False)
+    body.suptitle(heading, x=0.01, ha="left", fontsize=9, fontweight="bold")
+    words = fill(caveat, int(21 * width))
+    foot.text(0.99, 0.55, words, ha="right", va="center", fontsize=6, color=RED)
+    return figure, body
 
 
 def save(figure: Figure, context: Context) -> None:
     png, pdf = context.outputs
     with replacing(png) as file:
         figure.savefig(file, format="png", metadata={KEY: context.provenance})
-    figure.set_layout_engine("none")  # the same layout twice, at the cost of once
-    with replacing(pdf) as file:
+    # The PDF keeps that layout. With any engine, even "none", Matplotlib would draw it twice.
+    with rc_context({"figure.constrained_layout.use": False}), replacing(pdf) as file:
+        figure.set_layout_engine(None)
         metadata = {"Keywords": context.provenance, "CreationDate": None}
         figure.savefig(file, format="pdf", metadata=metadata)

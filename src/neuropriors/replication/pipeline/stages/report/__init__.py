@@ -37,7 +37,7 @@ def report(
     folder = context.outputs[0].parent
     tables = {path: Table.read(folder, path) for path in context.inputs["tables"]}
     found = (read_parquet(folder / f"{name}.parquet") for name in ("claims", "readings", "values"))
-    claims = judged_claims(experiments, recorded(*context.inputs["files"]), *found)
+    claims = judged_claims(experiments, recorded(*context.inputs["files"][:1]), *found)
     figures = figures_of(Build(folder, preset, settings, departures, overlay), experiments, tables)
     panels = {panel.id: panel for figure in figures for panel in figure.panels}
 

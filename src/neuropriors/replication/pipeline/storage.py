@@ -1,9 +1,9 @@
-"""Arrays and runs as .npz files: written whole, with their provenance, and never pickled."""
+"""Arrays and runs as .npz files, never pickled, and tables as Parquet, with checksums."""
 
 import json
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.pipeline.migration import upgraded
 from neuropriors.replication.pipeline.stored import KEY, parse, reading, replacing
+
+if TYPE_CHECKING:  # a training job loads neither pandas nor PyArrow
+    from pandas import DataFrame
 
 
 def write_arrays(path: Path, arrays: Arrays, provenance: str) -> None:
@@ -57,3 +60,21 @@ def read_runs(paths: Iterable[Path], skips: Collection[str] = ()) -> list[Run]:
         for run in runs:
             by_condition.setdefault(run.condition, []).append(run)
     return [run for runs in by_condition.values() for run in sorted(runs, key=lambda r: r.seed)]
+
+
+def write_parquet(path: Path, frame: "DataFrame", provenance: str) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    table = table.replace_schema_metadata({**table.schema.metadata, KEY: provenance})
+    with replacing(path) as file:
+        pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+
+
+def read_parquet(path: Path) -> "DataFrame":
+    import pyarrow.parquet as pq
+
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        parse((file.schema_arrow.metadata or {})[KEY.encode()], path)
+        return file.read().to_pandas()

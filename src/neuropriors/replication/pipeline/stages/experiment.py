@@ -1,0 +1,93 @@
+"""The stages that lead to tables: make data, train a shard, measure runs, and stack a sweep."""
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from shutil import rmtree
+from typing import Any, get_type_hints
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from neuropriors.arrays import Arrays
+from neuropriors.errors import InputError
+from neuropriors.replication.core.runs import Run, Shard
+from neuropriors.replication.pipeline import storage
+from neuropriors.replication.pipeline.stages import Context
+from neuropriors.replication.pipeline.stored import fingerprint
+
+log = logging.getLogger(__name__)
+
+
+def data(context: Context, **call: Any) -> None:
+    arrays = bind(**call)(context.data_dir)
+    storage.write_arrays(context.outputs[0], arrays, context.provenance)
+
+
+def train(context: Context, group: str, seeds: list[int], **call: Any) -> None:
+    (models,) = context.outputs
+    # Only a job with the same spec may resume from what a killed one left.
+    folder = models.with_suffix(".checkpoints")
+    checkpoints = folder / fingerprint([json.dumps(context.spec)])
+    runs = bind(**call)(data_of(context), Shard(group, range(*seeds), context.device, checkpoints))
+    refuse_if_all_diverged(runs)
+    if failed := sum(run.failed for run in runs):
+        log.warning("%d of the %d runs in %s diverged.", failed, len(runs), models)
+    storage.write_runs(models, runs, context.provenance)
+    rmtree(folder, ignore_errors=True)
+
+
+def measure(context: Context, takes_files: bool, skips: list[str], **call: Any) -> None:
+    """Each table's `attrs["runs"]` says if none of its runs solved its task."""
+    runs = [*map(blank_if_failed, storage.read_runs(context.inputs["models"], skips))]
+    refuse_if_all_diverged(runs)
+    files = {"files": context.inputs["files"]} if takes_files else {}
+    tables = bind(**call)(data_of(context), runs, **files)
+    solved = [t[name].any() for t in tables.values() for name in ("solved", "learned") if name in t]
+    outcome = "unsolved" if solved and not any(solved) else "trained"
+    if runs and outcome == "unsolved":
+        folder = context.outputs[0].parent
+        log.warning("No run solved its task in %s: %s.", folder, ", ".join(tables))
+    for path in context.outputs:
+        tables[path.stem].attrs = {"runs": outcome} if runs else {}
+        storage.write_parquet(path, tables[path.stem], context.provenance)
+
+
+def stack(context: Context, values: list[dict[str, Any]]) -> None:
+    """Stack one table of a sweep's points. `values` has the varied settings of each."""
+    import pandas as pd  # which a training job has no use for
+
+    tables = zip(map(storage.read_parquet, context.inputs["tables"]), values, strict=True)
+    table = pd.concat([table.assign(**varied) for table, varied in tables])
+    table = table[[*values[0], *table.columns.drop(list(values[0]))]]
+    storage.write_parquet(context.outputs[0], table, context.provenance)
+
+
+def bind(module: str, function: str, settings: dict[str, Any]) -> Callable[..., Any]:
+    """The function, with its first argument, `settings`, filled in as the type that it declares."""
+    found = getattr(import_module(module), function)
+    return partial(found, TypeAdapter(get_type_hints(found)["settings"]).validate_python(settings))
+
+
+def data_of(context: Context) -> Arrays:
+    return storage.read_arrays(context.inputs["data"][0]) if context.inputs["data"] else {}
+
+
+def refuse_if_all_diverged(runs: list[Run]) -> None:
+    if runs and all(run.failed for run in runs):
+        raise InputError(
+            f"Every run diverged ({len(runs)} of {len(runs)}): its loss was no longer finite. "
+            "Lower the learning rate."
+        )
+
+
+def blank_if_failed(run: Run) -> Run:
+    """A run that diverged is there to be counted, but no analysis may see its last numbers."""
+    if not run.failed:
+        return run
+    floats = {name: array for name, array in run.arrays.items() if array.dtype.kind in "fc"}
+    blanks = {name: np.full_like(array, np.nan) for name, array in floats.items()}
+    return replace(run, arrays=run.arrays | blanks)
