@@ -6,6 +6,12 @@ device: null         # cpu, cuda or cuda:N for all training; null leaves it to e
 seeds_per_job: null  # fewer seeds a job make more jobs, which a cluster runs side by side
 only: null           # a list of experiments to build; null is all of them
 sweeps: {}           # settings to vary, each sweep by its name
+keep_models: null    # experiments, or `all`, whose stored data and models are never made again
+
+# What only the jobs that train on a GPU ask of Slurm.
+gpu_partition: null
+gpu_model: null      # such as a100
+gpu_gres: null       # such as gpu:a100:1, for a cluster that takes --gres and not --gpus
 
 presets:
   paper: {}                # the papers' objectives, sizes, steps and seeds

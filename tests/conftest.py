@@ -10,7 +10,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from neuropriors.replication.pipeline.config import resolve
-from neuropriors.replication.pipeline.launch import use_widest_vectors
+from neuropriors.replication.pipeline.machine import use_widest_vectors
 
 # Before Numba loads: kernels then round as they do in a training job.
 use_widest_vectors()
