@@ -1,25 +1,26 @@
 """What structure do biological constraints put into a neural network?
 
-`predict` asks the theory about a task, and `measure` scores a recording. Each loads on first use.
+`predict` asks the theory about a task, `load` reads a `Recording`, and `measure` scores one. Each
+is imported on first use.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from neuropriors.analysis.load import load
     from neuropriors.analysis.measure import measure
     from neuropriors.analysis.predict import predict
+    from neuropriors.analysis.recording import Recording
 
-__all__ = ["measure", "predict"]
-
-_HOMES = {"predict": "neuropriors.analysis.predict", "measure": "neuropriors.analysis.measure"}
+__all__ = ["Recording", "load", "measure", "predict"]
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name in _HOMES:
-        return getattr(import_module(_HOMES[name]), name)
+    if name in __all__:
+        return getattr(import_module(f"neuropriors.analysis.{name.lower()}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

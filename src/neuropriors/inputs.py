@@ -1,7 +1,9 @@
 """Arrays as Python users hold them: masked, sparse, boolean, in a data frame or in a tensor."""
 
+from collections.abc import Mapping
 from itertools import combinations
 from numbers import Integral
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,38 @@ def check_seed(seed: int) -> None:
     """Stop, before any work, at a seed that NumPy would refuse."""
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"`seed` needs a whole number, 0 or more, and has {seed!r}.")
+
+
+def is_path(source: Any) -> bool:
+    """Whether an argument names a file, and does not hold the data itself."""
+    return isinstance(source, str | PathLike)
+
+
+def names_of(names: Any) -> list[str]:
+    """One name or several, as a list of text."""
+    if names is None:
+        return []
+    return [str(names)] if np.isscalar(names) else [str(name) for name in names]
+
+
+def as_plain(value: Any) -> Any:
+    """An argument as JSON can hold it. Data in memory become their type and shape.
+
+    >>> as_plain({"window": (0, 0.5), "activity": np.eye(3)})
+    {'window': [0, 0.5], 'activity': '<ndarray (3, 3)>'}
+    """
+    if value is None or isinstance(value, str | int | float | np.generic):
+        return value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, PathLike):
+        return str(value)
+    if isinstance(value, dict | list | tuple) and len(value) <= 100:
+        if isinstance(value, Mapping):
+            return {str(key): as_plain(each) for key, each in value.items()}
+        return [as_plain(each) for each in value]
+    if isinstance(value, np.ndarray) and value.ndim == 1 and len(value) <= 2:
+        return value.tolist()
+    shape = f" {tuple(value.shape)}" if hasattr(value, "shape") else ""
+    return f"<{type(value).__name__}{shape}>"
 
 
 def as_array(values: Any, name: str) -> Array:

@@ -16,7 +16,7 @@ from neuropriors.analysis.agreement import TOLERANCE, Range
 from neuropriors.analysis.forecast import forecast
 from neuropriors.analysis.theory_check import by_condition
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
+from neuropriors.data.design import Design
 from neuropriors.metrics.tuning_modularity import TuningModularity
 
 FEWEST_NEURONS = 10

@@ -12,7 +12,7 @@ from scipy.special import bdtr, bdtrc, ndtri
 from neuropriors.analysis.agreement import Agreement
 from neuropriors.analysis.hypothesis import Hypothesis
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
+from neuropriors.data.design import Design
 from neuropriors.metrics.responses import Responses
 
 # A neuron of one variable passes for mixed at most this often.

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from neuropriors.analysis.hypothesis import Hypothesis
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
+from neuropriors.data.design import Design
 from neuropriors.errors import InputError
 from neuropriors.results import DETAIL, ON_REQUEST, Result
 from neuropriors.theory.removals import removals
@@ -212,7 +212,10 @@ def _listing(names: Sequence[str]) -> str:
 
 def _row(design: Design, levels: Iterable[tuple[int, int]]) -> Row:
     """Levels as the table has them: 3 and not 3.0, so that they can be written back into it."""
-    values = {design.variables[i].name: design.variables[i].levels.item(at) for i, at in levels}
+    values = {
+        design.variables[i].name: design.variables[i].levels[at : at + 1].tolist()[0]
+        for i, at in levels
+    }
     return {
         name: int(value) if isinstance(value, float) and value.is_integer() else value
         for name, value in values.items()

@@ -12,8 +12,7 @@ from matplotlib.figure import Figure, SubFigure
 from neuropriors.analysis.forecast import Forecast
 from neuropriors.analysis.power_plot import draw_power
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
-from neuropriors.data.variables import Variable
+from neuropriors.data.design import Design, Variable
 from neuropriors.plotting.ranges import MAX_DOTS, joint_range, range_legend
 from neuropriors.plotting.theme import BLACK, RED, footnote
 from neuropriors.theory.verdict import Verdict, predict
@@ -68,7 +67,9 @@ def _positions(pair: Design) -> Array:
     """Where each condition lies on the axes: at its value, or for a category, its level's place."""
     return np.column_stack(
         [
-            cells if variable.kind == "categorical" else variable.levels[cells]
+            cells
+            if variable.kind == "categorical" or variable.levels.ndim > 1
+            else variable.levels[cells]
             for variable, cells in zip(pair.variables, pair.cells.T, strict=True)
         ]
     ).astype(float)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import erf
 
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
+from neuropriors.data.design import Design
 from neuropriors.metrics.modularity import selectivity
 
 Sharing = Literal["equally", "by energy"]

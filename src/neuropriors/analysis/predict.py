@@ -10,7 +10,7 @@ import pandas as pd
 from neuropriors.analysis.forecast import Forecast, forecast, with_removals, with_suggestions
 from neuropriors.analysis.power import Grid, with_power
 from neuropriors.analysis.signal import choose_signal
-from neuropriors.data.selection import Selection, Where, read_design, read_trials
+from neuropriors.data.selection import Selection, Variables, Where, task_design
 from neuropriors.errors import InputError
 from neuropriors.inputs import check_seed
 
@@ -19,13 +19,15 @@ PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 
 def predict(
     trials: pd.DataFrame | str | PathLike[str],
-    variables: Sequence[str],
+    variables: Variables,
     *,
     categorical: Sequence[str] = (),
     circular: Mapping[str, float] | None = None,
     where: Where = (),
     missing: Sequence[str] = (),
     fill: Mapping[str, Any] | None = None,
+    time: str | None = None,
+    accept: Sequence[str] = (),
     suggest: bool = False,
     towards: Literal["modular", "mixed"] = "modular",
     power: bool = False,
@@ -56,6 +58,10 @@ def predict(
         Further words or numbers that mean a missing value.
     fill : mapping, optional
         What an empty cell of each column means, as in ``{"contrast_left": 0}``.
+    time : str, optional
+        The column of each row's time, if the rows are samples of behaviour.
+    accept : sequence of str, optional
+        With ``["codes"]``, a value such as -999 is a true one.
     suggest : bool, default False
         Also find the fewest conditions to add so that the design becomes modular.
     towards : {"modular", "mixed"}, default "modular"
@@ -104,9 +110,7 @@ def predict(
     if not power and any(option is not None for option in (*sizes, *strengths)):
         raise InputError("Those options set up the power analysis, so add `power=True`.")
     grid, signal = Grid.of(*sizes), choose_signal(*strengths)
-    selection = Selection.of(variables, categorical, circular, where, missing, fill)
-    design = read_design(read_trials(trials, selection), selection)
-    found = forecast(design)
+    found = forecast(task_design(trials, Selection.of(**locals())))
     if suggest:
         found = with_removals(found) if towards == "mixed" else with_suggestions(found)
     if power:

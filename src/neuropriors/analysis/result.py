@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from neuropriors.analysis.theory_check import Weights
-from neuropriors.data.recording import Recording
+from neuropriors.data.recording import RecordingData
 from neuropriors.metrics.tuning_modularity import TuningModularity
 from neuropriors.results import DETAIL, ON_REQUEST, Result
 
@@ -131,7 +131,8 @@ class Measurement(Population):
     prediction: dict[str, str | None]
     alignment: dict[str, Any] | None = field(default=None, metadata=ON_REQUEST)
     neurons_excluded: dict[str, int] | None = field(default=None, metadata=ON_REQUEST)
-    recording: Recording = field(metadata=DETAIL)
+    recording: RecordingData = field(metadata=DETAIL)
+    labels: list[str] | None = field(metadata=DETAIL)  # each neuron's group
     weights: Weights | None = field(metadata=DETAIL)
     sources: pd.DataFrame = field(metadata=DETAIL)  # each trial's levels, after binning
     trial_counts: pd.Series = field(metadata=DETAIL)  # indexed by each condition's levels
@@ -149,7 +150,7 @@ class Measurement(Population):
 
     def neuron_table(self) -> pd.DataFrame:
         """A row a neuron: its group, whether it was used, and its tuning."""
-        if (labels := self.recording.groups) is None:
+        if (labels := self.labels) is None:
             return self.tuning.to_frame()
         rows = pd.Series(labels).groupby(labels).groups
         own = [each.tuning.to_frame().set_axis(rows[label]) for label, each in self.groups.items()]

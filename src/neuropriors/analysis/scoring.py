@@ -15,9 +15,8 @@ from neuropriors.analysis.hypothesis import Hypothesis
 from neuropriors.analysis.result import Measurement, Population
 from neuropriors.analysis.theory_check import check_theory
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
-from neuropriors.data.recording import Recording
-from neuropriors.data.variables import Variable
+from neuropriors.data.design import Design, Variable
+from neuropriors.data.recording import RecordingData
 from neuropriors.errors import InputError
 from neuropriors.metrics.comparison import Comparison, compare_groups
 from neuropriors.metrics.groups import score_groups
@@ -30,24 +29,40 @@ MAX_GROUPS = 100
 CORRELATED_BINS = 0.35
 
 
-def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) -> Measurement:
+def score(
+    recording: RecordingData,
+    window: int,
+    by: Any,
+    covariates: list[str],
+    versus: list[str],
+    bins: int | None,
+    interleaved: bool,
+    seed: int,
+) -> Measurement:
     """Everything that `measure` finds out about a recording."""
     design = recording.design
     conditions = task_variables(design, bins)
-    sources = conditions.iloc[recording.condition].reset_index(drop=True)
-    trials = pd.Series(recording.counts).groupby([conditions[name] for name in conditions]).sum()
+    sources = conditions.iloc[design.condition].reset_index(drop=True)
+    trials = pd.Series(design.counts).groupby([conditions[name] for name in conditions]).sum()
     trials = trials[trials > 0]
     _refuse_unscorable(trials)
-    members = _members(recording.groups)
-    activity = pd.DataFrame(recording.activity, columns=recording.neurons, copy=False)
+    labels = (
+        [" / ".join(row) for row in recording.labels(by).to_numpy()] if by is not None else None
+    )
+    members = _members(labels)
+    activity = pd.DataFrame(
+        recording.activity_in(window), columns=recording.neurons.index, dtype=float
+    )
+    sessions = list(recording.neurons["session"]) if "session" in recording.neurons else None
+    others = pd.DataFrame({name: recording.variable(name).values for name in covariates})
 
     population = read_population(
-        activity, sources, recording.covariates, recording.sessions, interleaved
+        activity, sources, others if covariates else None, sessions, interleaved
     )
     tuning, of_group = score_groups(population, members, seed, progress=True)
     terms = recorded_cinfom(activity, sources, progress=True, seed=seed)
     prediction, hypothesis = _prediction(design)
-    check = partial(check_theory, hypothesis, condition=recording.condition, seed=seed)
+    check = partial(check_theory, hypothesis, condition=design.condition, seed=seed)
     groups = {
         label: Population(
             **_scores(of_group[label], *terms.scores(own)), theory=check(of_group[label]).keys
@@ -66,22 +81,23 @@ def score(recording: Recording, bins: int | None, interleaved: bool, seed: int) 
         **_scores(tuning, *terms.scores()),
         groups=groups,
         comparisons=[asdict(each) for each in comparisons],
-        rows_used=len(design.rows),
-        rows_dropped=design.dropped,
+        rows_used=recording.rows_used,
+        rows_dropped=recording.rows_dropped,
         conditions=len(trials),
         trials_per_condition=_extremes(trials),
         variables={
             variable.name: {"kind": variable.kind, "levels": levels}
             for variable, levels in zip(design.variables, trials.index.levshape, strict=True)
         },
-        notes=[*design.notes, *recording.notes, *doubts],
+        notes=[*recording.notes, *doubts],
         prediction=prediction,
         theory=checked.keys,
         weights=checked.weights,
         alignment=None
-        if recording.versus is None
-        else align(design, recording.versus, tuning, recording.condition),
+        if not versus
+        else align(design, recording.design_of(versus), tuning, design.condition),
         recording=recording,
+        labels=labels,
         sources=sources,
         trial_counts=trials,
     )

@@ -1,1 +1,1 @@
-"""A task's variables, and a recording that is checked and labelled."""
+"""A task's variables, and a recording that has been checked and labelled."""

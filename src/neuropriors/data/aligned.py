@@ -1,169 +1,243 @@
-"""Activity on a recording's own clock, cut into trials at each one's event."""
+"""Activity on a recording's own clock, cut into a span of time for each row of the table.
+
+A span holds its start and not its stop. Arrays of spans are windows x rows x 2.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.data.blocks import Block
-from neuropriors.data.recording import refuse_past_limits
-from neuropriors.data.request import Request, Trials
-from neuropriors.data.windows import (
-    Counts,
-    Windows,
-    average_frames,
-    count_spikes,
-    merged,
-    rounding,
-)
-from neuropriors.errors import InputError, did_you_mean
-from neuropriors.io.cells import name_key, show_value
-from neuropriors.io.signals import Signals, Spikes, Traces
+from neuropriors.data.arrays import without_codes
+from neuropriors.data.options import Options, Reading, Trials, refuse_past_limits
+from neuropriors.errors import InputError
+from neuropriors.io.signals import Gap, Spikes, Traces, merged, outside
 
-# Spike times are not in seconds if they span this many times the events, at under this rate.
-STRETCH, LEAST_RATE = 100, 0.1
+# A clock is not in seconds if it spans this many times the other.
+STRETCH = 100
+# A recording has paused if this many neurons are silent for so long, and miss so many spikes.
+PAUSE_NEURONS, PAUSE_S, PAUSE_SPIKES = 3, 10, 200
 
 
-def from_signals(trials: Trials, request: Request, signals: Spikes | Traces) -> Block:
-    """Each neuron's spike count, or its mean trace, in each window of each trial."""
-    if request.align is None or request.windows is None:
-        times = [
-            name
-            for name in trials.table.columns
-            if "time" in name.lower() or "onset" in name.lower()
-        ]
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Spikes in each span, and when the recording had any."""
+
+    activity: Array  # windows x rows x neurons
+    totals: Array  # each neuron's spikes, in the whole recording
+    seconds: Array  # the whole seconds in which any neuron fired, in order
+
+
+def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> Reading:
+    """Each neuron's spike count, or its mean trace, in each window of each row."""
+    times, name = trials.times, signals.name
+    if times is None or (options.windows is None and not trials.in_time):
+        events = [each for each in trials.table.columns if "time" in each or "onset" in each]
+        event = options.align or (events or ["start" if trials.table.has("start") else "onset"])[0]
         raise InputError(
-            f"{signals.name} is not cut into trials. Give the column of each trial's event and the "
-            f"seconds to use, as in `align={(times or ['onset'])[0]!r}` and `window=(0, 0.2)`."
+            f"{name} is not cut into trials. Give the column of each trial's event and the seconds "
+            f"to use, as in `align={event!r}` and `window=(0, 0.2)`. If the rows are samples of "
+            "behaviour, give the column of their times as `time`."
         )
-    windows, events = request.windows, trials.table.take(trials.rows).numbers([request.align])[:, 0]
-    refuse_past_limits(len(events), len(signals.neurons), len(windows))
-    neurons = pd.DataFrame(
-        {name: _label(signals, name) for name in request.labels},
-        index=[str(name) for name in signals.neurons.index],
-    )
-    order = np.argsort(events, kind="stable")
-    events, rates = events[order], None
-    if isinstance(signals, Spikes):
-        counts = count_spikes(signals, events, windows)
-        activity, recorded = counts.activity, _recorded(counts, events, signals.name)
-        rates = counts.totals / _observed_seconds(signals, counts)
+    refuse_past_limits(len(times), len(signals.neurons), options)
+    if options.windows is None:
+        spans = _about_samples(times, trials)[None]
     else:
-        activity, recorded = average_frames(signals, events, windows), _imaged(signals, windows)
+        spans = times[:, None] + options.windows[:, None]
+    # Rounding must not move a spike that falls on an edge.
+    slack = max(1e-9, 4 * float(np.spacing(np.abs(spans).max())))
 
-    is_inside = _within_recording(events, windows, recorded, signals.name, request.align)
-    notes = list(signals.notes)
-    if outside := (~is_inside).sum():
-        notes.append(f"{outside:,} trials run outside {signals.name}, and are left out for it.")
-    activity[:, ~is_inside] = np.nan
-    if signals.invalid is not None and len(signals.invalid):
-        is_invalid = _overlap(merged(signals.invalid), events[:, None] + windows.spans[:, None])
-        activity[is_invalid] = np.nan
-        notes.append(
-            f"{is_invalid[0].sum():,} trials overlap times that {signals.name} marks invalid, "
-            "and are left out."
+    rates = None
+    if isinstance(signals, Spikes):
+        counts = count_spikes(signals, spans - slack)
+        activity, recorded = counts.activity, _spiking(counts, spans[0], name)
+        rates = counts.totals / _observed_seconds(signals, recorded, counts)
+    else:
+        signals = _on_its_clock(signals, spans[0], options)
+        recorded = _imaged(signals, spans, trials.in_time)
+        activity = _average_frames(signals, spans - slack, options)
+    _refuse_other_clock(spans[0], times, recorded, name, trials)
+    if not trials.in_time and "overlap" not in options.accept:
+        _refuse_overlap(spans[0], slack)
+
+    notes, rows = list(signals.notes), "samples" if trials.in_time else "trials"
+    unrecorded = Gap(outside(recorded), why=f"run outside {name}, or into a pause in it")
+    for gap in unrecorded, *signals.gaps:
+        intervals = merged(gap.intervals)
+        begun = np.searchsorted(intervals[:, 0], spans[..., 1] - slack)
+        is_lost = begun > np.searchsorted(intervals[:, 1], spans[..., 0] + slack)
+        activity[..., gap.neurons] = np.where(
+            is_lost[..., None], np.nan, activity[..., gap.neurons]
         )
+        if gap.why and is_lost[0].any():
+            notes.append(f"{is_lost[0].sum():,} {rows} {gap.why}, and are left out for it.")
     if np.isnan(activity[0]).all():
         raise InputError(
-            f"No neuron of {signals.name} was observed throughout the window on any trial. "
+            f"No neuron of {name} was observed throughout the window on any trial. "
             "Choose a `window` that lies within their observed intervals."
         )
-    if (overlaps := (np.diff(events) < np.ptp(windows.spans[0]) - rounding(events)).sum()) > len(
-        events
-    ) / 20:
-        notes.append(
-            f"The window overlaps the next trial's in {overlaps:,} trials. Is it in seconds?"
-        )
-    quality = None if signals.quality is None else np.array(signals.quality, dtype=str)
-    return Block(trials.in_design[order], activity, neurons, quality, rates, notes=notes)
-
-
-def _label(signals: Signals, name: str) -> list[str]:
-    columns = {name_key(str(column)): column for column in signals.neurons}
-    if name_key(name) in columns:
-        return [
-            show_value(value)
-            for value in signals.neurons[
-                name if name in signals.neurons else columns[name_key(name)]
-            ].tolist()
-        ]
-    if name_key(name) == "quality" and signals.quality is not None:
-        return signals.quality
-    known = [str(column) for column in columns.values()]
-    listing = f" It has {', '.join(known[:30])}." * (len(known) > 1)
-    raise InputError(
-        f"{signals.name} has no label {name!r} for its neurons. "
-        f"{did_you_mean(name, known)}{listing}"
+    return Reading(
+        np.arange(len(times)), activity, signals.neurons, signals.quality, rates, notes=notes
     )
 
 
-def _recorded(counts: Counts, events: Array, name: str) -> tuple[float, float]:
-    """When the recording ran, as far as its spikes tell: a little beyond the first and the last."""
-    length, total = counts.last - counts.first, counts.totals.sum()
+def count_spikes(spikes: Spikes, spans: Array) -> Counts:
+    """In one pass: a span's spikes are those before its stop, less those before its start."""
+    edges, rank = np.unique(spans, return_inverse=True)
+    neurons, seconds = len(spikes.neurons), [np.empty(0)]
+    before = np.zeros((len(edges) + 1, neurons), dtype=np.int32)
+    for neuron, times in spikes.batches:
+        if not (is_time := np.isfinite(times)).all():  # trains that were padded to one length
+            neuron, times = np.broadcast_to(neuron, times.shape)[is_time], times[is_time]
+        place = np.searchsorted(edges, times, "right")
+        np.add.at(before.ravel(), place * neurons + neuron, np.int32(1))
+        whole = np.floor(times)
+        seconds.append(whole[np.diff(whole, prepend=np.nan) != 0])
+    for earlier, later in pairwise(before):  # several times quicker than cumsum down the columns
+        later += earlier
+    activity = np.empty((*spans.shape[:2], neurons), dtype=np.float32)
+    for counts, (start, stop) in zip(activity, rank.reshape(spans.shape).mT, strict=True):
+        counts[:] = before[stop] - before[start]
+    return Counts(activity, before[-1].astype(int), np.unique(np.concatenate(seconds)))
+
+
+def _about_samples(times: Array, trials: Trials) -> Array:
+    """Each sample's span: halfway to its neighbours in the whole table, but never across a gap."""
+    every = np.unique(trials.table.parse(trials.table.clock)[0].sum(axis=1))
+    every = every[np.isfinite(every)]
+    steps = np.diff(every)
+    usual, middles = np.median(steps), every[:-1] + steps / 2
+    is_gap = steps > 1.5 * usual
+    starts = np.r_[every[0] - usual / 2, np.where(is_gap, every[1:] - usual / 2, middles)]
+    stops = np.r_[np.where(is_gap, every[:-1] + usual / 2, middles), every[-1] + usual / 2]
+    return np.c_[starts, stops][np.searchsorted(every, times)]
+
+
+def _spiking(counts: Counts, spans: Array, name: str) -> Array:
+    """The intervals in which the recording ran, as far as its spikes tell."""
+    seconds, total, firing = counts.seconds, counts.totals.sum(), np.count_nonzero(counts.totals)
     if not total:
         raise InputError(f"{name} holds no spikes.")
-    is_sparse = total < LEAST_RATE * length * np.count_nonzero(counts.totals)
-    if is_sparse and length > STRETCH * np.ptp(events) > 0:
+    length, window = np.ptp(seconds) + 1, np.median(np.diff(spans))
+    if total < 0.1 * length * firing and length > STRETCH * np.ptp(spans):
         raise InputError(
-            f"The spikes of {name} run from {counts.first:,.6g} to {counts.last:,.6g}, and the "
-            f"events only from {events[0]:,.6g} to {events[-1]:,.6g}. The spikes seem to be in "
+            f"The spikes of {name} run from {seconds[0]:,.0f} to {seconds[-1] + 1:,.0f}, and the "
+            f"events only from {spans.min():,.6g} to {spans.max():,.6g}. The spikes seem to be in "
             "samples or milliseconds, and both must be in seconds."
         )
+    if length > 20_000 and counts.totals.max() / length < min(0.1, 0.1 / window):
+        raise InputError(
+            f"The times of {name} seem not to be seconds: it would last {length / 3600:,.0f} "
+            f"hours, and its fastest neuron fire every {length / counts.totals.max():,.0f} s. "
+            "Convert the spikes and the events to seconds."
+        )
+    silence = np.diff(seconds) - 1
+    is_pause = silence > max(PAUSE_S, PAUSE_SPIKES * length / total)
+    is_pause &= firing >= PAUSE_NEURONS
     margin = max(1, 10 * length / total)
-    return counts.first - margin, counts.last + margin
+    starts = np.r_[seconds[0] - margin, seconds[1:][is_pause]]
+    return np.c_[starts, np.r_[seconds[:-1][is_pause], seconds[-1] + margin] + 1]
 
 
-def _imaged(traces: Traces, windows: Windows) -> tuple[float, float]:
-    """When the recording ran. Each window must be long enough to hold a frame."""
-    gaps = np.diff(traces.times)
-    if not (len(gaps) and (gaps >= 0).all()):
+def _observed_seconds(spikes: Spikes, recorded: Array, counts: Counts) -> Array:
+    running = recorded.clip(counts.seconds[0], counts.seconds[-1] + 1)
+    seconds = np.full(len(counts.totals), np.diff(running).sum())
+    for gap in (gap for gap in spikes.gaps if not gap.why):  # invalid times still hold spikes
+        lost = merged(gap.intervals)[:, None].clip(running[:, :1], running[:, 1:])
+        seconds[gap.neurons] -= np.diff(lost).sum()
+    return seconds.clip(min=1)
+
+
+def _on_its_clock(traces: Traces, spans: Array, options: Options) -> Traces:
+    """The traces with a time for each frame, from the user if their source has none."""
+    if traces.times is not None:
+        return traces
+    frame = options.bin_seconds or (traces.rate and 1 / traces.rate)
+    if not frame:
+        raise InputError(
+            f"Give the frames a second of {traces.name} as `frame_rate`, with the table's times "
+            "counted from its first frame."
+        )
+    if options.bin_width is not None and not np.isclose(1 / frame, round(1 / frame, 2), rtol=1e-9):
+        decimals = len(np.format_float_positional(frame).partition(".")[2])
+        drift = 0.5 * 10.0**-decimals * min(len(traces.frames), spans.max() / frame)
+        if drift > np.median(np.diff(spans)) / 10:
+            raise InputError(
+                f"`bin_width={frame}` may be rounded, which could put the last frames of "
+                f"{traces.name} {drift:.2g} s out. Give the exact rate instead, as in "
+                f"`frame_rate={round(1 / frame) or 1}` or, if that width is exact, "
+                f"`frame_rate={1 / frame:.10g}`."
+            )
+    return replace(traces, times=frame * np.arange(len(traces.frames)))
+
+
+def _imaged(traces: Traces, spans: Array, in_time: bool) -> Array:
+    """The intervals in which the recording ran. A trial's window must be able to hold a frame."""
+    assert traces.times is not None
+    times, steps = traces.times, np.diff(traces.times)
+    if not (len(steps) and (steps >= 0).all()):
         raise InputError(f"{traces.name} needs two or more frames, at times that rise.")
-    frame, shortest = np.median(gaps), np.ptp(windows.spans, axis=1).min()
-    if shortest < 0.99 * frame:
+    frame, shortest = np.median(steps), np.diff(spans).min()
+    if shortest < 0.99 * frame and not in_time:
         raise InputError(
             f"A window of {shortest:g} s is shorter than a frame of {traces.name}, {frame:.3g} s. "
-            "Lengthen `window` or `step`."
+            "Lengthen `window` or `step`, and check that its times are in seconds."
         )
-    return traces.times[0] - frame, traces.times[-1] + 1.5 * frame
+    is_gap = steps > 3.5 * frame
+    starts, stops = np.r_[times[0], times[1:][is_gap]], np.r_[times[:-1][is_gap], times[-1]]
+    return np.c_[starts - frame, stops + 1.5 * frame]
 
 
-def _observed_seconds(spikes: Spikes, counts: Counts) -> Array:
-    whole = max(counts.last - counts.first, 1)
-    observed = spikes.observed or [np.empty((0, 2))] * len(counts.totals)
-    return np.array(
-        [np.ptp(merged(each), axis=1).sum() or whole if len(each) else whole for each in observed]
-    )
+def _average_frames(traces: Traces, spans: Array, options: Options) -> Array:
+    """The mean of the frames in each span, or NaN if there are none. Reads a stretch at a time."""
+    assert traces.times is not None
+    edges = np.searchsorted(traces.times, spans)
+    means = np.full((*spans.shape[:2], len(traces.neurons)), np.nan)
+    stretch = edges[0, :, 0] * len(traces.neurons) // 10**6
+    for rows in (np.flatnonzero(stretch == each) for each in np.unique(stretch)):
+        first, last = edges[:, rows].min(), edges[:, rows].max()
+        if first == last:
+            continue
+        frames = without_codes(np.asarray(traces.frames[first:last]), traces.name, options)
+        for window, row in np.argwhere(np.diff(edges[:, rows])[..., 0]):
+            start, stop = edges[window, rows[row]] - first
+            means[window, rows[row]] = frames[start:stop].mean(axis=0, dtype=float)
+    return traces.conversion * means + traces.offset
 
 
-def _within_recording(
-    events: Array, windows: Windows, recorded: tuple[float, float], name: str, align: str
-) -> Array:
-    """A mask of the trials whose whole window was recorded. Most must be."""
-    (first, last), (start, stop) = recorded, windows.spans[0]
-    is_inside = (events + start >= first) & (events + stop <= last)
+def _refuse_other_clock(
+    spans: Array, times: Array, recorded: Array, name: str, trials: Trials
+) -> None:
+    """Stop unless most rows lie between the recording's start and its end."""
+    first, last = recorded.min(), recorded.max()
+    is_inside = (spans[:, 0] >= first) & (spans[:, 1] <= last)
     if is_inside.mean() >= 0.5:
-        return is_inside
+        return
     clocks = (
-        f"{align!r} runs from {events[0]:,.6g} to {events[-1]:,.6g}, and {name} from about "
-        f"{max(first, min(0, first + 1)):,.0f} to {last:,.0f} s."
+        f"{'+'.join(trials.table.clock)!r} runs from {times.min():,.6g} to {times.max():,.6g}, and "
+        f"{name} from about {max(first, min(0, first + 1)):,.0f} to {last:,.0f} s."
     )
-    if ((events >= first) & (events <= last)).mean() >= 0.5:
+    if ((times >= first) & (times <= last)).mean() >= 0.5:
         raise InputError(
-            f"The window from {start:g} to {stop:g} s lies outside the recording on "
-            f"{(~is_inside).sum():,} of {len(events):,} trials. {clocks} `window` is in seconds "
-            "from the event."
+            f"The window lies outside the recording on {(~is_inside).sum():,} of {len(times):,} "
+            f"trials. {clocks} `window` is in seconds from the event."
         )
-    if np.ptp(events) > STRETCH * (last - first):
+    if np.ptp(times) > STRETCH * (last - first):
         raise InputError(
             f"{clocks} The events seem to be in samples or milliseconds. Give seconds."
         )
     raise InputError(
-        f"{clocks} The clocks overlap on only {is_inside.sum():,} of {len(events):,} trials. Put "
+        f"{clocks} The clocks overlap on only {is_inside.sum():,} of {len(times):,} trials. Put "
         "both on one clock or, if the recording covers only some trials, choose them with `where`."
     )
 
 
-def _overlap(intervals: Array, spans: Array) -> Array:
-    """Whether each span (... x 2) meets one of the merged intervals."""
-    slack = rounding(spans)
-    begun = np.searchsorted(intervals[:, 0], spans[..., 1] - slack)
-    return begun > np.searchsorted(intervals[:, 1], spans[..., 0] + slack)
+def _refuse_overlap(spans: Array, slack: float) -> None:
+    steps, length = np.diff(np.unique(spans[:, 0])), spans[0, 1] - spans[0, 0]
+    if (count := (steps < length - 4 * slack).sum()) > len(spans) / 20:
+        raise InputError(
+            f"The window of {length:g} s runs into the next trial's on {count:,} of "
+            f"{len(spans):,} trials, whose events are typically {np.median(steps):.3g} s apart. "
+            "Shorten `window`, which is in seconds, or add `accept=['overlap']`."
+        )

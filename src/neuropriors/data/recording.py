@@ -1,51 +1,267 @@
 """A recording, whatever it was read from."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design
-from neuropriors.errors import InputError
+from neuropriors.data.design import Design, Variable
+from neuropriors.data.options import MAX_VALUES
+from neuropriors.data.selection import Selection, Variables, Where, kind_asked, read_design
+from neuropriors.data.variables import make_variable, read_column
+from neuropriors.errors import InputError, did_you_mean
+from neuropriors.inputs import as_array, check_row_order, names_of
+from neuropriors.io.cells import name_key, show_value
+from neuropriors.io.table import Table
 
-MAX_TRIALS = 10**5
-MAX_NEURONS = 10**5
-MAX_VALUES = 10**8
-MAX_WINDOW_VALUES = 3 * 10**8
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
-    """Activity on trials of known conditions."""
+class Part:
+    """Neurons that were recorded on the same samples: as a rule, one session."""
 
-    design: Design
-    activity: Array  # trials x neurons; NaN where a neuron was not recorded
-    condition: Array  # each trial's, as the design numbers them
-    counts: Array  # each condition's trials: in each session, the most that any neuron has
-    in_order: bool  # whether each neuron's trials are in the order in which they were run
-    covariates: pd.DataFrame | None  # a row a trial, of numbers or text
-    neurons: list[str]
-    labels: pd.DataFrame  # as text, a row a neuron and a column for each label of `by`
-    sessions: list[str] | None  # each neuron's, if there are several
+    rows: Array  # positions in `samples`, in the order in which they were recorded
+    columns: Array  # positions in `neurons`
+    activity: Array  # windows x rows x columns; NaN where a neuron was not observed
+    session: str  # '' if the sessions have no names
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RecordingData:
+    """What `neuropriors.Recording` holds. The analysis reads this, and adds `measure` to it."""
+
+    parts: tuple[Part, ...]  # every sample and every neuron is in just one
+    neurons: pd.DataFrame
+    design: Design  # with a trial for each sample; its rows are those of `table`
+    windows: Array | None  # (windows, 2), in seconds: the whole span, then each step
+    in_time: bool  # whether the samples are moments of behaviour, and not trials
+    rows_used: int  # of the table, which in a long one outnumber the samples
+    rows_dropped: int  # for a missing value
+    excluded: dict[str, int]  # neurons that were left out for their quality or rate, by reason
     notes: list[str]
-    versus: Design | None = None  # a second set of variables, on the design's trials
+    options: dict[str, Any]  # the arguments of `load`, as JSON can hold them
+    files: tuple[Path, ...]  # and folders, that were read
+    table: Table  # before `where`, and without a wide table's neurons
+    selection: Selection
+    unshared: frozenset[str]  # columns of a long table that differ between a trial's neurons
+    trial_key: tuple[str, ...]  # columns that tell a long table's trials apart, if any do
+    given: pd.Index  # the neurons' names in their sources, before any was left out
+    origins: Array  # each neuron's position in `given`
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """A row for each trial or moment, with the table's columns, in the order of time."""
+        table = self.table.take(self.design.rows)
+        frame = table.typed([name for name in table.usable if name not in self.unshared])
+        if "session" in self.neurons and not table.has("session"):
+            sizes = [len(part.rows) for part in self.parts]
+            frame["session"] = np.repeat([part.session for part in self.parts], sizes)
+        return frame
+
+    @cached_property
+    def activity(self) -> Array:
+        """Samples x neurons, over the whole window. NaN where a neuron was not recorded."""
+        return self.activity_in(0)
 
     @property
-    def groups(self) -> list[str] | None:
-        """Each neuron's group: its labels, joined. None without labels."""
-        return None if self.labels.empty else [" / ".join(row) for row in self.labels.to_numpy()]
+    def times(self) -> Array | None:
+        """Each sample's time or event, in seconds on its session's clock, if it has one."""
+        clock = self.table.clock
+        return self.table.take(self.design.rows).numbers(clock).sum(axis=1) if clock else None
 
+    def activity_in(self, window: int) -> Array:
+        """Samples x neurons, in one of `windows`. `parts` holds the same without the padding."""
+        if len(self.parts) == 1:
+            return self.parts[0].activity[window]
+        shape = len(self.design.rows), len(self.neurons)
+        if shape[0] * shape[1] > MAX_VALUES:
+            raise InputError(f"An array of shape {shape} is too large. Use the recording's parts.")
+        activity = np.full(shape, np.nan)
+        for part in self.parts:
+            activity[np.ix_(part.rows, part.columns)] = part.activity[window]
+        return activity
 
-def refuse_past_limits(trials: int, neurons: int, windows: int = 1) -> None:
-    """Stop before a recording that would take too much time or memory."""
-    if trials > MAX_TRIALS or neurons > MAX_NEURONS or trials * neurons > MAX_VALUES:
-        raise InputError(
-            f"{trials:,} trials of {neurons:,} neurons are past the limits: {MAX_TRIALS:,} trials, "
-            f"{MAX_NEURONS:,} neurons and {MAX_VALUES:,} for their product. "
-            "Measure an area or a session at a time."
+    def take(self, is_kept: Array) -> Self:
+        """The samples where a mask is true, and the neurons of the parts that still have any."""
+        parts = [part for part in self.parts if is_kept[part.rows].any()]
+        columns = np.sort(np.concatenate([part.columns for part in parts]))
+        position = np.cumsum(is_kept) - 1
+        for at, part in enumerate(parts):
+            own = is_kept[part.rows]
+            rows, activity = position[part.rows[own]], part.activity[:, own]
+            parts[at] = Part(rows, np.searchsorted(columns, part.columns), activity, part.session)
+        return replace(
+            self,
+            parts=tuple(parts),
+            design=self.design.take(is_kept),
+            neurons=self.neurons.iloc[columns],
+            origins=self.origins[columns],
         )
-    if trials * neurons * windows > MAX_WINDOW_VALUES:
+
+    def complete(self, columns: Sequence[str]) -> Self:
+        """Without the samples that lack a value in any of these columns, which are counted."""
+        table = self._table_of(columns)
+        gaps = {name: gap for name in map(table.find, columns) if (gap := table.gaps(name)).any()}
+        if not gaps:
+            return self
+        is_lost = np.any(list(gaps.values()), axis=0)
+        if is_lost.all():
+            raise InputError(f"No sample has a value in all of {', '.join(map(repr, gaps))}.")
+        notes = [f"{name!r} is missing in {gap.sum():,} of the rows." for name, gap in gaps.items()]
+        return replace(
+            self.take(~is_lost),
+            rows_used=self.rows_used - int(is_lost.sum()),
+            rows_dropped=self.rows_dropped + int(is_lost.sum()),
+            notes=self.notes + notes,
+        )
+
+    def variable(self, column: str) -> Variable:
+        """Any column on the samples, read as a task's variable is. It must be `complete`."""
+        table = self._table_of([column])
+        name = table.find(column)
+        kind = kind_asked(table, self.selection, name, [name])
+        values = read_column(table, name, *kind)
+        if (gaps := pd.isna(values)).any():
+            raise InputError(f"{name!r} needs a value on every trial, and {gaps.sum():,} lack one.")
+        return make_variable(name, {name: values}, *kind, self.selection.accept)
+
+    def design_of(self, variables: Variables) -> Design:
+        """Another set of variables, on those of the samples that have them."""
+        variables = variables if isinstance(variables, Mapping) else names_of(variables)
+        selection = replace(self.selection, variables=variables, filters=(), intervals=None)
+        columns = [each for own in selection.columns_in(self.table).values() for each in own]
+        return read_design(self._table_of(columns), selection)
+
+    def unfiltered_design(self, where: Where = ()) -> Design:
+        """The design that the animal met: before the `where` of `load`, and with only this one."""
+        filters = Selection.of((), where=where).filters
+        selection, table = replace(self.selection, filters=filters, intervals=None), self.table
+        if self.trial_key:
+            table = table.take(~table.cells[list(self.trial_key)].duplicated().to_numpy())
+        return read_design(table, selection)
+
+    def labels(self, by: Any) -> pd.DataFrame:
+        """A row of text for each neuron, from the names of labels or from their values.
+
+        A name is a column of `neurons`, or one of `samples` that has one value in each session.
+        """
+        if by is None or isinstance(by, str):
+            by = names_of(by)
+        is_words = isinstance(by, list | tuple) and all(isinstance(each, str) for each in by)
+        is_names = is_words and len(set(by)) == len(by)
+        if is_names and len(by) in (len(self.neurons), len(self.given)):
+            known = set(map(name_key, [*self.neurons, *self.table.columns]))
+            is_names = all(name_key(name) in known for name in by)
+        if is_names:
+            labels = {name: self._label(name) for name in by}
+        elif isinstance(by, Mapping) and all(map(np.isscalar, by.values())):
+            labels = {"group": self._matched(pd.Series(by))}
+        elif isinstance(by, Mapping | pd.DataFrame):
+            labels = {str(name): self._matched(values) for name, values in by.items()}
+        else:
+            labels = {"group": self._matched(by)}
+        texts = {name: list(map(show_value, values.tolist())) for name, values in labels.items()}
+        return pd.DataFrame(texts, index=self.neurons.index)
+
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
+        """Draw the variables and the activity as they were read, and save that to any `path`."""
+        # Matplotlib takes as long to import as all the rest.
+        from neuropriors.plotting.recording import draw_recording
+        from neuropriors.plotting.theme import user_figure
+
+        columns = [column for variable in self.design.variables for column in variable.columns]
+        parts = [(part.rows, part.columns, part.activity[0]) for part in self.parts]
+        unit = "sample" if self.in_time else "trial"
+        return user_figure(lambda: draw_recording(self.samples[columns], parts, unit), path)
+
+    def __repr__(self) -> str:
+        return "\n".join([f"<{self._title()}>", *self._summary(), *self.notes])
+
+    def _repr_html_(self) -> str:
+        items = "".join(f"<li>{escape(line)}</li>" for line in [*self._summary(), *self.notes])
+        tables = (each.to_html(max_rows=6, max_cols=12) for each in (self.samples, self.neurons))
+        return f"<p><b>{escape(self._title())}</b></p><ul>{items}</ul>{''.join(tables)}"
+
+    def _title(self) -> str:
+        sessions = len({part.session for part in self.parts})
+        return (
+            f"Recording: {len(self.design.rows):,} {'samples' if self.in_time else 'trials'}, "
+            f"{len(self.neurons):,} neurons, {sessions:,} session{'s' if sessions > 1 else ''}"
+        )
+
+    def _summary(self) -> list[str]:
+        names = list(self.neurons.index)
+        shown = names if len(names) <= 4 else [*names[:2], "...", *names[-2:]]
+        lines = [f"  {variable.name}: {variable.describe()}" for variable in self.design.variables]
+        lines.append(f"  neurons: {', '.join(shown)}")
+        if len(self.neurons.columns):
+            lines.append(f"  their labels: {', '.join(self.neurons.columns[:12])}")
+        if self.windows is not None:
+            (start, stop), steps = self.windows[0], len(self.windows) - 1
+            event, cut = "+".join(self.table.clock), f", in {steps} steps" if steps else ""
+            lines.append(f"  window: {start:g} to {stop:g} s from {event or 'the first bin'}{cut}")
+        return lines
+
+    def _table_of(self, columns: Sequence[str]) -> Table:
+        """The table with a row for each sample, in which these columns must mean something."""
+        for name in self.unshared.intersection(map(self.table.find, columns)):
+            raise InputError(f"{name!r} differs between neurons on one trial, so it is no trial's.")
+        return replace(self.table.take(self.design.rows), notes=())
+
+    def _label(self, name: str) -> Array:
+        own = {name_key(column): column for column in self.neurons}
+        for key in name, name.replace("/", "."), re.split("[./]", name)[-1]:  # as in struct.field
+            if name_key(key) in own:
+                return self.neurons[key if key in self.neurons else own[name_key(key)]].to_numpy()
+        if not self.table.has(name):
+            known = f"They have {', '.join(self.neurons.columns[:30]) or 'none'}."
+            hint = (
+                did_you_mean(name, self.neurons) if own else "In Python, `by` takes their values."
+            )
+            raise InputError(f"The neurons have no label {name!r}. {known} {hint}")
+        cells = self.table.take(self.design.rows).text(name).to_numpy()
+        labels = np.empty(len(self.neurons), dtype=object)
+        for part in self.parts:
+            if len(set(cells[part.rows])) > 1 or self.table.find(name) in self.unshared:
+                raise InputError(
+                    f"A neuron has several values of {name!r}, and a label needs one. If they are "
+                    f"different neurons, add `session={[name]}`."
+                )
+            labels[part.columns] = cells[part.rows[0]]
+        return labels
+
+    def _matched(self, values: Any) -> Array:
+        """A label for each neuron: by name from a Series, and otherwise by position."""
+        positions = pd.RangeIndex(len(self.given))
+        if isinstance(values, pd.Series) and not values.index.equals(positions):
+            named = values.rename(str)
+            is_nameless = self.given.equals(positions.map(str)) and len(values) == len(positions)
+            if is_nameless and not values.index.equals(self.neurons.index):
+                check_row_order(neurons=positions.to_series(), by=values)
+                return values.to_numpy()[self.origins]
+            for names in self.neurons.index, self.given[self.origins]:
+                if named.index.is_unique and names.isin(named.index).all():
+                    return named.reindex(names).to_numpy()
+            raise InputError(
+                "`by` is indexed by name, so its index must hold each neuron once. "
+                f"They are called {', '.join(self.neurons.index[:3])} and so on."
+            )
+        if self.options["long"]:
+            raise InputError("With `long`, `by` needs a column's name, or a Series by neuron.")
+        array = as_array(values, "by")
+        if array.size in array.shape and array.size in (len(self.given), len(self.neurons)):
+            return array.ravel()[self.origins if array.size == len(self.given) else slice(None)]
         raise InputError(
-            f"{trials:,} trials of {neurons:,} neurons in {windows - 1:,} steps are past the limit "
-            f"of {MAX_WINDOW_VALUES:,} for their product. Lengthen `step`, or shorten `window`."
+            f"`by` has shape {array.shape}, and needs a label for each of the "
+            f"{len(self.neurons):,} neurons."
         )

@@ -1,154 +1,208 @@
 """From a table to a design: the chosen variables, on the chosen trials."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from numbers import Real
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.data.conditions import Design, refuse_dependence
+from neuropriors.data.design import Design, refuse_dependence
 from neuropriors.data.variables import doubts, level_key, make_variable, read_column
 from neuropriors.errors import InputError, did_you_mean
+from neuropriors.inputs import names_of
 from neuropriors.io.cells import MISSING, parse_numbers
 from neuropriors.io.formats import as_table
 from neuropriors.io.table import Table
 
 MAX_VARIABLES = 16
+INEQUALITIES = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+Variables = Sequence[str] | Mapping[str, str | Sequence[str]]
 Where = Mapping[str, Any] | Sequence[str]
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Keep the rows where a column has a value or, if `exclude`, drop them."""
+    """Keep the rows where a column stands in some relation to a value."""
 
     column: str
+    relation: str  # =, != or an inequality
     value: str
-    exclude: bool = False
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """The filter written as COLUMN=VALUE or COLUMN!=VALUE."""
-        column, equals, value = text.partition("=")
-        if not (column and equals) or column.endswith(("<", ">")):
-            raise InputError(f"`where` needs COLUMN=VALUE or COLUMN!=VALUE, and has {text!r}.")
-        return cls(column.removesuffix("!"), value.removeprefix("="), column.endswith("!"))
+        """The filter that is written as, say, block=2 or speed>3."""
+        parts = re.fullmatch(r"(.+?)([!<>]?=)=?(.*)", text) or re.fullmatch(
+            r"(.+?)([<>])(.*)", text
+        )
+        if not parts:
+            raise InputError(
+                f"`where` needs a column, one of = != < <= > >=, and a value, and has {text!r}."
+            )
+        return cls(*parts.groups())
 
 
 @dataclass(frozen=True)
 class Selection:
     """What the user asks of a table, in their own spelling."""
 
-    variables: Sequence[str]
-    categorical: Sequence[str] = ()
-    periods: Mapping[str, float] = field(default_factory=dict)
-    filters: Sequence[Filter] = ()
-    missing: Sequence[str] = ()
-    fill: Mapping[str, Any] = field(default_factory=dict)
-    required: Sequence[str] = ()  # other columns without which a trial is of no use
-
-    @property
-    def columns(self) -> list[str]:
-        """Every column that the design is read from."""
-        return [*self.variables, *(rule.column for rule in self.filters), *self.required]
+    variables: Variables
+    categorical: Sequence[str]
+    periods: Mapping[str, float]
+    filters: Sequence[Filter]
+    missing: Sequence[str]
+    fill: Mapping[str, Any]
+    time: str | None
+    accept: Sequence[str]
+    intervals: Array | None = None  # (intervals, 2): the stretches of time to keep
 
     @classmethod
-    def of(
-        cls,
-        variables: Sequence[str],
-        categorical: Sequence[str],
-        circular: Mapping[str, float] | None,
-        where: Where,
-        missing: Sequence[str] = (),
-        fill: Mapping[str, Any] | None = None,
-    ) -> Self:
-        """The selection that these arguments of `predict` and `measure` describe."""
-        periods = circular or {}
+    def of(cls, variables: Variables, **given: Any) -> Self:
+        """The selection that the arguments of `predict` or `load` describe."""
+        periods, fill, where = given.get("circular") or {}, given.get("fill"), given.get("where")
         if not isinstance(periods, Mapping) or not all(
             isinstance(period, Real) and 0 < period < np.inf for period in periods.values()
         ):
             raise InputError(
-                f"`circular` needs a positive period for each column, and has {circular!r}."
+                f"`circular` needs a positive period for each column, and has {periods!r}."
             )
-        if isinstance(where, Mapping):
-            filters = [Filter(str(key), value) for key in where for value in names_of(where[key])]
-        else:
-            filters = [Filter.parse(text) for text in names_of(where)]
-        periods = {str(name): period for name, period in periods.items()}
         if not isinstance(fill or {}, Mapping):
             raise InputError(f"`fill` needs a value for each column, and has {fill!r}.")
-        fill = {str(name): value for name, value in (fill or {}).items()}
+        intervals = None
+        if isinstance(where, Mapping):
+            filters = [
+                Filter(str(key), "=", each) for key in where for each in names_of(where[key])
+            ]
+        elif hasattr(where, "tot_length"):  # pynapple's IntervalSet
+            filters, intervals = [], np.asarray(where)
+        else:
+            filters = [Filter.parse(text) for text in names_of(where)]
         return cls(
-            names_of(variables), names_of(categorical), periods, filters, names_of(missing), fill
+            variables if isinstance(variables, Mapping) else names_of(variables),
+            names_of(given.get("categorical")),
+            {str(name): period for name, period in periods.items()},
+            filters,
+            names_of(given.get("missing")),
+            {str(name): value for name, value in (fill or {}).items()},
+            given.get("time"),
+            names_of(given.get("accept")),
+            intervals,
         )
 
+    def columns_in(self, table: Table) -> dict[str, list[str]]:
+        """Each variable's name and its columns. Text may say them as NAME=COLUMN,COLUMN."""
+        pairs: list[tuple[str, list[str]]] = []
+        for entry in self.variables:
+            if isinstance(self.variables, Mapping):
+                pairs.append((str(entry), names_of(self.variables[entry])))
+            elif "=" in entry and not table.has(entry):
+                name, _, columns = entry.partition("=")
+                pairs.append((name, columns.split(",")))
+            elif not table.has(entry) and table.has(f"{entry}_x"):  # as a position is stored
+                pairs.append((entry, list(filter(table.has, (f"{entry}_{at}" for at in "xyz")))))
+            else:
+                pairs.append((table.find(entry), [entry]))
+        found = {name: [table.find(column) for column in columns] for name, columns in pairs}
+        for names in [name for name, _ in pairs], [each for own in found.values() for each in own]:
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise InputError(f"`variables` names {twice[0]!r} twice.")
+        if not all(found.values()):
+            raise InputError("`variables` needs a column for each variable.")
+        return found
 
-def names_of(names: Any) -> list[str]:
-    """One name or several, as a list of text."""
-    if names is None:
-        return []
-    return [str(names)] if np.isscalar(names) else [str(name) for name in names]
 
-
-def read_trials(trials: pd.DataFrame | str | PathLike[str], selection: Selection) -> Table:
+def read_trials(trials: Any, selection: Selection) -> Table:
     """A table of trials, with the user's own meanings for empty cells and missing values."""
-    table = replace(as_table(trials, selection.variables), missing=tuple(selection.missing))
-    return table.filled(selection.fill)
+    variables = selection.variables
+    if isinstance(variables, Mapping):
+        wanted = [column for columns in variables.values() for column in names_of(columns)]
+    else:
+        parts = (entry.partition("=")[2].split(",") for entry in variables if "=" in entry)
+        wanted = [*variables, *(column for columns in parts for column in columns)]
+    table = as_table(trials, wanted, selection.time)
+    return replace(table, missing=tuple(selection.missing)).filled(selection.fill)
 
 
-def read_design(table: Table, selection: Selection) -> Design:
-    """The design that `selection` describes. Raises InputError if it has too little variety."""
-    names = _variable_names(table, selection.variables)
-    categorical = {_listed(table, name, names) for name in selection.categorical}
-    periods = {_listed(table, name, names): period for name, period in selection.periods.items()}
-    for name in categorical & periods.keys():
-        raise InputError(f"{name!r} can't be both categorical and circular. Choose one.")
+def task_design(trials: Any, selection: Selection) -> Design:
+    """The design in a table that has no use for other columns."""
+    table = read_trials(trials, selection)
+    variables = selection.columns_in(table)
+    listed = {*variables, *(column for columns in variables.values() for column in columns)}
+    for name in (*selection.categorical, *selection.periods):
+        if name not in listed and table.find(name) not in listed:
+            raise InputError(f"{name!r} is not in `variables`, which must list every variable.")
+    return read_design(table, selection, table.clock)
 
+
+def read_design(table: Table, selection: Selection, required: Sequence[str] = ()) -> Design:
+    """The design that `selection` describes, on the rows that also have the `required` columns."""
+    if not 2 <= (count := len(selection.variables)) <= MAX_VARIABLES:
+        raise InputError(f"`variables` needs 2 to {MAX_VARIABLES} columns, and has {count}.")
+    variables = selection.columns_in(table)
     rows = np.flatnonzero(_passes(table, selection.filters))
-    notes = list(table.notes)
-    notes += _near_misses(table, selection.filters)
+    notes = [*table.notes, *_near_misses(table, selection.filters)]
+    if selection.intervals is not None:
+        rows = rows[_within(table.take(rows), selection.intervals)]
     if len(rows) < len(table):
         notes.append(f"`where` keeps {len(rows):,} of {len(table):,} rows.")
         table = table.take(rows)
 
+    kinds = {name: kind_asked(table, selection, name, own) for name, own in variables.items()}
     columns = {
-        name: read_column(table, name, name in categorical, periods.get(name)) for name in names
+        column: read_column(table, column, *kinds[name])
+        for name, own in variables.items()
+        for column in own
     }
-    is_complete = np.ones(len(rows), dtype=bool)
-    gaps = {name: table.gaps(name) for name in map(table.find, selection.required)}
-    gaps = {name: is_missing for name, (_, _, is_missing) in columns.items()} | gaps
-    for name, is_missing in gaps.items():
-        if is_missing.any():
-            notes.append(_missing_note(name, table.text(name)[is_missing]))
-            is_complete &= ~is_missing
-    if is_complete.sum() <= len(names):
-        if fill := {name: 0 for name in names if gaps[name].any()}:
+    gaps = {name: pd.isna(values) for name, values in columns.items()}
+    gaps |= {name: table.gaps(name) for name in map(table.find, required) if name not in gaps}
+    notes += [_missing_note(name, table.text(name)[gap]) for name, gap in gaps.items() if gap.any()]
+    is_complete = ~np.any(list(gaps.values()), axis=0)
+    if is_complete.sum() <= count:
+        if fill := {name: 0 for name in columns if gaps[name].any()}:
             notes.append(f"If an empty cell has a meaning, give it, as in `fill={fill}`.")
         raise InputError(
-            f"Too few rows: {len(names)} variables need at least {len(names) + 1} complete rows, "
+            f"Too few rows: {count} variables need at least {count + 1} complete rows, "
             f"and {table.name} has {is_complete.sum()}. {' '.join(notes)}".strip()
         )
 
-    variables = tuple(
-        make_variable(name, kind, values[is_complete], periods.get(name))
-        for name, (kind, values, _) in columns.items()
-    )
-    for variable in variables:
-        if len(variable.levels) == 1:
+    made = []
+    for name, own in variables.items():
+        values = {column: columns[column][is_complete] for column in own}
+        made.append(variable := make_variable(name, values, *kinds[name], selection.accept))
+        levels = pd.DataFrame(variable.levels)
+        if (is_constant := (levels == levels.iloc[0]).all()).any():
             raise InputError(
-                f"{variable.name!r} is constant: it is {variable.label(0)!r} in every row used. "
+                f"{own[is_constant.argmax()]!r} is constant: it has one value in every row used. "
                 f"Leave it out of `variables`. {' '.join(notes)}".strip()
             )
-    notes += [note for variable in variables for note in doubts(variable)]
-    design = Design(
-        variables, rows[is_complete], int((~is_complete).sum()), tuple(notes), table.name
-    )
+    notes += [note for variable in made for note in doubts(variable)]
+    dropped = int((~is_complete).sum())
+    design = Design(tuple(made), rows[is_complete], dropped, tuple(notes), table.name)
     refuse_dependence(design)
     return design
+
+
+def kind_asked(
+    table: Table, selection: Selection, name: str, columns: list[str]
+) -> tuple[bool, float | None]:
+    """Whether the user calls a variable categorical, and any period that they give it."""
+    known = [str(entry).partition("=")[0] for entry in selection.variables]
+
+    def is_meant(asked: str) -> bool:
+        return asked == name or (asked not in known and table.find(asked) in columns)
+
+    categorical = any(map(is_meant, selection.categorical))
+    period = next((each for key, each in selection.periods.items() if is_meant(key)), None)
+    if period is not None and categorical:
+        raise InputError(f"{name!r} can't be both categorical and circular. Choose one.")
+    if period is not None and len(columns) > 1:
+        raise InputError(f"{name!r} has {len(columns)} columns, and a circular variable has one.")
+    return categorical, period
 
 
 def _missing_note(name: str, cells: pd.Series) -> str:
@@ -157,63 +211,64 @@ def _missing_note(name: str, cells: pd.Series) -> str:
     return f"{name!r} is missing{f' ({marks})' if marks else ''} in {len(cells):,} of the rows."
 
 
-def _variable_names(table: Table, asked: Sequence[str]) -> list[str]:
-    if not 2 <= len(asked) <= MAX_VARIABLES:
-        raise InputError(f"`variables` needs 2 to {MAX_VARIABLES} columns, and has {len(asked)}.")
-    names = [table.find(name) for name in asked]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"`variables` names {name!r} twice.")
-    return names
-
-
-def _listed(table: Table, name: str, variables: list[str]) -> str:
-    if (found := table.find(name)) not in variables:
-        raise InputError(f"{found!r} is not in `variables`, which must list every variable.")
-    return found
+def _within(table: Table, intervals: Array) -> Array:
+    """A mask of the rows whose time lies in one of the intervals."""
+    if not table.clock:
+        raise InputError("`where` holds intervals of time, so give `time` or `align`.")
+    times = table.numbers(table.clock).sum(axis=1)
+    latest = np.searchsorted(intervals[:, 0], times, "right") - 1
+    return (latest >= 0) & (times <= np.r_[intervals[:, 1], -np.inf][latest])
 
 
 def _passes(table: Table, filters: Sequence[Filter]) -> Array:
-    """A mask of the rows that have, in each filtered column, one of the values asked for."""
+    """A mask of the rows that meet every filter. Of one column's equalities, any will do."""
     passes = np.ones(len(table), dtype=bool)
     allowed: dict[str, Array] = defaultdict(lambda: np.zeros(len(table), dtype=bool))
     for rule in filters:
-        if rule.exclude:
-            passes &= ~_matches(table, rule)
+        if rule.relation == "=":
+            allowed[table.find(rule.column)] |= _equals(table, rule)
+        elif rule.relation == "!=":
+            passes &= ~_equals(table, rule)
+        elif np.isnan(bound := _number(table, rule.value)):
+            raise InputError(f"`where` needs a number after {rule.relation}, not {rule.value!r}.")
         else:
-            allowed[table.find(rule.column)] |= _matches(table, rule)
+            table.numbers([rule.column])  # names any cell that is no number
+            passes &= INEQUALITIES[rule.relation](table.decimals(rule.column), bound)
     passes = np.logical_and.reduce([passes, *allowed.values()])
     if not passes.any():
         raise InputError(f"No row of {table.name} meets every `where` condition.")
     return passes
 
 
-def _near_misses(table: Table, filters: Sequence[Filter]) -> list[str]:
-    """Notes on 'Main' beside the 'main' of a filter, which treats them as different."""
-    notes = []
-    for rule in filters:
-        cells = list(table.text(rule.column).unique()[:1000])
-        named = {other.value for other in filters}
-        notes += [
-            f"`where` tells {cell!r} from {rule.value!r} in {rule.column!r}. "
-            "If they are the same, spell them alike."
-            for cell in cells
-            if rule.value in cells
-            and cell not in named
-            and level_key(cell) == level_key(rule.value)
-        ]
-    return notes
+def _number(table: Table, text: str) -> float:
+    return parse_numbers(pd.Series([text.strip()]), table.decimal_comma)[0]
 
 
-def _matches(table: Table, rule: Filter) -> Array:
+def _equals(table: Table, rule: Filter) -> Array:
     """A mask of the cells that equal a value: as numbers, as text, or failing that in any case."""
     text = table.text(rule.column).str.normalize("NFC")
-    value = pd.Series([rule.value.strip()]).str.normalize("NFC")
-    number = parse_numbers(value, table.decimal_comma)[0]
-    matches = (text == value[0]).to_numpy() | (table.parse([rule.column])[0][:, 0] == number)
+    value = pd.Series([rule.value.strip()]).str.normalize("NFC")[0]
+    matches = (text == value).to_numpy() | (table.decimals(rule.column) == _number(table, value))
     if not matches.any():
-        matches = (text.str.lower() == value[0].lower()).to_numpy()
+        matches = (text.str.lower() == value.lower()).to_numpy()
     if not matches.any():
         hint = did_you_mean(rule.value, text.unique()[:1000])
         raise InputError(f"No row of {table.name} has {rule.value!r} in {rule.column!r}. {hint}")
     return matches
+
+
+def _near_misses(table: Table, filters: Sequence[Filter]) -> list[str]:
+    """Notes on 'Main' beside the 'main' of a filter, which treats them as different."""
+    notes, named = [], {rule.value for rule in filters}
+    for rule in filters:
+        if rule.relation not in INEQUALITIES:
+            cells = list(table.text(rule.column).unique()[:1000])
+            notes += [
+                f"`where` tells {cell!r} from {rule.value!r} in {rule.column!r}. "
+                "If they are the same, spell them alike."
+                for cell in cells
+                if rule.value in cells
+                and cell not in named
+                and level_key(cell) == level_key(rule.value)
+            ]
+    return notes

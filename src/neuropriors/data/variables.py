@@ -1,140 +1,105 @@
-"""One task variable: how a column is read as numeric, categorical or circular, and its code."""
+"""How the columns of a table are read as a numeric, categorical or circular variable."""
 
 import unicodedata
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from neuropriors.arrays import Array
+from neuropriors.data.design import Kind, Variable
 from neuropriors.errors import InputError
-from neuropriors.io.cells import MISSING_AMONG_NUMBERS, show_number
+from neuropriors.io.cells import AMOUNT, MISSING_AMONG_NUMBERS, show_number
 from neuropriors.io.table import Table
-
-Kind = Literal["numeric", "categorical", "circular"]
 
 MAX_LEVELS = 200  # of a categorical variable
 # Also matches what is meant as a number but isn't a plain one, such as 1,250.5 or (3).
 NUMBER_LIKE = r"[-+−(]?[.,]?\d[\d.,'\s ]*[-)]?"
+# What programs write where they have no value: rows of nines, and the ends of integer types.
+NINES = 10.0 ** np.arange(2, 10) - 1
+CODES = np.r_[NINES, -NINES, -9, -99.9, -999.9, -1000, -(2**15), 2**15 - 1, 2**16 - 1, -(2**31)]
 
 
-@dataclass(frozen=True, eq=False)
-class Variable:
-    """A variable's distinct levels, in order, and the one that each trial has."""
-
-    name: str
-    kind: Kind
-    levels: Array  # floats, or for a column of words, strings
-    index: Array  # (trials,), into `levels`
-    period: float | None = None
-
-    @property
-    def values(self) -> Array:
-        """Each trial's level."""
-        return self.levels[self.index]
-
-    @property
-    def counts(self) -> Array:
-        """The number of trials at each level."""
-        return np.bincount(self.index, minlength=len(self.levels))
-
-    def label(self, level: int) -> str:
-        """The level at this position, as text."""
-        value = self.levels[level]
-        return value if isinstance(value, str) else show_number(value)
-
-    def code(self) -> Array:
-        """The standardised code (levels x dimensions).
-
-        It is the value itself, a one-hot vector or (cos, sin), in the span that the levels reach.
-        Over the trials it has mean 0 and a variance that averages 1 a dimension.
-        """
-        if self.kind == "categorical":
-            code = np.eye(len(self.levels))
-        elif self.period is not None:
-            angle = 2 * np.pi * self.levels / self.period
-            code = np.column_stack([np.cos(angle), np.sin(angle)])
-        else:
-            code = self.levels[:, None] / np.abs(self.levels).max()  # so that squares are finite
-        share = self.counts / len(self.index)
-        code = code - share @ code
-        if code.shape[1] >= len(code):  # n levels span only n - 1 dimensions
-            code = code @ np.linalg.svd(code)[2][: len(code) - 1].T
-        return code / np.sqrt((share @ code**2).mean())
-
-    def describe(self) -> str:
-        """How the column was read."""
-        size = len(self.levels)
-        if self.kind == "categorical":
-            shown = [f"{self.label(i)!r} ({self.counts[i]:,})" for i in range(min(size, 8))]
-            return f"categorical, {size} levels: {', '.join(shown)}{', ...' * (size > 8)}"
-        kind = "numeric" if self.period is None else f"circular with period {self.period:g}"
-        return f"{kind}, {size:,} levels from {self.levels[0]:g} to {self.levels[-1]:g}"
-
-
-def read_column(
-    table: Table, name: str, categorical: bool, period: float | None
-) -> tuple[Kind, Array, Array]:
-    """A column's kind, its values as floats or strings, and a mask of those that are missing."""
-    numbers, is_word = (array[:, 0] for array in table.parse([name]))
+def read_column(table: Table, name: str, categorical: bool, period: float | None) -> Array:
+    """A column as floats or, if it holds words, as strings. A missing value is NaN."""
+    is_word = table.parse([name])[1][:, 0]
     if is_word.any() and not categorical:
         _refuse_stray_words(table, name, is_word, must_be_numbers=period is not None)
+    numbers = table.decimals(name)
     if is_word.any() or categorical:
         text = table.text(name).str.normalize("NFC")
         is_missing = table.is_missing(name)
         if not categorical:
             _refuse_respellings(table, name, text[~is_missing].unique().tolist())
         if np.isnan(numbers[~is_missing]).any():
-            return "categorical", text.to_numpy(), is_missing
+            return text.mask(is_missing).to_numpy(object)
     if np.isinf(numbers).any():
         table.numbers([name])  # raises, and names the cell
-    kind: Kind = "categorical" if categorical else "numeric" if period is None else "circular"
-    return kind, numbers, np.isnan(numbers)
+    return numbers
 
 
-def make_variable(name: str, kind: Kind, values: Array, period: float | None) -> Variable:
-    """A variable from the values of the trials that are used."""
-    if values.dtype == object:
-        levels = np.array(sorted(set(values)), dtype=object)
-        position = {level: i for i, level in enumerate(levels)}
-        index = np.array([position[value] for value in values])
-    else:
-        # 0 and 360 degrees are one level, as are 0.3 and 0.1 + 0.2.
-        scale = period or np.abs(values).max() or 1
-        place = np.round(values / scale, 14) if period is None else np.round(values / scale, 9) % 1
-        _, first, index = np.unique(place.round(14), return_index=True, return_inverse=True)
-        order = np.argsort(values[first])
-        levels, index = values[first][order], np.argsort(order)[index]
-    if kind == "categorical" and len(levels) > MAX_LEVELS:
+def make_variable(
+    name: str,
+    columns: Mapping[str, Array],
+    categorical: bool,
+    period: float | None,
+    accept: Sequence[str],
+) -> Variable:
+    """A variable from its columns, on trials that all have values."""
+    categorical = categorical or any(values.dtype == object for values in columns.values())
+    if not categorical and "codes" not in accept:
+        for column, values in columns.items():
+            refuse_codes(values, repr(column))
+    parts = [_levels(values, period) for values in columns.values()]
+    levels, index = parts[0]
+    if len(parts) > 1:
+        cells, index = np.unique([index for _, index in parts], axis=1, return_inverse=True)
+        levels = np.column_stack([own[at] for (own, _), at in zip(parts, cells, strict=True)])
+        if categorical:
+            words = [[_shown(value) for value in row] for row in levels]
+            levels = np.array([", ".join(row) for row in words], dtype=object)
+    if categorical and len(levels) > MAX_LEVELS:
         raise InputError(
             f"{name!r} has {len(levels):,} levels, and the limit for a categorical variable is "
             f"{MAX_LEVELS}. Group its levels, or choose a column that is not an identifier."
         )
-    return Variable(name, kind, levels, index, period)
+    kind: Kind = "categorical" if categorical else "numeric" if period is None else "circular"
+    return Variable(name, kind, levels, index.ravel(), period, tuple(columns))
+
+
+def refuse_codes(values: Array, name: str, codes: Array = CODES) -> None:
+    """Stop at a value such as -999 that lies far from all the others."""
+    extremes = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    for code in (value for value in extremes if np.isclose(value, codes, rtol=1e-7).any()):
+        rest = values[~np.isin(values, [*codes, code]) & ~np.isnan(values)]
+        if not len(rest) or (low := float(rest.min())) == (high := float(rest.max())):
+            continue
+        gap = max(low - code, code - high)
+        if gap > (high - low) * (1 if abs(code) > 100 else 3) or (code <= -99 and low >= 0):
+            shown = show_number(round(float(code), 1))
+            raise InputError(
+                f"{name} holds {shown}, far from its other values, which run from {low:g} to "
+                f"{high:g}. If that marks a missing value, add `missing=[{shown}]`. If it is a "
+                "true value, add `accept=['codes']`."
+            )
 
 
 def doubts(variable: Variable) -> list[str]:
     """Sentences on readings of a column that the user may not have meant."""
-    name, levels = variable.name, variable.levels
-    if variable.period is not None and np.ptp(levels) < variable.period / 20:
+    name, levels, period = variable.name, variable.levels, variable.period
+    if period is not None and np.ptp(levels) < period / 20:
         return [f"{name!r} covers under 5% of its period. Is the period in the column's units?"]
-    if variable.period is not None and np.ptp(levels) > 3 * variable.period:
-        like = " Its values look like degrees, whose period is 360 or 180." * (variable.period < 7)
-        return [f"{name!r} spans {np.ptp(levels) / variable.period:.0f} of its periods.{like}"]
-    if levels.dtype != object:
+    if period is not None and np.ptp(levels) > 3 * period:
+        like = " Its values look like degrees, whose period is 360 or 180." if period < 7 else ""
+        return [f"{name!r} spans {np.ptp(levels) / period:.0f} of its periods.{like}"]
+    if levels.dtype != object or len(variable.columns) > 1:
         return []
-    notes = [
+    return [
         f"{level!r} is kept as a level of {name!r}. If it marks a missing value, "
         f"add `missing={[level]}`."
         for level in levels
         if level.lower() in MISSING_AMONG_NUMBERS | {"?", "-", "--", ".", "undefined", "missing"}
     ]
-    if len(levels) > 2 and all(level.lstrip("+-−$£€.")[:1].isdigit() for level in levels):
-        notes.append(
-            f"{name!r} is read as unordered categories. If its levels are amounts, "
-            "write them as plain numbers, without units."
-        )
-    return notes
 
 
 def level_key(level: str) -> str:
@@ -142,11 +107,29 @@ def level_key(level: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
 
 
+def _shown(value: str | float) -> str:
+    return value if isinstance(value, str) else show_number(value)
+
+
+def _levels(values: Array, period: float | None) -> tuple[Array, Array]:
+    """The distinct values in order, and each trial's place among them."""
+    if values.dtype == object:
+        index, levels = pd.factorize(values, sort=True)
+        return levels, index
+    # 0 and 360 degrees are one level, as are 0.3 and 0.1 + 0.2.
+    scale = period or np.abs(values).max() or 1
+    place = np.round(values / scale, 14) if period is None else np.round(values / scale, 9) % 1
+    _, first, index = np.unique(place.round(14), return_index=True, return_inverse=True)
+    order = np.argsort(values[first])
+    return values[first][order], np.argsort(order)[index]
+
+
 def _refuse_stray_words(table: Table, name: str, is_word: Array, must_be_numbers: bool) -> None:
     """Stop where a column is mostly numbers, by cells or by distinct values, but not all."""
     text = table.text(name).str.normalize("NFKC")
     is_filled = ~text.str.lower().isin(MISSING_AMONG_NUMBERS).to_numpy() & ~table.is_missing(name)
-    is_meant = is_filled & (~is_word | text.str.fullmatch(NUMBER_LIKE).to_numpy())
+    is_number_like = text.str.fullmatch(f"{NUMBER_LIKE}|{AMOUNT}", case=False)
+    is_meant = is_filled & (~is_word | is_number_like.to_numpy())
     numbers, words = text[is_meant], text[is_filled & ~is_meant]
     if must_be_numbers or len(numbers) >= len(words) or numbers.nunique() > 2 * words.nunique():
         word = table.text(name).iloc[is_word.argmax()][:60]

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from math import prod
@@ -14,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.errors import InputError, did_you_mean
-from neuropriors.io.cells import name_key, show_value
-from neuropriors.io.faults import explained, refuse_past
-from neuropriors.io.matlab import MAX_ARRAY_BYTES, Unread, matlab_values
+from neuropriors.errors import InputError, did_you_mean, reading, refuse_past
+from neuropriors.io import matlab
+from neuropriors.io.cells import name_key
 
 SUFFIXES = (".npy", ".npz", ".mat", ".h5", ".hdf5")
-RAGGED = "r"  # beside NumPy's letters: vectors of different lengths, such as spike times
+RAGGED = "r"  # beside NumPy's letters: arrays of different lengths, such as spike times
+UUID = r"\.[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,12 @@ class ArrayFile:
         """Some arrays, with their shapes."""
         return ", ".join(f"{key} {self.entries[key].shape}" for key in keys[:20]) or "none"
 
-    def find(self, name: str, beside: str = "") -> str:
-        """The key of an array: by its whole name, or as a field, first of `beside`'s struct."""
+    def find(self, name: str) -> str:
+        """The key of an array: by its whole name, or as the one field with that name."""
         name = name.strip("/").replace("/", ".")
         fields = [key for key in self.entries if key.endswith(f".{name}")]
-        for key in name, f"{beside.rpartition('.')[0]}.{name}", *fields[:1] * (len(fields) == 1):
-            if key in self.entries:
-                return key
+        if name in self.entries or len(fields) == 1:
+            return name if name in self.entries else fields[0]
         inside = [key for key in self.entries if key.startswith(f"{name}.")]
         hint = did_you_mean(name, filter(None, self.entries))
         hint = f"It could mean {self.listing(inside or fields)}." if inside or fields else hint
@@ -76,29 +76,36 @@ class ArrayFile:
 
     def read(self, key: str) -> Array:
         """One array."""
-        refuse_past(
-            self.entry(key).size, MAX_ARRAY_BYTES, "bytes when unpacked", self.describe(key)
-        )
-        with explained(self.path, f"a {self.path.suffix or '.npy'} file"):
+        size, name = self.entry(key).size, self.describe(key)
+        refuse_past(size, matlab.MAX_ARRAY_BYTES, "bytes when unpacked", name)
+        with reading(self.path, f"a {self.path.suffix or '.npy'} file"):
             return self.entries[key].load()
 
-    def labels(self, key: str, neurons: int) -> list[str]:
-        """An array with a value for each neuron, as text."""
-        if prod(self.entry(key).shape) != neurons or not self.entries[key].is_vector:
-            raise InputError(
-                f"{self.describe(key)} has shape {self.entries[key].shape}, but a label needs one "
-                f"value for each of the {neurons:,} neurons."
-            )
-        return [show_value(value) for value in self.read(key).ravel().tolist()]
+    def labels(self, activity: str, neurons: int) -> pd.DataFrame:
+        """The vectors with a value for each neuron, indexed by any that has a name for each."""
+        struct, labels = activity.rpartition(".")[0], {}
+        for key in sorted(self.entries, key=lambda key: key.rpartition(".")[0] != struct):
+            entry, field = self.entries[key], key.rpartition(".")[2]
+            if entry.is_vector and prod(entry.shape) == neurons and key != activity:
+                labels[key if field in labels else field] = _decoded(self.read(key)).ravel()
+        texts = (each for each in labels.values() if each.dtype.kind == "U" and neurons > 1)
+        names = next((each for each in texts if len(set(each)) == neurons), range(neurons))
+        return pd.DataFrame(labels, index=names)
 
     def columns(self, wanted: Sequence[str], struct: str) -> pd.DataFrame:
         """A table of the vectors that lie beside the wanted ones, and are as long."""
         structs: dict[str, dict[str, str]] = {}
+        keys = set(map(name_key, wanted))
         for key, entry in self.entries.items():
             parent, _, field = key.rpartition(".")
-            if entry.is_vector and struct.strip("/").replace("/", ".") in ("", parent):
+            is_place = (
+                len(entry.shape) == 2 and entry.shape[1] in (2, 3) and name_key(field) in keys
+            )
+            if (entry.is_vector or is_place) and struct.strip("/").replace("/", ".") in (
+                "",
+                parent,
+            ):
                 structs.setdefault(parent, {})[field] = key
-        keys = set(map(name_key, wanted))
         found = {at: [f for f in fields if name_key(f) in keys] for at, fields in structs.items()}
         most = max(map(len, found.values()), default=0)
         if not most:
@@ -112,12 +119,18 @@ class ArrayFile:
                 f"In {self.path}, both {best!r} and {others[0]!r} could be the trials. "
                 f"Name one, as in {self.describe(others[0])}."
             )
-        sizes = {field: prod(self.entries[key].shape) for field, key in structs[best].items()}
+        sizes = {
+            field: max(self.entries[key].shape, default=1) for field, key in structs[best].items()
+        }
         if len({sizes[field] for field in found[best]}) > 1:
             listed = self.listing([structs[best][field] for field in found[best]])
             raise InputError(f"In {self.path}, the variables differ in length: {listed}.")
-        fields = [field for field in sizes if sizes[field] == sizes[found[best][0]]]
-        return pd.DataFrame({field: self.read(structs[best][field]).ravel() for field in fields})
+        columns = {}
+        for field in (field for field in sizes if sizes[field] == sizes[found[best][0]]):
+            values = self.read(structs[best][field]).reshape(sizes[field], -1)
+            names = [f"{field}_{axis}" for axis in "xyz"] if values.shape[1] > 1 else [field]
+            columns.update(zip(names, values.T, strict=False))
+        return pd.DataFrame(columns)
 
     def _on_objects(self) -> str:
         has_objects = any(entry.kind == "O" for entry in self.entries.values())
@@ -138,22 +151,40 @@ def split_key(argument: str | PathLike[str]) -> tuple[Path, str]:
 def open_arrays(path: Path) -> ArrayFile:
     """The arrays in a file, or in a folder of .npy files."""
     suffix = path.suffix.lower()
-    with explained(path, f"a {suffix or '.npy'} file"):
+    if path.is_dir():
+        files = latest_files(path).items()
+        return ArrayFile(path, {name[:-4]: _npy(at) for name, at in files if name.endswith(".npy")})
+    if suffix == ".npy":
+        return ArrayFile(path, {"": _npy(path)})
+    return ArrayFile(path, dict({".npz": _npz, ".mat": _matlab}.get(suffix, _hdf5)(path)))
+
+
+def latest_files(folder: Path) -> dict[str, Path]:
+    """A folder's files by name, as ALF has them: without a UUID, and from the last #revision#."""
+    files = [*sorted(folder.glob("*.*")), *sorted(folder.glob("#*#/*.*"))]
+    return {re.sub(UUID, "", file.name): file for file in files}
+
+
+@contextmanager
+def open_hdf5(path: Path, kind: str) -> Iterator[Any]:
+    """An HDF5 file, also if a notebook has locked it. Only a failed read is its own fault."""
+    import h5py
+
+    with reading(path, kind):
         path.stat()
-        if path.is_dir():
-            entries = {file.stem: _npy(file) for file in sorted(path.glob("*.npy"))}
-        elif suffix == ".npy":
-            entries = {"": _npy(path)}
-        else:
-            entries = dict({".npz": _npz, ".mat": _matlab}.get(suffix, _hdf5)(path))
-    return ArrayFile(path, entries)
+        try:
+            file = h5py.File(path)
+        except BlockingIOError:
+            file = h5py.File(path, locking=False)
+    with file, reading(path, kind, faults=OSError):
+        yield file
 
 
 def _npy(path: Path) -> Entry:
     """Mapped into memory, so that its size needs no limit."""
-    with explained(path, "a .npy file"), path.open("rb") as file:
+    with reading(path, "a .npy file"), path.open("rb") as file:
         shape, dtype = _header(file)
-    return Entry(shape, _kind(dtype), 0, partial(np.load, path, "r", allow_pickle=False))
+    return Entry(shape, dtype.kind, 0, partial(np.load, path, "r", allow_pickle=False))
 
 
 def _npz(path: Path) -> Iterator[tuple[str, Entry]]:
@@ -161,40 +192,43 @@ def _npz(path: Path) -> Iterator[tuple[str, Entry]]:
         with np.load(path, allow_pickle=False) as arrays:
             return arrays[name]
 
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            shape, dtype = _header(archive.open(name))
-            entry = Entry(shape, _kind(dtype), prod(shape) * dtype.itemsize, partial(load, name))
-            yield name.removesuffix(".npy").replace("/", "."), entry
+    with reading(path, "a .npz file"), zipfile.ZipFile(path) as archive:
+        headers = {name: _header(archive.open(name)) for name in archive.namelist()}
+    for name, (shape, dtype) in headers.items():
+        entry = Entry(shape, dtype.kind, prod(shape) * dtype.itemsize, partial(load, name))
+        yield name.removesuffix(".npy").replace("/", "."), entry
 
 
 def _hdf5(path: Path) -> Iterator[tuple[str, Entry]]:
     import h5py
 
     def load(name: str, field: str) -> Array:
-        with h5py.File(path) as file:
-            array = np.asarray(file[name][field or ()])
-        return (
-            np.char.decode(array.astype("S"), errors="replace")
-            if array.dtype.kind in "OS"
-            else array
-        )
+        with open_hdf5(path, "an HDF5 file") as file:
+            return _decoded(np.asarray(file[name][field or ()]))
 
-    with h5py.File(path) as file:
+    with open_hdf5(path, "an HDF5 file") as file:
         names: list[str] = []
-        file.visit(names.append)
+        with reading(path, "an HDF5 file"):
+            file.visit(names.append)
         for name in names:
             if isinstance(data := file[name], h5py.Dataset) and data.shape is not None:
                 for field in data.dtype.names or [""]:
                     dtype = data.dtype[field] if field else data.dtype
-                    kind = "U" if h5py.check_string_dtype(dtype) else _kind(dtype)
+                    kind = "U" if h5py.check_string_dtype(dtype) else dtype.kind
                     key = f"{name}/{field}".rstrip("/").replace("/", ".")
                     yield key, Entry(data.shape, kind, data.nbytes, partial(load, name, field))
 
 
 def _matlab(path: Path) -> Iterator[tuple[str, Entry]]:
-    for key, value in matlab_values(path):
-        if isinstance(value, Unread):
+    import h5py
+
+    if h5py.is_hdf5(path):
+        with open_hdf5(path, "a .mat file") as file:
+            values = list(matlab.version_7_3(file))
+    else:
+        values = list(matlab.before_version_7_3(path))
+    for key, value in values:
+        if isinstance(value, matlab.Unread):
             yield key, Entry(value.shape, "f" if value.size else "O", value.size, list)
         elif hasattr(value, "toarray"):
             yield key, Entry(value.shape, value.dtype.kind, 8 * prod(value.shape), value.toarray)
@@ -203,11 +237,12 @@ def _matlab(path: Path) -> Iterator[tuple[str, Entry]]:
             yield key, Entry(value.shape, kind, value.nbytes, value.view)
 
 
+def _decoded(array: Array) -> Array:
+    is_bytes = array.dtype.kind in "OS"
+    return np.char.decode(array.astype("S"), errors="replace") if is_bytes else array
+
+
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
     if np.lib.format.read_magic(file) == (1, 0):
         return np.lib.format.read_array_header_1_0(file)[::2]
     return np.lib.format.read_array_header_2_0(file)[::2]
-
-
-def _kind(dtype: np.dtype[Any]) -> str:
-    return "O" if dtype.hasobject else dtype.kind

@@ -13,14 +13,13 @@ MISSING = frozenset({"", "n/a", "#n/a", "nan", "<na>", "nat", "<undefined>", "<m
 # Missing among numbers. Among words they may be levels: no reward, or noradrenaline.
 MISSING_AMONG_NUMBERS = MISSING | {"na", "none", "null"}
 
-NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
+NUMBER = r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)"
 DECIMAL_COMMA = r"[+-]?\d*,\d+(e[+-]?\d+)?"
 THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 # A number and its unit. Only well-known units count, since '2AFC' and '1a' are names.
 AMOUNT = r"([$£€]?)([+-]?[\d.,]+)\s?(%|°|deg|[mµμu]?[slg]|sec|k?hz|db|[cmµμu]m|[$£€]?)"
-COUNTER = re.compile(r"(trial|row|item|event)?s?(id|n|nr|no|num|number|idx|index)?")
-# Stands in a workbook's cell for a formula whose value was never stored.
-UNCALCULATED = "=(not calculated)"
+# The typographic minus, and the full-width signs and digits of East Asian keyboards.
+PLAIN_SIGNS = {ord("−"): "-"} | {code + 0xFEE0: chr(code) for code in range(ord("%"), ord(":"))}
 
 
 def name_key(name: str) -> str:
@@ -47,7 +46,9 @@ def parse_numbers(spellings: pd.Series, decimal_comma: bool) -> Array:
     >>> parse_numbers(pd.Series(["0", "25%", "100 %"]), decimal_comma=False).tolist()
     [0.0, 25.0, 100.0]
     """
-    text = spellings.str.lower().str.replace("−", "-")
+    text = spellings.str.lower()
+    if not text.str.isascii().all():
+        text = text.str.translate(PLAIN_SIGNS)
     text = _without_unit(text)
     is_number = text.str.fullmatch(NUMBER)
     commas = text[~is_number].str.fullmatch(DECIMAL_COMMA)
@@ -63,6 +64,21 @@ def parse_numbers(spellings: pd.Series, decimal_comma: bool) -> Array:
     numbers = np.full(len(text), np.nan)
     numbers[is_number] = text[is_number].astype("float64[pyarrow]")
     return numbers
+
+
+def as_typed(values: Array) -> Array:
+    """Floats without the error of single precision: 0.1, and not 0.10000000149.
+
+    >>> as_typed(np.array([np.float32(0.1), 0.1, 1 / 3])).tolist()
+    [0.1, 0.1, 0.3333333333333333]
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        is_single = (values.astype(np.float32) == values) & (values % 1 > 0)
+    distinct, index = np.unique(values[is_single], return_inverse=True)
+    short = np.char.mod("%.6g", distinct).astype(float)
+    values = values.copy()
+    values[is_single] = np.where(short.astype(np.float32) == distinct, short, distinct)[index]
+    return values
 
 
 def show_number(value: float) -> str:
@@ -86,7 +102,7 @@ def as_text(column: pd.Series) -> pd.Series:
 
 def is_number(text: str) -> bool:
     """Whether one cell looks like a number, with either decimal mark."""
-    return bool(re.fullmatch(NUMBER, text.strip().lower().replace(",", ".").replace("−", "-")))
+    return bool(re.fullmatch(NUMBER, text.strip().lower().translate(PLAIN_SIGNS).replace(",", ".")))
 
 
 def _without_unit(text: pd.Series) -> pd.Series:

@@ -1,116 +1,146 @@
 """The folders that Kilosort, Phy and Suite2p write, and IBL's ALF files."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.errors import InputError
-from neuropriors.io.array_files import open_arrays
-from neuropriors.io.faults import explained
+from neuropriors.errors import InputError, reading
+from neuropriors.io.array_files import ArrayFile, latest_files, open_arrays
 from neuropriors.io.formats import read_table
-from neuropriors.io.signals import NOT_A_CELL, Spikes, Traces
+from neuropriors.io.signals import MERGED, NOT_A_CELL, Spikes, Traces, from_events
 
-Batches = Iterator[tuple[Array, Array]]
-
-BATCH = 10**6  # spikes
 NEUROPIL = 0.7  # Suite2p's default coefficient
+SORTERS = ("iblsorter", "pykilosort", "")  # the subfolders of a probe, in IBL's order of preference
+# Steinmetz et al. (2019) advise using the clusters from 2 up.
+PHY_ANNOTATIONS = {0: "noise", 1: "mua", 2: "good", 3: "good"}
 
 
-def read_spikes(folder: Path) -> Spikes:
-    """The sorted spikes in a folder, with what it says of each cluster."""
-    if (folder / "spike_times.npy").exists():
-        return _phy(folder)
-    if _alf_file(folder, "spikes.times"):
-        return _alf(folder)
+def read_folder(folder: Path, key: str) -> Spikes | Traces:
+    """The sorted spikes or the traces in a folder, with what it says of each neuron."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
-    inside = [
-        file.parent
-        for name in ("spike_times", "spikes.times")
-        for file in folder.rglob(f"*{name}*.npy")
-    ]
+    if (folder / "spike_times.npy").exists():
+        return _phy(folder)
+    for sorter in SORTERS:
+        if "spikes.times" in (files := _alf_files(folder / sorter)):
+            return _alf(files)
+    if (folder / "iscell.npy").exists() or any(folder.glob("*/iscell.npy")):
+        return suite2p_traces(open_arrays(_plane(folder)), key)
+    inside = {
+        re.sub(r"([/\\](#.*#|iblsorter|pykilosort))+$", "", str(file.parent))
+        for file in folder.rglob("*spike*times*.npy")
+    }
     raise InputError(
-        f"{folder} holds neither spike_times.npy (Kilosort, Phy) nor spikes.times.npy (ALF)."
-        + f" Name the folders inside it that do: {', '.join(map(str, sorted(set(inside))))}."
-        * bool(inside)
+        f"{folder} holds no spike_times.npy (Kilosort, Phy), spikes.times.npy (ALF) or iscell.npy "
+        "(Suite2p)."
+        + (f" Name the folders inside it that do: `spikes={sorted(inside)}`." if inside else "")
     )
 
 
-def read_suite2p(folder: Path, key: str, frame_length: float) -> Traces:
-    """The traces of a plane, or of all planes combined. The frame rate is pickled, so is given."""
-    planes = [file.parent for file in sorted(folder.glob("*/iscell.npy"))]
-    if not (folder / "iscell.npy").exists():
-        planes = [plane for plane in planes if plane.name == "combined"] or planes
-        if len(planes) != 1:
-            raise InputError(
-                f"{folder} is no Suite2p plane, as it has no iscell.npy. "
-                f"Name one or more that are: {', '.join(map(str, planes)) or 'it holds none'}."
-            )
-        folder = planes[0]
-    file = open_arrays(folder)
+def suite2p_traces(file: ArrayFile, key: str) -> Traces:
+    """The traces in a plane's folder or in Fall.mat. Only there is the rate not pickled."""
     traces = file.read(used := file.find(key or ("F" if "F" in file.entries else "spks")))
-    is_cell = file.read("iscell").reshape(file.entries["iscell"].shape[0], -1)[:, 0] > 0
+    is_cell = np.atleast_2d(file.read("iscell").T)[0] > 0
     if traces.ndim != 2 or len(traces) != len(is_cell):
         raise InputError(
-            f"{file.describe(used)} has shape {traces.shape}, and iscell.npy {len(is_cell):,} rows."
+            f"{file.describe(used)} has shape {traces.shape}, and iscell {len(is_cell):,} rows."
         )
+    quality = np.where(is_cell, "cell", NOT_A_CELL).astype(object)
+    quality[_merged_regions(file.read("F") if "F" in file.entries else traces, is_cell)] = MERGED
     if not key and used == "F" and "Fneu" in file.entries:
-        with explained(folder, "Suite2p's output"):
-            traces, used = traces - NEUROPIL * file.read("Fneu"), f"F - {NEUROPIL} Fneu"
+        if file.entries["Fneu"].shape != traces.shape:
+            raise InputError(f"In {file.path}, F and Fneu differ in shape.")
+        traces, used = traces - NEUROPIL * file.read("Fneu"), f"F - {NEUROPIL} Fneu"
     return Traces(
-        name=str(folder),
+        name=str(file.path),
         neurons=pd.DataFrame(index=range(len(traces))),
-        quality=np.where(is_cell, "cell", NOT_A_CELL).tolist(),
-        notes=(f"The activity is {used} in {folder}.",) * (not key),
-        times=frame_length * np.arange(traces.shape[1]),
+        quality=quality,
+        notes=[] if key else [f"The activity is {used} in {file.path}."],
         frames=traces.T,
+        rate=float(file.read("ops.fs").item()) if "ops.fs" in file.entries else None,
     )
 
 
-def in_batches(times: Array, clusters: Array, rate: float = 1) -> tuple[Array, Batches]:
-    """The clusters that have spikes; and batches of their positions and of seconds."""
-    parts = [slice(start, start + BATCH) for start in range(0, len(times), BATCH)]
-    ids = pd.Index(np.unique(np.concatenate([pd.unique(clusters[part]) for part in parts])))
-    return ids.to_numpy(int), (
-        (ids.get_indexer(clusters[part]), times[part] / np.float64(rate)) for part in parts
-    )
+def _plane(folder: Path) -> Path:
+    """The folder itself, its one plane, or `combined` if that was curated as its planes were."""
+    if (folder / "iscell.npy").exists():
+        return folder
+    found = sorted(folder.glob("*/iscell.npy"), key=lambda file: (len(str(file)), file))
+    planes = [file.parent for file in found if file.parent.name != "combined"]
+    choices = f"`activity={list(map(str, planes))}`"
+    if len(planes) < len(found) and (folder / "combined/F.npy").exists():
+        combined, *own = (
+            np.atleast_2d(open_arrays(plane).read("iscell").T)[0]
+            for plane in [folder / "combined", *planes]
+        )
+        if not own or np.array_equal(combined, np.concatenate(own)):
+            return folder / "combined"
+        raise InputError(
+            f"In {folder}, the planes and 'combined' disagree on which regions are cells. Name "
+            f"what you curated: {choices} or `activity={str(folder / 'combined')!r}`."
+        )
+    if len(planes) != 1:
+        raise InputError(f"{folder} holds {len(planes)} planes. Name them: {choices}.")
+    return planes[0]
+
+
+def _merged_regions(traces: Array, is_cell: Array) -> list[int]:
+    """Regions that were merged into a cell.
+
+    Suite2p keeps them, and appends their mean. It records that only in a pickle, which could run
+    code, so they are found as the regions whose traces add up to one of the last.
+    """
+    steps, found = np.diff(np.nan_to_num(traces[:, :2000]).astype(float)), []
+    lengths = np.linalg.norm(steps, axis=1).clip(min=1e-300)
+    for last in range(len(steps) - 1, 1, -1):
+        likest = np.argsort(-(steps[:last] @ steps[last]) / lengths[:last])[:20]
+        weights = np.linalg.lstsq(steps[likest].T, steps[last])[0]
+        error = np.linalg.norm(weights @ steps[likest] - steps[last]) / lengths[last]
+        parts = likest[weights > 1e-3]
+        if error > 1e-3 or len(parts) < 2 or not np.isclose(weights.sum(), 1, atol=1e-3):
+            break
+        found += list(parts) if is_cell[last] else []
+    return found
 
 
 def _phy(folder: Path) -> Spikes:
     # Merges and splits change spike_clusters.npy, which Kilosort 1 does not write.
     is_curated = (folder / "spike_clusters.npy").exists()
     clusters = folder / f"spike_{'clusters' if is_curated else 'templates'}.npy"
-    ids, batches = _spikes(folder / "spike_times.npy", clusters, _sample_rate(folder))
+    times = _vector(folder / "spike_times.npy")
+    spikes = from_events(times, _vector(clusters), str(folder), _sample_rate(folder))
     columns: dict[str, pd.Series] = {}
     # cluster_info.tsv repeats the others as they were when Phy last saved it, so they overrule it.
-    for path in sorted(
-        folder.glob("cluster_*.[tc]sv"), key=lambda path: (path.stem != "cluster_info", path)
-    ):
-        with explained(path, "a table of clusters"):
-            table = pd.read_csv(path, sep=None, engine="python", index_col=0, dtype=str)
-            table = table.set_axis(table.index.astype(int))
-            # Kilosort's own cluster_group.tsv is a copy of cluster_KSLabel.tsv, header and all.
-            columns.update(table.reindex(ids).items())
-    neurons = pd.DataFrame(columns, index=ids)
-    quality = None
-    for name in "group", "KSLabel", "quality":
-        if name in neurons and neurons[name].notna().any():
-            quality = neurons[name].fillna("unsorted").str.strip().tolist()
-            break
-    return Spikes(name=str(folder), neurons=neurons, quality=quality, batches=batches)
+    for path in sorted(folder.glob("cluster_*.[tc]sv"), key=lambda at: at.stem != "cluster_info"):
+        if len(path.read_bytes().split(b"\n", 1)[-1].strip()):  # some have just a header
+            columns.update(_cluster_table(path).reindex(spikes.neurons.index).items())
+    neurons = pd.DataFrame(columns, index=spikes.neurons.index)
+    # Phy labels only the clusters that were looked at. The others keep Kilosort's label.
+    labels = neurons.filter(["group", "KSLabel", "quality"]).astype(object)
+    labels = labels.mask(labels == "unsorted").bfill(axis=1)
+    quality = labels.iloc[:, 0].fillna("unsorted").to_numpy() if labels.size else None
+    return replace(spikes, neurons=neurons, quality=quality)
+
+
+def _cluster_table(path: Path) -> pd.DataFrame:
+    """A table of labels, indexed by its cluster numbers. Rows without one are left out."""
+    table = read_table(path, ["cluster_id", "id"])
+    key = table.find("id" if table.has("id") and not table.has("cluster_id") else "cluster_id")
+    table = table.take(~np.isnan(table.numbers([key])[:, 0]))
+    if (is_again := pd.Index(ids := table.numbers([key])[:, 0]).duplicated()).any():
+        raise InputError(f"{table.describe_cell(key, int(is_again.argmax()))} a second time.")
+    return table.typed([name for name in table.usable if name != key]).set_axis(ids)
 
 
 def _sample_rate(folder: Path) -> float:
     """Read from the text of params.py, which is never run."""
-    with explained(path := folder / "params.py", "Phy's settings"):
+    with reading(path := folder / "params.py", "Phy's settings"):
         text = path.read_text(encoding="latin-1") if path.exists() else ""
-    rates = re.findall(
-        r"^sample_rate *= *(\d+\.?\d*(?:[eE]\+?\d+)?)\s*(?:#.*)?$", text, re.MULTILINE
-    )
+    rates = re.findall(r"(?m)^sample_rate *= *(\d+\.?\d*(?:[eE]\+?\d+)?)\s*(?:#.*)?$", text)
     if not (rates and float(rates[-1])):
         raise InputError(
             f"{path} gives no sample rate as a plain number, and spike_times.npy is in samples. "
@@ -119,59 +149,55 @@ def _sample_rate(folder: Path) -> float:
     return float(rates[-1])
 
 
-def _alf(folder: Path) -> Spikes:
-    times, clusters = (
-        _alf_file(folder, f"spikes.{name}") or folder / f"spikes.{name}.npy"
-        for name in ("times", "clusters")
-    )
-    ids, batches = _spikes(times, clusters, 1)
-    # A cluster's number is its row in each `clusters` file, and likewise for channels.
-    neurons, channels = _alf_object(folder, "clusters"), _alf_object(folder, "channels")
-    if metrics := _alf_file(folder, "clusters.metrics", "pqt") or _alf_file(
-        folder, "clusters.metrics", "csv"
-    ):
-        table = read_table(metrics, ["cluster_id"]).cells.reset_index(drop=True)
-        neurons = neurons.join(table.drop(columns=neurons.columns, errors="ignore"), how="outer")
+def _alf(files: dict[str, Path]) -> Spikes:
+    name = str(files["spikes.times"].parent)
+    if "spikes.clusters" not in files:
+        raise InputError(f"{name} has spikes.times.npy but no spikes.clusters.npy.")
+    spikes = from_events(_vector(files["spikes.times"]), _vector(files["spikes.clusters"]), name)
+    # A cluster's number is its row in each `clusters` array, and likewise for channels.
+    neurons, channels = _alf_object(files, "clusters"), _alf_object(files, "channels")
+    neurons = neurons.reindex(spikes.neurons.index)
+    if "clusters.metrics" in files:
+        metrics = _cluster_table(files["clusters.metrics"]).reindex(neurons.index)
+        neurons = neurons.join(metrics.drop(columns=neurons.columns, errors="ignore"))
     if "channels" in neurons:
-        neurons = neurons.join(
-            channels.drop(columns=neurons.columns, errors="ignore"), on="channels"
-        )
-    neurons, quality = neurons.reindex(ids), None
+        own = channels.reindex(neurons["channels"]).set_axis(neurons.index)
+        neurons = neurons.join(own.drop(columns=neurons.columns, errors="ignore"))
+    quality = None
     if "label" in neurons:  # the share of IBL's quality tests that a cluster passes
-        quality = np.where(
-            pd.to_numeric(neurons["label"], errors="coerce") == 1, "good", "failed"
-        ).tolist()
+        quality = np.where(neurons["label"] == 1, "good", "failed")
     elif "ks2_label" in neurons:
-        quality = neurons["ks2_label"].fillna("unsorted").tolist()
-    return Spikes(name=str(folder), neurons=neurons, quality=quality, batches=batches)
+        quality = neurons["ks2_label"].fillna("unsorted").to_numpy()
+    elif "_phy_annotation" in neurons:
+        quality = neurons["_phy_annotation"].map(PHY_ANNOTATIONS).fillna("unsorted").to_numpy()
+    return replace(spikes, neurons=neurons, quality=quality)
 
 
-def _alf_file(folder: Path, name: str, suffix: str = "npy") -> Path | None:
-    """The file called [_namespace_]object.attribute[.extra].suffix, if there is just one."""
-    pattern = re.compile(rf"(_[^_]+_)?{re.escape(name)}(\.[^.]+)*\.{suffix}")
-    files = sorted(path for path in folder.glob(f"*.{suffix}") if pattern.fullmatch(path.name))
-    if len(files) > 1:
-        raise InputError(f"{files[0]} and {files[1].name} could both be {name}. Keep one.")
-    return files[0] if files else None
-
-
-def _alf_object(folder: Path, name: str) -> pd.DataFrame:
-    """The attributes of an ALF object that have one plain value a row."""
-    columns = {}
-    for path in sorted(folder.glob(f"{name}.*.npy")):
-        if (file := open_arrays(path)).entries[""].is_vector:
-            columns[path.name.split(".")[1]] = pd.Series(file.read("").ravel())
-    return pd.DataFrame(columns)
-
-
-def _spikes(times_file: Path, clusters_file: Path, rate: float) -> tuple[Array, Batches]:
-    times, clusters = (
-        np.asarray(open_arrays(path).read("")).ravel() for path in (times_file, clusters_file)
-    )
-    is_numbers = times.dtype.kind in "iuf" and clusters.dtype.kind in "iuf"
-    if len(times) != len(clusters) or not (len(times) and is_numbers):
-        raise InputError(
-            f"{times_file} and {clusters_file.name} must hold a number for each spike, "
-            f"and hold {len(times):,} and {len(clusters):,} values."
+def _alf_files(folder: Path) -> dict[str, Path]:
+    """Each file called [_namespace_]object.attribute[.extra].suffix, by object.attribute."""
+    files: dict[str, Path] = {}
+    for name, path in latest_files(folder).items():
+        parts = re.fullmatch(
+            r"(?:_[^_]+_)?((spikes|clusters|channels)\.[^.]+).*\.(npy|pqt|csv)", name
         )
-    return in_batches(times, clusters, rate)
+        if parts and files.setdefault(parts[1], path) != path and parts[2] == "spikes":
+            raise InputError(
+                f"{files[parts[1]]} and {path.name} could both be {parts[1]}. Keep one."
+            )
+    return files
+
+
+def _alf_object(files: dict[str, Path], name: str) -> pd.DataFrame:
+    """The attributes of an ALF object that have one plain value a row."""
+    return pd.DataFrame(
+        {
+            key.partition(".")[2]: pd.Series(_vector(path))
+            for key, path in files.items()
+            if key.startswith(f"{name}.") and path.suffix == ".npy"
+            if open_arrays(path).entries[""].is_vector
+        }
+    )
+
+
+def _vector(path: Path) -> Array:
+    return np.asarray(open_arrays(path).read("")).ravel()

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.io import loadmat, whosmat
+from scipy.sparse import csc_array
 
-from neuropriors.io.faults import refuse_past
+from neuropriors.arrays import Array
+from neuropriors.errors import reading, refuse_past
 
 MAX_ARRAY_BYTES = 2 * 10**9  # unpacked
 COMPRESSED = 15  # the type of a data element, in the MAT-file format's table 1-1
@@ -24,68 +27,102 @@ class Unread:
     size: int = 0
 
 
-def matlab_values(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each array, by a name such as `struct.field`. A cell of unequal vectors has dtype object."""
-    from pymatreader import read_mat, whosmat
+def before_version_7_3(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each array, by a name such as `struct.field`. A cell of unequal arrays has dtype object."""
+    # Its warnings concern objects, which become `Unread`.
+    with reading(path, "a .mat file"), warnings.catch_warnings(action="ignore"):
+        sizes, names, total, variables = _unpacked_sizes(path), None, 0, {}
+        if sum(sizes) > MAX_ARRAY_BYTES:  # the smaller variables may be all that is needed
+            for size, (name, shape, _) in sorted(zip(sizes, whosmat(path), strict=False)):
+                variables[name] = Unread(shape, total := total + size)
+            names = [name for name, each in variables.items() if each.size <= MAX_ARRAY_BYTES]
+        variables |= loadmat(path, variable_names=names) if names != [] else {}
+    for name in sorted(name for name in variables if not name.startswith("__")):
+        yield from _opened(name, variables[name])
 
-    sizes, names = _unpacked_sizes(path), None
-    if sum(sizes) > MAX_ARRAY_BYTES:  # the smaller variables may be all that is needed
-        names, total = [], 0
-        for size, (name, shape, _) in sorted(zip(sizes, whosmat(path), strict=False)):
-            if (total := total + size) <= MAX_ARRAY_BYTES:
-                names.append(name)
-            else:
-                yield name, Unread(shape, total)
-        refuse_past(0 if names else min(sizes), MAX_ARRAY_BYTES, "bytes when unpacked", path)
-    with warnings.catch_warnings(action="ignore"):  # they concern objects, which become `Unread`
-        variables = read_mat(path, names, ignore_fields=["#subsystem#"])
-    objects = _objects(path)
-    for name in sorted(variables):
-        if not name.startswith("__"):
-            # SciPy calls every object 'None'.
-            for key, value in _opened("" if name == "None" else name, variables[name]):
-                yield key, Unread() if key in objects else value
+
+def version_7_3(file: Any) -> Iterator[tuple[str, Any]]:
+    """The same from an open HDF5 file, in which axes are reversed and a cell holds references."""
+    total = 0
+
+    def value(node: Any) -> Any:
+        nonlocal total
+        kind = node.attrs.get("MATLAB_class", b"cell").decode()
+        if "MATLAB_object_decode" in node.attrs or kind == "function_handle":
+            return Unread()
+        if "MATLAB_sparse" in node.attrs:
+            parts = [node[name][:] if name in node else [] for name in ("data", "ir", "jc")]
+            return csc_array(tuple(parts), (int(node.attrs["MATLAB_sparse"]), len(parts[2]) - 1))
+        if hasattr(node, "keys"):
+            fields = {name: value(node[name]) for name in node}
+            is_array = any("MATLAB_class" not in node[name].attrs for name in node)
+            return {name: _listed(each) for name, each in fields.items()} if is_array else fields
+        if node.nbytes > MAX_ARRAY_BYTES:
+            return Unread(node.shape[::-1], node.nbytes)
+        refuse_past(total := total + node.nbytes, MAX_ARRAY_BYTES, "bytes", file.filename)
+        data = np.empty((0, 0)) if node.attrs.get("MATLAB_empty") else node[()].T
+        if kind == "char":
+            return np.array(["".join(map(chr, row)) for row in data], dtype=str)
+        return _mapped(lambda at: value(file[at]), data) if data.dtype == object else data
+
+    for name in sorted(name for name in file if not name.startswith("#")):
+        yield from _opened(name, value(file[name]))
 
 
 def _opened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, list) and value and all(isinstance(cell, dict) for cell in value):
-        value = {field: [cell.get(field, []) for cell in value] for field in value[0]}
-    if isinstance(value, dict) and not {"s0", "_TypeSystem"} & value.keys():  # SciPy's objects
-        for field in sorted(value):
-            yield from _opened(f"{key}.{field}", value[field])
-    elif value is None or isinstance(value, dict):
-        yield key, Unread()
-    elif isinstance(value, list):
-        yield key, _cell_array(value)
+    if isinstance(value := _simplified(value), dict):
+        for name in sorted(value):
+            yield from _opened(f"{key}.{name}", value[name])
     else:
-        yield key, value if hasattr(value, "toarray") else np.asarray(value)
+        yield key, value
 
 
-def _cell_array(cells: list[Any]) -> Any:
-    """An array of the cells' texts or numbers, where [] is missing; or of their vectors."""
-    parts = [_cell_array(cell) if isinstance(cell, list) else np.asarray(cell) for cell in cells]
-    if any(isinstance(part, Unread) or part.dtype.kind not in "biufU" for part in parts):
+def _simplified(value: Any) -> Any:
+    """A struct as a dict, a cell as one array if it can be, and an array without spare axes."""
+    if isinstance(value, dict | Unread) or hasattr(value, "toarray"):
+        return value
+    if type(value) is not np.ndarray or value.dtype.kind == "c":  # SciPy's classes for objects
         return Unread()
-    if all(part.size <= 1 for part in parts):
+    if value.dtype.names:
+        return {
+            name: value[name].item() if value.size == 1 else _listed(value[name])
+            for name in value.dtype.names
+        }
+    if value.dtype != object:
+        return value.squeeze()
+    cells = _mapped(_simplified, value).squeeze()
+    parts = list(cells.flat)
+    if parts and all(isinstance(part, dict) for part in parts):
+        return {
+            name: _listed(_mapped(lambda part, at=name: part.get(at, np.empty(0)), cells))
+            for name in parts[0]
+        }
+    if not all(isinstance(part, np.ndarray) and part.dtype.kind in "biufU" for part in parts):
+        return Unread()
+    if all(part.size <= 1 for part in parts):  # [] is a missing value
         empty = "" if any(part.dtype.kind == "U" for part in parts) else np.nan
-        return np.array([part.item() if part.size else empty for part in parts])
+        return np.reshape([part.item() if part.size else empty for part in parts], cells.shape)
     if len({part.shape for part in parts}) == 1:
-        return np.stack(parts)
-    if all(part.ndim <= 1 and part.dtype.kind != "U" for part in parts):
-        return np.fromiter((part.ravel() for part in parts), object)
-    return Unread()
+        return np.stack(parts).reshape(cells.shape + parts[0].shape)
+    if any(part.dtype.kind == "U" for part in parts):
+        return Unread()
+    return _mapped(lambda part: part if part.size > 1 else part.ravel(), cells)
+
+
+def _listed(field: Any) -> Any:
+    """One field of a struct array, in MATLAB's own order if each element has one value or shape."""
+    if isinstance(field, Unread):
+        return field
+    listed = _simplified(field.ravel(order="F"))
+    return field if getattr(listed, "dtype", None) == object else listed  # noqa: E721
+
+
+def _mapped(function: Any, cells: Array) -> Array:
+    return np.fromiter(map(function, cells.flat), object, cells.size).reshape(cells.shape)
 
 
 def _unpacked_sizes(path: Path) -> list[int]:
     """Each variable's bytes, in the order of `whosmat`, without unpacking it."""
-    import h5py
-
-    if h5py.is_hdf5(path):
-        with h5py.File(path) as file:
-            sizes = {name: sum(data.nbytes for data in _datasets(file[name])) for name in file}
-        in_cells = sizes.pop("#refs#", 0)
-        refuse_past(in_cells, MAX_ARRAY_BYTES, "bytes in cells when unpacked", path)
-        return [sizes[name] for name in sorted(sizes)]
     with path.open("rb") as stream:
         order = {b"IM": "<II", b"MI": ">II"}.get(stream.read(128)[126:])
         found = []
@@ -93,31 +130,8 @@ def _unpacked_sizes(path: Path) -> list[int]:
             kind, size = struct.unpack(order, tag)
             end = stream.tell() + size
             if kind == COMPRESSED:
-                size = struct.unpack(order, zlib.decompressobj().decompress(stream.read(1024), 8))[
-                    1
-                ]
+                inner_tag = zlib.decompressobj().decompress(stream.read(1024), 8)
+                size = struct.unpack(order, inner_tag)[1]
             found.append(size)
             stream.seek(end)
     return found
-
-
-def _objects(path: Path) -> set[str]:
-    """Version 7.3 stores an object, such as a categorical, as numbers that only refer to it."""
-    import h5py
-
-    if not h5py.is_hdf5(path):
-        return set()
-    with h5py.File(path) as file:
-        objects = (
-            data for data in _datasets(file, skip="#") if "MATLAB_object_decode" in data.attrs
-        )
-        return {data.name[1:].replace("/", ".") for data in objects}
-
-
-def _datasets(node: Any, skip: str | tuple[()] = ()) -> Iterator[Any]:
-    if not hasattr(node, "keys"):
-        yield node
-        return
-    for name in node:
-        if not name.startswith(skip):
-            yield from _datasets(node[name])

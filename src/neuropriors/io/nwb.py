@@ -1,8 +1,9 @@
-"""Trials, units and fluorescence in an NWB file. Only the datasets that are used are read."""
+"""Trials, behaviour, units and fluorescence in an NWB file. Only what is used is read."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,37 +11,56 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.errors import InputError, did_you_mean
+from neuropriors.errors import InputError, did_you_mean, reading
+from neuropriors.io.array_files import open_hdf5
 from neuropriors.io.cells import name_key, show_value
-from neuropriors.io.faults import explained
-from neuropriors.io.signals import NOT_A_CELL, Spikes, Traces
+from neuropriors.io.signals import NOT_A_CELL, Gap, Spikes, Traces, on_one_clock, outside
 
 QUALITY_COLUMNS = ("quality", "kslabel", "kilosort2label", "ks2label")
+# As Suite2p, NeuroConv and the Allen Institute mark the regions of interest that are cells.
+CELL_COLUMNS = ("iscell", "accepted", "isaccepted", "validroi")
+MAX_BEHAVIOUR_SAMPLES = 2 * 10**7
 
 
-def read_intervals(path: Path, key: str) -> pd.DataFrame:
-    """The plain columns of the trials table, or of the table of intervals called `key`."""
+def is_nwb(path: Path) -> bool:
+    """Whether a path has the name of an NWB file."""
+    return path.name.lower().endswith((".nwb", ".nwb.zarr"))
+
+
+def read_rows(path: Path, wanted: Sequence[str], key: str) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The trials, the intervals called `key`, or the behaviour over time if that has the columns.
+
+    Also returns the columns that can't be used, with the reason.
+    """
     with _opened(path) as nwb:
-        if not len(table := nwb.intervals.get(key or "trials", ())):
+        table, keys = nwb.intervals.get(key or "trials", ()), set(map(name_key, wanted))
+        in_table = len(table) and keys.intersection(map(name_key, table.colnames))
+        if not (key or in_table) and (series := _behaviour(nwb, keys)):
+            return on_one_clock(series), {}
+        if not len(table):
             others = [name for name, other in nwb.intervals.items() if len(other)]
             absent = f"intervals called {key!r}" if key else "trials"
-            raise InputError(
-                f"{path} has no {absent}. {_contents(nwb)}"
-                + (f" To use other intervals, write {path}:{others[0]}." if others else "")
-            )
-        return _plain_columns(table).reset_index(drop=True)
+            advice = f" To use other intervals, write {path}:{others[0]}." if others else ""
+            raise InputError(f"{path} has no {absent}. {_contents(nwb)}{advice}")
+        cells = _plain_columns(table).reset_index(drop=True)
+        unusable = [name for name in table.colnames if name not in cells]
+    reason = "has a list of values in each row. Choose a column with one, or make one in Python."
+    return cells.assign(**dict.fromkeys(unusable, "")), dict.fromkeys(unusable, reason)
 
 
 @contextmanager
-def open_signals(path: Path, key: str) -> Iterator[Spikes | Traces]:
+def open_signals(path: Path, key: str, are_spikes: bool) -> Iterator[Spikes | Traces]:
     """The file's units or one of its series of responses, which can be read while it is open."""
     with _opened(path) as nwb:
         found = _activity(nwb)
-        matches = [name for name in found if not key or key in (name, name.rpartition("/")[2])]
+        found = {
+            at: part for at, part in found.items() if not (are_spikes and hasattr(part, "rois"))
+        }
         if not found:
-            raise InputError(
-                f"{path} has no units with spikes and no fluorescence. {_contents(nwb)}"
-            )
+            absent = "units with spikes" if are_spikes else "units with spikes and no fluorescence"
+            raise InputError(f"{path} has no {absent}. {_contents(nwb)}")
+        matches = [key] if key in found else [at for at in found if f"/{at}".endswith(f"/{key}")]
+        matches = matches if key else list(found)
         if not matches:
             raise InputError(f"{path} has no activity called {key!r}. {did_you_mean(key, found)}")
         if len(matches) > 1:
@@ -48,48 +68,59 @@ def open_signals(path: Path, key: str) -> Iterator[Spikes | Traces]:
                 f"{path} holds {len(matches)} things that could be the activity: "
                 f"{', '.join(matches)}. Name one, as in `activity={f':{matches[0]}'!r}`."
             )
-        name, invalid = f"{path}:{matches[0]}", nwb.invalid_times
-        shared = {
-            "name": name,
-            "notes": (f"The activity is {name}.",) * (not key),
-            "invalid": None
-            if invalid is None
-            else np.c_[invalid.start_time[:], invalid.stop_time[:]],
-        }
-        read = _units if matches == ["units"] else _responses
-        yield read(nwb, found[matches[0]], shared)
+        name, part = f"{path}:{matches[0]}", found[matches[0]]
+        signals = _responses(part, name) if hasattr(part, "rois") else _units(nwb, part, name)
+        neurons = signals.neurons
+        if nwb.subject is not None and nwb.subject.subject_id and "subject" not in neurons:
+            neurons = neurons.assign(subject=nwb.subject.subject_id)
+        yield replace(
+            signals,
+            neurons=neurons,
+            gaps=[*signals.gaps, *_invalid_times(nwb, neurons, name)],
+            notes=[] if key else [f"The activity is {name}."],
+        )
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     from pynwb import NWBHDF5IO
 
+    if path.is_dir():
+        raise InputError(
+            f"{path} is NWB stored as Zarr, which may hold pickles and so is not read. Export it "
+            "to HDF5 with the package hdmf-zarr."
+        )
     # Its warnings concern the versions of schemas, and parts of the file that we don't read.
-    with explained(path, "an NWB file"), warnings.catch_warnings(action="ignore"):
-        path.stat()
-        with NWBHDF5IO(path, "r") as file:
-            yield file.read()
+    with open_hdf5(path, "an NWB file") as file, warnings.catch_warnings(action="ignore"):
+        with reading(path, "an NWB file"):
+            nwb = (stream := NWBHDF5IO(file=file, mode="r")).read()
+        with stream:
+            yield nwb
+
+
+def _parts(container: Any, address: str = "") -> Iterator[tuple[str, Any]]:
+    """Every object in a file, by the names of its containers and its own."""
+    for child in getattr(container, "children", ()):
+        yield f"{address}{child.name}", child
+        yield from _parts(child, f"{address}{child.name}/")
 
 
 def _activity(nwb: Any) -> dict[str, Any]:
+    from pynwb.misc import Units
     from pynwb.ophys import RoiResponseSeries
 
-    has_spikes = nwb.units is not None and len(nwb.units) and "spike_times" in nwb.units
-    found = {"units": nwb.units} if has_spikes else {}
-    for series in nwb.objects.values():
-        if isinstance(series, RoiResponseSeries):
-            found[_address(series)] = series
-    return dict(sorted(found.items()))
-
-
-def _address(part: Any) -> str:
-    """The names of an object's containers below the file, and its own."""
-    return part.name if part.parent.parent is None else f"{_address(part.parent)}/{part.name}"
+    return {
+        address: part
+        for address, part in sorted(_parts(nwb), key=lambda each: each[0])
+        if isinstance(part, RoiResponseSeries)
+        or (isinstance(part, Units) and len(part) and "spike_times" in part)
+    }
 
 
 def _contents(nwb: Any) -> str:
     parts = {
         "intervals": nwb.intervals,
+        "behaviour": [series.name for series in _behavioural_series(nwb)],
         "acquisition": nwb.acquisition,
         "processing": nwb.processing,
         "activity": _activity(nwb),
@@ -98,22 +129,64 @@ def _contents(nwb: Any) -> str:
     return f"It holds {'; '.join(listed) or 'no data'}."
 
 
-def _units(nwb: Any, units: Any, shared: dict[str, Any]) -> Spikes:
+def _behavioural_series(nwb: Any) -> list[Any]:
+    from pynwb import TimeSeries
+    from pynwb.behavior import BehavioralTimeSeries, SpatialSeries
+
+    return [
+        part
+        for address, part in _parts(nwb)
+        if isinstance(part, TimeSeries) and part.data.dtype.kind in "biuf"
+        if isinstance(part, SpatialSeries)
+        or isinstance(part.parent, BehavioralTimeSeries)
+        or address.lower().startswith("behavior/")
+        if 1 < len(part.data) <= MAX_BEHAVIOUR_SAMPLES and part.data.size <= 3 * len(part.data)
+    ]
+
+
+def _behaviour(nwb: Any, wanted: set[str]) -> dict[str, pd.DataFrame]:
+    """Each series of behaviour, the wanted ones first; or nothing if none is wanted.
+
+    A series goes by its name, or its container's. One of several columns has NAME_x, NAME_y and
+    NAME_z or, if it is the only such series, x, y and z.
+    """
+    found, first = {}, []
+    every = _behavioural_series(nwb)
+    names = [series.name for series in every]
+    for series in every:
+        name, values = series.name, series.data[:].reshape(len(series.data), -1)
+        is_alone = len(series.parent.children) == 1 and series.parent.name not in names
+        if is_alone and (name_key(series.parent.name) in wanted or names.count(name) > 1):
+            name = series.parent.name
+        axes = list("xyz"[: values.shape[1]])
+        columns = [f"{name}_{axis}" for axis in axes] if len(axes) > 1 else [name]
+        is_only_place = [each for each in every if each.data.size > len(each.data)] == [series]
+        columns = axes if is_only_place and wanted.intersection(axes) else columns
+        if len(times := _times(series)) == len(values):
+            found[name] = pd.DataFrame(series.conversion * values + series.offset, times, columns)
+            first += [name] if wanted.intersection(map(name_key, [name, *columns])) else []
+    return {name: found[name] for name in [*first, *found]} if first else {}
+
+
+def _times(series: Any) -> Array:
+    if series.timestamps is None:
+        return (series.starting_time or 0) + np.arange(max(series.data.shape)) / series.rate
+    return np.asarray(series.timestamps[:], dtype=float)
+
+
+def _units(nwb: Any, units: Any, name: str) -> Spikes:
     neurons = _plain_columns(units)
-    electrodes = _electrode_labels(nwb, units, neurons)
-    neurons = neurons.assign(
-        **{name: each for name, each in electrodes.items() if name not in neurons}
-    )
-    labelled = [name for key in QUALITY_COLUMNS for name in neurons if name_key(name) == key]
+    labels = _electrode_labels(nwb, units, neurons)
+    neurons = neurons.assign(**{key: each for key, each in labels.items() if key not in neurons})
+    column = _first_column(neurons, QUALITY_COLUMNS)
     times, ends = units["spike_times"].target.data, units["spike_times"].data[:].astype(int)
+    observed = _rows(units["obs_intervals"]) if "obs_intervals" in units else []
     return Spikes(
+        name=name,
         neurons=neurons,
-        quality=[show_value(label) for label in neurons[labelled[0]]] if labelled else None,
-        batches=enumerate(
-            times[start:end] for start, end in zip(np.r_[0, ends[:-1]], ends, strict=True)
-        ),
-        observed=_rows(units["obs_intervals"]) if "obs_intervals" in units else None,
-        **shared,
+        quality=None if column is None else np.array(list(map(show_value, neurons[column]))),
+        batches=enumerate(times[a:b] for a, b in zip(np.r_[0, ends[:-1]], ends, strict=True)),
+        gaps=[Gap(outside(own), np.array([at])) for at, own in enumerate(observed) if len(own)],
     )
 
 
@@ -128,9 +201,9 @@ def _electrode_labels(nwb: Any, units: Any, neurons: pd.DataFrame) -> dict[str, 
         return labels
     table = _plain_columns(nwb.electrodes)
     if "peak_channel_id" in neurons:  # as the Allen Institute writes it
-        rows = [[row] * (row >= 0) for row in table.index.get_indexer(neurons["peak_channel_id"])]
+        rows = [np.flatnonzero(table.index == channel) for channel in neurons["peak_channel_id"]]
     elif name := next((name for name in ("max_electrode", "electrodes") if name in units), None):
-        rows = [each.tolist() for each in _rows(units[name])]
+        rows = _rows(units[name])
     else:
         return labels
     for column, values in table.items():
@@ -140,42 +213,76 @@ def _electrode_labels(nwb: Any, units: Any, neurons: pd.DataFrame) -> dict[str, 
     return labels
 
 
-def _responses(nwb: Any, series: Any, shared: dict[str, Any]) -> Traces:
+def _invalid_times(nwb: Any, neurons: pd.DataFrame, name: str) -> Iterator[Gap]:
+    """The file's invalid times. Those whose tags name a probe hold for its units alone."""
+    if (table := nwb.invalid_times) is None:
+        return
+    tags = _rows(table["tags"]) if "tags" in table else [np.empty(0)] * len(table)
+    rows = pd.Series([frozenset(map(show_value, own)) for own in tags])
+    probes = neurons.filter(["group_name", "electrode_group", "probe_id"]).map(show_value)
+    for own in rows.unique():
+        intervals = np.c_[table.start_time[:], table.stop_time[:]][rows == own]
+        why = f"overlap times that {name} marks invalid"
+        is_probes = own & {"EcephysProbe", *nwb.electrode_groups} and "all_probes" not in own
+        if is_probes and probes.size:
+            yield Gap(
+                intervals, np.flatnonzero(probes.isin(own).any(axis=1)), f"{why} on one probe"
+            )
+        else:
+            yield Gap(intervals, why=why)
+
+
+def _responses(series: Any, name: str) -> Traces:
     rows, table, frames = series.rois.data[:], series.rois.table, series.data
     neurons = _plain_columns(table).iloc[rows]
     if "location" not in neurons and hasattr(table, "imaging_plane"):
         neurons = neurons.assign(location=table.imaging_plane.location)
     if frames.ndim == 1 or (frames.shape[1] != len(rows) == len(frames)):  # early Suite2p's way
         frames = frames[:].reshape(len(rows), -1).T
-    if series.timestamps is None:
-        times = (series.starting_time or 0) + np.arange(len(frames)) / series.rate
-    else:
-        times = np.asarray(series.timestamps[:])
+    times = _times(series)[: len(frames) if series.timestamps is None else None]
     if frames.shape != (len(times), len(rows)):
         raise InputError(
-            f"{shared['name']} has shape {frames.shape}, for {len(times):,} times and "
-            f"{len(rows):,} regions of interest."
+            f"{name} has shape {frames.shape}, for {len(times):,} times and {len(rows):,} regions "
+            "of interest."
         )
     quality = None
-    if "iscell" in table:
-        is_cell = np.reshape(table["iscell"].data[:], (len(table), -1))[rows, 0] > 0
-        quality = np.where(is_cell, "cell", NOT_A_CELL).tolist()
-    return Traces(neurons=neurons, quality=quality, times=times, frames=frames, **shared)
+    if column := _first_column(table.colnames, CELL_COLUMNS):
+        is_cell = np.reshape(table[column].data[:], (len(table), -1))[rows, 0] > 0
+        quality = np.where(is_cell, "cell", NOT_A_CELL)
+    return Traces(
+        name=name,
+        neurons=neurons,
+        quality=quality,
+        frames=frames,
+        times=times,
+        conversion=series.conversion,
+        offset=series.offset,
+    )
+
+
+def _first_column(names: Sequence[str], keys: Sequence[str]) -> str | None:
+    return next((name for key in keys for name in names if name_key(name) == key), None)
 
 
 def _plain_columns(table: Any) -> pd.DataFrame:
-    """The columns that hold a number or a text a row, indexed by the rows' ids."""
+    """The columns that hold at most one number or text a row, indexed by the rows' ids."""
     import h5py
 
     columns = {}
     for name in table.colnames:
         column = table[name]
-        data = getattr(column.data, "dataset", column.data)
+        data = getattr(column, "target", column).data
+        data = getattr(data, "dataset", data)
+        ends = (
+            column.data[:].astype(int) if hasattr(column, "target") else 1 + np.arange(len(table))
+        )
+        sizes = np.diff(ends, prepend=0)
         is_plain = data.dtype.kind in "biuf" or h5py.check_string_dtype(data.dtype)
-        if is_plain and data.size == len(table) and not hasattr(column, "target"):
+        if is_plain and data.size == sizes.sum() and (sizes <= 1).all():
             values = data[:].ravel()
-            columns[name] = values if data.dtype.kind in "biuf" else list(map(show_value, values))
-    return pd.DataFrame(columns, index=table.id[:])
+            values = values if data.dtype.kind in "biuf" else list(map(show_value, values))
+            columns[name] = pd.Series(values, np.flatnonzero(sizes))
+    return pd.DataFrame(columns, index=range(len(table))).set_axis(table.id[:])
 
 
 def _rows(column: Any) -> list[Array]:

@@ -6,9 +6,9 @@ that nobody uses can't cause an error.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,8 @@ from neuropriors.io.cells import (
     DECIMAL_COMMA,
     MISSING,
     MISSING_AMONG_NUMBERS,
-    UNCALCULATED,
     as_text,
+    as_typed,
     name_key,
     parse_numbers,
 )
@@ -37,7 +37,8 @@ class Table:
     decimal_comma: bool = False
     missing: tuple[str, ...] = ()  # the user's own words for a missing value
     notes: tuple[str, ...] = ()  # on how the file was read
-    uncalculated: frozenset[str] = frozenset()  # columns with formulas that have no value
+    unusable: Mapping[str, str] = field(default_factory=dict)  # columns, and the reason
+    clock: tuple[str, ...] = ()  # the columns whose sum is each row's time, in seconds
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -46,6 +47,16 @@ class Table:
     def columns(self) -> list[str]:
         """The columns' names, in the file's order. Columns without a name are left out."""
         return [name for name in self.cells.columns if name]
+
+    @property
+    def usable(self) -> list[str]:
+        """The columns that can be asked for."""
+        names = self.cells.columns[~self.cells.columns.duplicated(keep=False)]
+        return [name for name in names if name and name not in self.unusable]
+
+    def has(self, name: str) -> bool:
+        """Whether a column has this name, in any spelling."""
+        return name_key(name) in self._spellings
 
     def find(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -58,15 +69,33 @@ class Table:
             raise InputError(
                 f"{self.name} has {len(matches)} columns called {name!r}. Rename all but one."
             )
+        if matches[0] in self.unusable:
+            raise InputError(f"In {self.name}, column {matches[0]!r} {self.unusable[matches[0]]}")
         return matches[0]
 
-    def take(self, rows: Array) -> "Table":
+    def take(self, rows: Array) -> Self:
         """The rows at these positions, or where this mask is true."""
         return replace(self, cells=self.cells.iloc[rows])
 
+    def without(self, names: Sequence[str]) -> Self:
+        """The other columns."""
+        return replace(self, cells=self.cells.drop(columns=names))
+
     def text(self, name: str) -> pd.Series:
         """A column as trimmed text, indexed by row number. An empty cell is ''."""
-        return as_text(self._block([name]).iloc[:, 0])
+        codes, texts = self.codes(name)
+        return pd.Series(pd.array(texts, dtype="str").take(codes), self.cells.index)
+
+    def codes(self, name: str) -> tuple[Array, Array]:
+        """Each row's place among a column's distinct texts, and those texts."""
+        column = self.cells[self.find(name)]
+        column = as_text(column) if column.dtype == object else column
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        if column.dtype.kind == "f":
+            numbers = pd.Series(as_typed(values.to_numpy(float, na_value=np.nan)))
+            values = as_text(numbers).str.removesuffix(".0")
+        again, texts = pd.factorize(as_text(pd.Series(values)))
+        return again[codes], texts.to_numpy(object)
 
     def is_missing(self, name: str) -> Array:
         """A mask of the cells that lack a value, in a column of words."""
@@ -78,20 +107,15 @@ class Table:
         numbers, is_word = self.parse([name])
         return self.is_missing(name) if is_word.any() else np.isnan(numbers[:, 0])
 
-    def filled(self, values: Mapping[str, Any]) -> "Table":
+    def filled(self, values: Mapping[str, Any]) -> Self:
         """The table with a value in each empty cell of some columns."""
         cells, notes, plain = self.cells.copy(deep=False), [], replace(self, missing=())
         for name, value in values.items():
             text, is_empty = self.text(name), plain.gaps(name)
-            shown = (
-                str(value).replace(".", ",")
-                if text.str.fullmatch(DECIMAL_COMMA).any()
-                else str(value)
-            )
+            has_commas = text.str.fullmatch(DECIMAL_COMMA).any()
+            shown = str(value).replace(".", ",") if has_commas else str(value)
             cells[self.find(name)] = text.mask(is_empty, shown)
-            notes.append(
-                f"{is_empty.sum():,} empty cells of {self.find(name)!r} are read as {value}."
-            )
+            notes.append(f"{is_empty.sum():,} empty cells of {name!r} are read as {value}.")
         return replace(self, cells=cells, notes=(*self.notes, *notes))
 
     def numbers(self, names: Sequence[str]) -> Array:
@@ -106,12 +130,15 @@ class Table:
                 )
         return values
 
+    def decimals(self, name: str) -> Array:
+        """A column's numbers as they were typed, whatever precision stored them. Words are NaN."""
+        return as_typed(self.parse([name])[0][:, 0])
+
     def parse(self, names: Sequence[str], booleans: bool = False) -> tuple[Array, Array]:
         """Columns as floats (rows x names), and a mask of the NaNs that stand for other text."""
-        block = self._block(names)
-        is_typed = np.array(
-            [dtype.kind in "iuf" + "b" * booleans for dtype in block.dtypes], dtype=bool
-        )
+        block = self.cells[[self.find(name) for name in names]]
+        kinds = "biuf" if booleans else "iuf"
+        is_typed = np.array([dtype.kind in kinds for dtype in block.dtypes], dtype=bool)
         values, is_word = np.empty(block.shape), np.zeros(block.shape, dtype=bool)
         values[:, is_typed] = block.loc[:, is_typed].to_numpy(dtype=float, na_value=np.nan)
         if not is_typed.all():
@@ -128,46 +155,55 @@ class Table:
             is_word[:, ~is_typed] = (np.isnan(numbers) & ~is_missing)[index]
         if self.missing:
             codes = parse_numbers(pd.Series(self.missing), self.decimal_comma)
-            values[np.isin(values, codes)] = np.nan
+            values[np.isin(values, [*codes, *codes.astype(np.float32)])] = np.nan
         return values, is_word
+
+    def typed(self, names: Sequence[str]) -> pd.DataFrame:
+        """Columns as numbers where they hold no words, and otherwise as text."""
+        columns = {}
+        for name in names:
+            numbers, is_word = (each[:, 0] for each in self.parse([name]))
+            if self.cells[name].dtype.kind in "bM":
+                columns[name] = self.cells[name].array
+            elif is_word.any():
+                columns[name] = self.text(name).mask(self.is_missing(name)).array
+            else:
+                is_whole = (np.abs(numbers) < 2**53).all() and not (numbers % 1).any()
+                columns[name] = numbers.astype(int) if is_whole else as_typed(numbers)
+        return pd.DataFrame(columns, index=range(len(self)))
 
     def describe_cell(self, name: str, position: int) -> str:
         """The start of a sentence that says where a cell is and what it holds."""
-        text = as_text(self.cells[self.find(name)])
-        row = text.index[position]
+        row, text = self.cells.index[position], self.take(np.array([position])).text(name).iloc[0]
         file, row = row if isinstance(row, tuple) else (self.name, row)
-        return (
-            f"In row {row} of {file}, column {self.find(name)!r} holds {text.iloc[position][:60]!r}"
-        )
-
-    def _block(self, names: Sequence[str]) -> pd.DataFrame:
-        block = self.cells[[self.find(name) for name in names]]
-        for name in self.uncalculated.intersection(block.columns):
-            if (is_formula := block[name] == UNCALCULATED).any():
-                raise InputError(
-                    f"In row {is_formula.idxmax()} of {self.name}, column {name!r} holds a formula "
-                    "with no stored value. Open the file in a spreadsheet and save it again."
-                )
-        return block
+        return f"In row {row} of {file}, column {self.find(name)!r} holds {text[:60]!r}"
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
         spellings = defaultdict(list)
         for name in self.columns:
             spellings[name_key(name)].append(name)
-        return spellings
+        return dict(spellings)
 
 
-def stacked(tables: Sequence[Table], names: Sequence[str]) -> Table:
-    """Some columns of several tables, one below another, with numbers in one spelling."""
+def stacked(tables: Sequence[Table]) -> Table:
+    """The columns that all the tables have, one table below another, with numbers spelt alike."""
+    if len(tables) == 1:
+        return tables[0]
+    usable = [set(map(name_key, table.usable)) for table in tables]
+    names = [name for name in tables[0].usable if all(name_key(name) in own for own in usable)]
     parts = []
     for table in tables:
-        columns = {}
-        for name in dict.fromkeys(map(tables[0].find, names)):
-            numbers = pd.Series(table.parse([name])[0][:, 0], table.cells.index)
-            shown = numbers.astype("str").str.removesuffix(".0")
-            columns[name] = table.text(name).mask(numbers.notna(), shown)
-        parts.append(pd.DataFrame(columns))
+        numbers = pd.DataFrame({name: table.decimals(name) for name in names}, table.cells.index)
+        for name in numbers.columns[numbers.isna().any()]:
+            shown = as_text(numbers[name]).str.removesuffix(".0")
+            numbers[name] = shown.where(numbers[name].notna(), table.text(name))
+        parts.append(numbers)
+    for name in names:  # a column is all text if any table's is
+        if any(part[name].dtype == "str" for part in parts):
+            for part in (part for part in parts if part[name].dtype != "str"):
+                part[name] = as_text(part[name]).str.removesuffix(".0")
     cells = pd.concat(parts, keys=[table.name for table in tables])
     notes = tuple(note for table in tables for note in table.notes)
-    return Table(f"the {len(tables)} tables", cells, missing=tables[0].missing, notes=notes)
+    name = f"the stack of {len(tables)} tables"
+    return Table(name, cells, missing=tables[0].missing, notes=notes, clock=tables[0].clock)

@@ -1,78 +1,111 @@
-"""The cells of a spreadsheet, from its header down, indexed by their row numbers."""
+"""A table in a spreadsheet, from its header down, indexed by its row numbers."""
 
-import warnings
+import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pandas as pd
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from neuropriors.errors import InputError
-from neuropriors.io.cells import UNCALCULATED
+from neuropriors.errors import InputError, did_you_mean, reading, refuse_past
 from neuropriors.io.delimited import HEADER_SEARCH_ROWS, Rows, find_header
-from neuropriors.io.faults import refuse_past
+from neuropriors.io.table import Table
 
 MAX_WORKBOOK_BYTES = 10**8  # unzipped
 MAX_SHEET_CELLS = 3 * 10**6
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"  # many programs also call tab-separated text .xls
+# In a sheet's XML: a cell that holds anything; and one with a formula but no value, of any type.
+FILLED = re.compile(r'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
+UNCALCULATED = re.compile(
+    r'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 
 
-def read_workbook(path: Path, wanted: Sequence[str]) -> tuple[pd.DataFrame, str | None]:
-    """The text in the first sheet that has the wanted columns, and its name if there are others."""
-    size = path.stat().st_size
-    if path.suffix.lower() != ".xls":
-        with zipfile.ZipFile(path) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-    refuse_past(size, MAX_WORKBOOK_BYTES, "bytes when unzipped", path)
-    read = _xlsx_sheets if path.suffix.lower() in {".xlsx", ".xlsm"} else _other_sheets
-    sheets = {title: rows for title, rows in read(path) if rows}
+def is_workbook(path: Path) -> bool:
+    """Whether a file is one of Excel's or OpenDocument's."""
+    with reading(path, "a table"), path.open("rb") as file:
+        is_old_excel = file.read(4) == OLD_EXCEL
+    return is_old_excel or path.suffix.lower() in {".xlsx", ".xlsm", ".xlsb", ".ods"}
+
+
+def read_workbook(path: Path, wanted: Sequence[str], title: str) -> Table:
+    """The sheet with this title, or else the first visible one that names the wanted columns."""
+    with reading(path, f"a {path.suffix} table"):
+        markup = _markup(path)
+    for text in markup.values():  # calamine lays out every cell up to the furthest that is filled
+        letters, numbers = zip(*FILLED.findall(text) or [("A", "1")], strict=True)
+        cells = max(map(int, numbers)) * (max(map(_column, set(letters))) + 1)
+        refuse_past(cells, MAX_SHEET_CELLS, "cells in a sheet", path)
+    with reading(path, f"a {path.suffix} table"), CalamineWorkbook.from_path(path) as book:
+        if title and title not in book.sheet_names:
+            hint = did_you_mean(title, book.sheet_names)
+            raise InputError(f"{path} has no sheet {title!r}. {hint}")
+        shown = [at.name for at in book.sheets_metadata if at.visible == SheetVisibleEnum.Visible]
+        found = [book.get_sheet_by_name(name) for name in ([title] if title else shown)]
+    sheets = {sheet.name: _rows(sheet, path) for sheet in found if sheet.height}
     if not sheets:
         raise InputError(f"{path} is empty.")
     headers = {
-        title: find_header(rows[:HEADER_SEARCH_ROWS], wanted) for title, rows in sheets.items()
+        name: find_header(rows[:HEADER_SEARCH_ROWS], wanted) for name, rows in sheets.items()
     }
-    title = max(headers, key=lambda title: headers[title].wanted_names)
+    most = max(header.wanted_names for header in headers.values())
+    title, *others = [name for name, header in headers.items() if header.wanted_names == most]
     names, *rows = sheets[title][-headers[title].height :]
-    cells = pd.DataFrame(rows, columns=names, dtype="str")
+    cells = pd.DataFrame(rows, columns=[name.strip() for name in names], dtype="str")
     cells.index += 2 - headers[title].height
-    return cells, title if len(sheets) > 1 else None
+
+    # To calamine, a formula that was never calculated is an empty cell.
+    unusable = {
+        cells.columns[_column(letters)]: f"holds a formula with no stored value, in row {row} "
+        f"(cell {letters}{row}). Open the file in a spreadsheet and save it again."
+        for letters, row in reversed(UNCALCULATED.findall(markup.get(title, "")))
+        if _column(letters) < len(names) and int(row) > 1 - headers[title].height
+    }
+    notes = [
+        f"The sheet {other!r} has these columns too. It is {path}:{other}." for other in others
+    ]
+    name = f"{path} (sheet {title!r})" if len(sheets) > 1 else str(path)
+    return Table(name, cells, notes=tuple(notes[:3]), unusable=unusable)
 
 
-def _xlsx_sheets(path: Path) -> Iterable[tuple[str, Rows]]:
-    """By openpyxl, since calamine can't tell a formula that was never calculated from a blank."""
-    import openpyxl
-
-    with warnings.catch_warnings(action="ignore"):  # they concern styles, which we don't read
-        values, formulas = (openpyxl.load_workbook(path, data_only=only) for only in (True, False))
-    for sheet in values.worksheets:
-        refuse_past(sheet.max_row * sheet.max_column, MAX_SHEET_CELLS, "cells in a sheet", path)
-        rows = [["" if value is None else str(value) for value in row] for row in sheet.values]
-        for row in formulas[sheet.title].iter_rows():
-            for cell in row:
-                stored = sheet[cell.coordinate] if cell.data_type == "f" else None
-                if stored and stored.value is None and stored.data_type == "n":
-                    rows[cell.row - 1][cell.column - 1] = UNCALCULATED
-        spans = [(at.min_row - 1, at.max_row - 1, at.min_col - 1) for at in sheet.merged_cells]
-        yield sheet.title, _unmerged(rows, spans)
-
-
-def _other_sheets(path: Path) -> Iterable[tuple[str, Rows]]:
-    from python_calamine import CalamineWorkbook
-
-    with CalamineWorkbook.from_path(path) as book:
-        for sheet in map(book.get_sheet_by_name, book.sheet_names):
-            cells = (sheet.total_height + 1) * (sheet.total_width + 1)
-            refuse_past(cells, MAX_SHEET_CELLS, "cells in a sheet", path)
-            rows = [
-                [str(value).removesuffix(".0" * isinstance(value, float)) for value in row]
-                for row in sheet.to_python(skip_empty_area=False)
-            ]
-            spans = [(top, end, at) for (top, at), (end, _) in sheet.merged_cell_ranges or []]
-            yield sheet.name, _unmerged(rows, spans)
+def _markup(path: Path) -> dict[str, str]:
+    """The XML of each sheet of an .xlsx file, by its title. Other kinds of workbook have none."""
+    if path.suffix.lower() == ".xls":
+        refuse_past(path.stat().st_size, MAX_WORKBOOK_BYTES, "bytes", path)
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+        refuse_past(size, MAX_WORKBOOK_BYTES, "bytes when unzipped", path)
+        if "xl/workbook.xml" not in archive.namelist():
+            return {}
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        parts = {at.get("Id"): re.sub("^(/?xl/)?", "xl/", at.attrib["Target"]) for at in links}
+        return {
+            sheet.attrib["name"]: archive.read(parts[link]).decode()
+            for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(
+                "*/{*}sheet"
+            )
+            for key, link in sheet.items()
+            if key.endswith("}id")
+        }
 
 
-def _unmerged(rows: Rows, spans: list[tuple[int, int, int]]) -> Rows:
-    """A label merged down several rows belongs to each, but is stored in the first alone."""
-    for top, bottom, column in spans:
+def _column(letters: str) -> int:
+    """A column's position: 0 for A, and 26 for AA."""
+    return sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters))) - 1
+
+
+def _rows(sheet: CalamineSheet, path: Path) -> Rows:
+    size = (sheet.total_height + 1) * (sheet.total_width + 1)
+    refuse_past(size, MAX_SHEET_CELLS, "cells in a sheet", path)
+    rows = [
+        [str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    ]
+    # A label merged down several rows belongs to each, but is stored in the first alone.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
     return rows

@@ -6,7 +6,7 @@ import pandas as pd
 
 from neuropriors.analysis.measure import measure
 from neuropriors.analysis.time_course import TimeCourse
-from neuropriors.cli.design_arguments import keywords
+from neuropriors.cli.load_arguments import keywords
 from neuropriors.cli.measure.wording import report
 from neuropriors.cli.terminal import print_json, worded
 from neuropriors.errors import InputError

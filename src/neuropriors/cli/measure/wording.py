@@ -28,7 +28,7 @@ def report(found: Measurement) -> str:
         *([*_comparisons(found.comparisons), ""] if found.comparisons else []),
         *_neurons(found.tuning.to_frame()),
         "",
-        f"{design.table}: {len(design.rows):,} rows used; "
+        f"{design.table}: {found.rows_used:,} rows used; "
         f"{design.dropped:,} dropped for a missing value.",
         *(f"  {variable.name}: {variable.describe()}" for variable in design.variables),
         *_trials(found.trial_counts),

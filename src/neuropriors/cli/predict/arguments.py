@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from neuropriors.cli.design_arguments import add_design_arguments
+from neuropriors.cli.load_arguments import add_design_arguments
 
 
 def add_arguments(parser: ArgumentParser) -> None:

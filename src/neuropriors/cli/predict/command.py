@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from neuropriors.analysis.predict import predict
-from neuropriors.cli.design_arguments import keywords
+from neuropriors.cli.load_arguments import keywords
 from neuropriors.cli.predict.wording import report
 from neuropriors.cli.terminal import print_json
 

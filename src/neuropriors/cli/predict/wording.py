@@ -7,7 +7,7 @@ import pandas as pd
 from neuropriors.analysis.forecast import Forecast
 from neuropriors.analysis.power import ENOUGH_POWER
 from neuropriors.cli.terminal import worded
-from neuropriors.data.conditions import Design
+from neuropriors.data.design import Design
 
 MANY_LEVELS = 50
 ASSUMPTIONS = (

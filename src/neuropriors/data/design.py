@@ -1,17 +1,89 @@
-"""A task design: its variables, and the conditions that its trials fall into."""
+"""A task's design: its variables, and the conditions that its trials fall into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, Self
 
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.data.variables import Variable
 from neuropriors.errors import InputError
+from neuropriors.io.cells import show_number
+
+Kind = Literal["numeric", "categorical", "circular"]
 
 MAX_CODE_ENTRIES = 5 * 10**7  # distinct conditions times the dimensions of their code
 # A copy of a variable in other units, rounded for the file, leaves about this share unexplained.
 UNEXPLAINED = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A variable's distinct levels, in order, and the one that each trial has."""
+
+    name: str
+    kind: Kind
+    levels: Array  # floats or strings; (levels x columns) for several columns of numbers
+    index: Array  # (trials,), into `levels`
+    period: float | None = None
+    columns: tuple[str, ...] = ()  # of the table
+
+    @property
+    def values(self) -> Array:
+        """Each trial's level."""
+        return self.levels[self.index]
+
+    @property
+    def counts(self) -> Array:
+        """The number of trials at each level."""
+        return np.bincount(self.index, minlength=len(self.levels))
+
+    def take(self, trials: Array) -> Self:
+        """The variable on some of its trials, with just the levels that they have."""
+        present, index = np.unique(self.index[trials], return_inverse=True)
+        return replace(self, levels=self.levels[present], index=index)
+
+    def label(self, level: int) -> str:
+        """The level at this position, as text."""
+        value = self.levels[level]
+        return value if isinstance(value, str) else ", ".join(map(show_number, np.ravel(value)))
+
+    def code(self) -> Array:
+        """The standardised code (levels x dimensions).
+
+        It is the values themselves, a one-hot vector or (cos, sin), in the span that the levels
+        reach. Over the trials it has mean 0 and a variance that averages 1 a dimension.
+        """
+        share = self.counts / len(self.index)
+        if self.kind == "categorical":
+            code = np.eye(len(self.levels))
+        elif self.period is not None:
+            angle = 2 * np.pi * self.levels / self.period
+            code = np.column_stack([np.cos(angle), np.sin(angle)])
+        else:
+            code = self.levels.reshape(len(self.levels), -1)
+            code = code / np.abs(code).max(axis=0)  # so that squares are finite
+            code = code / np.sqrt(share @ (code - share @ code) ** 2)
+        code = code - share @ code
+        if code.shape[1] >= len(code):  # n levels span only n - 1 dimensions
+            code = code @ np.linalg.svd(code)[2][: len(code) - 1].T
+        return code / np.sqrt((share @ code**2).mean())
+
+    def describe(self) -> str:
+        """How the variable was read."""
+        size = len(self.levels)
+        if self.kind == "categorical":
+            shown = [f"{self.label(i)!r} ({self.counts[i]:,})" for i in range(min(size, 8))]
+            more = ", ..." if size > 8 else ""
+            return f"categorical, {size} levels: {', '.join(shown)}{more}"
+        kind = "numeric" if self.period is None else f"circular with period {self.period:g}"
+        if self.levels.ndim == 1:
+            return f"{kind}, {size:,} levels from {self.levels[0]:g} to {self.levels[-1]:g}"
+        ranges = (
+            f"{name} from {values.min():g} to {values.max():g}"
+            for name, values in zip(self.columns, self.levels.T, strict=True)
+        )
+        return f"{kind}, {size:,} levels: {', '.join(ranges)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +95,11 @@ class Design:
     dropped: int = 0  # rows that passed the filters but lack a value
     notes: tuple[str, ...] = ()  # sentences for the user, on what was left out or is in doubt
     table: str = "trials"  # its name, for messages
+
+    def take(self, trials: Array) -> Self:
+        """The design of the trials at these positions, or where this mask is true."""
+        variables = tuple(variable.take(trials) for variable in self.variables)
+        return replace(self, variables=variables, rows=self.rows[trials])
 
     @cached_property
     def condition(self) -> Array:
@@ -75,8 +152,12 @@ def refuse_dependence(design: Design) -> None:
     covariance = weighted.T @ weighted
     # Whitened within each variable, a residual variance is the share that is left unexplained.
     whiten = np.zeros_like(covariance)
-    for group in design.groups:
+    for variable, group in zip(design.variables, design.groups, strict=True):
         variances, axes = np.linalg.eigh(covariance[np.ix_(group, group)])
+        if variable.levels.ndim > 1 and variances[0] < UNEXPLAINED:
+            raise InputError(
+                f"One column of {variable.name!r} is a linear function of the others. Leave it out."
+            )
         whiten[np.ix_(group, group)] = axes / np.sqrt(np.maximum(variances, 1e-300))
     correlation = whiten.T @ covariance @ whiten
     for variable, group in zip(design.variables[1:], design.groups[1:], strict=True):

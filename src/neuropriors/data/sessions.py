@@ -1,0 +1,200 @@
+"""Which rows of a table are one session's trials, each once, and in what order they were run."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array
+from neuropriors.data.options import Options, Trials
+from neuropriors.errors import InputError
+from neuropriors.io.cells import name_key
+from neuropriors.io.table import Table
+
+NUMBERED = "s?(id|n|nr|no|num|number|idx|index|name|label)?"
+TRIAL = re.compile("trials?(id|n|nr|no|num|number|idx|index|#)?")
+TIME_BIN = re.compile(f"(time|timebin|bin|frame|timepoint|t){NUMBERED}")
+SESSION = re.compile(
+    "(session|sess?|recording|rec|day|date|file|experiment|eid|pid|subject|subj?|participant"
+    f"|patient|animal|mouse|rat|monkey|bird|fish|fly|worm){NUMBERED}"
+)
+# A long table's names may also start again under each of these.
+PLACE = re.compile(
+    "(brain)?(area|region|hemisphere|site|probe|insertion|shank|tetrode|electrode|channel|plane"
+    f"|fov){NUMBERED}"
+)
+# These divide one session into stretches.
+STRETCH = re.compile(
+    f"(block|run|rep|repeat|repetition|task|phase|epoch|context|rule|condition|half){NUMBERED}"
+)
+LEAST_TRIALS = 10  # of what might be a session
+# Rows are copies if chance would make them equal less often than this.
+CHANCE = 1e-9
+
+
+def session_names(table: Table, columns: list[str]) -> Array:
+    """Each row's session: its values in those columns, joined. Without any, it is ''."""
+    if not columns:
+        return np.full(len(table), "", dtype=object)
+    first, *others = map(table.text, columns)
+    return (first.str.cat(others, sep="/") if others else first).to_numpy(object)
+
+
+def trial_column(names: list[str]) -> str | None:
+    """The column that numbers the trials, if just one does."""
+    found = [name for name in names if TRIAL.fullmatch(name_key(name))]
+    return found[0] if len(found) == 1 else None
+
+
+def trial_numbers(trials: Trials, options: Options, series: Array) -> Array | None:
+    """A number for each row that puts its series in order, if the table has one.
+
+    Rows of one `series` are taken for different trials of the same neurons. Stops if they may be
+    from several sessions, or if a trial has several rows.
+    """
+    table, column = trials.used, trial_column(trials.others)
+    if (times := trials.times) is not None:
+        _refuse_shared_times(trials, options, series, times)
+        return times
+    if column is None or table.gaps(column).any():
+        _refuse_time_bins(trials, series)
+        return None
+    numbers, is_word = (each[:, 0] for each in table.parse([column]))
+    if is_word.any():  # labels tell trials apart, and the rows give their order
+        numbers = table.text(column).factorize()[0]
+    rows = pd.DataFrame({"series": series, "trial": numbers, "condition": trials.condition})
+    if not (is_again := rows.duplicated(["series", "trial"])).any():
+        return numbers
+    if not (is_copy := rows.duplicated()).any() and trials.condition.max() < len(rows) / 2:
+        return None  # it numbers the repeats of each condition
+    apart = _telling_apart(trials, rows[["series", "trial"]], column)
+    if apart and STRETCH.fullmatch(name_key(apart)) and is_copy.sum() < is_again.sum():
+        return None  # it starts again in each block
+    raise InputError(
+        f"{table.describe_cell(column, int(is_again.argmax()))}, so trials repeat: "
+        f"{is_again.sum():,} rows have an earlier row's number. {_advice(options, apart)} "
+        f"If they are different trials of the same neurons, add `ignore={[column]}`."
+    )
+
+
+def refuse_unnamed_sessions(
+    trials: Trials, options: Options, series: Array, in_table: bool
+) -> None:
+    """Stop at a column under whose values the same names may be different neurons.
+
+    It is known by its name or, if the activity is `in_table`, by holding each value for one long
+    stretch of a series' rows, as when files were pasted one below another.
+    """
+    table, order = trials.used, np.argsort(series, kind="stable")
+    starts = np.r_[True, np.diff(series[order]) != 0]
+    for name in trials.others:
+        key = name_key(name)
+        is_named = SESSION.fullmatch(key) or (options.long and PLACE.fullmatch(key))
+        if not is_named and (not in_table or STRETCH.fullmatch(key)):
+            continue
+        codes, values = table.codes(name)
+        changes = np.r_[False, np.diff(codes[order]) != 0] & ~starts
+        if not changes.any():
+            continue
+        stretches = np.flatnonzero(changes | starts)
+        pairs = (series[order] * len(values) + codes[order])[stretches]
+        is_pasted = (
+            np.diff(np.r_[stretches, len(order)]).min() >= LEAST_TRIALS
+            and len(np.unique(pairs)) == len(pairs)
+            and not _describes_conditions(codes, trials.condition)
+        )
+        if is_named or is_pasted:
+            first, second = values[codes[order][changes.argmax() + np.array([-1, 0])]]
+            way_out = f"add `session={[*options.session, name]}`"
+            if options.align:
+                way_out = f"give a table for each, or choose one with `where={[f'{name}={first}']}`"
+            raise InputError(
+                f"In {table.name}, the same neurons' names occur under both {first!r} and "
+                f"{second!r} of {name!r}. If those are different recordings, {way_out}. If they "
+                f"are the same neurons throughout, add `ignore={[*options.ignore, name]}`."
+            )
+
+
+def refuse_copied_rows(activity: Array, condition: Array, is_continuous: bool) -> None:
+    """Stop at trials that are there twice, with which noise would pass for tuning.
+
+    Equal rows are common among sparse counts, so they count only if chance can't explain them:
+    given how often each neuron has that value, or because every row has as many copies.
+    """
+    values = pd.DataFrame(activity[:, :: 1 + activity.shape[1] // 300]).dropna(how="all")
+    condition = condition[values.index]
+    kind = pd.util.hash_pandas_object(values.assign(condition=condition), index=False)
+    copies, conditions = kind.value_counts(), len(np.unique(condition))
+    # A model's exact activations repeat too, but have just one row for each condition.
+    if len(copies) == len(values) or (len(copies) == conditions and not is_continuous):
+        return
+    is_again = kind.duplicated() & (values.max(axis=1) > values.min(axis=1))
+    alike = np.zeros(len(values), dtype=int) if is_continuous else condition
+    log_chance = np.zeros(len(values))
+    for neuron in np.unique(values.fillna(np.inf), axis=1).T:
+        is_seen = np.isfinite(neuron)
+        value = pd.factorize(alike * len(values) + pd.factorize(neuron)[0])[0]
+        share = np.bincount(value)[value] / np.bincount(alike, is_seen)[alike].clip(min=1)
+        log_chance += np.where(is_seen, np.log(share), 0)
+    count = (is_again & (log_chance < np.log(CHANCE))).sum()
+    if len(copies) >= 20 and np.gcd.reduce(copies) > 1:
+        count = len(values) - len(copies)
+    if count > max(1, len(values) / 100):
+        raise InputError(
+            f"Rows repeat: {count:,} of {len(values):,} trials have the same condition and "
+            "activity as an earlier one, which makes noise look like tuning. Delete the copies or, "
+            "if they are separate trials, add `accept=['repeats']`."
+        )
+
+
+def _describes_conditions(codes: Array, condition: Array) -> bool:
+    """Whether a column has one value in each condition, although conditions repeat."""
+    pairs, conditions = np.unique(condition * (codes.max() + 1) + codes), np.unique(condition)
+    return len(pairs) == len(conditions) <= len(codes) / 2
+
+
+def _telling_apart(trials: Trials, keys: pd.DataFrame, but: str) -> str | None:
+    """The column with the fewest values that makes rows with equal keys differ."""
+    table, sizes = trials.used, {}
+    for name in trials.others[:50]:
+        if name != but:
+            codes, values = table.codes(name)
+            if 2 * len(values) <= len(keys) and not keys.assign(other=codes).duplicated().any():
+                sizes[name] = len(values)
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def _advice(options: Options, apart: str | None) -> str:
+    if apart is None:
+        return "Delete repeated rows, and give each session a table or a `session` of its own."
+    return (
+        f"Those rows differ in {apart!r}. If they are different recordings, add "
+        f"`session={[*options.session, apart]}`. If they are a trial's time bins, sum them or "
+        "choose one with `where`."
+    )
+
+
+def _refuse_shared_times(trials: Trials, options: Options, series: Array, times: Array) -> None:
+    rows, column = pd.DataFrame({"series": series, "time": times}), trials.table.clock[-1]
+    is_again = rows.duplicated()
+    # A tracker may stamp the odd pair of frames alike.
+    if is_again.sum() > trials.in_time * len(rows) / 100 and "repeats" not in options.accept:
+        raise InputError(
+            f"{trials.used.describe_cell(column, int(is_again.argmax()))}, so times repeat: "
+            f"{is_again.sum():,} rows have an earlier row's. "
+            f"{_advice(options, _telling_apart(trials, rows, column))} "
+            "If they are separate trials, add `accept=['repeats']`."
+        )
+
+
+def _refuse_time_bins(trials: Trials, series: Array) -> None:
+    for name in trials.others:
+        if TIME_BIN.fullmatch(name_key(name)) and not trials.used.parse([name])[1].any():
+            codes, values = trials.used.codes(name)
+            pairs = len(np.unique(series * len(values) + codes))
+            if len(np.unique(series)) < pairs <= len(codes) / 2:
+                raise InputError(
+                    f"The values of {name!r} recur, so a trial seems to have a row for each time "
+                    f"bin. Sum them, or choose one with `where={[f'{name}={values[0]}']}`. If each "
+                    f"row is a trial, add `ignore={[name]}`."
+                )

@@ -1,0 +1,172 @@
+"""Activity in the table itself: a column for each neuron (wide), or a row for each (long)."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from glob import escape
+
+import numpy as np
+import pandas as pd
+
+from neuropriors.arrays import Array
+from neuropriors.data.options import Options, Reading, Trials, refuse_past_limits
+from neuropriors.data.sessions import (
+    SESSION,
+    STRETCH,
+    TIME_BIN,
+    TRIAL,
+    refuse_unnamed_sessions,
+    session_names,
+    trial_numbers,
+)
+from neuropriors.errors import InputError, did_you_mean
+from neuropriors.io.cells import name_key
+from neuropriors.io.signals import UNIT
+from neuropriors.io.table import Table
+
+# What stands before the number in a name that is plainly a neuron's.
+NEURON_STEM = re.compile(r"(neuron|unit|cell|cluster|roi|n|u)?s?[-.# ]?")
+INDEX = re.compile(r"unnamed:\d+|indexlevel\d+|index")  # as pandas saves it
+
+
+def neuron_columns(table: Table, candidates: list[str], options: Options) -> tuple[list[str], str]:
+    """The columns that are neurons, and any note on the others.
+
+    Without a pattern from the user, they must be the table's one family of numbered names.
+    """
+    candidates = [name for name in candidates if not INDEX.fullmatch(name_key(name))]
+    if options.neurons:
+        return _matching(table, candidates, options.neurons), ""
+    for name in filter(lambda name: UNIT.fullmatch(name_key(name)), candidates):
+        raise InputError(
+            f"{table.name} has a column {name!r}, so it seems to have a row for each neuron and "
+            f"trial. If so, add `long={(name, 'VALUE')}`, where VALUE is the column of activity. "
+            "If each neuron has its own column, name them with `neurons='PATTERN'`."
+        )
+    values, is_word = table.take(np.arange(min(len(table), 200))).parse(candidates, booleans=True)
+    is_text = is_word.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
+    families: dict[str, list[str]] = defaultdict(list)
+    for name in np.array(candidates, dtype=object)[~is_text]:
+        if not any(kind.fullmatch(name_key(name)) for kind in (TRIAL, TIME_BIN, SESSION, STRETCH)):
+            families[re.sub(r"\d.*", "*", escape(name), flags=re.DOTALL)].append(name)
+    if not families:
+        raise InputError(f"{table.name} has no column of activity. Give `activity` or `spikes`.")
+    numbered = [key for key in families if key.endswith("*")]
+    numbered = [key for key in numbered if len(families[key]) > 1] or numbered
+    if len(numbered) == 1 and (
+        len(families) == 1 or NEURON_STEM.fullmatch(name_key(numbered[0][:-1]))
+    ):
+        names = families[numbered[0]]
+        others = list(map(repr, pd.Index(candidates).difference(names, sort=False)))
+        if unnamed := (table.cells.iloc[:, 1:].filter(regex="^$") != "").any().sum():
+            others.insert(0, f"{unnamed:,} columns with no name")
+        note = f"The neurons are the {len(names):,} columns like {names[0]!r}, and not "
+        return names, f"{note}{_some(others)}." if others else ""
+    ranked = sorted(families, key=lambda key: -len(families[key]))
+    listed = _some([f"{key!r} ({len(families[key]):,})" for key in ranked])
+    everything = ranked if len(ranked) <= 4 else ["*"]
+    raise InputError(
+        f"Which columns of {table.name} are neurons? It has numbers in {listed}. Name them, as in "
+        f"`neurons={ranked[:1]}`, or take them all with `neurons={everything}`."
+    )
+
+
+def from_wide(trials: Trials, options: Options, names: list[str]) -> Reading:
+    """A row a trial, and a column for each of these neurons."""
+    refuse_past_limits(len(trials.rows), len(names), options)
+    activity = replace(trials.used, missing=tuple(options.missing)).numbers(names)
+    return Reading(np.arange(len(activity)), activity[None], pd.DataFrame(index=names))
+
+
+def from_long(trials: Trials, options: Options) -> tuple[list[Reading], set[str]]:
+    """A reading for each set of neurons that share their trials; and the columns that they don't.
+
+    A column with one value for each neuron is a label of the neurons.
+    """
+    table = trials.used
+    neuron, value = map(table.find, options.long)
+    values = replace(table, missing=tuple(options.missing)).numbers([value])[:, 0]
+    name_codes, names = table.codes(neuron)
+    if "" in names:
+        raise InputError(
+            f"{table.describe_cell(neuron, int((names[name_codes] == '').argmax()))}, so the row "
+            "belongs to no neuron. Fill it in, or delete the row."
+        )
+    session_codes, sessions = pd.factorize(session_names(table, options.session))
+    unit = pd.factorize(session_codes * len(names) + name_codes)[0]
+    first = np.unique(unit, return_index=True)[1]
+    if len(first) == len(table):
+        raise InputError(
+            f"Every row of {table.name} has a different {neuron!r}. In `long=('NEURON', 'VALUE')`, "
+            "NEURON is the column that says whose activity a row holds."
+        )
+    numbers = trial_numbers(trials, options, unit)
+    refuse_unnamed_sessions(trials, options, unit, in_table=True)
+
+    columns = {name: table.codes(name) for name in table.usable if name not in (neuron, value)}
+    labels = {
+        name: texts[codes[first]]
+        for name, (codes, texts) in columns.items()
+        if (codes == codes[first][unit]).all()
+    }
+    neurons = pd.DataFrame(labels, index=names[name_codes[first]])
+    named = [name for name in labels if re.fullmatch("session(id)?", name_key(name))]
+    if not options.session and len(named) == 1 and named[0] in trials.others:
+        session_codes, sessions = columns[named[0]]
+
+    # Neurons can share a trial if they agree in all that the analysis will ask of it.
+    asked = [columns[name][0] for name in options.analysed if name in columns]
+    kind = pd.Series(unit).groupby([trials.condition, *asked]).ngroup().to_numpy()
+    readings, standing_for = [], np.arange(len(table))
+    for rows, trial in _shared_trials(session_codes, unit, kind, numbers):
+        column, units = pd.factorize(unit[rows], sort=True)
+        own = rows[np.unique(trial, return_index=True)[1]]
+        refuse_past_limits(len(own), len(units), options)
+        activity = np.full((1, len(own), len(units)), np.nan)
+        activity[0, trial, column], standing_for[rows] = values[rows], own[trial]
+        session = sessions[session_codes[rows[0]]] if len(sessions) > 1 or options.session else ""
+        readings.append(Reading(own, activity, neurons.iloc[units], session=session))
+    unshared = {
+        name for name, (codes, _) in columns.items() if (codes != codes[standing_for]).any()
+    }
+    return readings, {neuron, value, *unshared}
+
+
+def _shared_trials(
+    session: Array, unit: Array, kind: Array, numbers: Array | None
+) -> Iterator[tuple[Array, Array]]:
+    """The rows of neurons that were recorded together, and each row's place among their trials."""
+    for rows in pd.Series(unit).groupby(session).indices.values():
+        if numbers is not None:
+            _, first, trial = np.unique(numbers[rows], return_index=True, return_inverse=True)
+            is_once = pd.Index(unit[rows] * len(first) + trial).is_unique
+            if is_once and (kind[rows] == kind[rows[first]][trial]).all():
+                yield rows, trial
+                continue
+            rows = rows[np.argsort(numbers[rows], kind="stable")]
+        sequences = defaultdict(list)
+        for own in pd.Series(rows).groupby(unit[rows]).indices.values():
+            sequences[kind[rows[own]].tobytes()].append(rows[own])
+        for members in sequences.values():
+            yield np.concatenate(members), np.tile(np.arange(len(members[0])), len(members))
+
+
+def _matching(table: Table, candidates: list[str], patterns: list[str]) -> list[str]:
+    found: set[str] = set()
+    for pattern in patterns:
+        matches = [name for name in candidates if fnmatchcase(name.casefold(), pattern.casefold())]
+        if not matches:
+            raise InputError(
+                f"No column of {table.name} matches `neurons={pattern!r}`, in which * stands for "
+                f"any text, as in 'unit_*'. {did_you_mean(pattern, candidates[:1000])}"
+            )
+        found.update(matches)
+    # Even * does not mean the column of trial numbers.
+    return [name for name in candidates if name in found and not TRIAL.fullmatch(name_key(name))]
+
+
+def _some(items: list[str], most: int = 12) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
