@@ -7,12 +7,18 @@ import numpy as np
 import torch
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.replication.experiments.gem.architecture import Architecture, build
-from neuropriors.replication.experiments.gem.batches import classification, minibatches, pixels
-from neuropriors.replication.experiments.gem.images.sets import load_images
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.training import train_plainly, train_stack
+from neuropriors.replication.experiments.gem import Data
+from neuropriors.replication.experiments.gem.images import load_images
 from neuropriors.replication.training.ensemble import flushed_denormals
+from neuropriors.replication.training.gem.architecture import Architecture, build
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import (
+    classification,
+    minibatches,
+    pixels,
+    train_plainly,
+    train_stack,
+)
 from neuropriors.replication.training.schedules import constant
 
 RUNS, STEPS, BATCH, RATE = 5, 100, 64, 0.003
@@ -61,8 +67,8 @@ def time_and_losses(train, inputs, labels):
 
 
 def run() -> list[Timing]:
-    digits = load_images("digits", Path())
-    samples = pixels(digits.train_images), torch.tensor(digits.train_labels)
+    digits = load_images(Data(images="digits"), Path())
+    samples = pixels(digits["train_images"]), torch.tensor(digits["train_labels"])
     ours_s, ours = time_and_losses(partial(stacked, train_stack), *samples)
     gflops = 2e-9 * MULTIPLY_ADDS * STEPS * RUNS / ours_s
     note = f"{RUNS} networks, {GENES} genes, {STEPS} steps at batch {BATCH}; {gflops:.0f} GFLOPS"

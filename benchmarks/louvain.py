@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.replication.experiments.gem.graph import louvain_q, wiring_graph
-from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem import Data
+from neuropriors.replication.experiments.gem.images import load_images
+from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
 
 RESTARTS = 20
 Q_TOLERANCE = 0.001
@@ -18,11 +19,11 @@ Q_TOLERANCE = 0.001
 
 def trained_weights():
     """The weights after about 1,000 batches of 64 digits."""
-    digits = load_images("digits", Path())
-    pixels = digits.train_images / np.float32(255)
+    digits = load_images(Data(images="digits"), Path())
+    pixels = digits["train_images"] / np.float32(255)
     network = MLPClassifier((100, 100), batch_size=64, random_state=0)
     for _ in range(16):
-        network.partial_fit(pixels, digits.train_labels, classes=range(10))
+        network.partial_fit(pixels, digits["train_labels"], classes=range(10))
     return network.coefs_
 
 

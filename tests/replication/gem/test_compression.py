@@ -8,6 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
 from neuropriors.replication.core.runs import Run, Shard
+from neuropriors.replication.experiments.gem import Data, Measure
 from neuropriors.replication.experiments.gem.compression.claims import gem_pca
 from neuropriors.replication.experiments.gem.compression.measure import (
     likeness_to_pca,
@@ -15,14 +16,14 @@ from neuropriors.replication.experiments.gem.compression.measure import (
     variances,
 )
 from neuropriors.replication.experiments.gem.compression.train import train
-from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.images import load_images
 
 SAMPLES = np.random.default_rng(0).normal(size=(200, 12)) * np.arange(1, 13)
 
 
 @pytest.fixture(scope="module")
 def digits():
-    return load_images("digits", Path()).arrays()
+    return load_images(Data(images="digits"), Path())
 
 
 @pytest.mark.parametrize(
@@ -37,7 +38,9 @@ def digits():
 def test_parameters_follow_their_formulas(kind, one_layer, two_layers, digits, settings_of):
     group = settings_of("compression", "smoke").groups()[kind]
     group = group.model_copy(update={"sizes": (4,), "steps": 3, "checkpoints": (1, 500)})
-    table = scores(None, digits, train(group, digits, Shard(kind, range(2))))["accuracy"]
+    table = scores(Measure(solved_above=0), digits, train(group, digits, Shard(kind, range(2))))[
+        "accuracy"
+    ]
     assert table.groupby("layers").parameters.first().tolist() == [one_layer, two_layers]
     assert table.step.tolist() == [1, 3] * 4 and table.final.tolist() == [False, True] * 4
 
@@ -67,9 +70,15 @@ def gem_runs(genes, failed=False):
     for seed in range(3):
         noise = rng.normal(size=genes.shape)
         trained = genes @ (np.eye(3) + 0.2 * rng.normal(size=(3, 3))) + 1e-3 * noise
-        arrays = {"genes": trained, "initial_genes": noise}
+        arrays = {
+            "genes": trained,
+            "initial_genes": noise,
+            "accuracy": np.array([np.nan if failed else 0.9]),
+        }
         runs.append(Run("gem-1-3", seed, arrays, failed, {"kind": "gem", "layers": 1, "size": 3}))
-    return likeness_to_pca(None, {"train_images": SAMPLES, "name": np.array("mnist")}, runs)
+    return likeness_to_pca(
+        Measure(solved_above=0), {"train_images": SAMPLES, "name": np.array("mnist")}, runs
+    )
 
 
 def test_the_claim_holds_for_the_top_components_and_fails_for_the_last():
@@ -79,4 +88,4 @@ def test_the_claim_holds_for_the_top_components_and_fails_for_the_last():
     assert trained.to_numpy() == pytest.approx(1, abs=1e-3)
     assert gem_pca(top).verdict == "holds"
     assert gem_pca(gem_runs(components[:, -3:])).verdict == "fails"
-    assert gem_pca(gem_runs(components[:, :3], failed=True)).verdict == "inconclusive"
+    assert gem_pca(gem_runs(components[:, :3], failed=True)).verdict == "untested"

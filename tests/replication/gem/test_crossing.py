@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from neuropriors.replication.core.runs import Run, Shard
-from neuropriors.replication.experiments.gem.architecture import Architecture
 from neuropriors.replication.experiments.gem.crossing.measure import modularity, shuffled
 from neuropriors.replication.experiments.gem.crossing.train import train, train_pairs
 from neuropriors.replication.experiments.shared import what_where_task as task
+from neuropriors.replication.training.gem.architecture import Architecture
 
 
 @pytest.fixture(scope="module")

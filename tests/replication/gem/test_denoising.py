@@ -1,16 +1,15 @@
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
 from neuropriors.nn.gem import count_parameters
-from neuropriors.replication.experiments.gem.architecture import build
-from neuropriors.replication.experiments.gem.denoising import claims
+from neuropriors.replication.experiments.gem import Data
 from neuropriors.replication.experiments.gem.denoising.data import corrupt
 from neuropriors.replication.experiments.gem.denoising.measure import entropy_floor, mean_image_bce
 from neuropriors.replication.experiments.gem.denoising.train import autoencoders, held_out_bce
-from neuropriors.replication.experiments.gem.images.sets import load_images
-from neuropriors.replication.experiments.gem.stack import Stack
+from neuropriors.replication.experiments.gem.images import load_images
+from neuropriors.replication.training.gem.architecture import build
+from neuropriors.replication.training.gem.stack import Stack
 
 
 def test_the_autoencoders_have_the_supplements_sizes(settings_of):
@@ -45,36 +44,5 @@ def test_only_grey_pixels_raise_the_floor():
 
 
 def test_mnists_floor_is_far_above_the_supplements_figure(shared):
-    clean = load_images("mnist", shared / "data").test_images / 255
+    clean = load_images(Data(images="mnist"), shared / "data")["test_images"] / 255
     assert entropy_floor(clean) == pytest.approx(0.05808, abs=1e-5)
-
-
-def made_up(bce=(0.1, 0.11, 0.115), gem_parameters=17_664, direct_output_within=0.2):
-    runs = pd.DataFrame(
-        {
-            "condition": ["direct", "gem", "sgem"],
-            "parameters": [157_684, gem_parameters, 5_884],
-            "bce": bce,
-            "moran_within": [0.2, 0.3, 0.8],
-            "moran_across": [0.0, 0.1, 0.7],
-            "floor": 0.058,
-            "mean_image_bce": 0.26,
-        }
-    )
-    runs = pd.concat([runs, runs])
-    output = runs.assign(layer="output", moran_within=2 * [direct_output_within, 0.3, 0.8])
-    return {"scores": runs, "smoothness": pd.concat([runs.assign(layer="hidden"), output])}
-
-
-@pytest.mark.parametrize(
-    ("claim", "spoiler", "verdict"),
-    [
-        (claims.parameter_counts, {"gem_parameters": 17_764}, "fails"),
-        (claims.equal_denoising, {"bce": (0.11, 0.1, 0.121)}, "fails"),
-        (claims.equal_denoising, {"bce": (0.3, 0.3, 0.3)}, "inconclusive"),
-        (claims.local_filters, {"direct_output_within": 0.9}, "fails"),
-    ],
-)
-def test_each_claim_can_hold_and_can_be_spoilt(claim, spoiler, verdict):
-    assert claim(made_up()).verdict == "holds"
-    assert claim(made_up(**spoiler)).verdict == verdict

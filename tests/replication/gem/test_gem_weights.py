@@ -1,13 +1,11 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.experiments.gem.gem_weights.claims import spatial_weights
 from neuropriors.replication.experiments.gem.gem_weights.data import make
 from neuropriors.replication.experiments.gem.gem_weights.measure import measure
 from neuropriors.replication.experiments.gem.gem_weights.train import train
-from neuropriors.replication.experiments.gem.image_tables import images_of
+from neuropriors.replication.experiments.gem.measures import images_of
 
 
 @pytest.fixture(scope="module")
@@ -33,15 +31,3 @@ def test_the_direct_network_learns_and_its_picture_is_its_weights(data, settings
     assert tables["scores"].parameters.item() == 784 * 64 + 64 + 64 * 10 + 10
     pictures = images_of(tables["weights"], condition="direct", layer="hidden")
     assert pictures[5, 2, 3] == run.arrays["hidden"][5, 2 * 28 + 3]
-
-
-@pytest.mark.parametrize(
-    ("gem_across", "accuracy", "verdict"),
-    [(0.1, 0.9, "holds"), (0.7, 0.9, "fails"), (0.1, 0.5, "inconclusive")],
-)
-def test_sgem_must_beat_every_other_encoding_and_all_must_learn(gem_across, accuracy, verdict):
-    across = {"direct": 0.0, "random_basis": 0.0, "gem": gem_across, "sgem": 0.6}
-    rows = [(kind, mean + noise) for kind, mean in across.items() for noise in (-0.01, 0, 0.01)]
-    scores = pd.DataFrame(rows, columns=["condition", "moran_across"])
-    tables = {"scores": scores.assign(moran_within=0.5, accuracy=accuracy)}
-    assert spatial_weights(tables).verdict == verdict

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import truncnorm
 
-from neuropriors.replication.experiments.gem.gene_tiling import rules
+from neuropriors.replication.experiments.gem.gene_tiling import measure as rules
 from neuropriors.replication.experiments.gem.gene_tiling.claims import four_genes
 from neuropriors.replication.experiments.gem.gene_tiling.measure import cells, sheet, tiling
 
@@ -56,3 +56,8 @@ def test_the_claim_holds_for_spread_genes_and_fails_for_genes_piled_in_the_middl
     assert four_genes(tiling(settings, {}, [])).verdict == "holds"
     piled = settings.model_copy(update={"offset": 0.01})
     assert four_genes(tiling(piled, {}, [])).verdict == "fails"
+
+
+def test_the_claim_fails_on_its_control(settings):
+    tables = tiling(settings.model_copy(update={"other_widths": (0.2,)}), {}, [])
+    assert four_genes(four_genes.claim.control.edit(tables)).verdict == "fails"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
-from neuropriors.replication.experiments.gem.graph import louvain_q, merged, newman_q, wiring_graph
+from neuropriors.replication.training.gem.graph import louvain_q, merged, newman_q, wiring_graph
 
 
 def random_layers(sizes, seed):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neuropriors.replication.experiments.gem.morans_i import morans_i, weight_smoothness
+from neuropriors.replication.experiments.gem.measures import morans_i, weight_smoothness
 
 
 def by_definition(field):

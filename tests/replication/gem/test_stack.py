@@ -9,24 +9,20 @@ import torch
 from torch.testing import assert_close
 
 from neuropriors.nn.gem import count_parameters, to_dense
-from neuropriors.replication.experiments.gem.architecture import Architecture, build
-from neuropriors.replication.experiments.gem.batches import (
+from neuropriors.replication.training.adam import BETA1
+from neuropriors.replication.training.ensemble import autograd
+from neuropriors.replication.training.gem.architecture import Architecture, build
+from neuropriors.replication.training.gem.compiled import CompiledRun, as_matrices
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import (
     Batches,
+    accuracy,
     classification,
     minibatches,
     pixels,
-)
-from neuropriors.replication.experiments.gem.compiled import CompiledRun
-from neuropriors.replication.experiments.gem.layout import as_matrices
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.training import (
-    accuracy,
     train_plainly,
     train_stack,
-    train_with_snapshots,
 )
-from neuropriors.replication.training.adam import BETA1
-from neuropriors.replication.training.ensemble import autograd
 from neuropriors.replication.training.schedules import constant, cosine
 
 SIZES = (16, 9, 4, 3)
@@ -105,7 +101,7 @@ def test_a_compiled_step_has_the_plain_loss_and_gradient(architecture, is_binary
     loss, expected = gradient({name: networks.tensors[name] for name in networks.learned}, 0)
 
     run = CompiledRun(networks, 0, batch=19)
-    run.train(batches, np.array([0.01]))
+    run.train(batches.of(0), np.array([0.01]))
     assert run.loss == pytest.approx(loss.item(), rel=1e-5)
     for name, block in run.layout.learned.items():
         (plain,) = as_matrices(name, expected[name].contiguous())
@@ -142,23 +138,6 @@ def test_a_diverged_run_fails_and_stops_and_spares_the_others():
     objective = classification(INPUTS, LABELS, 3, randoms, batch=8)
     assert train_stack(networks, objective, steps=3, rate=constant(0.01)).tolist() == [True, False]
     assert (networks.rule(0) == before).flatten(1).all(1).tolist() == [True, False]
-
-
-def test_snapshots_hold_the_networks_after_those_steps():
-    architecture, randoms = Architecture(SIZES, "sgem", 5, width=0.8), generators(3, 4)
-    networks = Stack.initial(architecture, randoms)
-    objective = classification(INPUTS, LABELS, 3, randoms, batch=8)
-    histories, _ = train_with_snapshots(networks, objective, after={5, 0, 2}, rate=constant(0.01))
-
-    history = Stack(architecture, {name: torch.tensor(a) for name, a in histories[1].items()})
-    expected = [trained_alone(architecture, 4, steps)(INPUTS) for steps in (0, 2, 5)]
-    assert_close(history.outputs(INPUTS), torch.stack(expected), atol=1e-4, rtol=0)
-
-
-def test_stored_networks_give_the_same_outputs():
-    networks = Stack.initial(Architecture(SIZES, "sgem", 5), generators(0, 1))
-    stored = Stack.from_arrays(networks.architecture, networks.arrays())
-    assert torch.equal(stored.outputs(INPUTS), networks.outputs(INPUTS))
 
 
 def test_a_pass_of_minibatches_repeats_no_sample():

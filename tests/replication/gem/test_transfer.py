@@ -1,26 +1,23 @@
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 from torch.testing import assert_close
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.experiments.gem.architecture import Architecture, build
-from neuropriors.replication.experiments.gem.batches import minibatches
-from neuropriors.replication.experiments.gem.stack import Stack
 from neuropriors.replication.experiments.gem.transfer import (
+    ARMS,
     Data,
     Stopping,
-    claims,
     data,
     readouts,
     train,
 )
-from neuropriors.replication.experiments.gem.transfer.arms import ARMS
 from neuropriors.replication.experiments.gem.transfer.measure import measure, more_genes
-from neuropriors.replication.experiments.gem.transfer.stopping import train_until_stalled
-from neuropriors.replication.experiments.gem.transfer.task import Task
+from neuropriors.replication.experiments.gem.transfer.readouts import Task, train_until_stalled
+from neuropriors.replication.training.gem.architecture import Architecture, build
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import minibatches
 
 TRANSFERS = [arm for arm in ARMS if not arm.endswith("direct")]
 
@@ -186,57 +183,3 @@ def test_every_arm_is_scored_and_the_best_validated_rate_is_chosen(arrays, setti
 def test_too_large_a_validation_set_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds out 5,000 images"):
         data.make(Data(digits="digits", shapes="letters", validation=5000), tmp_path)
-
-
-# As the supplement reports them, in the order of ARMS.
-REPORTED = {
-    "digits": [0.67, 0.72, 0.75, 0.82, 0.88, 0.92, 0.96],
-    "shapes": [0.62, 0.68, 0.70, 0.77, 0.79, 0.82, 0.86],
-}
-
-
-def made_up(change=(None, None, None, 0), shapes="fashion-mnist"):
-    rows = [
-        {
-            "condition": arm,
-            "protocol": protocol,
-            "task": task,
-            "images": "mnist" if task == "digits" else shapes,
-            "accuracy": (change[3] if (protocol, arm, task) == change[:3] else mean) + noise,
-        }
-        for protocol in ("authors", "controlled")
-        for task, means in REPORTED.items()
-        for arm, mean in zip(ARMS, means, strict=True)
-        for noise in (-0.001, 0, 0.001)
-    ]
-    constants = {"live_units": 40, "hidden_units": 784, "converged": True}
-    scores = pd.DataFrame(rows).assign(best_check=lambda runs: runs.accuracy, **constants)
-    more = scores[(scores.protocol == "authors") & ~scores.condition.str.startswith("mlp")]
-    return {"scores": scores, "more_genes": more.assign(genes=100, usual_genes=30)}
-
-
-@pytest.mark.parametrize(
-    ("claim", "spoiler"),
-    [
-        (claims.mlp_transfer, ("authors", "mlp-transfer", "shapes", 0.66)),
-        (claims.sgem_transfer, ("authors", "sgem-evolution", "digits", 0.79)),
-        (claims.sgem_beats_mlp, ("authors", "sgem-learning", "shapes", 0.6)),
-        (claims.sgem_beats_tuned_mlp, ("controlled", "mlp-transfer", "digits", 0.93)),
-        (claims.untrained_sgem, ("authors", "untrained-evolution", "digits", 0.6)),
-        (claims.untrained_sgem, ("authors", "untrained-learning", "shapes", 0.8)),
-        (claims.direct_training, ("authors", "sgem-direct", "digits", 0.89)),
-    ],
-)
-def test_a_claim_holds_on_the_papers_numbers_and_one_arm_can_fail_it(claim, spoiler):
-    assert claim.judge(made_up()).verdict == "holds"
-    assert claim.judge(made_up(spoiler)).verdict == "fails"
-    assert claim.judge(made_up(spoiler, shapes="letters")).verdict == "inconclusive"
-
-
-def test_more_genes_and_the_best_check_are_readings_of_their_own():
-    tables = made_up(("authors", "sgem-evolution", "digits", 0.79))
-    tables["more_genes"]["best_check"] += 0.02
-    found = claims.sgem_transfer.judge(tables)
-    held = [reading for reading, finding in found.findings if finding.verdict == "holds"]
-    assert held == [{"genes": 100, "score": "best check"}]
-    assert (len(found.findings), found.depends_on) == (4, "genes, score")

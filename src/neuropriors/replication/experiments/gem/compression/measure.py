@@ -1,7 +1,6 @@
 """Each run's accuracy, and how much of the images a one-layer GEM's input genes capture."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,30 +8,28 @@ from scipy.linalg import orth
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.settings import Slice
 from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.gem import Measure
+from neuropriors.replication.experiments.gem.measures import describe
 
 
-def scores(settings: Slice, data: Arrays, runs: Sequence[Run]) -> Tables:
-    each = (
-        describe(run, data)
-        | {"parameters": run.arrays["parameters"].item()}
-        | {"step": run.arrays["steps"], "accuracy": run.arrays["accuracy"]}
-        | {"final": run.arrays["steps"] == run.arrays["steps"][-1]}
-        for run in runs
-    )
-    return {"accuracy": pd.concat(map(pd.DataFrame, each), ignore_index=True)}
+def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    parts = []
+    for run in runs:
+        steps, accuracy = run.arrays["steps"], run.arrays["accuracy"]
+        checks = {"step": steps, "accuracy": accuracy, "final": steps == steps[-1]}
+        solved = {"solved": accuracy[-1] > settings.solved_above}
+        parts.append(pd.DataFrame(describe(run, data, "parameters") | checks | solved))
+    return {"accuracy": pd.concat(parts, ignore_index=True)}
 
 
-def likeness_to_pca(settings: Slice, data: Arrays, runs: Sequence[Run]) -> Tables:
+def likeness_to_pca(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     """Variances as shares of the most that as many directions can have, which is PCA's."""
     covariance = np.cov(data["train_images"], rowvar=False)
     best = np.cumsum(np.linalg.eigvalsh(covariance)[::-1])
     rows = []
-    for run in runs:
-        about = describe(run, data)
-        if about["layers"] > 1:
-            continue
+    for run in (run for run in runs if run.labels["layers"] == 1):
+        about = describe(run, data) | {"solved": run.arrays["accuracy"][-1] > settings.solved_above}
         trained, initial = run.arrays["genes"], run.arrays["initial_genes"]
         ceiling = best[min(trained.shape) - 1]
         spans = {"trained": trained, "change": trained - initial, "initial": initial}
@@ -55,13 +52,3 @@ def variances(genes: Array, covariance: Array) -> tuple[float, float]:
     inside = basis.T @ across
     recovered = np.trace(np.linalg.pinv(inside, hermitian=True) @ across.T @ across)
     return float(np.trace(inside)), float(recovered)
-
-
-def describe(run: Run, data: Arrays) -> dict[str, Any]:
-    return {
-        "images": data["name"].item(),
-        "condition": run.condition,
-        **run.labels,
-        "seed": run.seed,
-        "failed": run.failed,
-    }

@@ -8,13 +8,17 @@ from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
-from neuropriors.replication.experiments.gem.architecture import Architecture, Kind
-from neuropriors.replication.experiments.gem.batches import classification, pixels
+from neuropriors.replication.experiments.gem import CLASSES, SIDE
 from neuropriors.replication.experiments.gem.compression import Group
-from neuropriors.replication.experiments.gem.names import CLASSES, SIDE
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.training import accuracy, train_stack
 from neuropriors.replication.training.ensemble import find_device
+from neuropriors.replication.training.gem.architecture import Architecture, Kind
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import (
+    accuracy,
+    classification,
+    pixels,
+    train_stack,
+)
 from neuropriors.replication.training.schedules import geometric
 
 

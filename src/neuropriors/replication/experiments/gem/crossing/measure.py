@@ -10,8 +10,8 @@ from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables, mark_solved
 from neuropriors.replication.experiments.gem.crossing import Measure
-from neuropriors.replication.experiments.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.experiments.shared import what_where_task as task
+from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
 
 
 def modularity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:

@@ -5,7 +5,7 @@ from matplotlib.lines import Line2D
 
 from neuropriors.plotting.theme import COLOURS, GREY, PALE, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.gem.names import ENCODINGS
+from neuropriors.replication.experiments.gem import ENCODINGS
 
 MARKERS = {"direct": "o", "random_basis": "v", "gem": "s", "sgem": "^"}
 

@@ -5,12 +5,12 @@ from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
-from neuropriors.replication.experiments.gem.architecture import Architecture
 from neuropriors.replication.experiments.gem.crossing import Train
-from neuropriors.replication.experiments.gem.stack import Stack
 from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training import perceptron, schedules
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, unstack
+from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.gem.stack import Stack
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:

@@ -7,11 +7,10 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.gem.names import ImageName
+from neuropriors.replication.experiments.gem import Data as Images
 
 
-class Data(Slice):
-    images: ImageName
+class Data(Images):
     erased: Annotated[float, Field(ge=0, lt=1)]  # the chance that a pixel is set to 0
 
 
@@ -25,9 +24,14 @@ class Train(Slice):
     lr: PositiveFloat
 
 
+class Measure(Slice):
+    solved_below: PositiveFloat  # the test BCE, in nats a pixel
+
+
 class Settings(TrainedExperiment):
     data: Data
     train: Train
+    measure: Measure
 
     def groups(self) -> Mapping[str, Slice]:
         return dict.fromkeys(("direct", "gem", "sgem"), self.train)

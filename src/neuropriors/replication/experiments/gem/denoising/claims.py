@@ -1,40 +1,34 @@
 """Section C's claims about the autoencoders' sizes, errors and filters."""
 
-from itertools import permutations, product
-
-import pandas as pd
+from itertools import product
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.intervals import difference, estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
-from neuropriors.replication.experiments.gem.names import ENCODINGS
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
+from neuropriors.replication.experiments.gem import ENCODINGS
 
 PAPER_COUNTS = {"direct": 157_684, "gem": 17_674, "sgem": 5_884}
 PAPER_BATCH = 64
-COUNT_TOLERANCE, BCE_TOLERANCE = 0.001, 0.2
-UNSOLVED = "A run did no better than the mean image."
-
-
-def is_unsolved(scores: pd.DataFrame) -> bool:
-    return not (scores.bce < scores.mean_image_bce).all()
+BCE_TOLERANCE = 0.2
 
 
 @Claim(
     "gem",
     "Sec C",
     "The direct, GEM and S-GEM autoencoders have 157,684, 17,674 and 5,884 parameters",
-    test=f"Counted from the models, within {COUNT_TOLERANCE:.1%}",
+    test="Each model learns exactly so many numbers",
     paper_value="157,684; 17,674; 5,884",
     panels=("s4e",),
+    control=Control("GEM and S-GEM exchanged", swapped("scores", "condition", "gem", "sgem")),
 )
 def parameter_counts(tables: Tables) -> Finding:
     ours = tables["scores"].groupby("condition").parameters.first()
-    is_near = (ours / pd.Series(PAPER_COUNTS) - 1).abs() <= COUNT_TOLERANCE
+    excess = {ENCODINGS[kind]: ours[kind] - stated for kind, stated in PAPER_COUNTS.items()}
     return Finding.of(
         *(
-            Value(ENCODINGS[kind], ours[kind], ",.0f").passes(is_near[kind])
-            for kind in PAPER_COUNTS
+            Value(f"parameters of {name} less the paper's", gap, "+,.0f").between(-1, 1)
+            for name, gap in excess.items()
         ),
         note="The paper's GEM count has 10 more than its model learns, which matches a vector of "
         "one number a gene that the authors' layer registers and does not use.",
@@ -45,25 +39,24 @@ def parameter_counts(tables: Tables) -> Finding:
     "gem",
     "Sec C",
     "Direct, GEM and S-GEM autoencoders denoise equally well",
-    test=f'Test BCE within {BCE_TOLERANCE:.0%} of the best; the note explains "0.001"',
+    test=f"Each test BCE is under {1 + BCE_TOLERANCE:g} times the best",
     paper_value='"competitive", with a BCE of 0.001 for all three, to three decimals',
     panels=("s4e",),
     kind="ours",
 )
 def equal_denoising(tables: Tables) -> Finding:
-    scores = tables["scores"]
-    bce = {kind: runs.bce for kind, runs in scores.groupby("condition")}
-    # To be near the best is to be as near every other.
-    excesses = [difference(a, (1 + BCE_TOLERANCE) * b) for a, b in permutations(bce.values(), 2)]
-    means, floor = scores.groupby("condition").bce.mean(), scores.floor.iloc[0]
-    return Finding(
-        Finding.of(*(Value("", excess).negative() for excess in excesses)).verdict,
-        tuple(Value(ENCODINGS[kind], estimate(values)) for kind, values in bce.items()),
-        f"The worst BCE is {means.max() / means.min():.2f} times the best. No output can score "
-        f"under the images' entropy, {floor:.3f} nats a pixel, so 0.001 is not a mean over pixels. "
-        f"A mean divided again by the batch size would fit: ours become "
-        f"{means.min() / PAPER_BATCH:.4f} to {means.max() / PAPER_BATCH:.4f}.",
-    ).unless(is_unsolved(scores), UNSOLVED)
+    solved = SolvedRuns(tables["scores"])
+    bce = {kind: solved.table.bce[solved.table.condition == kind] for kind in PAPER_COUNTS}
+    means = solved.table.groupby("condition").bce.mean()
+    excess = difference(bce[means.idxmax()], (1 + BCE_TOLERANCE) * bce[means.idxmin()])
+    return solved.finding(
+        Value(f"the worst BCE less {1 + BCE_TOLERANCE:g} times the best", excess).negative(),
+        *(Value(ENCODINGS[kind], estimate(values)) for kind, values in bce.items()),
+        note=f"No output can score under the images' entropy, {solved.table.floor.iloc[0]:.3f} "
+        "nats a pixel, so 0.001 is not a mean over pixels. A mean divided again by the batch size "
+        f"would fit: ours become {means.min() / PAPER_BATCH:.4f} to "
+        f"{means.max() / PAPER_BATCH:.4f}.",
+    )
 
 
 @Claim(
@@ -77,15 +70,17 @@ def equal_denoising(tables: Tables) -> Finding:
     control=Control("GEM in place of S-GEM", swapped("smoothness", "condition", "gem", "sgem")),
 )
 def local_filters(tables: Tables) -> Finding:
-    runs = tables["smoothness"].set_index(["layer", "condition"]).sort_index()
-    values = []
-    for layer, scope in product(("hidden", "output"), ("within", "across")):
-        direct, gem, sgem = (runs.loc[[(layer, kind)], f"moran_{scope}"] for kind in PAPER_COUNTS)
-        leads = (difference(sgem, other) for other in (direct, gem))
-        least = min(leads, key=lambda lead: lead.low)
-        values.append(Value(f"S-GEM's least lead, {layer}, {scope}", least, "+.2f").above(0))
-    return Finding.of(
+    solved, values = SolvedRuns(tables["scores"]), []
+    rows = solved.rows_in(tables["smoothness"])
+    for layer, scope, other in product(
+        ("hidden", "output"), ("within", "across"), ("direct", "gem")
+    ):
+        smoothness = rows[rows.layer == layer].set_index("condition")[f"moran_{scope}"]
+        lead = difference(*(smoothness[smoothness.index == kind] for kind in ("sgem", other)))
+        name = f"S-GEM's I less {ENCODINGS[other]}, {scope} {layer} neurons"
+        values.append(Value(name, lead, "+.2f").positive())
+    return solved.finding(
         *values,
-        note="S-GEM's Gaussians are fixed, so its weights are smooth before "
-        "any training; Moran's I measures smoothness, not the size of a receptive field.",
-    ).unless(is_unsolved(tables["scores"]), UNSOLVED)
+        note="S-GEM's Gaussians are fixed, so its weights are smooth before any training. Moran's "
+        "I measures smoothness, not the size of a receptive field.",
+    )

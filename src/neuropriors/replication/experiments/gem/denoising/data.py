@@ -7,7 +7,7 @@ import numpy as np
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import generator
 from neuropriors.replication.experiments.gem.denoising import Data
-from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem.images import load_images
 
 
 def corrupt(images: Array, erased: float, random: np.random.Generator) -> Array:
@@ -16,13 +16,13 @@ def corrupt(images: Array, erased: float, random: np.random.Generator) -> Array:
 
 
 def make(settings: Data, data_dir: Path) -> Arrays:
-    images = load_images(settings.images, data_dir)
+    images = load_images(settings, data_dir)
     return {
-        "name": np.array(settings.images),
+        "name": images["name"],
         "erased": np.array(settings.erased),
-        "train": images.train_images,
-        "clean": images.test_images,
-        "corrupted": corrupt(images.test_images, settings.erased, generator("test noise", 0)),
+        "train": images["train_images"],
+        "clean": images["test_images"],
+        "corrupted": corrupt(images["test_images"], settings.erased, generator("test noise", 0)),
         # The first test image of each class.
-        "examples": np.unique(images.test_labels, return_index=True)[1],
+        "examples": np.unique(images["test_labels"], return_index=True)[1],
     }

@@ -6,10 +6,13 @@ from scipy.special import entr
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.settings import Slice
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.gem.image_tables import image_table
-from neuropriors.replication.experiments.gem.morans_i import weight_smoothness
+from neuropriors.replication.experiments.gem.denoising import Measure
+from neuropriors.replication.experiments.gem.measures import (
+    describe,
+    image_table,
+    weight_smoothness,
+)
 
 LAYERS = "hidden", "output"
 
@@ -24,7 +27,7 @@ def mean_image_bce(clean: Array) -> float:
     return entropy_floor(clean.mean(axis=0))
 
 
-def measure(settings: Slice, data: Arrays, runs: list[Run]) -> Tables:
+def measure(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     clean = data["clean"] / 255
     bounds = {"floor": entropy_floor(clean), "mean_image_bce": mean_image_bce(clean)}
     scores, smoothness, weights = [], [], []
@@ -34,10 +37,8 @@ def measure(settings: Slice, data: Arrays, runs: list[Run]) -> Tables:
     ]
     for run in runs:
         label = {"condition": run.condition, "seed": run.seed}
-        numbers = {name: run.arrays[name].item() for name in ("genes", "parameters", "bce")}
-        scores.append(
-            label | {"failed": run.failed, "images": data["name"].item()} | numbers | bounds
-        )
+        solved = {"solved": run.arrays["bce"].item() < settings.solved_below}
+        scores.append(describe(run, data, "genes", "parameters", "bce") | solved | bounds)
         smoothness += [label | {"layer": n} | weight_smoothness(run.arrays[n]) for n in LAYERS]
         if run.seed == 0:
             weights += [image_table(run.arrays[n], **label, layer=n) for n in LAYERS]

@@ -9,8 +9,8 @@ from matplotlib.image import AxesImage
 from neuropriors.arrays import Array
 from neuropriors.plotting.theme import UNSIGNED, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.gem.image_tables import images_of
-from neuropriors.replication.experiments.gem.names import CLASSES, ENCODINGS, TITLES
+from neuropriors.replication.experiments.gem import CLASSES, ENCODINGS, TITLES
+from neuropriors.replication.experiments.gem.measures import images_of
 from neuropriors.replication.experiments.shared.weights import image_grid, weight_grid
 
 INK = "gray_r"

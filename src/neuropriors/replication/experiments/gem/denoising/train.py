@@ -8,19 +8,20 @@ import torch
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
-from neuropriors.replication.experiments.gem.architecture import Architecture
-from neuropriors.replication.experiments.gem.batches import (
+from neuropriors.replication.experiments.gem import SIDE
+from neuropriors.replication.experiments.gem.denoising import Train
+from neuropriors.replication.experiments.gem.denoising.data import corrupt
+from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import (
+    SAMPLES_AT_ONCE,
     Batches,
     Objective,
     binary_cross_entropy,
     minibatches,
     pixels,
+    train_stack,
 )
-from neuropriors.replication.experiments.gem.denoising import Train
-from neuropriors.replication.experiments.gem.denoising.data import corrupt
-from neuropriors.replication.experiments.gem.names import SIDE
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.training import SAMPLES_AT_ONCE, train_stack
 from neuropriors.replication.training.schedules import constant
 
 STEPS_DRAWN_AT_ONCE = 2  # every step has images of its own, which should stay in the cache

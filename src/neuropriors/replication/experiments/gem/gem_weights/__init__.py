@@ -7,11 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.gem.names import ImageName
-
-
-class Data(Slice):
-    images: ImageName
+from neuropriors.replication.experiments.gem import Data, Measure
 
 
 class Recipe(Slice):
@@ -42,6 +38,7 @@ class Group(Recipe):
 class Settings(TrainedExperiment):
     data: Data
     train: Train
+    measure: Measure
 
     def groups(self) -> Mapping[str, Slice]:
         recipes = self.train.model_dump()

@@ -1,11 +1,5 @@
-"""The digits to classify."""
+"""The images, with the name of their set."""
 
-from pathlib import Path
+from neuropriors.replication.experiments.gem.images import load_images
 
-from neuropriors.arrays import Arrays
-from neuropriors.replication.experiments.gem.gem_weights import Data
-from neuropriors.replication.experiments.gem.images.sets import load_images
-
-
-def make(settings: Data, data_dir: Path) -> Arrays:
-    return load_images(settings.images, data_dir).arrays()
+make = load_images

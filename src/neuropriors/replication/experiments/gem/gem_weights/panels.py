@@ -6,8 +6,8 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.gem.image_tables import images_of
-from neuropriors.replication.experiments.gem.names import CLASSES, TITLES
+from neuropriors.replication.experiments.gem import CLASSES, TITLES
+from neuropriors.replication.experiments.gem.measures import images_of
 from neuropriors.replication.experiments.shared.weights import weight_grid
 
 

@@ -1,29 +1,31 @@
 """Wiring modularity and class distances during training (gem section E, Figs. S6 and S7)."""
 
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.gem.names import ImageName
+from neuropriors.replication.experiments.gem import Data
+from neuropriors.replication.experiments.gem import Measure as Solved
 
 # The supplement calls a genome under-parameterised with 3 or 5 genes, and not from 10 up.
 FEW_GENES, MANY_GENES = 5, 10
 
-
-class Data(Slice):
-    images: ImageName
+# The authors' code has three ways to draw a GEM's first genes, and no script for this section.
+Initialisation = Literal["meta-learning", "wrapper", "mnist-scripts"]
 
 
 class Train(Slice):
     # Each hidden layer is a square sheet of neurons with this side.
     hidden_sides: tuple[PositiveInt, ...] = Field(min_length=1)
     genes: tuple[PositiveInt, ...]
+    initialisations: tuple[Initialisation, ...] = Field(min_length=1)  # of GEM; the first is drawn
     sgem_first_rule: PositiveFloat  # multiplies the rule matrix with which S-GEM starts
     batch: PositiveInt
     lr: PositiveFloat
+    small_genes_lr: PositiveFloat  # for the initialisations other than "mnist-scripts"
     snapshots: tuple[PositiveInt, ...]  # batches done; training stops at the last
 
     @model_validator(mode="after")
@@ -37,7 +39,7 @@ class Train(Slice):
         return self
 
 
-class Measure(Slice):
+class Measure(Solved):
     restarts: Annotated[int, Field(ge=2)]  # of Louvain, for direct networks; the others get one
     components: PositiveInt
     distance_images: Annotated[int, Field(ge=20, le=10_000)]
@@ -53,65 +55,49 @@ class Settings(TrainedExperiment):
 
 
 Q = (
-    "Newman's Q of Louvain's partition of a 784-100-100-10 network, with |W| as the edges. The "
-    "definition is ours."
+    "Newman's Q of Louvain's partition of a 784-100-100-10 network. The supplement does not say "
+    "how it treats signs, so the edges are either the absolute weights or the positive ones."
 )
-GENES = "by number of genes, beside the direct network."
-SMALL = (3.6, 3.0)
+BY_GEM = "The same for GEM, by number of genes and under each of the authors' initialisations."
+BY_SGEM = "The same for S-GEM, by number of genes."
 
 
-def distance_panels(ids: tuple[str, str, str], name: str, pairs: str) -> tuple[Panel, ...]:
+def distance_panels(letters: str, name: str, pairs: str) -> list[Panel]:
     definition = (
         f"Mean distance between test images of {pairs}, in the top 3 principal components of both "
         "hidden layers, which are refitted at each snapshot. The definition is ours."
     )
-    titles = (
-        f"{name}-class distance",
-        f"{name}-class distance, GEM",
-        f"{name}-class distance, S-GEM",
-    )
-    captions = definition, f"The same for GEM, {GENES}", f"The same for S-GEM, {GENES}"
-    return tuple(
-        Panel("gem", *words, ("representation",), SMALL)
-        for words in zip(ids, titles, captions, strict=True)
-    )
+    parts = ("", definition, 3.0), (", GEM", BY_GEM, 5.2), (", S-GEM", BY_SGEM, 2.7)
+    return [
+        Panel(
+            "gem", f"s7{letter}", f"{name}-class distance{kind}", caption, DISTANCES, (width, 3.5)
+        )
+        for letter, (kind, caption, width) in zip(letters, parts, strict=True)
+    ]
 
+
+WIRING, DISTANCES = ("modularity", "representation"), ("representation",)
 
 MANIFEST = Manifest(
     analyses=(
         Analysis("wiring", {"modularity": "Q for one run, snapshot and restart of Louvain."}),
-        Analysis(
-            "activity",
-            {
-                "representation": "Test accuracy and class distances for one run and snapshot.",
-                "z_scored": "The same distances with each neuron z-scored.",
-            },
-        ),
+        Analysis("activity", {"representation": "Accuracy and distances of a run at a snapshot."}),
+        Analysis("z_scored", {"z_scored": "The same distances with each neuron z-scored."}),
     ),
     panels=(
-        Panel(
-            "gem",
-            "s6a",
-            "Modularity during training",
-            f"Left: {Q} Right: the same with the negative weights left out, a second reading of "
-            "the supplement, which does not say how it treats signs.",
-            ("modularity",),
-            size=(6.8, 3.2),
-        ),
-        Panel("gem", "s6b", "Modularity of GEM", f"Q of GEM {GENES}", ("modularity",), (4.2, 3.2)),
-        Panel(
-            "gem", "s6c", "Modularity of S-GEM", f"Q of S-GEM {GENES}", ("modularity",), (5.5, 3.2)
-        ),
+        Panel("gem", "s6a", "Modularity during training", Q, WIRING, size=(4.0, 5.0)),
+        Panel("gem", "s6b", "Modularity of GEM", BY_GEM, WIRING, size=(6.8, 5.0)),
+        Panel("gem", "s6c", "Modularity of S-GEM", BY_SGEM, WIRING, size=(4.0, 5.0)),
         Panel(
             "gem",
             "s6d",
             "Modularity against accuracy",
             "Each condition's mean Q against its mean test accuracy, snapshot by snapshot.",
-            ("modularity", "representation"),
-            size=(5.5, 3.2),
+            WIRING,
+            size=(6.8, 5.0),
         ),
-        *distance_panels(("s7a", "s7b", "s7c"), "Within", "one class"),
-        *distance_panels(("s7d", "s7e", "s7f"), "Between", "different classes"),
+        *distance_panels("abc", "Within", "one class"),
+        *distance_panels("def", "Between", "different classes"),
     ),
     claim_tables=("modularity", "representation", "z_scored"),
     resources=Resources(mem_mb=3000, minutes=30),

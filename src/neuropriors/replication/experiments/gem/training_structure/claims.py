@@ -1,47 +1,103 @@
 """The claims of section E."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim, Control, FirstTest, swapped
+from neuropriors.replication.core.claims import Claim, Control, OpenSettings, swapped
 from neuropriors.replication.core.intervals import Estimate, difference, estimate, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
-from neuropriors.replication.experiments.gem.names import TITLES
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Untested, Value
+from neuropriors.replication.experiments.gem import ENCODINGS
 from neuropriors.replication.experiments.gem.training_structure import FEW_GENES, MANY_GENES
-from neuropriors.replication.experiments.gem.training_structure.curves import (
-    curves,
-    last_over_peak,
-    named,
-    peak,
-    trough_over_peak,
-)
-
-ShareLeft = Callable[[pd.DataFrame], Estimate]
 
 PAPER_BATCHES = 10_000
-TWICE_CHANCE = 0.2
 NEAR_90 = 0.85, 0.95
 FALL = 0.1  # of its peak, by which a curve must fall to have overshot
 
 Q_COLUMNS = {"absolute weights": "q", "positive weights": "positive_q"}
 DISTANCE_TABLES = {"as it is": "representation", "z-scored": "z_scored"}
 GRAPHS, ACTIVITIES = {"graph": tuple(Q_COLUMNS)}, {"activity": tuple(DISTANCE_TABLES)}
-MISSED = "It compared only the last value with the highest, and so missed early overshoots."
+INITIALISATIONS: OpenSettings = {
+    "initialisation": lambda t: t["representation"].query("kind == 'gem'").initialisation.unique()
+}
 
 
-def direct_in_place_of(kind: str) -> Callable[[Tables], Tables]:
-    """Exchange the direct network's Q with that of the encoded one that has most genes."""
+class Curves(SolvedRuns):
+    """One column over training, in the solved runs of some kinds of network."""
 
-    def edit(tables: Tables) -> Tables:
-        encoded = named(tables["representation"], kind)[-1]
-        return swapped("modularity", "condition", "direct", encoded)(tables)
+    def __init__(
+        self, tables: Tables, table: str, column: str, *kinds: str, initialisation: str = ""
+    ) -> None:
+        rows = tables["representation"]
+        rows = rows[rows.kind.isin(kinds) & rows.initialisation.isin(["", initialisation])]
+        self.final = rows[rows.batches == rows.batches.max()].sort_values("genes")
+        super().__init__(self.final)
+        self.rows = self.rows_in(tables[table])
+        self.means = self.rows.groupby(["condition", "seed", "batches"])[column].mean()
 
-    return edit
+    def of(self, kind: str, least: int = 0, most: float = np.inf) -> dict[str, pd.DataFrame]:
+        """Seeds x snapshots for each network of a kind with so many genes, fewest genes first."""
+        runs = self.final[(self.final.kind == kind) & self.final.genes.between(least, most)]
+        curves = {}
+        for condition, genes in dict(zip(runs.condition, runs.genes, strict=True)).items():
+            name = f"{ENCODINGS[kind]} with {genes} genes" if genes else "the direct network"
+            if condition not in self.means:
+                raise Untested(f"No run of {name} learned its task.", self.runs, self.unsolved)
+            curves[name] = self.means[condition].unstack()
+        return curves
+
+    def over_training(self, *values: Value) -> Finding:
+        """The finding on a whole curve, which can't be told from one that was cut short."""
+        is_reduced = (self.final.batches < PAPER_BATCHES) | (self.final.images != "mnist")
+        reason = f"The claim is about {PAPER_BATCHES:,} batches of MNIST, and these runs are less."
+        return self.finding(*values).unless(is_reduced.any(), reason)
+
+
+def peak(curve: pd.DataFrame) -> int:
+    """The snapshot at which the mean is highest. Noise would raise each run's own maximum."""
+    return curve.mean().idxmax()
+
+
+def trough_over_peak(curve: pd.DataFrame) -> Estimate:
+    """The share that is left after the curve's deepest fall from an earlier peak.
+
+    Of many noisy snapshots some pair always falls, so the other seeds choose each seed's pair.
+    """
+    if len(curve) < 2:
+        raise Untested("It takes two runs of a network to find where its curve falls.")
+    shares = []
+    for seed, own in curve.iterrows():
+        others = curve.drop(index=seed).mean()
+        trough = (others / others.cummax()).idxmin()
+        shares.append(own[trough] / own[others.loc[:trough].idxmax()])
+    return estimate(shares).within(0, np.inf)
+
+
+def left_after_fall(curves: Mapping[str, pd.DataFrame]) -> list[Value]:
+    return [
+        Value(f"share of the peak left in {name}", trough_over_peak(curve), ".2f")
+        for name, curve in curves.items()
+    ]
+
+
+def least_lead(leads: Mapping[str, Estimate]) -> Value:
+    """Of many differences that must all be positive: one that is not, or else the least sure."""
+    name = min(leads, key=lambda name: (leads[name].high > 0, leads[name].low))
+    return Value(f"Q of {name}", leads[name], "+.3f").positive()
+
+
+def in_order(rising: bool, *columns: str) -> Control:
+    """The control in which each run has the same values, and they only rise or only fall."""
+
+    def sort(table: pd.DataFrame) -> pd.DataFrame:
+        runs = table.groupby(["condition", "seed"])[table.columns.intersection(columns)]
+        return table.assign(**runs.transform(lambda run: np.sort(run)[:: 1 if rising else -1]))
+
+    description = f"each run's values in {'rising' if rising else 'falling'} order"
+    return Control(description, lambda tables: {name: sort(t) for name, t in tables.items()})
 
 
 @Claim(
@@ -53,20 +109,21 @@ def direct_in_place_of(kind: str) -> Callable[[Tables], Tables]:
     paper_value="rises over batches 8 to 40, then declines slowly",
     panels=("s6a",),
     readings=GRAPHS,
+    control=in_order(True, *Q_COLUMNS.values()),
 )
 def q_rises_falls(tables: Tables, graph: str) -> Finding:
-    direct, column = tables["modularity"].query("kind == 'direct'"), Q_COLUMNS[graph]
-    q = curves(direct, column)["direct"]
+    curves = Curves(tables, "modularity", Q_COLUMNS[graph], "direct")
+    (q,) = curves.of("direct").values()
     top, first, last = peak(q), q.columns[0], q.columns[-1]
-    over_restarts = direct.groupby(["batches", "seed"])[column].var().groupby("batches").mean()
-    spread = np.sqrt(np.fmax(*(v[[first, top, last]].mean() for v in (q.var(), over_restarts))))
-    finding = Finding.of(
-        Value("fall", estimate(q[top] - q[last])).above(spread),
-        Value("rise", estimate(q[top] - q[first])).above(spread),
+    restarts = curves.rows.groupby(["batches", "seed"])[Q_COLUMNS[graph]].var()
+    variances = q.var(), restarts.groupby("batches").mean()
+    spread = np.sqrt(np.fmax(*(variance[[first, top, last]].mean() for variance in variances)))
+    return curves.over_training(
+        Value("fall of Q beyond its spread", estimate(q[top] - q[last] - spread)).positive(),
+        Value("rise of Q beyond its spread", estimate(q[top] - q[first] - spread)).positive(),
         Value("spread", spread),
         Value("peak at batch", top, "d"),
     )
-    return after_full_training(tables, finding, "direct")
 
 
 @Claim(
@@ -77,44 +134,48 @@ def q_rises_falls(tables: Tables, graph: str) -> Finding:
     "lower than that for GEM and S-GEM at their largest gene count",
     paper_value="peak at 90% for direct; lower for GEM and S-GEM",
     panels=("s6d",),
-    readings=GRAPHS,
+    readings={**GRAPHS, **INITIALISATIONS},
+    control=in_order(False, *Q_COLUMNS.values()),
 )
-def q_accuracy(tables: Tables, graph: str) -> Finding:
-    runs = tables["representation"]
-    accuracy, q = curves(runs, "accuracy"), curves(tables["modularity"], Q_COLUMNS[graph])
+def q_accuracy(tables: Tables, graph: str, initialisation: str) -> Finding:
+    q, accuracy = (
+        Curves(tables, *column, "direct", "gem", "sgem", initialisation=initialisation)
+        for column in [("modularity", Q_COLUMNS[graph]), ("representation", "accuracy")]
+    )
 
-    def at_peak(name: str) -> list[float]:
+    def at_peak(kind: str) -> list[float]:
         # Each run has its own peak, so that the interval shows how ill-defined a flat one is.
-        return [accuracy[name].loc[place] for place in q[name].fillna(0).idxmax(axis=1).items()]
+        peaks, scores = q.of(kind).popitem()[1].idxmax(axis=1), accuracy.of(kind).popitem()[1]
+        return [scores.loc[place] for place in peaks.items()]
 
     direct = at_peak("direct")
-    finding = Finding.of(
-        Value("direct", proportion(direct), ".2f").between(*NEAR_90),
+    gaps = {ENCODINGS[kind]: difference(at_peak(kind), direct) for kind in ("gem", "sgem")}
+    return q.over_training(
+        Value("accuracy at the direct network's peak", proportion(direct), ".2f").between(*NEAR_90),
         *(
-            Value(f"{name} less direct", difference(at_peak(name), direct), "+.2f").below(0)
-            for name in (named(runs, "gem")[-1], named(runs, "sgem")[-1])
+            Value(f"accuracy at {name}'s peak less the direct network's", gap, "+.2f").negative()
+            for name, gap in gaps.items()
         ),
     )
-    return after_full_training(tables, finding, "direct", "gem", "sgem")
 
 
 @Claim(
     "gem",
     "Fig S6b",
     "GEM starts more modular than direct, and more so with 3 or 5 genes",
-    test="That order at the first batch",
+    test="That order after the first batch, when W is still a random matrix of low rank",
     paper_value="3 or 5 genes > 10 or more > direct",
     panels=("s6b",),
-    readings=GRAPHS,
-    control=Control("direct and the largest GEM exchanged", direct_in_place_of("gem")),
+    kind="by construction",
+    readings={**GRAPHS, **INITIALISATIONS},
 )
-def gem_q(tables: Tables, graph: str) -> Finding:
-    runs = tables["representation"]
-    few, many = named(runs, "gem", most=FEW_GENES), named(runs, "gem", least=MANY_GENES)
-    q = curves(tables["modularity"], Q_COLUMNS[graph])
-    pairs = [*product(few, many), *product(named(runs, "gem"), ["direct"])]
-    leads = {f"{a} over {b}": difference(q[a][1], q[b][1]) for a, b in pairs}
-    return after_training(tables, all_positive(leads), "direct", "gem")
+def gem_q(tables: Tables, graph: str, initialisation: str) -> Finding:
+    column = Q_COLUMNS[graph]
+    q = Curves(tables, "modularity", column, "direct", "gem", initialisation=initialisation)
+    few, many = q.of("gem", most=FEW_GENES).items(), q.of("gem", least=MANY_GENES).items()
+    pairs = [*product(few, many), *product(q.of("gem").items(), q.of("direct").items())]
+    leads = {f"{a} less {b}": difference(x[1], y[1]) for (a, x), (b, y) in pairs}
+    return q.finding(least_lead(leads))
 
 
 @Claim(
@@ -125,22 +186,20 @@ def gem_q(tables: Tables, graph: str) -> Finding:
     "training is smaller with 3 or 5 genes",
     paper_value="returns to its first level; stable with 3 or 5 genes",
     panels=("s6b",),
-    readings=GRAPHS,
+    readings={**GRAPHS, **INITIALISATIONS},
+    control=in_order(True, *Q_COLUMNS.values()),
 )
-def gem_q_relaxes(tables: Tables, graph: str) -> Finding:
-    runs = tables["representation"]
-    few, many = named(runs, "gem", most=FEW_GENES), named(runs, "gem", least=MANY_GENES)
-    q = curves(tables["modularity"], Q_COLUMNS[graph])
+def gem_q_relaxes(tables: Tables, graph: str, initialisation: str) -> Finding:
+    curves = Curves(tables, "modularity", Q_COLUMNS[graph], "gem", initialisation=initialisation)
+    few, many = curves.of("gem", most=FEW_GENES), curves.of("gem", least=MANY_GENES)
     values = []
-    for name in many:
-        first, top, last = q[name][1], q[name][peak(q[name])], q[name].iloc[:, -1]
-        relaxation = estimate((top - first) - (last - first).abs())
-        values.append(Value(f"{name} relaxes by", relaxation, "+.3f").above(0))
-    ranges = {name: np.ptp(q[name].to_numpy(), axis=1) for name in [*few, *many]}
+    for name, q in many.items():
+        nearer = estimate((q[peak(q)] - q[1]) - (q.iloc[:, -1] - q[1]).abs())
+        values.append(Value(f"Q's return towards its start in {name}", nearer, "+.3f").positive())
     for a, b in product(few, many):
-        excess = difference(ranges[a], ranges[b])
-        values.append(Value(f"range of {a} less {b}", excess, "+.3f").below(0))
-    return after_full_training(tables, Finding.of(*values), "gem")
+        excess = difference(*(np.ptp(q.to_numpy(), axis=1) for q in (few[a], many[b])))
+        values.append(Value(f"range of Q in {a} less {b}", excess, "+.3f").negative())
+    return curves.over_training(*values)
 
 
 @Claim(
@@ -151,41 +210,19 @@ def gem_q_relaxes(tables: Tables, graph: str) -> Finding:
     paper_value="high throughout",
     panels=("s6c",),
     readings=GRAPHS,
-    control=Control("direct and the largest S-GEM exchanged", direct_in_place_of("sgem")),
+    control=Control(
+        "the direct network and S-GEM with 10 genes exchanged",
+        swapped("modularity", "condition", "direct", f"sgem-{MANY_GENES}"),
+    ),
 )
 def sgem_q(tables: Tables, graph: str) -> Finding:
-    q = curves(tables["modularity"], Q_COLUMNS[graph])
+    curves = Curves(tables, "modularity", Q_COLUMNS[graph], "direct", "sgem")
+    (direct,) = curves.of("direct").values()
     leads = {
-        f"{name} over direct at batch {batches}": difference(q[name][batches], q["direct"][batches])
-        for name, batches in product(named(tables["representation"], "sgem"), q["direct"].columns)
+        f"{name} less the direct network, at batch {batch}": difference(q[batch], direct[batch])
+        for (name, q), batch in product(curves.of("sgem").items(), direct.columns)
     }
-    return after_training(tables, all_positive(leads), "direct", "sgem")
-
-
-def within_overshoots(
-    tables: Tables, activity: str = "as it is", left: ShareLeft = last_over_peak
-) -> Finding:
-    runs = tables["representation"]
-    each = curves(tables[DISTANCE_TABLES[activity]], "within")
-    falling = ["direct", *named(runs, "gem", least=MANY_GENES)]
-    finding = Finding.of(
-        *(Value(name, left(each[name]), ".2f").below(1 - FALL) for name in falling),
-        *(Value(name, left(each[name]), ".2f").above(1 - FALL) for name in named(runs, "sgem")),
-        note="Each value is the share of the peak that is left.",
-    )
-    return after_full_training(tables, finding, "direct", "gem", "sgem")
-
-
-def between_overshoots(
-    tables: Tables, activity: str = "as it is", left: ShareLeft = last_over_peak
-) -> Finding:
-    each = curves(tables[DISTANCE_TABLES[activity]], "between")
-    falling = named(tables["representation"], "sgem", least=MANY_GENES)
-    finding = Finding.of(
-        *(Value(name, left(each[name]), ".2f").below(1 - FALL) for name in falling),
-        note="Each value is the share of the peak that is left.",
-    )
-    return after_full_training(tables, finding, "sgem")
+    return curves.over_training(least_lead(leads))
 
 
 @Claim(
@@ -196,16 +233,17 @@ def between_overshoots(
     f"with {MANY_GENES} or more genes, and not for S-GEM",
     paper_value="direct and GEM overshoot; S-GEM plateaus",
     panels=("s7a", "s7b", "s7c"),
-    readings=ACTIVITIES,
-    first=FirstTest(
-        f"The last value is under {1 - FALL:.0%} of the peak for direct and for GEM with "
-        f"{MANY_GENES} or more genes, and above that for S-GEM",
-        within_overshoots,
-        MISSED,
-    ),
+    readings={**ACTIVITIES, **INITIALISATIONS},
+    control=in_order(True, "within"),
 )
-def within_distance(tables: Tables, activity: str) -> Finding:
-    return within_overshoots(tables, activity, trough_over_peak)
+def within_distance(tables: Tables, activity: str, initialisation: str) -> Finding:
+    table, kinds = DISTANCE_TABLES[activity], ("direct", "gem", "sgem")
+    curves = Curves(tables, table, "within", *kinds, initialisation=initialisation)
+    falling = left_after_fall(curves.of("direct") | curves.of("gem", least=MANY_GENES))
+    return curves.over_training(
+        *(share.below(1 - FALL) for share in falling),
+        *(share.above(1 - FALL) for share in left_after_fall(curves.of("sgem"))),
+    )
 
 
 @Claim(
@@ -217,42 +255,9 @@ def within_distance(tables: Tables, activity: str) -> Finding:
     paper_value="S-GEM overshoots",
     panels=("s7f",),
     readings=ACTIVITIES,
-    first=FirstTest(
-        f"The last value is under {1 - FALL:.0%} of the peak for S-GEM with {MANY_GENES} or more "
-        "genes",
-        between_overshoots,
-        MISSED,
-    ),
+    control=in_order(True, "between"),
 )
 def between_distance(tables: Tables, activity: str) -> Finding:
-    return between_overshoots(tables, activity, trough_over_peak)
-
-
-def all_positive(leads: dict[str, Estimate]) -> Finding:
-    """The finding on many comparisons that must all hold. It shows the closest."""
-    closest = min(leads, key=lambda name: leads[name].mean)
-    shown = Value(f"least lead, {closest}", leads[closest], "+.3f").above(0)
-    return Finding(
-        Finding.of(*(Value("", lead).positive() for lead in leads.values())).verdict, (shown,)
-    )
-
-
-def after_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:
-    """Name the images, and withhold the verdict if a network of these kinds learned nothing."""
-    runs = tables["representation"]
-    images, batches = runs.images.iloc[0], runs.batches.max()
-    final = runs[(runs.batches == batches) & runs.kind.isin(kinds)]
-    lost = (final.failed | (final.accuracy < TWICE_CHANCE)).sum()
-    setting = f"Data: {TITLES[images]}, for {batches:,} batches."
-    return (
-        replace(finding, note=f"{setting} {finding.note}".strip())
-        .unless(images not in ("mnist", "digits"), "The claim is about MNIST.")
-        .unless(lost, f"{lost} of {len(final)} runs diverged or stayed near chance.")
-    )
-
-
-def after_full_training(tables: Tables, finding: Finding, *kinds: str) -> Finding:
-    """A claim about how a curve ends can't be decided on a curve that was cut short."""
-    is_short = tables["representation"].batches.max() < PAPER_BATCHES
-    reason = f"Short of the paper's {PAPER_BATCHES:,} batches; so far: {finding.verdict}."
-    return after_training(tables, finding, *kinds).unless(is_short, reason)
+    curves = Curves(tables, DISTANCE_TABLES[activity], "between", "sgem")
+    shares = left_after_fall(curves.of("sgem", least=MANY_GENES))
+    return curves.over_training(*(share.below(1 - FALL) for share in shares))

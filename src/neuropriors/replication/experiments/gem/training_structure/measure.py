@@ -1,36 +1,32 @@
 """Rebuild every snapshot from its stored genome, and measure its wiring and its activity."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
+from scipy.linalg import eigh
+from scipy.spatial.distance import pdist
 
-from neuropriors.arrays import Arrays
+from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.gem.architecture import Architecture
-from neuropriors.replication.experiments.gem.batches import pixels
-from neuropriors.replication.experiments.gem.graph import louvain_q, wiring_graph
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.training import accuracy
+from neuropriors.replication.experiments.gem.measures import describe
 from neuropriors.replication.experiments.gem.training_structure import Measure
-from neuropriors.replication.experiments.gem.training_structure.distances import (
-    class_distances,
-    z_scored,
-)
+from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import accuracy, pixels
 
 log = logging.getLogger(__name__)
 
 
 def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    """Q by our definition, on |W|, and by a second reading that keeps only positive weights."""
+    """Q of the absolute weights, and of the positive ones."""
     rows = []
-    for done, run in enumerate(runs):
-        log.info("run %d of %d", done + 1, len(runs))
-        networks = snapshots(run)
+    for run, networks, about in histories(runs, data):
         layers = [networks.weight(layer).numpy() for layer in range(networks.architecture.depth)]
         restarts = settings.restarts if run.condition == "direct" else 1
         for batches, *weights in zip(run.arrays["batches"], *layers, strict=True):
@@ -40,47 +36,74 @@ def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
                 # Each run visits the nodes in orders of its own, so that runs stay independent.
                 order = run.seed * restarts + restart
                 found = {"q": louvain_q(whole, order), "positive_q": louvain_q(positive, order)}
-                rows.append(describe(run, data) | {"batches": batches, "restart": restart} | found)
+                rows.append(about | {"batches": batches, "restart": restart} | found)
     return {"modularity": pd.DataFrame(rows)}
 
 
 def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
-    images = pixels(data["test_images"])
-    labels = data["test_labels"][: settings.distance_images]
-    rows, z_rows = [], []
+    images, parts = pixels(data["test_images"]), []
+    for run, networks, about in histories(runs, data):
+        scores = accuracy(networks, images, data["test_labels"])
+        found = {"accuracy": scores, "solved": scores[-1] > settings.solved_above}
+        found |= distances(hidden_activity(networks, data, settings), data, settings)
+        parts.append(pd.DataFrame(about | {"batches": run.arrays["batches"]} | found))
+    table = pd.concat(parts, ignore_index=True)
+    return {"representation": table.assign(ratio=table.within / table.between)}
+
+
+def z_scored(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    """The same distances once each neuron has mean 0 and variance 1 over those images."""
+    parts = []
+    for run, networks, about in histories(runs, data):
+        found = distances(map(z_score, hidden_activity(networks, data, settings)), data, settings)
+        parts.append(pd.DataFrame(about | {"batches": run.arrays["batches"]} | found))
+    return {"z_scored": pd.concat(parts, ignore_index=True)}
+
+
+def histories(runs: Sequence[Run], data: Arrays) -> Iterator[tuple[Run, Stack, dict[str, Any]]]:
+    """Each run, its history as a stack with a network a snapshot, and its first columns."""
     for done, run in enumerate(runs):
         log.info("run %d of %d", done + 1, len(runs))
-        networks = snapshots(run)
-        scores = accuracy(networks, images, data["test_labels"])
-        hidden = torch.cat(networks.activities(images[: len(labels)])[:-1], dim=-1).numpy()
-        for batches, score, neurons in zip(run.arrays["batches"], scores, hidden, strict=True):
-            distances = class_distances(neurons, labels, settings.components)
-            found = {"batches": batches, "accuracy": score, **vars(distances)}
-            rows.append(describe(run, data) | found)
-            distances = class_distances(z_scored(neurons), labels, settings.components)
-            z_rows.append(describe(run, data) | {"batches": batches, **vars(distances)})
-    table = pd.DataFrame(rows)
-    return {
-        "representation": table.assign(ratio=table.within / table.between),
-        "z_scored": pd.DataFrame(z_rows),
-    }
+        arrays, kind = dict(run.arrays), run.labels["kind"]
+        sizes, genes, _ = (arrays.pop(name).tolist() for name in ("sizes", "genes", "batches"))
+        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        about = describe(run, data, "genes")
+        # A stored run with no such label is from a release that had one initialisation.
+        about.setdefault("initialisation", "mnist-scripts" if kind == "gem" else "")
+        yield run, Stack(Architecture(tuple(sizes), kind, genes), tensors), about
 
 
-def snapshots(run: Run) -> Stack:
-    """One run's history as a stack, with a network for each snapshot."""
-    arrays = dict(run.arrays)
-    sizes, genes, _ = (arrays.pop(name).tolist() for name in ("sizes", "genes", "batches"))
-    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    return Stack(Architecture(tuple(sizes), run.labels["kind"], genes), tensors)
+def hidden_activity(networks: Stack, data: Arrays, settings: Measure) -> Array:
+    """The hidden layers side by side: snapshots x images x neurons."""
+    images = pixels(data["test_images"][: settings.distance_images])
+    return torch.cat(networks.activities(images)[:-1], dim=-1).numpy()
 
 
-def describe(run: Run, data: Arrays) -> dict[str, Any]:
-    return {
-        "images": data["name"].item(),
-        "condition": run.condition,
-        **run.labels,
-        "genes": run.arrays["genes"].item(),
-        "seed": run.seed,
-        "failed": run.failed,
-    }
+def distances(snapshots: Iterable[Array], data: Arrays, settings: Measure) -> Arrays:
+    labels = data["test_labels"][: settings.distance_images]
+    found = [class_distances(each, labels, settings.components) for each in snapshots]
+    return dict(zip(("within", "between"), np.transpose(found), strict=True))
+
+
+def z_score(activity: Array) -> Array:
+    """Each neuron with mean 0 and variance 1 over the samples. A constant one is 0 throughout."""
+    centred = activity - activity.mean(axis=0)
+    return centred / np.where(np.ptp(activity, axis=0) == 0, np.inf, centred.std(axis=0))
+
+
+def class_distances(activity: Array, labels: Array, components: int) -> tuple[float, float]:
+    """Mean Euclidean distance within and between classes, in the top principal components.
+
+    >>> class_distances(np.array([[0.0], [1.0], [10.0], [11.0]]), np.array([0, 0, 1, 1]), 1)
+    (1.0, 10.0)
+    """
+    if not np.isfinite(activity).all():
+        return np.nan, np.nan
+    covariance = np.atleast_2d(np.cov(activity, rowvar=False))
+    top = max(len(covariance) - components, 0), len(covariance) - 1
+    scores = activity @ eigh(covariance, subset_by_index=top)[1]
+    everyone = pdist(scores)
+    within = np.concatenate([pdist(scores[labels == label]) for label in np.unique(labels)])
+    between = (everyone.sum() - within.sum()) / (len(everyone) - len(within))
+    return float(within.mean()), float(between)

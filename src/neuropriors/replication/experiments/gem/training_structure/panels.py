@@ -1,6 +1,7 @@
-"""Figs. S6 and S7: modularity and class distances against batches."""
+"""Figs. S6 and S7: modularity and class distances over training."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,101 +10,71 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import SubFigure
 
-from neuropriors.arrays import Array
 from neuropriors.plotting.theme import COLOURS, footnote
 from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.gem.names import ENCODINGS, TITLES
+from neuropriors.replication.experiments.gem import ENCODINGS, TITLES
 
 LABELS = {
-    "q": "modularity Q of |W|",
+    "q": "Q of the absolute weights",
     "positive_q": "Q of the positive weights",
     "within": "within-class distance",
     "between": "between-class distance",
+    "batches": "training batches",
+    "accuracy": "test accuracy",
 }
-ALL = ("gem", "sgem")
-BARS = 4  # on each curve
+Q = "q", "positive_q"
 
 
-def s6a(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["modularity"], ["q", "positive_q"], ALL)
-
-
-def s6b(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["modularity"], ["q"], ("gem",))
-
-
-def s6c(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["modularity"], ["q"], ("sgem",))
-
-
-def s6d(figure: SubFigure, tables: Tables) -> None:
-    axes, keys = figure.subplots(), ["kind", "genes", "batches"]
-    runs = tables["modularity"].merge(tables["representation"], on=[*keys, "seed", "images"])
-    means = runs.groupby(keys)[["accuracy", "q"]].mean().reset_index()
-    for (kind, genes), curve in means.groupby(["kind", "genes"]):
-        style = genome_style(kind, genes, means.genes)
-        axes.plot(100 * curve.accuracy, curve.q, **style)
-        top = curve.nlargest(1, "q")
-        axes.plot(100 * top.accuracy, top.q, "o", color=style["color"], mec="w", ms=5, zorder=3)
-    axes.set(xlabel="test accuracy (%)", ylabel=LABELS["q"], xlim=(0, 100), ylim=(0, None))
-    explain(figure, axes, runs, "dots mark each curve's highest Q")
-
-
-def s7a(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["representation"], ["within"], ALL)
-
-
-def s7b(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["representation"], ["within"], ("gem",))
-
-
-def s7c(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["representation"], ["within"], ("sgem",))
-
-
-def s7d(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["representation"], ["between"], ALL)
-
-
-def s7e(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["representation"], ["between"], ("gem",))
-
-
-def s7f(figure: SubFigure, tables: Tables) -> None:
-    against_batches(figure, tables["representation"], ["between"], ("sgem",))
-
-
-def against_batches(
-    figure: SubFigure, table: pd.DataFrame, columns: list[str], kinds: tuple[str, ...]
+def panel(
+    columns: Sequence[str], kinds: Sequence[str], figure: SubFigure, tables: Tables, x: str = ""
 ) -> None:
-    """Each of `columns` for the direct network and the encodings of these kinds."""
-    shown = table[table.kind.isin(["direct", *kinds])]
-    runs = shown.groupby(["kind", "genes", "seed", "batches"])[columns].mean().reset_index()
-    # Bands would hide each other, so the curves take turns to show an interval.
-    curves = runs.groupby(["kind", "genes"])
-    marked = evenly_spaced(runs.batches.unique(), BARS * len(curves))
-    for axes, column in zip(
-        figure.subplots(1, len(columns), squeeze=False)[0], columns, strict=True
-    ):
-        for turn, ((kind, genes), curve) in enumerate(curves):
-            style = genome_style(kind, genes, runs.genes)
-            axes.plot(curve.groupby("batches")[column].mean(), **style)
-            for batches in marked[turn :: len(curves)]:
-                found = estimate(curve.loc[curve.batches == batches, column])
-                axes.plot([batches] * 2, [found.low, found.high], "_-", c=style["color"], lw=0.8)
-        axes.set(xscale="log", xlabel="training batches", ylabel=LABELS[column], ylim=(0, None))
-    explain(figure, axes, table, "bars are 95% intervals")
+    """A row for each column, against batches or `x`, of these kinds beside the direct network.
+
+    GEM has its first initialisation, unless it is alone or `x` is given: then each has a column.
+    """
+    rows = tables["representation"]
+    if "modularity" in tables:
+        keys = ["condition", "seed", "batches"]
+        rows = rows.merge(tables["modularity"].groupby(keys, as_index=False)[list(Q)].mean())
+    initialisations = rows.initialisation[rows.kind == "gem"].unique()
+    shown = initialisations if x or kinds == ["gem"] else initialisations[:1]
+    grid = figure.subplots(len(columns), len(shown), squeeze=False, sharex=True, sharey="row")
+    rows = rows[rows.kind.isin(["direct", *kinds])]
+    for stack, initialisation in zip(grid.T, shown, strict=True):
+        own = rows[rows.initialisation.isin(["", initialisation])]
+        for axes, column in zip(stack, columns, strict=True):
+            for (kind, genes), runs in own.groupby(["kind", "genes"]):
+                curve(axes, runs, x or "batches", column, style(kind, genes, rows.genes))
+            axes.set(xlabel=LABELS[x or "batches"], ylabel=LABELS[column])
+            axes.set_xscale("linear" if x else "log")
+            axes.label_outer()
+        stack[0].set_title(f"GEM's start: {initialisation}" if "gem" in kinds else "")
+    for axes in grid[:, 0]:
+        axes.set_ylim(bottom=0)
+    legend = {"ncols": 3 if len(shown) == 1 else 5, "columnspacing": 1, "handlelength": 1.6}
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", **legend)
+    unsolved = rows[~rows.solved].groupby(["condition", "seed"]).ngroups
+    footnote(
+        figure,
+        f"Means of {rows.seed.nunique()} runs, with 95% bands; the legend counts genes. "
+        + (f"Dotted: the {unsolved} runs that did not learn. " if unsolved else "")
+        + f"Data: {TITLES[rows.images.iloc[0]]}.",
+    )
 
 
-def evenly_spaced(snapshots: Array, most: int) -> Array:
-    """Some of the snapshots, as evenly spread on a logarithmic axis as they allow."""
-    places = np.log(snapshots)
-    wanted = np.linspace(places.min(), places.max(), most)
-    return np.unique(snapshots[np.abs(places[:, None] - wanted).argmin(axis=0)])
+def curve(axes: Axes, runs: pd.DataFrame, x: str, y: str, line: dict[str, Any]) -> None:
+    """One condition's mean at each snapshot in its band, and each unsolved run alone."""
+    snapshots = runs[runs.solved].groupby("batches")
+    places, found = snapshots[x].mean(), [estimate(values) for _, values in snapshots[y]]
+    axes.plot(places, [each.mean for each in found], **line)
+    low, high = [each.low for each in found], [each.high for each in found]
+    axes.fill_between(places, low, high, color=line["color"], alpha=0.2, linewidth=0)
+    for _, run in runs[~runs.solved].groupby("seed"):
+        axes.plot(run[x], run[y], ":", color=line["color"], linewidth=0.6)
 
 
-def genome_style(kind: str, genes: int, all_counts: Iterable[int]) -> dict[str, Any]:
+def style(kind: str, genes: int, all_counts: pd.Series) -> dict[str, Any]:
     """A line in the encoding's colour, darker with more genes, and dashed for S-GEM."""
     if kind == "direct":
         return {"label": ENCODINGS[kind], "color": COLOURS[kind]}
@@ -118,8 +89,8 @@ def genome_style(kind: str, genes: int, all_counts: Iterable[int]) -> dict[str, 
     }
 
 
-def explain(figure: SubFigure, axes: Axes, table: pd.DataFrame, marks: str) -> None:
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1.8)
-    seeds = table.seed.nunique()
-    runs = f"Mean of {seeds} runs; {marks}" if seeds > 1 else "One run"
-    footnote(figure, f"{runs}. Data: {TITLES[table.images.iloc[0]]}.")
+KINDS = ["gem", "sgem"], ["gem"], ["sgem"]
+s6a, s6b, s6c = (partial(panel, Q, kinds) for kinds in KINDS)
+s6d = partial(panel, Q, ["gem", "sgem"], x="accuracy")
+s7a, s7b, s7c = (partial(panel, ["within"], kinds) for kinds in KINDS)
+s7d, s7e, s7f = (partial(panel, ["between"], kinds) for kinds in KINDS)

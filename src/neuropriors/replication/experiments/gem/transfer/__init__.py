@@ -7,8 +7,28 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.gem.names import ImageName
-from neuropriors.replication.experiments.gem.transfer.arms import MORE_GENES_SOURCES, SOURCES
+from neuropriors.replication.experiments.gem import ImageName, Measure
+
+# The seven arms of Fig. S2, in its order.
+ARMS = {
+    "mlp-transfer": "MLP, transferred",
+    "untrained-evolution": "untrained S-GEM, evolutionary",
+    "untrained-learning": "untrained S-GEM, learning",
+    "sgem-evolution": "S-GEM, evolutionary transfer",
+    "sgem-learning": "S-GEM, learning transfer",
+    "sgem-direct": "S-GEM, trained on this task",
+    "mlp-direct": "MLP, trained on this task",
+}
+
+MODEL_OF = {arm: arm.partition("-")[0] for arm in ARMS}
+
+# The digits are MNIST, and the shapes Fashion-MNIST or its stand-in.
+OTHER_TASK = {"digits": "shapes", "shapes": "digits"}
+
+# Each group trains one model on one task.
+SOURCES = {f"{m}-from-{task}": (m, task) for m in ("mlp", "sgem") for task in OTHER_TASK}
+MORE_GENES_SOURCES = {f"more-genes-from-{task}": task for task in OTHER_TASK}
+
 
 Rates = Annotated[tuple[PositiveFloat, ...], Field(min_length=1)]
 
@@ -71,6 +91,7 @@ class MoreGenes(Slice):
 class Settings(TrainedExperiment):
     data: Data
     train: Train
+    measure: Measure
     more_genes: PositiveInt
 
     def groups(self) -> Mapping[str, Slice]:
@@ -78,10 +99,14 @@ class Settings(TrainedExperiment):
         return {**dict.fromkeys(SOURCES, self.train), **dict.fromkeys(MORE_GENES_SOURCES, more)}
 
 
-ARMS = (
-    "of the seven arms under the public scripts' protocol: a transferred MLP, two untrained and "
-    "two transferred S-GEMs, and both models trained on the task itself."
-)
+def accuracy_panel(name: str, title: str) -> Panel:
+    caption = (
+        "Accuracy of the seven arms under the public scripts' protocol and score, which is the "
+        "best check during training. The supplement does not give S-GEM's genes, so two counts are "
+        "drawn. Bars mark the other score: the final network's accuracy on the whole test set."
+    )
+    return Panel("gem", name, title, caption, ("scores", "more_genes"), size=(8.6, 3.1))
+
 
 MANIFEST = Manifest(
     analyses=(
@@ -108,12 +133,9 @@ MANIFEST = Manifest(
             "the MLP's own, a new dense one, or the genes of S-GEM's output neurons.",
             tables=(),
             size=(3.5, 3.1),
-            module="diagram",
         ),
-        Panel("gem", "s2d", "Transfer to digits", f"Test accuracy {ARMS}", ("scores",), (5.2, 3.1)),
-        Panel(
-            "gem", "s2e", "Transfer from digits", f"Test accuracy {ARMS}", ("scores",), (5.2, 3.1)
-        ),
+        accuracy_panel("s2d", "Transfer to digits"),
+        accuracy_panel("s2e", "Transfer from digits"),
         Panel(
             "extra",
             "x9",

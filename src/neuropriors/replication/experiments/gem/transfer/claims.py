@@ -1,21 +1,23 @@
 """Section B's claims about transfer. A claim about S-GEM's transfer must hold for both its arms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim, Control, OpenSettings, swapped
-from neuropriors.replication.core.intervals import difference, proportion
+from neuropriors.replication.core.claims import Claim, Control, OpenSettings
+from neuropriors.replication.core.intervals import difference, estimate, proportion
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Finding, Value
-from neuropriors.replication.experiments.gem.names import STAND_INS
-from neuropriors.replication.experiments.gem.transfer.arms import MODEL_OF, OTHER_TASK
+from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
+from neuropriors.replication.experiments.gem import STAND_INS
+from neuropriors.replication.experiments.gem.transfer import MODEL_OF
 
 FIG_S2 = "s2d", "s2e"
 SGEM_ARMS = "sgem-evolution", "sgem-learning"
 PROTOCOL = "under the public scripts' protocol"
-SCORES = {"final network": "accuracy", "best check": "best_check"}
+SCORES = {"best check": "best_check", "final network": "accuracy"}
+AUTHORS = {"score": "best check"}  # what their scripts report
+TASKS = {"digits": "MNIST", "shapes": "Fashion-MNIST"}
 
 MLP_BELOW = {"digits": 0.70, "shapes": 0.65}
 TRANSFER_ABOVE = {"digits": 0.80, "shapes": 0.75}
@@ -30,55 +32,62 @@ READINGS: OpenSettings = {"genes": gene_counts, "score": tuple(SCORES)}
 
 
 def marks(accuracies: Mapping[str, float]) -> str:
-    return f"{accuracies['digits']:.0%} on MNIST and {accuracies['shapes']:.0%} on Fashion-MNIST"
+    return " and ".join(f"{accuracies[task]:.0%} on {name}" for task, name in TASKS.items())
 
 
-def scripts_runs(
-    tables: Tables, genes: int | None = None, score: str = "final network"
-) -> pd.DataFrame:
-    """Every arm under the public scripts' protocol, with the reading's score as `accuracy`."""
-    runs = tables["scores"].query("protocol == 'authors'")
-    if genes not in (None, gene_counts(tables)[0]):
-        runs = pd.concat([runs[runs.condition.map(MODEL_OF) == "mlp"], tables["more_genes"]])
-    return runs.assign(accuracy=runs[SCORES[score]])
+class Arms(SolvedRuns):
+    """The solved runs of some arms under one reading."""
+
+    def __init__(
+        self, tables: Tables, *arms: str, score: str, genes: int = 0, protocol: str = "authors"
+    ) -> None:
+        runs = tables["scores"][tables["scores"].protocol == protocol]
+        if genes not in (0, gene_counts(tables)[0]):
+            runs = pd.concat([runs[runs.condition.map(MODEL_OF) == "mlp"], tables["more_genes"]])
+        super().__init__(runs[runs.condition.isin(arms)])
+        self.score = SCORES[score]
+
+    def accuracies(self, arm: str, task: str) -> pd.Series:
+        runs = self.table[(self.table.condition == arm) & (self.table.task == task)]
+        return runs.set_index("seed")[self.score]
+
+    def mean(self, arm: str, task: str) -> Value:
+        return Value(f"{arm} on {TASKS[task]}", proportion(self.accuracies(arm, task)))
+
+    def leads(
+        self, better: Sequence[str], worse: Sequence[str], paired: bool = False
+    ) -> list[Value]:
+        """On each task, whether each of the `better` arms beats the arm in its place in `worse`."""
+        values = []
+        for (first, second), task in product(zip(better, worse, strict=True), TASKS):
+            a, b = self.accuracies(first, task), self.accuracies(second, task)
+            lead = estimate((a - b).dropna()) if paired else difference(a, b)
+            values.append(Value(f"{first} less {second} on {TASKS[task]}", lead, "+.3f").positive())
+        return values
+
+    def judged(self, values: Iterable[Value], note: str = "") -> Finding:
+        reason = "These runs are on stand-in images, and too short to tell."
+        return self.finding(*values, note=note).unless(STAND_INS & set(self.table.images), reason)
+
+    def live_units(self) -> str:
+        runs = self.table[self.table.condition == "mlp-transfer"]
+        live, hidden = runs.live_units.mean(), runs.hidden_units.max()
+        return f"Of the transferred MLP's {hidden} hidden units, a mean of {live:.0f} are live."
 
 
-def accuracies(runs: pd.DataFrame, arm: str, task: str) -> pd.Series:
-    return runs.accuracy[(runs.condition == arm) & (runs.task == task)]
+def in_place_of(arm: str, substitute: str) -> Control:
+    """The control in which an arm has the scores of one of the MLP's, whatever its genes."""
 
+    def edit(tables: Tables) -> Tables:
+        keys, edited = ["protocol", "task", "seed"], {}
+        scores = tables["scores"][tables["scores"].condition == substitute]
+        for name, table in tables.items():
+            own = table[table.condition == arm].drop(columns=[*SCORES.values()])
+            own = own.merge(scores[[*keys, *SCORES.values()]], on=keys)
+            edited[name] = pd.concat([table[table.condition != arm], own])
+        return edited
 
-def mean(runs: pd.DataFrame, arm: str, task: str) -> Value:
-    return Value(f"{arm} on {task}", proportion(accuracies(runs, arm, task)), ".1%")
-
-
-def leads(runs: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[Value]:
-    """On each task, whether the first arm of each pair has the higher mean accuracy."""
-    return [
-        Value(
-            f"{better} less {worse} on {task}",
-            difference(accuracies(runs, better, task), accuracies(runs, worse, task)),
-            "+.1%",
-        ).above(0)
-        for (better, worse), task in product(pairs, OTHER_TASK)
-    ]
-
-
-def finding(runs: pd.DataFrame, values: Iterable[Value], note: str = "") -> Finding:
-    found = Finding.of(*values, note=note)
-    reason = f"Measured on stand-in images, where the result is: {found.verdict}."
-    return found.unless(STAND_INS & set(runs.images), reason)
-
-
-def live_units(runs: pd.DataFrame, arm: str) -> str:
-    live = runs[runs.condition == arm].groupby("task").live_units.mean()
-    return (
-        f"Of {runs.hidden_units.iloc[0]} hidden units, {arm} has {live['digits']:.0f} live on "
-        f"digits and {live['shapes']:.0f} on shapes."
-    )
-
-
-def all_above(runs: pd.DataFrame, arms: Iterable[str], least: Mapping[str, float]) -> Finding:
-    return finding(runs, (mean(runs, *part).above(least[part[1]]) for part in product(arms, least)))
+    return Control(f"{substitute} in place of {arm}", edit)
 
 
 @Claim(
@@ -88,12 +97,14 @@ def all_above(runs: pd.DataFrame, arms: Iterable[str], least: Mapping[str, float
     test=f"Mean accuracy below {marks(MLP_BELOW)}, {PROTOCOL}",
     paper_value="under 70% and under 65%",
     panels=FIG_S2,
-    control=Control("the tuned MLP", swapped("scores", "protocol", "authors", "controlled")),
+    readings={"score": tuple(SCORES)},
+    authors=AUTHORS,
+    control=in_place_of("mlp-transfer", "mlp-direct"),
 )
-def mlp_transfer(tables: Tables) -> Finding:
-    runs = scripts_runs(tables)
-    values = (mean(runs, "mlp-transfer", task).below(most) for task, most in MLP_BELOW.items())
-    return finding(runs, values, live_units(runs, "mlp-transfer"))
+def mlp_transfer(tables: Tables, score: str) -> Finding:
+    arms = Arms(tables, "mlp-transfer", score=score)
+    values = (arms.mean("mlp-transfer", task).below(most) for task, most in MLP_BELOW.items())
+    return arms.judged(values, arms.live_units())
 
 
 @Claim(
@@ -104,9 +115,12 @@ def mlp_transfer(tables: Tables) -> Finding:
     paper_value="80-90% and 75-80%",
     panels=FIG_S2,
     readings=READINGS,
+    authors=AUTHORS,
+    control=in_place_of("sgem-evolution", "mlp-transfer"),
 )
 def sgem_transfer(tables: Tables, genes: int, score: str) -> Finding:
-    return all_above(scripts_runs(tables, genes, score), SGEM_ARMS, TRANSFER_ABOVE)
+    arms, parts = Arms(tables, *SGEM_ARMS, score=score, genes=genes), product(SGEM_ARMS, TASKS)
+    return arms.judged(arms.mean(arm, task).above(TRANSFER_ABOVE[task]) for arm, task in parts)
 
 
 @Claim(
@@ -117,15 +131,13 @@ def sgem_transfer(tables: Tables, genes: int, score: str) -> Finding:
     paper_value="80-90% against under 70%, and 75-80% against under 65%",
     panels=FIG_S2,
     readings=READINGS,
-    control=Control(
-        "an MLP trained on the task itself in place of the transferred one",
-        swapped("scores", "condition", "mlp-transfer", "mlp-direct"),
-    ),
+    authors=AUTHORS,
+    control=in_place_of("mlp-transfer", "mlp-direct"),
 )
 def sgem_beats_mlp(tables: Tables, genes: int, score: str) -> Finding:
-    runs = scripts_runs(tables, genes, score)
+    arms = Arms(tables, *SGEM_ARMS, "mlp-transfer", score=score, genes=genes)
     note = "In this protocol the MLP has ReLUs, which can die, and S-GEM has no activation."
-    return finding(runs, leads(runs, product(SGEM_ARMS, ["mlp-transfer"])), note)
+    return arms.judged(arms.leads(SGEM_ARMS, 2 * ["mlp-transfer"]), note)
 
 
 @Claim(
@@ -138,32 +150,27 @@ def sgem_beats_mlp(tables: Tables, genes: int, score: str) -> Finding:
     kind="ours",
 )
 def sgem_beats_tuned_mlp(tables: Tables) -> Finding:
-    runs = tables["scores"].query("protocol == 'controlled'")
-    note = (
-        f"Both have ReLUs, tuned rates and converged readouts. {live_units(runs, 'mlp-transfer')}"
-    )
-    found = finding(runs, leads(runs, product(SGEM_ARMS, ["mlp-transfer"])), note)
-    return found.unless(not runs.converged.all(), "A readout did not converge.")
+    arms = Arms(tables, *SGEM_ARMS, "mlp-transfer", score="final network", protocol="controlled")
+    note = f"{arms.table.converged.sum()} of {arms.runs} readouts converged. {arms.live_units()}"
+    return arms.judged(arms.leads(SGEM_ARMS, 2 * ["mlp-transfer"]), note)
 
 
 @Claim(
     "gem",
     "Fig S2",
     "An untrained S-GEM lies between the transferred MLP and the transferred S-GEM",
-    test=f"That order in both directions, {PROTOCOL}",
+    test=f"That order in both directions, each S-GEM paired with its untrained self, {PROTOCOL}",
     paper_value="MLP < untrained S-GEM < transferred S-GEM",
     panels=FIG_S2,
     readings=READINGS,
+    authors=AUTHORS,
+    control=in_place_of("untrained-learning", "mlp-direct"),
 )
 def untrained_sgem(tables: Tables, genes: int, score: str) -> Finding:
-    runs, untrained = (
-        scripts_runs(tables, genes, score),
-        ("untrained-evolution", "untrained-learning"),
-    )
-    pairs = [*zip(SGEM_ARMS, untrained, strict=True), *product(untrained, ["mlp-transfer"])]
-    return finding(
-        runs, leads(runs, pairs), "Each untrained arm is compared with its trained twin."
-    )
+    untrained = "untrained-evolution", "untrained-learning"
+    arms = Arms(tables, *SGEM_ARMS, *untrained, "mlp-transfer", score=score, genes=genes)
+    gains = arms.leads(SGEM_ARMS, untrained, paired=True)
+    return arms.judged([*gains, *arms.leads(untrained, 2 * ["mlp-transfer"])])
 
 
 @Claim(
@@ -174,7 +181,10 @@ def untrained_sgem(tables: Tables, genes: int, score: str) -> Finding:
     paper_value="over 90% and over 80%",
     panels=FIG_S2,
     readings=READINGS,
+    authors=AUTHORS,
+    control=in_place_of("sgem-direct", "mlp-transfer"),
 )
 def direct_training(tables: Tables, genes: int, score: str) -> Finding:
-    runs = scripts_runs(tables, genes, score)
-    return all_above(runs, ("sgem-direct", "mlp-direct"), DIRECT_ABOVE)
+    direct = "sgem-direct", "mlp-direct"
+    arms, parts = Arms(tables, *direct, score=score, genes=genes), product(direct, TASKS)
+    return arms.judged(arms.mean(arm, task).above(DIRECT_ABOVE[task]) for arm, task in parts)

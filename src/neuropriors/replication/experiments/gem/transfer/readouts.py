@@ -1,27 +1,124 @@
-"""Give a frozen first layer a readout for a new task.
+"""Train until the accuracy stalls, and give a frozen first layer a readout for a new task.
 
 Every readout is one linear layer on fixed features, so the frozen weights are never in reach of an
 optimiser.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import nan
+from typing import Self
 
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-from neuropriors.replication.experiments.gem.architecture import Architecture
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.training import SAMPLES_AT_ONCE
-from neuropriors.replication.experiments.gem.transfer import Controlled, Train
-from neuropriors.replication.experiments.gem.transfer.stopping import Trained, train_until_stalled
-from neuropriors.replication.experiments.gem.transfer.task import Task
+from neuropriors.arrays import Arrays
+from neuropriors.replication.experiments.gem.transfer import Controlled, Stopping, Train
+from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.trainer import (
+    SAMPLES_AT_ONCE,
+    accuracy,
+    classification,
+    minibatches,
+    pixels,
+    train_stack,
+)
+from neuropriors.replication.training.schedules import constant
 
 # Whitening stops at this share of the largest variance, near which float32's rounding begins.
 # S-GEM's smooth features need the whole range, and so a covariance in double precision.
 LEAST_VARIANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class Samples:
+    inputs: Tensor
+    labels: Tensor
+
+    def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
+        """What a function of a stack of one network makes of these samples."""
+        (example,) = frozen(self.inputs[:1])
+        space = np.empty((len(self.inputs), example.shape[1]), np.float32)  # in huge pages
+        features = torch.from_numpy(space).to(example.device)
+        for inputs, part in zip(
+            self.inputs.split(SAMPLES_AT_ONCE), features.split(SAMPLES_AT_ONCE), strict=True
+        ):
+            part.copy_(frozen(inputs)[0])
+        return replace(self, inputs=features)
+
+    def accuracy(self, network: Stack) -> float:
+        """The fraction that a stack of one network classifies rightly; NaN if it has diverged."""
+        return accuracy(network, self.inputs, self.labels.cpu().numpy()).item()
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    train: Samples
+    validation: Samples
+    test: Samples
+
+    @classmethod
+    def load(cls, name: str, data: Arrays, device: torch.device) -> Self:
+        def samples(split: str) -> Samples:
+            images, labels = (data[f"{name}_{split}_{part}"] for part in ("images", "labels"))
+            return Samples(pixels(images, device), torch.tensor(labels).to(device))
+
+        return cls(name, samples("train"), samples("validation"), samples("test"))
+
+    def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
+        """The task that a readout faces. The features are computed here, once."""
+        splits = {name: getattr(self, name) for name in ("train", "validation", "test")}
+        return replace(self, **{name: samples.through(frozen) for name, samples in splits.items()})
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A stack of one network, and how the last stage of its training ended."""
+
+    network: Stack
+    steps: int = 0
+    converged: bool = True  # False if it met its limit of steps first
+    best_check: float = nan  # the figure that the authors report
+
+
+def has_stalled(checks: Sequence[float], patience: int) -> bool:
+    """Whether the last `patience` checks are all below the best.
+
+    >>> has_stalled([0.5, 0.7, 0.6, 0.65], 2), has_stalled([0.5, 0.7, 0.6, 0.7], 2)
+    (True, False)
+    """
+    return max(checks[-patience:]) < max(checks)
+
+
+def train_until_stalled(
+    network: Stack, task: Task, random: np.random.Generator, rate: float, batch: int, rule: Stopping
+) -> Trained:
+    """Train a stack of one network, in place."""
+    train, validation = task.train, task.validation
+    check_batches = minibatches([random], len(validation.labels), rule.check_images)
+    checks: list[float] = []
+
+    def check(network: Stack, done: int) -> bool:
+        (chosen,) = next(check_batches)
+        (guesses,) = network.outputs(validation.inputs[chosen]).argmax(dim=-1)
+        checks.append(float((guesses == validation.labels[chosen]).float().mean()))
+        return has_stalled(checks, rule.patience)
+
+    train_stack(
+        network,
+        classification(train.inputs, train.labels, network.architecture.sizes[-1], [random], batch),
+        steps=rule.most_steps,
+        rate=constant(rate),
+        observe=check,
+        after=range(rule.check_every, rule.most_steps + 1, rule.check_every),
+    )
+    converged = has_stalled(checks, rule.patience)
+    steps = len(checks) * rule.check_every if converged else rule.most_steps
+    return Trained(network, steps, converged, max(checks))
 
 
 @dataclass(frozen=True)

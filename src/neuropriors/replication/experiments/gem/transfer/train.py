@@ -8,27 +8,29 @@ import numpy as np
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
-from neuropriors.replication.experiments.gem.architecture import Architecture
-from neuropriors.replication.experiments.gem.names import CLASSES, SIDE
-from neuropriors.replication.experiments.gem.stack import Stack
-from neuropriors.replication.experiments.gem.transfer import MoreGenes, Train
-from neuropriors.replication.experiments.gem.transfer.arms import (
+from neuropriors.replication.experiments.gem import CLASSES, SIDE
+from neuropriors.replication.experiments.gem.transfer import (
     MODEL_OF,
     MORE_GENES_SOURCES,
     OTHER_TASK,
     SOURCES,
+    MoreGenes,
+    Train,
 )
 from neuropriors.replication.experiments.gem.transfer.readouts import (
     Readout,
+    Task,
+    Trained,
     evolving_readout,
     fit_to_convergence,
     fit_with_adam,
     fresh_readout,
     kept_readout,
+    train_until_stalled,
 )
-from neuropriors.replication.experiments.gem.transfer.stopping import Trained, train_until_stalled
-from neuropriors.replication.experiments.gem.transfer.task import Task
 from neuropriors.replication.training.ensemble import find_device
+from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.gem.stack import Stack
 
 LIVE_SHARE = 0.01  # a unit is live if it is active on more than this share of the test images
 

@@ -6,13 +6,15 @@ import struct
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from neuropriors.errors import InputError
-from neuropriors.replication.experiments.gem.images.idx import FULL_SETS, Source, read_idx
-from neuropriors.replication.experiments.gem.images.sets import load_images
+from neuropriors.replication.experiments.gem import Data
+from neuropriors.replication.experiments.gem.idx import FULL_SETS, Source, read_idx
+from neuropriors.replication.experiments.gem.images import load_images
 
 NAME = "train-images-idx3-ubyte"
 PIXELS = np.arange(2 * 3 * 4, dtype=np.uint8).reshape(2, 3, 4)
@@ -28,6 +30,7 @@ REPLIES = {
     "altered": (200, gzip.compress(ALTERED), len(gzip.compress(ALTERED))),
     "login-page": (200, b"<html>", 6),
     "gone": (404, b"", 0),
+    "busy": (503, b"", 0),
 }
 FAULTS = [mirror for mirror in REPLIES if mirror != "good"]
 
@@ -36,6 +39,8 @@ class Mirrors(BaseHTTPRequestHandler):
     def do_GET(self):
         mirror = self.path.split("/")[1]
         self.server.asked.append(mirror)
+        if mirror == "flaky":
+            mirror = ["busy", "cut-off", "good"][len(self.server.asked) - 1]
         status, body, length = REPLIES[mirror]
         self.send_response(status)
         self.send_header("Content-Length", str(length))
@@ -49,6 +54,7 @@ class Mirrors(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     with HTTPServer(("127.0.0.1", 0), Mirrors) as server:
         server.asked = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -96,8 +102,19 @@ def test_a_bad_mirror_gives_way_to_the_next_and_the_file_is_fetched_once(fault, 
     folder = tmp_path / "mes données" / "mnist"
     for _ in range(2):
         assert np.array_equal(read_idx(folder, NAME, source(server, fault, "good")), PIXELS)
-    assert server.asked == [fault, "good"]
-    assert [file.read_bytes() for file in folder.iterdir()] == [GZIPPED]
+    assert server.asked == [fault, fault, fault, "good"]
+    assert [file.read_bytes() for file in folder.iterdir()] == [CONTENTS]
+
+
+def test_a_mirror_that_fails_twice_is_asked_again(server, tmp_path):
+    assert np.array_equal(read_idx(tmp_path, NAME, source(server, "flaky")), PIXELS)
+    assert server.asked == ["flaky"] * 3
+
+
+def test_a_download_can_be_read_by_whoever_can_read_other_new_files(server, tmp_path):
+    read_idx(tmp_path, NAME, source(server, "good"))
+    (tmp_path / "other").touch()
+    assert (tmp_path / NAME).stat().st_mode == (tmp_path / "other").stat().st_mode
 
 
 def test_when_every_mirror_fails_nothing_is_kept_and_each_is_named(server, tmp_path):
@@ -109,7 +126,7 @@ def test_when_every_mirror_fails_nothing_is_kept_and_each_is_named(server, tmp_p
 
 def test_a_folder_that_cannot_be_written_is_refused_before_any_download(server, tmp_path):
     (tmp_path / "data").touch()
-    with pytest.raises(InputError, match="Set data_dir"):
+    with pytest.raises(InputError, match="you can write to"):
         read_idx(tmp_path / "data" / "mnist", NAME, source(server, "good"))
     assert server.asked == []
 
@@ -117,5 +134,5 @@ def test_a_folder_that_cannot_be_written_is_refused_before_any_download(server, 
 def test_a_missing_full_set_never_falls_back_to_a_stand_in(server, tmp_path, monkeypatch):
     gone = replace(FULL_SETS["mnist"], mirrors=source(server, "gone").mirrors)
     monkeypatch.setitem(FULL_SETS, "mnist", gone)
-    with pytest.raises(InputError, match="set data_dir to the folder that holds mnist/"):
-        load_images("mnist", tmp_path)
+    with pytest.raises(InputError, match="set data_dir to a folder that holds mnist/"):
+        load_images(Data(images="mnist"), tmp_path)

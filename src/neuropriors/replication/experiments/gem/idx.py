@@ -5,20 +5,19 @@ Copies of these files are compressed in different ways, so the checksums are of 
 
 import gzip
 import hashlib
-import io
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from pooch import HTTPDownloader
+from pooch import HTTPDownloader, Pooch
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 
 LARGEST_FILE_BYTES = 47_040_016
+RETRIES = 2  # at each mirror
 
 
 @dataclass(frozen=True)
@@ -76,11 +75,13 @@ FULL_SETS = {
 def read_idx(folder: Path, name: str, source: Source) -> Array:
     """The array in `folder/name` or `folder/name.gz`, which is downloaded if neither is there."""
     plain, gzipped = folder / name, folder / f"{name}.gz"
+    if not (plain.is_file() or gzipped.is_file()):
+        download(plain, source)
     path = plain if plain.is_file() else gzipped
-    if not path.is_file():
-        _download(gzipped, source)
     try:
-        contents = _verified(path.read_bytes(), path == gzipped, source.sha256[name])
+        contents = unzipped(path) if path == gzipped else path.read_bytes()
+        if hashlib.sha256(contents).hexdigest() != source.sha256[name]:
+            raise ValueError("its checksum is wrong, so it is cut short or altered")
     except (OSError, ValueError) as error:
         raise InputError(
             f"{path} can't be used: {error}. Delete it and it will be downloaded again, "
@@ -91,48 +92,33 @@ def read_idx(folder: Path, name: str, source: Source) -> Array:
     return np.frombuffer(contents, np.uint8, offset=4 + 4 * dimensions).reshape(shape).copy()
 
 
-def _verified(stored: bytes, is_gzipped: bool, sha256: str) -> bytes:
-    """The contents of a stored file, or a ValueError that says what is wrong with them."""
-    contents = stored
-    if is_gzipped:
-        try:
-            with gzip.open(io.BytesIO(stored)) as stream:
-                contents = stream.read(LARGEST_FILE_BYTES + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise ValueError("it is cut short or is not a gzip file") from error
-    if hashlib.sha256(contents).hexdigest() != sha256:
-        raise ValueError("its checksum is wrong, so it is cut short or altered")
-    return contents
-
-
-def _download(path: Path, source: Source) -> None:
-    """Give `path` a whole, checked file from the first mirror that has one, or leave nothing."""
+def unzipped(path: Path) -> bytes:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".download-") as scratch:
-            partial = Path(scratch) / path.name
-            partial.write_bytes(_fetch(path, source))
-            partial.replace(path)
-    except OSError as error:
-        raise InputError(
-            f"{path} is missing, and can't be written there ({error.strerror}). Set data_dir to a "
-            f"folder that you can write to, or fetch the file from {source.mirrors[0]}{path.name}"
-        ) from error
+        with gzip.open(path) as stream:
+            return stream.read(LARGEST_FILE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError("it is cut short or is not a gzip file") from error
 
 
-def _fetch(path: Path, source: Source) -> bytes:
+def download(path: Path, source: Source) -> None:
+    """Give `path` a whole, checked file from the first mirror that has one, or leave nothing."""
+
+    def fetch_unzipped(url: str, partial: str, store: Pooch) -> None:
+        HTTPDownloader(timeout=30)(f"{url}.gz", partial, store)
+        contents = unzipped(Path(partial))
+        Path(partial).unlink()  # pooch makes a file that only its owner can read
+        Path(partial).write_bytes(contents)
+
     failures = []
     for mirror in source.mirrors:
-        url, received = mirror + path.name, io.BytesIO()
+        store = Pooch(path.parent, mirror, dict(source.sha256), retry_if_failed=RETRIES)
         try:
-            HTTPDownloader(timeout=30)(url, received, None)
-            _verified(received.getvalue(), True, source.sha256[path.stem])
+            store.fetch(path.name, downloader=fetch_unzipped)
+            return
         except (OSError, ValueError) as error:
-            failures.append(f"\n  {url}: {error}")
-        else:
-            return received.getvalue()
+            failures.append(f"\n  {mirror}{path.name}.gz: {error}")
     raise InputError(
-        f"{path} is missing, and no mirror gave a good copy. Download it from one of these "
-        f"addresses into {path.parent}, or set data_dir to the folder that holds "
-        f"{path.parent.name}/.{''.join(failures)}"
+        f"{path}.gz is missing, and could not be downloaded. Fetch it from one of these addresses "
+        f"into {path.parent}, or set data_dir to a folder that holds {path.parent.name}/ or that "
+        f"you can write to.{''.join(failures)}"
     )

@@ -1,24 +1,87 @@
 """Train a stack of direct or encoded networks on minibatches."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
+from torch.nn import functional
 
-from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.experiments.gem.batches import Objective
-from neuropriors.replication.experiments.gem.compiled import CompiledRun
-from neuropriors.replication.experiments.gem.stack import Stack
+from neuropriors.arrays import Array
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, flushed_denormals
+from neuropriors.replication.training.gem.compiled import CompiledRun
+from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.steps import Minibatches
 from neuropriors.replication.training.progress import with_progress
 from neuropriors.replication.training.schedules import Schedule
 
-# (the networks, the steps done) -> whether to stop
-Observer = Callable[[Stack, int], bool | None]
-
 SAMPLES_AT_ONCE = 1000
 STEPS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Batches:
+    """Two tables with a row a sample, and the rows that are `chosen`: runs x steps x batch."""
+
+    inputs: Tensor
+    targets: Tensor  # each class's probability; if `is_binary`, each output's own
+    chosen: Tensor
+    is_binary: bool = False
+
+    def of(self, run: int) -> Minibatches:
+        """One run's minibatches, as the compiled steps take them."""
+        return self.inputs.numpy(), self.targets.numpy(), self.chosen[run].numpy(), self.is_binary
+
+    def losses(self, networks: Stack, step: int = 0) -> Tensor:
+        """Each run's mean cross-entropy on one minibatch."""
+        chosen = self.chosen[:, step].to(self.inputs.device)
+        logits, targets = networks.outputs(self.inputs[chosen]), self.targets[chosen]
+        if self.is_binary:
+            return binary_cross_entropy(logits, targets)
+        return functional.cross_entropy(logits.mT, targets.mT, reduction="none").mean(dim=1)
+
+
+# A number of steps -> the minibatches of the next steps: at least one, and at most so many
+Objective = Callable[[int], Batches]
+
+
+def binary_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    """Each run's mean over its samples and outputs."""
+    losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    return losses.mean(dim=(1, 2))
+
+
+def minibatches(generators: Sequence[Generator], samples: int, size: int) -> Iterator[Tensor]:
+    """Endless indices, runs x `size`. Each run shuffles the samples anew for every pass."""
+    size = min(size, samples)
+    while True:
+        orders = torch.from_numpy(np.stack([random.permutation(samples) for random in generators]))
+        yield from orders[:, : samples - samples % size].split(size, dim=1)
+
+
+def pixels(images: Array, device: torch.device | str = "cpu") -> Tensor:
+    """Bytes as intensities from 0 to 1."""
+    return torch.from_numpy(images / np.float32(255)).to(device)
+
+
+def classification(
+    inputs: Tensor,
+    labels: Array | Tensor,
+    classes: int,
+    generators: Sequence[Generator],
+    batch: int,
+) -> Objective:
+    """Cross-entropy on minibatches, which each run draws for itself."""
+    targets = torch.eye(classes, device=inputs.device)[labels]
+    batches = minibatches(generators, len(inputs), batch)
+    return lambda steps: Batches(inputs, targets, torch.stack([*islice(batches, steps)], dim=1))
+
+
+# (the networks, the steps done) -> whether to stop
+Observer = Callable[[Stack, int], bool | None]
 
 
 def train_stack(
@@ -82,35 +145,12 @@ def train_compiled(
             done += drawn
             rates = np.array([rate(each) for each in range(step, done)], dtype=float)
             for run in runs:
-                run.train(batches, rates)
+                run.train(batches.of(run.run), rates)
                 if done in after or done == steps:
                     run.store()
             if done in after and observe(networks, done):
                 break
     return np.array([run.failed for run in runs])
-
-
-def train_with_snapshots(
-    networks: Stack, objective: Objective, *, after: Collection[int], rate: Schedule
-) -> tuple[list[Arrays], Array]:
-    """Train up to the last step of `after`; return each run's history and which runs failed.
-
-    A history holds every tensor with a new first axis, the steps of `after` in rising order. So
-    `Stack(architecture, history_as_tensors)` computes all of one run's snapshots together.
-    """
-    snapshots = [networks.arrays()] if 0 in after else []
-
-    def observe(networks: Stack, done: int) -> None:
-        snapshots.append(networks.arrays())
-
-    failed = train_stack(
-        networks, objective, steps=max(after), rate=rate, observe=observe, after=after
-    )
-    histories = [
-        {name: np.stack([snapshot[name] for snapshot in run]) for name in networks.tensors}
-        for run in zip(*snapshots, strict=True)
-    ]
-    return histories, failed
 
 
 def accuracy(networks: Stack, inputs: Tensor, labels: Array) -> Array:

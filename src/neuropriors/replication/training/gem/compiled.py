@@ -1,15 +1,18 @@
-"""Lay one network out in a flat array, as the chain of links that `steps.py` trains."""
+"""One run of a stack, laid out in a flat array as the chain of links that `steps.py` trains."""
 
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from neuropriors.replication.experiments.gem import chain
-from neuropriors.replication.experiments.gem.stack import Stack, identity_name
-from neuropriors.replication.training.products import LANES
+from neuropriors.arrays import Array
+from neuropriors.replication.training.gem import chain
+from neuropriors.replication.training.gem.stack import Stack, identity_name
+from neuropriors.replication.training.gem.steps import Minibatches, take_steps
+from neuropriors.replication.training.products import LANES, aligned
 
 ACTIVATIONS = {"linear": chain.LINEAR, "relu": chain.RELU, "sigmoid": chain.SIGMOID}
 # Half to four fifths of the pixels are 0. Skipping them pays in a first matrix of so many columns.
@@ -17,7 +20,7 @@ SPARSE_FROM = 100
 
 
 class Block(NamedTuple):
-    """Where a matrix lies in a flat array: the fields of `chain.BLOCK`."""
+    """Where a matrix lies in a flat array: the fields of `blocks.BLOCK`."""
 
     start: int
     rows: int
@@ -148,3 +151,43 @@ class Layout:
             add(self.rule(layer))
             add(outgoing, is_outgoing=True, layer=layer)
         return links
+
+
+def zeros(size: int) -> torch.Tensor:
+    """Memory from NumPy, which asks for huge pages where PyTorch does not."""
+    return torch.from_numpy(aligned.py_func(size))
+
+
+class CompiledRun:
+    """A copy of a run's tensors, with Adam's state. `store` writes what it has learned back."""
+
+    def __init__(self, networks: Stack, run: int, batch: int) -> None:
+        self.run, self.network = run, networks.only(run)
+        self.layout = layout = Layout(self.network, batch)
+        sizes = [layout.size, layout.size, layout.learned_size, layout.learned_size]
+        self.values, self.gradients, self.mean, self.square = zeros(sum(sizes)).split(sizes)
+        for block, matrix in layout.contents.items():
+            block.of(self.values).copy_(matrix)
+        count = networks.architecture.genes if layout.mixed else 0
+        self.basis = zeros(count * layout.mixed_size).view(count, layout.mixed_size)
+        for name, block in layout.mixed.items():
+            vectors = as_matrices(name, self.network.tensors[f"{name}_basis"][0])
+            block._replace(start=block.start - layout.learned_size).of(self.basis).copy_(vectors)
+        self.steps, self.loss = 0, 0.0
+
+    def train(self, batches: Minibatches, rates: Array) -> None:
+        """Take a step on each minibatch, unless the loss has ceased to be finite."""
+        if not np.isfinite(self.loss):
+            return
+        parts = self.values, self.gradients, self.mean, self.square
+        state, basis = tuple(part.numpy() for part in parts), self.basis.numpy()
+        self.loss = take_steps(self.layout.chain, state, basis, batches, rates, self.steps)
+        self.steps += len(rates)
+
+    def store(self) -> None:
+        for name, block in self.layout.learned.items():
+            as_matrices(name, self.network.tensors[name]).copy_(block.of(self.values))
+
+    @property
+    def failed(self) -> bool:
+        return not (np.isfinite(self.loss) and self.values[: len(self.mean)].isfinite().all())

@@ -1,22 +1,55 @@
-"""The compiled forward and backward passes through a chain."""
+"""A network as compiled code reads it, and the forward and backward passes through it.
 
-from typing import Any
+A network is a chain of links, each `result = activation(source @ matrix + bias)`. A direct layer is
+one link, and a layer with W = X (c O) X'^T is three, so W is never built. Every matrix and signal
+is a block of the flat array `values`, and its gradient is the same block of `gradients`.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.gem.arithmetic import (
+from neuropriors.replication.training.gem.blocks import (
+    BLOCK,
     ONE,
     ZERO,
     add_product,
     add_times,
+    block,
     clear,
     copy,
     decay,
+    span,
     transpose,
 )
-from neuropriors.replication.experiments.gem.chain import LINEAR, RELU, SIGMOID, Chain, block, span
 from neuropriors.replication.training.kernel import in_place, inlined
+
+LINEAR, RELU, SIGMOID = range(3)
+
+
+def record(blocks: str, flags: str = "") -> np.dtype:
+    fields = [(name, BLOCK) for name in blocks.split()] + [
+        (name, np.intp) for name in flags.split()
+    ]
+    return np.dtype(fields, align=True)
+
+
+# S-GEM's learned identities: each gene is the product of a profile down the sheet and one across.
+SHEET = record("identity centre sharpness down across")
+RULE = record("scaled rule scale")
+TRANSPOSE = record("original transposed")
+# If `is_outgoing`, the matrix is X'^T and the gradient goes to X'.
+LINK = record("source result matrix transposed bias", "activation learns is_outgoing is_sparse")
+
+
+class Chain(NamedTuple):
+    """A network's records, in the order in which a step works through them."""
+
+    sheets: Array
+    rules: Array
+    transposes: Array
+    links: Array
 
 
 @in_place

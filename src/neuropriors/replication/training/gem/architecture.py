@@ -1,6 +1,5 @@
 """The experiments' multilayer perceptrons, and the plain definition of each."""
 
-import warnings
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isqrt
@@ -46,9 +45,7 @@ class Architecture:
 
 def build(architecture: Architecture, seed: int) -> nn.Sequential:
     """One untrained network. Linear layer l is module 2 l, with activations in between."""
-    with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
-        # Sweeps over the number of genes go past the dense size on purpose.
-        warnings.filterwarnings("ignore", "Encoding makes the model larger")
+    with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         model = nn.Sequential()
         for inputs, outputs in pairwise(architecture.sizes):
@@ -66,6 +63,7 @@ def build(architecture: Architecture, seed: int) -> nn.Sequential:
                 shared_rule=architecture.shared_rule,
                 grids=architecture.grids,
                 width=architecture.width,
+                allow_larger=True,  # sweeps over the genes go past the dense size on purpose
             )
     del model[-1]
     return model

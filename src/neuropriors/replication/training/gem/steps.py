@@ -5,19 +5,22 @@ from typing import Any
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.gem.arithmetic import (
+from neuropriors.replication.training.adam import BETA1, BETA2, EPSILON
+from neuropriors.replication.training.gem.blocks import (
     ONE,
     ZERO,
     Real,
     add_times,
+    block,
     clear,
     copy,
     decay,
 )
-from neuropriors.replication.experiments.gem.chain import Chain, block
-from neuropriors.replication.experiments.gem.passes import backward, forward
-from neuropriors.replication.training.adam import BETA1, BETA2, EPSILON
+from neuropriors.replication.training.gem.chain import Chain, backward, forward
 from neuropriors.replication.training.kernel import in_place, inlined, kernel
+
+# Inputs and targets with a row a sample, the rows of each step, and whether the targets are binary
+Minibatches = tuple[Array, Array, Array, bool]
 
 
 @in_place
@@ -84,7 +87,7 @@ def take_steps(
     chain: Chain,
     state: tuple[Array, Array, Array, Array],
     basis: Array,
-    batches: tuple[Array, Array, Array, bool],
+    batches: Minibatches,
     rates: Array,
     done: int,
 ) -> float:

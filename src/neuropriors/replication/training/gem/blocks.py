@@ -1,4 +1,4 @@
-"""Compiled arithmetic on padded blocks, which allocates nothing."""
+"""Matrices as padded blocks of a flat array, and compiled arithmetic that allocates nothing."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
 
 from neuropriors.arrays import Array
 from neuropriors.replication.training.kernel import in_place
@@ -18,6 +19,37 @@ TILE_WIDTH = 3  # in vectors
 PIECE = 25_000  # numbers; a larger matrix is multiplied a piece at a time, which stays in the cache
 SPARSE_PIECE = 64, 32  # rows and terms
 ZERO, ONE = np.float32(0), np.float32(1)
+# The rows of a block are `width` apart, which pads them with zeros to whole vectors.
+PLACE = "start", "rows", "columns", "width"
+BLOCK = np.dtype([(name, np.intp) for name in PLACE])
+
+
+def view(dimensions: int) -> Any:
+    """(flat, block) -> the block with its padding, as a matrix or as one row.
+
+    It is an intrinsic, since Numba lets no function that counts no references return a view.
+    """
+
+    def typed(_: Any, flat: Any, at: Any) -> Any:
+        kind = flat.copy(ndim=dimensions)
+
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            start, rows, _, width = (
+                context.get_getattr(at, name)(context, builder, at, given[1], name)
+                for name in PLACE
+            )
+            data = builder.gep(context.make_array(flat)(context, builder, given[0]).data, [start])
+            shape = [rows, width] if dimensions == 2 else [builder.mul(rows, width)]
+            strides = [builder.mul(width, width.type(4)), width.type(4)][-dimensions:]
+            array = context.make_array(kind)(context, builder)
+            return populate_array(array, data, shape, strides, 4, None)._getvalue()
+
+        return kind(flat, at), emit
+
+    return intrinsic(typed)
+
+
+block, span = view(2), view(1)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

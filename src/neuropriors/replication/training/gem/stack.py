@@ -11,9 +11,8 @@ from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.nn.gem.identities import positions
-from neuropriors.replication.experiments.gem.architecture import ACTIVATIONS, Architecture, build
 from neuropriors.replication.training.ensemble import Parameters, find_device, unstack
-from neuropriors.replication.training.ensemble import stack as stack_arrays
+from neuropriors.replication.training.gem.architecture import ACTIVATIONS, Architecture, build
 
 
 def identity_name(neurons: int) -> str:
@@ -50,13 +49,6 @@ class Stack:
             return (each[0][None] if len(each) == 1 else torch.stack(each)).to(find_device(device))
 
         return cls(architecture, {name: stacked(name) for name in runs[0]}, learned)
-
-    @classmethod
-    def from_arrays(
-        cls, architecture: Architecture, runs: Sequence[Arrays], device: str = "cpu"
-    ) -> Self:
-        """Stored networks, to measure: the inverse of `arrays`."""
-        return cls(architecture, stack_arrays(runs, device))
 
     def arrays(self) -> list[Arrays]:
         """A copy of each run's tensors. For a random basis, store `dense().arrays()`."""

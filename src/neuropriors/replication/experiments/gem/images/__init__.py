@@ -1,1 +1,0 @@
-"""The image sets on which encoded networks are trained."""

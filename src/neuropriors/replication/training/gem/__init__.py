@@ -1,0 +1,1 @@
+"""Direct and genetically encoded perceptrons: their plain definition, and compiled training."""
