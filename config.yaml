@@ -447,6 +447,7 @@ experiments:
         random_basis: {genes: 800, steps: 500, batch: 256, lr: 0.03}  # a step costs the same at any batch
         gem: {genes: 25, steps: 5000, batch: 64, lr: 0.01}
         sgem: {genes: 25, steps: 5000, batch: 64, lr: 0.01}
+      measure: {solved_above: 0.8}  # test accuracy
     quick:
       data: {images: digits}
       train:
@@ -461,6 +462,7 @@ experiments:
         random_basis: {genes: 20, steps: 10}
         gem: {steps: 20}
         sgem: {steps: 20}
+      measure: {solved_above: 0}
 
   transfer:
     paper:
@@ -483,12 +485,13 @@ experiments:
           sgem_lrs: [0.003, 0.01]
           readout_penalty: 30  # a weight's prior precision, on whitened features
           readout_iterations: 500
+      measure: {solved_above: 0.2}  # twice chance: the claims are about how high accuracy is
     quick:
       seeds: 3
       data: {digits: digits, shapes: letters, validation: 512}
       train:
         hidden_side: 14
-        stopping: {most_steps: 1500, check_every: 250}
+        stopping: {most_steps: 1000, check_every: 250}
     smoke:
       seeds: 2
       more_genes: 8
@@ -496,6 +499,7 @@ experiments:
         hidden_side: 4
         genes: 5
         stopping: {most_steps: 20, check_every: 10}
+      measure: {solved_above: 0}
 
   denoising:
     paper:
@@ -509,17 +513,20 @@ experiments:
         lr: 0.01
         steps: 5000
         batch: 64
+      measure: {solved_below: 0.25}  # the mean image scores 0.26
     quick:
       seeds: 3
       data: {images: digits}
-      train: {steps: 2000}
+      train: {steps: 1000}
     smoke:
       seeds: 2
       train: {steps: 20}
+      measure: {solved_below: 1}
 
   compression:
     paper:
       seeds: 5
+      seeds_per_job: 3
       data: {images: mnist}
       train:
         hidden_side: 8
@@ -533,6 +540,7 @@ experiments:
         gem: {sizes: [1, 3, 5, 9, 15, 30], steps: 5000}
         sgem: {sizes: [3, 5, 10, 15, 22, 30], steps: 5000}
         random_basis: {sizes: [10, 30, 100, 300, 1000], steps: 1000}
+      measure: {solved_above: 0.15}  # chance is 0.1, and one gene gets little more
     quick:
       seeds: 2
       data: {images: digits}
@@ -540,42 +548,54 @@ experiments:
         direct: {sizes: [2, 8, 64], steps: 1000}
         gem: {sizes: [3, 9, 30], steps: 1000}
         sgem: {sizes: [5, 10, 30], steps: 1500}
-        random_basis: {sizes: [10, 50, 250], steps: 300}
+        random_basis: {sizes: [10, 50, 150], steps: 300}
     smoke:
       train:
         direct: {sizes: [4], steps: 20}
         gem: {sizes: [3, 9], steps: 20}
         sgem: {sizes: [10], steps: 20}
         random_basis: {sizes: [10], steps: 20}
+      measure: {solved_above: 0}
 
   training-structure:
     paper:
       seeds: 10
+      seeds_per_job: 5
       data: {images: mnist}
       train:
         hidden_sides: [10, 10]
         genes: [3, 5, 10, 30]
+        initialisations: [meta-learning, wrapper, mnist-scripts]  # the authors' three, for GEM
         sgem_first_rule: 0.1  # so that it starts at the loss of a guess
         batch: 64
         lr: 0.01
+        small_genes_lr: 0.001  # the lowest training loss of 0.01, 0.003 and 0.001; 0.01 diverges
         snapshots: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,
                     21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 40, 50, 60, 70, 80, 90, 100,
                     200, 300, 400, 500, 600, 700, 800, 900, 1000,
                     2000, 3000, 4000, 5000, 6000, 7000, 8000, 9000, 10000]
-      measure: {restarts: 3, components: 3, distance_images: 1000}
+      measure: {solved_above: 0.2, restarts: 3, components: 3, distance_images: 1000}
     quick:
-      seeds: 5
+      seeds: 4
       data: {images: digits}
-      train: {genes: [3, 10, 30], snapshots: [1, 3, 8, 16, 40, 100, 200, 500, 1000, 2000]}
+      train:
+        genes: [3, 10, 30]
+        initialisations: [meta-learning]
+        snapshots: [1, 3, 8, 16, 40, 100, 200, 500, 1000, 2000]
       measure: {restarts: 2, distance_images: 500}
     smoke:
       seeds: 2
-      train: {hidden_sides: [3, 3], genes: [3, 10], snapshots: [1, 5, 20]}
-      measure: {distance_images: 100}
+      train:
+        hidden_sides: [3, 3]
+        genes: [3, 10]
+        initialisations: [meta-learning, wrapper, mnist-scripts]
+        snapshots: [1, 5, 20]
+      measure: {solved_above: 0, distance_images: 100}
 
   crossing:
     paper:
       seeds: 5
+      seeds_per_job: 3
       train:
         hidden_side: 5
         genes: {gem: 10, sgem: 100, random_basis: 1000}  # enough for each to solve the task
@@ -586,9 +606,8 @@ experiments:
         cost_falls_between: [0.5, 0.8]
       measure: {solved_below: 0.01, restarts: 10}
     quick:
-      seeds: 3
-      train: {steps: 3000, genes: {sgem: 64, random_basis: 400}}
-    smoke:
       seeds: 2
+      train: {steps: 2500, genes: {sgem: 64, random_basis: 400}}
+    smoke:
       train: {steps: 50, genes: {sgem: 10, random_basis: 20}}
       measure: {restarts: 2}
