@@ -1,4 +1,4 @@
-"""Keep a run's verdicts, readings, controls and main panels as small files for the repository."""
+"""Keep a full-scale run's findings and main figures as small files for the repository."""
 
 import re
 from collections.abc import Iterable
@@ -8,90 +8,69 @@ import pandas as pd
 import yaml
 from PIL import Image
 
-from neuropriors.replication.core.claims import ClaimTest, Control
-from neuropriors.replication.core.findings import in_words
-from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.core.verdicts import Judgement, named
+from neuropriors.errors import InputError
+from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.audit import provenance
-from neuropriors.replication.pipeline.parquet import read_parquet
 from neuropriors.replication.pipeline.stages.report.claims import claims_of
-from neuropriors.replication.pipeline.stages.report.published import judged_by, recorded
+from neuropriors.replication.pipeline.storage import read_parquet
+from neuropriors.replication.pipeline.stored import provenance
 
-CONFIG = Path(__file__).parents[1] / "config.yaml"
-EXPERIMENTS = list(yaml.safe_load(CONFIG.read_bytes())["experiments"])
-CLAIMS = pd.DataFrame(
-    {"id": test.id, "experiment": name} | judged_by(test.claim) | vars(test.claim)
-    for name in EXPERIMENTS
-    for test in claims_of(name)
-).set_index("id")
-PANELS = {panel.id: panel for name in EXPERIMENTS for panel in catalogue.manifest(name).panels}
-SHOWN = [
-    PANELS[name]
-    for name in ("fig2b", "fig2c", "fig3d", "fig3f", "x12b", "x6", "s2d", "s4e", "s6a", "s7a")
-]
-
-Row = dict[str, str]
+ROOT = Path(__file__).parents[1]
+EXPERIMENTS = list(yaml.safe_load((ROOT / "config.yaml").read_bytes())["experiments"])
+EXPLANATIONS = ROOT / "publish/explanations.yaml"
+FIGURES = ["range/fig1", "range/fig2", "range/fig4", "range/fig5", "gem/s3"]
 
 
-def record(paper: Path, quick: Path, folder: Path) -> None:
-    """Replace what `folder` says of the experiments whose tables are in those two folders."""
+def record(paper: Path, quick: Path, folder: Path, explanations: Path = EXPLANATIONS) -> None:
+    """Write the findings of the run in `paper` to `folder`, with the verdicts of `quick`."""
+    needed = [paper / f"{name}.parquet" for name in Findings._fields] + [quick / "claims.parquet"]
+    if missing := [str(path) for path in needed if not path.exists()]:
+        raise InputError(f"Build the presets paper and quick first. Missing: {', '.join(missing)}")
+    claims, readings, values, at_quick = map(read_parquet, needed)
+    claims = claims.merge(pd.DataFrame(with_controls(paper)))
+    claims["quick"] = claims.claim.map(at_quick.set_index("claim").verdict)
+    claims["why"] = explained(claims, explanations)
+    for name, table in Findings(claims, readings, values)._asdict().items():
+        table.to_csv(folder / f"{name}.tsv", sep="\t", index=False, float_format="%.6g")
+    for figure in FIGURES:
+        with Image.open(paper / f"figures/{figure}.png") as image:
+            small = image.convert("RGB").quantize(128)
+            small.save(folder / f"{Path(figure).name}.png", optimize=True)
+
+
+def with_controls(results: Path) -> Iterable[dict[str, str]]:
+    """Each claim's test, its verdict on the claim's control, and the tables' commit."""
     for experiment in EXPERIMENTS:
-        paths = claim_tables(paper, experiment)
-        if all(path.exists() for path in paths.values()):
-            tables = {name: read_parquet(path) for name, path in paths.items()}
-            for test in claims_of(experiment):
-                for name, rows in rows_of(test, tables).items():
-                    made = pd.DataFrame(rows).assign(tables_at=commits(paths.values()))
-                    update(folder / f"{name}.tsv", made.assign(claim=test.id))
-    for path in quick.glob("verdicts/*.parquet"):
-        update(folder / "quick.tsv", read_parquet(path)[["claim", "verdict", "depends_on"]])
-    for panel in SHOWN:
-        for path in paper.glob(f"panels/*/{panel.id}.png"):
-            with Image.open(path) as image:
-                image.convert("RGB").quantize(128).save(folder / path.name, optimize=True)
+        paths = {
+            name: results / catalogue.table_path(experiment, name)
+            for name in catalogue.manifest(experiment).claim_tables
+        }
+        tables = {name: read_parquet(path) for name, path in paths.items()}
+        for test in claims_of(experiment):
+            control = test.claim.control
+            yield {
+                "claim": test.id,
+                "test": test.claim.test,
+                "control": control.description if control else "",
+                "control_verdict": test.judge(control.edit(tables)).verdict if control else "",
+                "tables_at": commits(paths.values()),
+            }
 
 
-def rows_of(test: ClaimTest, tables: Tables) -> dict[str, list[Row]]:
-    """A claim's rows in each table of the record."""
-    claim, judgement = test.claim, test.judge(tables)
-    rows = {"claims": [outcome(judgement) | judged_by(claim)]}
-    if claim.readings:
-        rows["readings"] = [
-            {"reading": named(reading), "verdict": found.verdict, "our_value": found.our_value}
-            for reading, found in judgement.findings
-        ]
-    if claim.first:
-        rows["first-tests"] = [outcome(Judgement([({}, claim.first.function(tables))]))]
-    if isinstance(claim.control, Control):
-        rows["controls"] = [outcome(test.judge(claim.control.edit(tables)))]
-    return rows
-
-
-def outcome(judgement: Judgement) -> Row:
-    return {
-        "verdict": judgement.verdict,
-        "depends_on": judgement.depends_on,
-        "our_value": in_words(judgement, lambda finding: finding.our_value),
-        "note": in_words(judgement, lambda finding: finding.note),
-    }
-
-
-def claim_tables(results: Path, experiment: str) -> dict[str, Path]:
-    """The tables behind an experiment's verdicts. Another's is named as EXPERIMENT/TABLE."""
-    return {
-        name: results / "tables" / ("" if "/" in name else experiment) / f"{name}.parquet"
-        for name in catalogue.manifest(experiment).claim_tables
-    }
-
-
-def update(path: Path, rows: pd.DataFrame) -> None:
-    """Replace these claims' rows, and keep the others, in the order of the experiments."""
-    new = rows.set_index("claim")
-    table = pd.concat([new, recorded(path).drop(new.index, errors="ignore")])
-    table.loc[CLAIMS.index[CLAIMS.index.isin(table.index)]].to_csv(
-        path, sep="\t", index_label="claim"
-    )
+def explained(claims: pd.DataFrame, path: Path) -> list[str]:
+    """Each claim's sentence. One must never stand beside a verdict that it was not written for."""
+    written = yaml.safe_load(path.read_bytes())
+    outdated = [
+        f"{row.claim} ({row.verdict})"
+        for row in claims.itertuples()
+        if written.get(row.claim, {}).get("verdict") != row.verdict
+    ]
+    if outdated:
+        raise InputError(
+            f"{path} does not explain these verdicts: {', '.join(outdated)}. "
+            "Write each one's verdict and explanation there, and publish again."
+        )
+    return [written[claim]["why"] for claim in claims.claim]
 
 
 def commits(tables: Iterable[Path]) -> str:

@@ -9,9 +9,11 @@ import subprocess
 import sys
 from base64 import b64decode
 from contextlib import chdir
+from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 from random import Random
+from unicodedata import normalize
 
 import pandas as pd
 import pytest
@@ -20,15 +22,12 @@ from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 from neuropriors.replication.__main__ import run
-from neuropriors.replication.core.claims import Claim
-from neuropriors.replication.core.findings import readings_table, values_table
-from neuropriors.replication.core.intervals import estimate
-from neuropriors.replication.core.verdicts import Finding, Value
+from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment, attach
-from neuropriors.replication.pipeline.stages.report.claims import on_record, readings_of
+from neuropriors.replication.pipeline.stages.report.claims import read_record, shown_claims
 from neuropriors.replication.pipeline.stages.report.tables import as_csv
 
-pytestmark = pytest.mark.xdist_group("report")
+pytestmark = [pytest.mark.xdist_group("report"), pytest.mark.slow]
 
 # One experiment of each paper that trains nothing, at a preset of a user's own.
 OVERLAY = """
@@ -38,6 +37,8 @@ presets: {mine: {extends: quick}}
 experiments:
   subspace-bias: {mine: {measure: {draws: 30, neurons: 80, additive_draws: 2}}}
 """
+EVERY_CLAIM = ["angle-bias", "difference-scheme", "four-genes"]
+RECORD = Path(__file__).parents[3] / "docs/results"
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 
 
@@ -123,36 +124,115 @@ def test_the_first_screen_says_which_papers_how_each_fared_and_at_what_scale(pag
     assert fits(page)
 
 
-def test_a_count_a_search_and_a_menu_each_filter(page):
-    everything = ["angle-bias", "difference-scheme", "four-genes"]
-    assert showing(page, ".claim") == everything
+def test_a_count_a_search_and_the_verdicts_each_filter(page):
+    assert showing(page, ".claim") == EVERY_CLAIM
     page.get_by_role("link", name="fails: 1").click()
     expect(page.locator("#claims-shown")).to_have_text("1 of 3")
     assert showing(page, ".claim") == ["angle-bias"]
+    page.get_by_role("checkbox", name="inconclusive").check()
+    assert showing(page, ".claim") == ["angle-bias"]
+    page.get_by_role("checkbox", name="holds").check()
+    page.get_by_label("Paper", exact=True).select_option("")
+    assert showing(page, ".claim") == EVERY_CLAIM
     page.get_by_role("button", name="Clear").click()
-    assert showing(page, ".claim") == everything
+    assert showing(page, ".claim") == EVERY_CLAIM
 
-    page.get_by_role("searchbox").fill("Gaussian GENES")
-    assert (showing(page, ".claim"), showing(page, "figure")) == (["four-genes"], ["gem-s1"])
-    page.get_by_label("Verdict: this run").select_option("fails")
-    assert showing(page, ".claim") == []
+    page.get_by_role("checkbox", name="differs").check()
+    assert showing(page, ".claim") == ["angle-bias"]
 
 
-def test_a_claim_has_an_address_and_shows_its_values_beside_the_published_verdict(page, results):
+@pytest.mark.parametrize(
+    ("words", "claims", "figure"),
+    [
+        ("Gaussian GENES", ["four-genes"], "gem-s1"),
+        ("Dorrell", EVERY_CLAIM[:2], "range-fig13"),
+        ("Developmental", ["four-genes"], "gem-s1"),
+        ("barabasi", ["four-genes"], "gem-s1"),
+        ("Figure S1d", ["four-genes"], "gem-s1"),
+    ],
+)
+def test_a_search_finds_topics_authors_papers_and_figures(wide, words, claims, figure):
+    wide.get_by_role("searchbox").fill(words)
+    assert showing(wide, ".claim") == claims
+    assert figure in showing(wide, "figure")
+    expect(wide.locator("#nothing")).to_be_hidden()
+
+
+def test_a_search_that_finds_nothing_says_so(page):
+    page.get_by_role("searchbox").fill("cerebellum")
+    expect(page.get_by_text("No claim or figure matches")).to_be_in_viewport()
+
+
+def test_the_address_holds_the_search_the_filters_and_the_open_item(wide):
+    wide.get_by_role("searchbox").press_sequentially("genes")
+    wide.get_by_role("checkbox", name="holds").check()
+    filtered = wide.url
+    assert filtered.endswith("#?words=genes&verdict=holds")
+    wide.locator("#s1c-picture").click()
+    assert wide.url == filtered.replace("#", "#s1c")
+    wide.get_by_role("button", name="Close").click()
+    expect(wide).to_have_url(filtered)
+
+    wide.go_back()
+    expect(wide.get_by_role("dialog", name="Figure S1c")).to_be_visible()
+    wide.reload()
+    expect(wide.get_by_role("dialog", name="Figure S1c")).to_be_visible()
+    wide.go_back()
+    expect(wide.get_by_role("dialog")).to_have_count(0)
+    expect(wide.get_by_role("searchbox")).to_have_value("genes")
+    wide.go_back()
+    expect(wide.get_by_role("checkbox", name="holds")).not_to_be_checked()
+    wide.go_back()
+    assert showing(wide, ".claim") == EVERY_CLAIM
+
+
+def test_a_claim_leads_with_its_full_scale_verdict_and_then_gives_this_runs(page, results):
     claim = page.locator("#angle-bias")
     claim.locator("summary").click()
     address = page.url
     assert address.endswith("#angle-bias")
     page.goto("about:blank")
     page.goto(address)
-    expect(claim.locator(".reason")).to_be_in_viewport()
     # Noise in so many neurons makes any two planes nearly orthogonal, so no angle is too low.
-    expect(claim.locator("summary .badge")).to_have_text(["fails", "holds"])
-    cells = claim.get_by_role("row").filter(has_text="first angle at 72").get_by_role("cell")
+    verdicts = ["full scale holds", "this run fails"]
+    expect(claim.locator("summary .verdict")).to_have_text(verdicts)
+    published = read_record(RECORD).claims.set_index("claim").why["angle-bias"]
+    expect(claim.locator(".reason").first).to_contain_text(published)
+    expect(claim.locator(".reason").first).to_be_in_viewport()
+
     draws = pd.read_parquet(results / "tables/subspace-bias/noisy_planes.parquet")
     mean = draws.query("angle == 72").first_angle.mean()
-    expect(cells).to_have_text(["first angle at 72", f"{mean:.1f}", re.compile(" to "), "fails"])
+    full, own = claim.get_by_role("row").filter(has_text="first angle at 72").all()
+    expect(full).to_contain_text("passes")
+    expect(own).to_contain_text(re.compile(rf"{mean:.1f} \[.*fails", re.DOTALL))
     assert fits(page)
+
+
+def test_the_claims_download_with_their_statements_and_full_scale_verdicts(wide):
+    _, csv = saved(wide, wide.get_by_role("button", name="Download the claims"))
+    claim = pd.read_csv(csv).set_index("claim").loc["angle-bias"]
+    assert (claim.verdict, claim.full_scale_verdict) == ("fails", "holds")
+    expect(wide.locator("#angle-bias .statement")).to_contain_text(claim.statement)
+
+
+def test_the_navigation_stays_in_view_and_a_count_is_large_enough_to_tap(page):
+    assert page.get_by_role("link", name="fails: 1").bounding_box()["height"] >= 24
+    page.locator("footer").scroll_into_view_if_needed()
+    expect(page.get_by_role("link", name="Claims", exact=True)).to_be_in_viewport()
+    expect(page.get_by_role("searchbox")).to_be_in_viewport()
+
+
+def test_a_printed_report_has_the_captions_and_each_claims_values(wide):
+    printed = "".join(sheet.extract_text() for sheet in PdfReader(BytesIO(wide.pdf())).pages)
+    letters = re.sub(r"\s", "", normalize("NFKC", printed))
+    for panel in catalogue.manifest("gene-tiling").panels:
+        assert re.sub(r"\s", "", normalize("NFKC", panel.caption)) in letters
+    assert "firstangleat72" in letters
+
+
+def test_the_report_names_the_libraries_behind_its_results(wide):
+    for library in "numpy", "scipy", "matplotlib", "pandas":
+        expect(wide.locator("footer")).to_contain_text(f"{library} {version(library)}")
 
 
 def test_a_reader_can_go_from_a_claim_to_its_panel_numbers_and_back(page, results):
@@ -185,8 +265,8 @@ def test_a_reader_can_go_from_a_claim_to_its_panel_numbers_and_back(page, result
 
 
 def test_a_picture_opens_its_panel_whose_links_reach_what_the_filter_hides(page):
-    page.get_by_label("Verdict: this run").select_option("fails")
-    for _ in range(2):  # the second time, the address does not change
+    page.get_by_role("checkbox", name="fails").check()
+    for _ in range(2):
         page.locator("#s1c-picture").click()
         page.get_by_role("dialog", name="Figure S1c").get_by_role("button", name="Close").click()
     _, pdf = saved(page, page.locator("#gem-s1").get_by_role("button", name="PDF"))
@@ -205,6 +285,7 @@ def test_a_picture_opens_its_panel_whose_links_reach_what_the_filter_hides(page)
 
 def test_the_command_of_a_panel_draws_the_same_picture_in_an_empty_folder(wide, results, tmp_path):
     wide.locator("#fig13-picture").click()
+    expect(wide.get_by_role("dialog").locator(".install")).to_contain_text("pip install")
     neuropriors(tmp_path, wide.get_by_role("dialog").locator(".command").inner_text())
     shown = b64decode(wide.locator("#fig13-picture").get_attribute("src").partition(",")[2])
     files = BytesIO(shown), tmp_path / "results/mine/panels/range/fig13.png"
@@ -212,32 +293,12 @@ def test_the_command_of_a_panel_draws_the_same_picture_in_an_empty_folder(wide, 
     assert first == second
 
 
-def made_up(finding, test="Two parts"):
-    return Claim("gem", "Fig 0", "Made up", test, "none", ())(lambda tables: finding)
-
-
-@pytest.mark.parametrize(
-    ("values", "doubt", "reason"),
-    [
-        ([-1.1, -1, -0.9], False, "At least one part of the test fails."),
-        ([-1, 0, 1], False, "An interval spans its threshold."),
-        ([-1.1, -1, -0.9], True, "The values below fail the test, but these runs can't decide"),
-        ([0.9, 1, 1.1], True, "The values below pass the test, but these runs can't decide"),
-    ],
-)
-def test_a_verdict_has_its_reason_even_where_the_values_do_not_give_it(values, doubt, reason):
-    test = made_up(Finding.of(Value("rise", estimate(values)).above(0)).unless(doubt, "Cut short."))
-    judged = [(test, test.judge({}))]
-    (reading,) = readings_of(readings_table(judged), values_table(judged))
-    assert reading.reason.startswith(reason)
-    assert reading.note == "Cut short." * doubt
-
-
-def test_a_published_verdict_of_another_test_is_pending():
-    row = {"standing": "fails", "test": "Old", "settings": "", "our_value": "1", "tables_at": "abc"}
-    old, new = made_up(None, "Old"), made_up(None, "New")
-    record = pd.DataFrame(row, index=[old.id])
-    assert [on_record(test, record).standing for test in (old, new)] == ["fails", "pending"]
+def test_a_published_verdict_lapses_when_the_claims_test_changes():
+    record = read_record(RECORD)
+    changed = record._replace(claims=record.claims.assign(test="A looser one"))
+    for published, verdict in (record, "holds"), (changed, "pending"):
+        (claim,) = shown_claims(["gene-tiling"], record, published)
+        assert claim.full.verdict == verdict
 
 
 def test_text_in_a_csv_stays_text_and_numbers_stay_numbers():

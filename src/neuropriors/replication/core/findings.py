@@ -1,6 +1,7 @@
 """Judged claims as the three tables that the pipeline stores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from neuropriors.replication.core.claims import ClaimTest
 from neuropriors.replication.core.verdicts import Finding, Judgement, Value, named
 
-Judged = Iterable[tuple[ClaimTest, Judgement]]
+Judged = Sequence[tuple[ClaimTest, Judgement]]
 
 RUNS: dict[str, type] = {"reason": str, "runs": int, "unsolved": int}
 WORDS = ["claim", "verdict", "paper_value", "our_value", "note", "kind", "depends_on"]
@@ -17,6 +18,18 @@ QUANTITY: dict[str, type] = dict.fromkeys(["claim", "reading", "verdict", "quant
 QUANTITY |= dict.fromkeys(["value", "low", "high"], float)
 READINGS = QUANTITY | {"note": str, "counts": bool} | RUNS
 VALUES = QUANTITY | {"format": str, "least": float, "most": float}
+
+
+class Findings(NamedTuple):
+    """A row a claim; a row for each of its readings; and a row for each value under a reading."""
+
+    claims: pd.DataFrame
+    readings: pd.DataFrame
+    values: pd.DataFrame
+
+    @classmethod
+    def of(cls, judged: Judged) -> "Findings":
+        return cls(claims_table(judged), readings_table(judged), values_table(judged))
 
 
 def claims_table(judged: Judged) -> pd.DataFrame:

@@ -6,13 +6,12 @@ from importlib import import_module
 import pandas as pd
 
 from neuropriors.replication.core.claims import claims_in
-from neuropriors.replication.core.findings import claims_table, readings_table, values_table
+from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.core.verdicts import Judgement
-from neuropriors.replication.pipeline.parquet import read_parquet, write_parquet
 from neuropriors.replication.pipeline.stages import Context
+from neuropriors.replication.pipeline.storage import read_parquet, write_parquet
 
-# In the order of the rules' outputs, each by the name under which it is gathered.
-TABLES = {"tables": claims_table, "readings": readings_table, "values": values_table}
+INPUTS = "tables", "readings", "values"  # the names under which the three are gathered
 
 
 def verdicts(context: Context, module: str, names: list[str], decide: bool) -> None:
@@ -20,8 +19,8 @@ def verdicts(context: Context, module: str, names: list[str], decide: bool) -> N
     judged = [(test, test.judge(tables)) for test in claims_in(import_module(module))]
     if not decide:
         judged = [(test, undecided(judgement)) for test, judgement in judged]
-    for path, table in zip(context.outputs, TABLES.values(), strict=True):
-        write_parquet(path, table(judged), context.provenance)
+    for path, table in zip(context.outputs, Findings.of(judged), strict=True):
+        write_parquet(path, table, context.provenance)
 
 
 def undecided(judgement: Judgement) -> Judgement:
@@ -31,6 +30,6 @@ def undecided(judgement: Judgement) -> Judgement:
 
 
 def claims(context: Context) -> None:
-    for path, (kind, table) in zip(context.outputs, TABLES.items(), strict=True):
-        parts = [table([]), *map(read_parquet, context.inputs[kind])]
+    for path, kind, empty in zip(context.outputs, INPUTS, Findings.of([]), strict=True):
+        parts = [empty, *map(read_parquet, context.inputs[kind])]
         write_parquet(path, pd.concat(parts), context.provenance)

@@ -3,20 +3,26 @@
 import json
 import logging
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from neuropriors.replication.core.findings import Findings
+from neuropriors.replication.core.verdicts import Verdict
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.origins import Settings
-from neuropriors.replication.pipeline.parquet import read_parquet
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.stages.report.attachments import attach
-from neuropriors.replication.pipeline.stages.report.claims import STANDINGS, judged_claims
+from neuropriors.replication.pipeline.stages.report.claims import (
+    read_record,
+    shown_claims,
+    with_statements,
+)
 from neuropriors.replication.pipeline.stages.report.figures import Build, figures_of
-from neuropriors.replication.pipeline.stages.report.published import recorded
 from neuropriors.replication.pipeline.stages.report.tables import Table
+from neuropriors.replication.pipeline.storage import read_parquet
 from neuropriors.replication.pipeline.stored import replacing
 
 MOST_BYTES = 24_000_000  # under the 25 MB that mail servers take
@@ -35,11 +41,14 @@ def report(
 ) -> None:
     """`templates` is the digest of this folder's other files, so that an edit rebuilds the page."""
     folder = context.outputs[0].parent
-    tables = {path: Table.read(folder, path) for path in context.inputs["tables"]}
-    found = (read_parquet(folder / f"{name}.parquet") for name in ("claims", "readings", "values"))
-    claims = judged_claims(experiments, recorded(*context.inputs["files"][:1]), *found)
+    found = Findings(*(read_parquet(folder / f"{name}.parquet") for name in Findings._fields))
+    claims = shown_claims(experiments, found, read_record(context.inputs["files"][0].parent))
+    frames = {path: read_parquet(path) for path in context.inputs["tables"]}
+    frames[folder / "claims.parquet"] = with_statements(found.claims, claims)
+    tables = {path: Table.of(folder, path, frame) for path, frame in frames.items()}
     figures = figures_of(Build(folder, preset, settings, departures, overlay), experiments, tables)
     panels = {panel.id: panel for figure in figures for panel in figure.panels}
+    made = json.loads(context.provenance)
 
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
@@ -53,9 +62,11 @@ def report(
         preset=preset,
         caveat=caveat,
         provenance=context.provenance,
-        made=json.loads(context.provenance),
+        commit=made["commit"],
+        libraries=made["versions"],
+        summaries={name: import_module(catalogue.PACKAGES[name]).__doc__ for name in experiments},
         papers=catalogue.PAPERS,
-        standings=STANDINGS,
+        verdicts=get_args(Verdict),
         claims=claims,
         figures=figures,
         panels=panels,
@@ -68,6 +79,6 @@ def report(
     with replacing(context.outputs[0]) as file:
         file.write(page.render(attached=attached).encode())
 
-    tally = Counter(claim.standing for claim in claims if claim.stated.kind == "paper")
-    counts = ", ".join(f"{standing} {count}" for standing, count in tally.most_common()) or "none"
+    tally = Counter(claim.run.verdict for claim in claims if claim.stated.kind == "paper")
+    counts = ", ".join(f"{verdict} {count}" for verdict, count in tally.most_common()) or "none"
     log.warning("The papers' claims: %s.", counts)  # warnings are repeated when the run ends

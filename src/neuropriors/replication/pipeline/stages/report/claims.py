@@ -1,81 +1,48 @@
-"""Each claim as the report shows it: its verdict, the reason, and its values under each reading."""
+"""Each claim with its outcomes: in this run, and at full scale as `make publish` recorded it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from math import isfinite
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, ClaimTest, claims_in
+from neuropriors.replication.core.findings import Findings
+from neuropriors.replication.core.intervals import Estimate
+from neuropriors.replication.core.verdicts import Value
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.stages.report.published import judged_by, listed, standing
-
-STANDINGS = ["holds", "fails", "depends", "inconclusive", "untested"]
 
 
 @dataclass(frozen=True)
-class Part:
-    """One value of a test, as text."""
-
-    quantity: str
-    value: str
-    interval: str
-    verdict: str  # on this value alone; empty if it is only shown
-
-    @classmethod
-    def of(cls, row: Any) -> "Part":
-        value, low, high = (f"{number:{row.format}}" for number in (row.value, row.low, row.high))
-        interval = f"{low} to {high}" if isfinite(row.low) else "none"
-        is_exact = row.low == row.high
-        value = value if isfinite(row.value) else "missing"
-        return cls(row.quantity, value, "" if is_exact else interval, row.verdict)
-
-
-@dataclass(frozen=True)
-class Reading:
-    name: str
-    verdict: str
-    note: str
-    parts: list[Part]
+class ShownReading:
+    row: Any  # of the table of readings
+    values: list[Value]
 
     @property
-    def reason(self) -> str:
-        """How the verdict follows from the parts, or that it does not."""
-        verdicts = {part.verdict for part in self.parts} - {""}
-        if self.verdict == "untested":
-            return "This run can't test it."
-        if self.verdict == "holds":
-            return "Every part of the test passes."
-        if self.verdict == "fails":
-            return "At least one part of the test fails."
-        if "fails" in verdicts or verdicts == {"holds"}:
-            alone = "fail" if "fails" in verdicts else "pass"
-            return f"The values below {alone} the test, but these runs can't decide the claim."
-        if any(part.verdict == "inconclusive" and part.interval != "none" for part in self.parts):
-            return "An interval spans its threshold."
-        return "These runs can't decide the claim."
+    def deciding(self) -> Value | None:
+        return next((value for value in self.values if value.name == self.row.quantity), None)
 
 
 @dataclass(frozen=True)
-class Published:
-    """What the record says of a claim. It is `pending` if it was judged by another test."""
+class Outcome:
+    """How a claim fared in one run. It is `pending` if that run did not put it to today's test."""
 
-    standing: str
-    earlier: str  # the verdict of that other test
-    commit: str
-    values: dict[str, list[str]]  # by reading
+    verdict: str = "pending"
+    reason: str = "This test has not been run at the papers' scale."
+    row: Any = None  # of the table of claims
+    readings: tuple[ShownReading, ...] = ()
 
 
 @dataclass(frozen=True)
-class JudgedClaim:
+class ShownClaim:
     id: str
     experiment: str
     stated: Claim
-    standing: str
-    depends_on: str
-    readings: list[Reading]
-    published: Published
+    run: Outcome
+    full: Outcome
 
     @property
     def tally(self) -> str:
@@ -83,19 +50,8 @@ class JudgedClaim:
         return self.stated.paper if self.stated.kind == "paper" else "none"
 
     @property
-    def reason(self) -> str:
-        if len(self.readings) == 1 or self.standing == "untested":
-            return self.readings[0].reason
-        verdicts = [reading.verdict for reading in self.readings]
-        of_all = f"of the {len(verdicts)} readings of the paper"
-        if self.depends_on:
-            held = verdicts.count("holds")
-            return f"It holds under {held} {of_all}. Decided by: {self.depends_on}."
-        if self.standing != "inconclusive":
-            return f"It {self.standing} under each {of_all}."
-        if "fails" in verdicts:
-            return f"It fails under {verdicts.count('fails')} {of_all}, and the rest are undecided."
-        return f"It is undecided under each {of_all}."
+    def differs(self) -> bool:
+        return self.full.verdict not in (self.run.verdict, "pending")
 
 
 def claims_of(experiment: str) -> list[ClaimTest]:
@@ -104,42 +60,61 @@ def claims_of(experiment: str) -> list[ClaimTest]:
     return claims_in(import_module(catalogue.module(experiment, "claims")))
 
 
-def judged_claims(
-    experiments: list[str],
-    published: pd.DataFrame,
-    claims: pd.DataFrame,
-    readings: pd.DataFrame,
-    values: pd.DataFrame,
-) -> list[JudgedClaim]:
-    """The claims of these experiments, from the record and a run's three tables of findings."""
-    found = claims.assign(standing=standing(claims)).set_index("claim")
-    record = published.assign(standing=standing(published))
+def read_record(folder: Path) -> Findings:
+    """The published findings. Their claims also have `test`, `why`, `control` and `quick`."""
+
+    def read(name: str) -> pd.DataFrame:
+        blank = {column: [""] for column in ("value", "low", "high", "least", "most")}
+        return pd.read_csv(folder / f"{name}.tsv", sep="\t", keep_default_na=False, na_values=blank)
+
+    return Findings(*map(read, Findings._fields))
+
+
+def shown_claims(experiments: Iterable[str], run: Findings, record: Findings) -> list[ShownClaim]:
+    """The claims of these experiments. A recorded verdict lapses when its claim's test changes."""
+    recorded_tests = dict(zip(record.claims.claim, record.claims.test, strict=True))
     return [
-        JudgedClaim(
+        ShownClaim(
             test.id,
             experiment,
             test.claim,
-            found.standing[test.id],
-            found.depends_on[test.id],
-            readings_of(readings[readings.claim == test.id], values[values.claim == test.id]),
-            on_record(test, record),
+            outcome(test.id, run),
+            outcome(test.id, record)
+            if recorded_tests.get(test.id) == test.claim.test
+            else Outcome(),
         )
         for experiment in experiments
         for test in claims_of(experiment)
     ]
 
 
-def readings_of(readings: pd.DataFrame, values: pd.DataFrame) -> list[Reading]:
-    def parts(reading: str) -> list[Part]:
-        return [Part.of(row) for row in values[values.reading == reading].itertuples()]
+def outcome(claim: str, findings: Findings) -> Outcome:
+    claims, readings, values = (table[table.claim == claim] for table in findings)
+    if claims.empty:
+        return Outcome()
+    (row,) = claims.itertuples()
+    shown = tuple(
+        ShownReading(own, list(map(value_in, values[values.reading == own.reading].itertuples())))
+        for own in readings.itertuples()
+    )
+    return Outcome(row.verdict, getattr(row, "why", row.reason), row, shown)
 
-    return [Reading(r.reading, r.verdict, r.note, parts(r.reading)) for r in readings.itertuples()]
+
+def value_in(row: Any) -> Value:
+    """The value that a row of the table of values was written from."""
+    is_exact = row.low == row.high or not isfinite(row.value)
+    number = row.value if is_exact else Estimate(row.value, row.low, row.high)
+    return Value(row.quantity, number, row.format, row.verdict or None, (row.least, row.most))
 
 
-def on_record(test: ClaimTest, record: pd.DataFrame) -> Published:
-    if test.id not in record.index:
-        return Published("pending", "", "", {})
-    row = record.loc[test.id]
-    if any(row[column] != now for column, now in judged_by(test.claim).items()):
-        return Published("pending", row.standing, row.tables_at, {})
-    return Published(row.standing, "", row.tables_at, listed(row.our_value))
+def with_statements(table: pd.DataFrame, claims: Iterable[ShownClaim]) -> pd.DataFrame:
+    """The table of claims, with what each one says and how it fared at full scale."""
+    by_id = {claim.id: claim for claim in claims}
+    shown = [by_id[name] for name in table.claim]
+    return table.assign(
+        statement=[claim.stated.statement for claim in shown],
+        source=[f"{catalogue.PAPERS[claim.stated.paper]}, {claim.stated.where}" for claim in shown],
+        test=[claim.stated.test for claim in shown],
+        full_scale_verdict=[claim.full.verdict for claim in shown],
+        full_scale_reason=[claim.full.reason for claim in shown],
+    )

@@ -13,11 +13,11 @@ from PIL import Image
 
 from neuropriors.replication.core.manifest import Panel
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.audit import provenance
 from neuropriors.replication.pipeline.config import PACKAGES
 from neuropriors.replication.pipeline.origins import Settings, behind
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment
 from neuropriors.replication.pipeline.stages.report.tables import Table
+from neuropriors.replication.pipeline.stored import provenance
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ import pandas as pd
 
 from neuropriors.io.spreadsheet import with_text_as_text
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.audit import provenance
-from neuropriors.replication.pipeline.parquet import read_parquet
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment
+from neuropriors.replication.pipeline.stored import provenance
 
 MOST_ROWS = 100_000
 FINDINGS = {
@@ -34,12 +33,12 @@ class Table:
     csv: Attachment
 
     @classmethod
-    def read(cls, folder: Path, path: Path) -> "Table":
-        """The table at `path`, which lies below a preset's `folder`."""
+    def of(cls, folder: Path, path: Path, frame: pd.DataFrame) -> "Table":
+        """The table that is stored at `path`, which lies below a preset's `folder`."""
         experiment, name = "" if path.parent == folder else path.parent.name, path.stem
         analyses = catalogue.manifest(experiment).analyses if experiment else ()
         row = next((a.tables[name] for a in analyses if name in a.tables), None) or FINDINGS[name]
-        frame, stem = read_parquet(path), f"{experiment}-{name}".lstrip("-")
+        stem = f"{experiment}-{name}".lstrip("-")
         columns = {column: meaning(f"{experiment}/{name}", column) for column in frame}
         content = as_csv(frame) if len(frame) <= MOST_ROWS else None
         file = Attachment(f"{folder.name}-{stem}.csv", str(path), content)
