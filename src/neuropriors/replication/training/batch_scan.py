@@ -9,11 +9,10 @@ So is a step backwards, and so is the gradient of every weight at once. ReLU neu
 fire are left out of that matrix, which changes no result.
 """
 
-import numba
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.training.kernel import in_place, kernel, part
+from neuropriors.replication.training.kernel import in_place, inlined, kernel, part
 from neuropriors.replication.training.products import HEIGHT, aligned, padded, product, shaped
 
 # Sequences scanned together: few enough that their states are still in cache on the way back.
@@ -144,7 +143,7 @@ def wakes(
     return woken
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@inlined
 def scan(
     w: Array, n: int, inputs: Array, targets: Array, batch: Array, relu: bool, costs: Costs
 ) -> tuple[float, Array, Array]:

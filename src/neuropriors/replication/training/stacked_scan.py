@@ -5,12 +5,11 @@ each in its own lane, so that none affects another. Units are joined into one ma
 batch_scan.py, and a row of states has a vector for each unit.
 """
 
-import numba
 import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.replication.training.batch_scan import Weights
-from neuropriors.replication.training.kernel import in_place, kernel
+from neuropriors.replication.training.kernel import in_place, inlined, kernel
 from neuropriors.replication.training.products import HEIGHT, LANES, aligned, product, shaped
 
 DEPTH = 12  # steps of the weights' gradient summed in one pass, while they are in cache
@@ -105,7 +104,7 @@ def all_runs(
     return losses
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@inlined
 def rows(matrix: Array) -> Array:
     """A matrix of vectors, with each row's vectors end to end."""
     return shaped(matrix, (len(matrix), matrix.shape[1] * LANES))
