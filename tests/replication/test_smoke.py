@@ -29,6 +29,7 @@ ROOT = Path(__file__).parents[2]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
 EXPERIMENTS = CONFIG["experiments"]
 PANELS = [pair for mosaic in catalogue.figures(EXPERIMENTS).values() for pair in mosaic]
+DRAWN = [panel for _, panel in PANELS if not panel.files]
 CLAIMS = [(name, test) for name in EXPERIMENTS for test in claims_of(name)]
 TRAINED = [name for name in EXPERIMENTS if digest.source_file(catalogue.module(name, "train"))]
 
@@ -54,7 +55,7 @@ def results(tmp_path_factory):
 
 
 def test_every_panel_and_figure_is_drawn_twice(results):
-    for _, panel in PANELS:
+    for panel in DRAWN:
         for stem in (f"panels/{panel.paper}/{panel.id}", f"figures/{panel.paper}/{panel.figure}"):
             assert (results / f"{stem}.png").read_bytes().startswith(b"\x89PNG")
             assert (results / f"{stem}.pdf").read_bytes().startswith(b"%PDF")
@@ -83,7 +84,7 @@ def test_the_report_is_offline_and_its_links_resolve(results):
     papers = {"https://arxiv.org/abs/2410.06232", "https://doi.org/10.1038/s41467-023-37980-1"}
     assert links - {f"#{anchor}" for anchor in anchors} == papers
     assert {f"file-{name}" for name in re.findall(r' data-download="([^"]+)"', page)} <= anchors
-    assert re.findall(r' src="(.{5})', page) == ["data:"] * len(PANELS)
+    assert re.findall(r' src="(.{5})', page) == ["data:"] * len(DRAWN)
     assert len(page.encode()) < 25e6
 
 

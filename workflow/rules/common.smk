@@ -12,7 +12,7 @@ import yaml
 from neuropriors.errors import InputError
 from neuropriors.replication.pipeline import catalogue, jobs, machine, preload, sweeps
 from neuropriors.replication.pipeline.config import chosen_from, load, refuse_repeats, require
-from neuropriors.replication.pipeline.origins import Origins
+from neuropriors.replication.pipeline.catalogue import Origins
 from neuropriors.replication.pipeline.stored import fingerprint
 from neuropriors.replication.pipeline.terminal import Terminal
 

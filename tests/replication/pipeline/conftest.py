@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from neuropriors.replication.pipeline.catalogue import Origins
 from neuropriors.replication.pipeline.config import load, merged
-from neuropriors.replication.pipeline.origins import Origins
 from neuropriors.replication.pipeline.sweeps import Plan
 
 ROOT = Path(__file__).parents[3]

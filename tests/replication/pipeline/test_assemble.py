@@ -4,7 +4,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from neuropriors.replication.pipeline.stages import Context
-from neuropriors.replication.pipeline.stages.assemble import figure as assemble
+from neuropriors.replication.pipeline.stages.draw import figure as assemble
 
 PANELS = {"a": ((2, 1), "red"), "b": ((2, 2), "lime"), "c": ((1, 3), "blue")}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from neuropriors.errors import InputError
-from neuropriors.replication.pipeline import jobs
+from neuropriors.replication.pipeline import catalogue, jobs
 
 
 def test_one_panel_needs_only_its_own_tables(plan_of):
@@ -55,3 +55,17 @@ def test_the_content_of_a_users_table_is_in_the_spec_whatever_its_date(plan_of):
 def test_a_target_that_does_not_exist_is_named(plan_of, stage, wildcards, message):
     with pytest.raises(InputError, match=message):
         stage(plan_of(), *wildcards)
+
+
+def test_a_panel_that_needs_a_users_file_is_in_its_figure_only_with_that_file(plan_of):
+    mosaics = catalogue.figures(["image-memory"]).values()
+    (panel,) = (panel for mosaic in mosaics for _, panel in mosaic if panel.files)
+
+    def is_shown():
+        drawn = jobs.figure(plan_of(), panel.paper, panel.figure).inputs["panels"]
+        return panel.id in {Path(path).stem for path in drawn}
+
+    assert not is_shown()
+    Path("data").mkdir()
+    Path("data", panel.files[0].replace("*", "csv")).touch()
+    assert is_shown()

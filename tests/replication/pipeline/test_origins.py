@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from neuropriors.replication.pipeline import catalogue
+from neuropriors.replication.pipeline.catalogue import Origins
 from neuropriors.replication.pipeline.config import load, merged
-from neuropriors.replication.pipeline.origins import Origins
 
 SHIPPED = yaml.load((Path(__file__).parents[3] / "config.yaml").read_bytes(), yaml.CSafeLoader)
 PANELS = [pair for mosaic in catalogue.figures(SHIPPED["experiments"]).values() for pair in mosaic]
@@ -40,16 +40,16 @@ def test_an_overlay_stamps_the_panels_that_it_reaches(overlay, panels):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("module", ["cuts", "appendices"])
+@pytest.mark.parametrize("name", ["grid_cuts", "appendices"])
 def test_the_settings_that_no_panel_of_an_analysis_names_leave_their_tables_alone(
-    settings_of, module
+    settings_of, name
 ):
     settings, manifest = settings_of("theory", "smoke").measure, catalogue.manifest("theory")
-    (analysis,) = (analysis for analysis in manifest.analyses if analysis.module == module)
+    (analysis,) = (analysis for analysis in manifest.analyses if analysis.name == name)
     panels = [panel for panel in manifest.panels if set(panel.tables) <= set(analysis.tables)]
     named = {name.removeprefix("measure.") for panel in panels for name in panel.settings}
     others = {name: nudged(value) for name, value in settings if name not in named}
-    measure = getattr(import_module(catalogue.module("theory", module)), analysis.name)
+    measure = getattr(import_module(catalogue.module("theory", analysis.module)), name)
     tables, moved = (measure(s, {}, []) for s in (settings, settings.model_copy(update=others)))
     drawn = {name for panel in panels for name in panel.tables}
     changed = {name for name in tables if not tables[name].equals(moved[name])}

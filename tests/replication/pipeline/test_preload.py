@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -26,5 +27,6 @@ def test_a_panel_is_the_same_from_a_fork_and_from_a_process_of_its_own(built, tm
     paths = tmp_path / "a.png", built.root / "results/quick/panels/extra/x99.png"
     with Image.open(paths[0]) as alone, Image.open(paths[1]) as forked:
         assert alone.tobytes() == forked.tobytes()
-        # Only the server loads what merges PDF files.
-        assert "pypdf" in forked.info["neuropriors"] and "pypdf" not in alone.info["neuropriors"]
+        # This panel has no use for SciPy, so it was the server that loaded it.
+        assert "scipy" in json.loads(forked.info["neuropriors"])["libraries"]
+        assert "scipy" not in json.loads(alone.info["neuropriors"])["libraries"]

@@ -46,5 +46,5 @@ def test_a_solver_asks_for_no_gpu_and_keeps_the_default_partition(empty):
 def test_a_gpu_that_pytorch_cannot_use_is_refused_before_any_job_and_memory_is_limited(project):
     log = project.run("--forceall", config=["device=cuda"], status=2)
     assert "can't train on the GPU" in log and "Execute" not in log
-    limit = int(re.search(r"Provided resources:.*mem_mb=(\d+)", log)[1])
+    limit = int(re.search(r"Provided resources:.*mem_mb\D+(\d+)", log)[1])
     assert 0 < limit <= psutil.virtual_memory().total / 1e6

@@ -79,6 +79,10 @@ class Config(Slice, coerce_numbers_to_str=True):
         """The experiments whose panels and claims are built."""
         return [name for name in self.experiments if not self.only or name in self.only]
 
+    def found(self, patterns: Iterable[str]) -> list[Path]:
+        """The user's files in `data_dir` that match any of these glob patterns."""
+        return sorted({path for pattern in patterns for path in self.data_folder.glob(pattern)})
+
     def shards(self, settings: Experiment, stored: Collection[str] = ()) -> list[str]:
         """The training jobs, as GROUP/seeds-A-B: any that are `stored`, and blocks between them."""
         if not isinstance(settings, TrainedExperiment):

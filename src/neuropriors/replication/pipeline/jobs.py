@@ -17,9 +17,9 @@ from typing import Any
 from neuropriors.errors import InputError
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
 from neuropriors.replication.pipeline import catalogue
+from neuropriors.replication.pipeline.catalogue import leaves
 from neuropriors.replication.pipeline.config import PACKAGES, chosen_from
 from neuropriors.replication.pipeline.digest import code_digest, source_file
-from neuropriors.replication.pipeline.origins import leaves
 from neuropriors.replication.pipeline.stages import STAGES
 from neuropriors.replication.pipeline.stored import Spec, fingerprint, provenance, upstream
 from neuropriors.replication.pipeline.sweeps import Plan
@@ -161,9 +161,7 @@ def measure(plan: Plan, point: str, experiment: str, name: str) -> Job:
             experiment, analysis.module, name, plan.settings(point, experiment).measure, **reads
         ),
         inputs={"data": data_of(plan, point, experiment), "models": models},
-        files=sorted(
-            {f for pattern in analysis.files for f in plan.config.data_folder.glob(pattern)}
-        ),
+        files=plan.config.found(analysis.files),
     )
 
 
@@ -205,8 +203,16 @@ def panel(plan: Plan, paper: str, panel: str) -> Job:
 
 
 @cache
+def left_out(plan: Plan) -> list[str]:
+    """The panels that would show nothing, for want of a user's files."""
+    panels = [panel for name in plan.config.chosen for panel in catalogue.manifest(name).panels]
+    return [panel.id for panel in panels if panel.files and not plan.config.found(panel.files)]
+
+
+@cache
 def figure(plan: Plan, paper: str, figure: str) -> Job:
-    mosaics = {"/".join(key): each for key, each in catalogue.figures(plan.config.chosen).items()}
+    shown = catalogue.figures(plan.config.chosen, left_out(plan))
+    mosaics = {"/".join(key): mosaic for key, mosaic in shown.items()}
     mosaic = chosen_from(mosaics, f"{paper}/{figure}", "figure")
     panels = together(panel(plan, paper, stated.id).made for _, stated in mosaic)
     outputs = drawing(f"{plan.folder}/figures/{paper}/{figure}")
@@ -238,7 +244,7 @@ def claims(plan: Plan) -> Job:
 def report(plan: Plan) -> Job:
     chosen, origins = plan.config.chosen, plan.origins
     tables = together(tables_of(plan, name, tuple(catalogue.tables(name))) for name in chosen)
-    figures = [figure(plan, *key) for key in catalogue.figures(chosen)]
+    figures = [figure(plan, *key) for key in catalogue.figures(chosen, left_out(plan))]
     drawn = together([*(job.inputs["panels"] for job in figures), *(job.made for job in figures)])
     files = sorted((source_file(STAGES["report"]) or Path()).parent.glob("*.*"))
     texts = [path.read_text("utf-8") for path in files if path.suffix != ".py"]
@@ -247,6 +253,7 @@ def report(plan: Plan) -> Job:
         "preset": plan.preset.name,
         "caveat": plan.preset.caveat,
         "experiments": chosen,
+        "left_out": left_out(plan),
         "settings": {name: origins.ours[name] for name in chosen},
         "departures": {name: origins.departures(name) for name in chosen},
         "overlay": origins.overlay(chosen),

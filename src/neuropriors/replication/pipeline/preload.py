@@ -23,7 +23,7 @@ from typing import Any
 
 ADDRESS = "NEUROPRIORS_PRELOADED"  # the environment variable that has the socket's path
 SHORT_STAGES = "panel", "figure", "verdicts", "claims", "stack", "sweep"
-LIBRARIES = "pandas", "pyarrow.parquet", "pydantic.main", "pypdf", "scipy.spatial", "scipy.stats"
+LIBRARIES = "pandas", "pyarrow.parquet", "pydantic.main", "pypdf", "scipy.special"
 
 
 def start() -> None:

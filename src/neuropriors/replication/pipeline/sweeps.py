@@ -17,8 +17,8 @@ from typing import Any
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.settings import Experiment, TrainedExperiment
+from neuropriors.replication.pipeline.catalogue import Origins
 from neuropriors.replication.pipeline.config import Config, Preset, merged, require, resolve
-from neuropriors.replication.pipeline.origins import Origins
 from neuropriors.replication.pipeline.stored import fingerprint
 
 MOST_POINTS, MOST_JOBS = 1_000, 10_000

@@ -11,8 +11,7 @@ STAGES = {
     stage: f"{__name__}.{module}"
     for module, stages in {
         "experiment": ("data", "train", "measure", "stack"),
-        "draw": ("panel", "sweep"),
-        "assemble": ("figure",),
+        "draw": ("panel", "figure", "sweep"),
         "claims": ("verdicts", "claims"),
         "report": ("report",),
     }.items()

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.core.verdicts import Verdict
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.origins import Settings
+from neuropriors.replication.pipeline.catalogue import Settings
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.stages.report.attachments import attach
 from neuropriors.replication.pipeline.stages.report.claims import (
@@ -34,6 +34,7 @@ def report(
     preset: str,
     caveat: str,
     experiments: list[str],
+    left_out: list[str],
     settings: dict[str, Settings],
     departures: dict[str, Settings],
     overlay: dict[str, Any],
@@ -46,7 +47,8 @@ def report(
     frames = {path: read_parquet(path) for path in context.inputs["tables"]}
     frames[folder / "claims.parquet"] = with_statements(found.claims, claims)
     tables = {path: Table.of(folder, path, frame) for path, frame in frames.items()}
-    figures = figures_of(Build(folder, preset, settings, departures, overlay), experiments, tables)
+    build = Build(folder, preset, settings, departures, overlay)
+    figures = figures_of(build, catalogue.figures(experiments, left_out), tables)
     panels = {panel.id: panel for figure in figures for panel in figure.panels}
     made = json.loads(context.provenance)
 

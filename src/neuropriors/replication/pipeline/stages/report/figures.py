@@ -13,8 +13,8 @@ from PIL import Image
 
 from neuropriors.replication.core.manifest import Panel
 from neuropriors.replication.pipeline import catalogue
+from neuropriors.replication.pipeline.catalogue import Settings, behind
 from neuropriors.replication.pipeline.config import PACKAGES
-from neuropriors.replication.pipeline.origins import Settings, behind
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment
 from neuropriors.replication.pipeline.stages.report.tables import Table
 from neuropriors.replication.pipeline.stored import provenance
@@ -71,10 +71,10 @@ class ShownFigure:
 
 
 def figures_of(
-    build: Build, experiments: list[str], tables: Mapping[Path, Table]
+    build: Build, mosaics: Mapping[tuple[str, str], catalogue.Mosaic], tables: Mapping[Path, Table]
 ) -> list[ShownFigure]:
     figures = []
-    for (paper, figure), mosaic in catalogue.figures(experiments).items():
+    for (paper, figure), mosaic in mosaics.items():
         panels = [shown(build, experiment, panel, tables) for experiment, panel in mosaic]
         whole = build.folder / f"figures/{paper}/{figure}.pdf"
         pdf = panels[0].pdf if len(panels) == 1 else attachment(build, whole)

@@ -1,5 +1,0 @@
-"""Moved to `stored`."""
-
-from neuropriors.replication.pipeline.stored import provenance
-
-__all__ = ["provenance"]
