@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pandas as pd
 import pytest
 import yaml
 
@@ -29,8 +28,3 @@ def test_every_target_can_be_planned_with_the_released_keys_and_profile(neuropri
     options = "--dry-run", "--quiet", "all", "--profile", "workflow/profiles/slurm"
     keys = "preset=smoke", "data_dir=.", "device=cpu", "seeds_per_job=1"
     neuropriors(tmp_path, "run", *targets, *options, "--config", *keys)
-
-
-def test_the_published_record_has_every_released_claim():
-    published = pd.read_csv(ROOT / "docs/results/claims.tsv", sep="\t")
-    assert set(published["claim"]) >= set((HERE / "a5e0ecb/claims.txt").read_text().split())

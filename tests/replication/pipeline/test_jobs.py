@@ -1,6 +1,7 @@
 """What each job reads, and what is in its spec."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -57,15 +58,19 @@ def test_a_target_that_does_not_exist_is_named(plan_of, stage, wildcards, messag
         stage(plan_of(), *wildcards)
 
 
-def test_a_panel_that_needs_a_users_file_is_in_its_figure_only_with_that_file(plan_of):
-    mosaics = catalogue.figures(["image-memory"]).values()
-    (panel,) = (panel for mosaic in mosaics for _, panel in mosaic if panel.files)
+def test_a_panel_that_needs_a_users_file_is_in_its_figure_only_with_it(plan_of, monkeypatch):
+    manifest = catalogue.manifest("what-where")
+    panels = [replace(p, files=("mine.*",)) if p.id == "fig2a" else p for p in manifest.panels]
+    monkeypatch.setattr(
+        catalogue.module("what-where", "MANIFEST"), replace(manifest, panels=panels)
+    )
 
-    def is_shown():
-        drawn = jobs.figure(plan_of(), panel.paper, panel.figure).inputs["panels"]
-        return panel.id in {Path(path).stem for path in drawn}
+    def shown():
+        return {
+            Path(path).stem for path in jobs.figure(plan_of(), "range", "fig2").inputs["panels"]
+        }
 
-    assert not is_shown()
+    without = shown()
     Path("data").mkdir()
-    Path("data", panel.files[0].replace("*", "csv")).touch()
-    assert is_shown()
+    Path("data/mine.csv").touch()
+    assert shown() - without == {"fig2a"}

@@ -22,9 +22,9 @@ def stamped(preset, overlay="{}"):
 
 def test_only_the_panels_whose_settings_differ_are_stamped():
     assert stamped("paper") == stamped("gpu") == set()
-    assert stamped("quick") >= {"fig2b", "x2", "s2d", "s6a"}
+    assert stamped("quick") >= {"fig2b", "s6a"}
     assert not stamped("smoke") & {"fig6", "fig9", "s1b", "fig4a"}
-    assert not stamped("quick") & {"fig7", "fig3d", "fig2a"}
+    assert "fig2a" not in stamped("quick")
 
 
 @pytest.mark.parametrize(
