@@ -1,4 +1,4 @@
-"""The test for tuning, against SciPy's permutation test of each neuron."""
+"""The fit and test of each neuron, against SciPy's permutation test of each neuron."""
 
 from functools import partial
 
@@ -6,9 +6,10 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.timing import Timing, seconds
-from neuropriors.metrics.population import read_population
+from neuropriors.metrics.estimator import Session, fit_tuning
 
 NEURONS, TRIALS, TUNED = 1_000, 300, 100
+SHUFFLES = 5_000  # for p-values that can pass a false discovery rate of 1% among these neurons
 SAMPLED = 10  # SciPy takes as long on every neuron, so it is timed on a few
 
 
@@ -20,9 +21,8 @@ def run() -> list[Timing]:
     counts = rng.poisson(rates).astype(float)
 
     def ours():
-        return read_population(counts, sources).tested(seed=0).p_values
+        return fit_tuning(Session(counts, dict(zip("ab", sources.T, strict=True)))).p_values
 
-    shuffles = round(1 / np.nanmin(ours())) - 1
     condition = sources @ [4, 1]
     membership = np.eye(16)[condition] / np.sqrt(np.bincount(condition))
 
@@ -34,8 +34,8 @@ def run() -> list[Timing]:
 
     def baseline():
         for neuron in counts.T[:: NEURONS // SAMPLED]:
-            test([neuron], between_conditions, n_resamples=shuffles, batch=500, rng=0)
+            test([neuron], between_conditions, n_resamples=SHUFFLES, batch=500, rng=0)
 
-    note = f"{NEURONS} sparse neurons, {TRIALS} trials, p down to 1/{shuffles + 1}"
+    note = f"{NEURONS} sparse neurons, {TRIALS} trials, {SHUFFLES} shuffles"
     scipy_s = seconds(baseline) * NEURONS / SAMPLED
     return [Timing("detection", seconds(ours), scipy_s, target=30, note=note)]

@@ -6,8 +6,7 @@ import pytest
 
 from neuropriors.errors import InputError
 from neuropriors.metrics.cinfom import cinfom, infom
-from neuropriors.metrics.linear_cinfom import linear_cinfom
-from neuropriors.metrics.linear_cinfom_discrete import linear_cinfom_discrete
+from neuropriors.metrics.linear_cinfom import linear_cinfom, linear_cinfom_discrete
 from neuropriors.metrics.multiinformation import multiinformation
 
 GRID = np.array(list(product(range(5), repeat=2)))

@@ -1,10 +1,12 @@
 """Measures of modularity, subspaces and graphs."""
 
+# Loaded first, or importing it later would hide the function of the same name.
+import neuropriors.metrics.tuning_modularity  # noqa: F401
 from neuropriors.metrics.cinfom import cinfom, infom
 from neuropriors.metrics.difference_scheme import difference_scheme
-from neuropriors.metrics.linear_cinfom import linear_cinfom
-from neuropriors.metrics.linear_cinfom_discrete import linear_cinfom_discrete
+from neuropriors.metrics.linear_cinfom import linear_cinfom, linear_cinfom_discrete
 from neuropriors.metrics.multiinformation import multiinformation
+from neuropriors.metrics.recorded import tuning_modularity
 from neuropriors.metrics.subspaces import (
     half_neuron_spread,
     principal_angles,
@@ -12,7 +14,6 @@ from neuropriors.metrics.subspaces import (
     split_half_correlation,
     subspace_correlation,
 )
-from neuropriors.metrics.tuning_modularity import tuning_modularity
 
 __all__ = [
     "cinfom",

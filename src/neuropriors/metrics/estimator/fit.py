@@ -188,8 +188,9 @@ def _fit(
     is_noisy = any(_has_noise(activity[:, chunk], model) for chunk in chunks)
     if is_noisy and order == "time":
         refuse_blocked(terms, rows)
+    carries_over = np.zeros(activity.shape[1], dtype=bool)
     if is_noisy and order == "interleaved":
-        refuse_autocorrelated(activity, terms, rows, model)
+        carries_over = refuse_autocorrelated(activity, terms, rows, model)
     noise_model = NoiseModel(model, order == "time")
     for chunk in chunks:
         values = activity[:, chunk].astype(float)
@@ -198,6 +199,7 @@ def _fit(
         reasons = {
             "constant": events == 0,
             "nearly constant": events < (LEAST_EVENTS if is_noisy else 1),
+            "too autocorrelated for sorted trials": carries_over[chunk],
             "follows the covariates alone": left.var(axis=0) <= NOISELESS * values.var(axis=0),
         }
         left_out = np.select(list(reasons.values()), list(reasons), "")

@@ -63,7 +63,7 @@ def jackknife(
     labels, member = np.unique(clusters, return_inverse=True)
     sums = np.zeros((len(labels), *total.shape))
     np.add.at(sums, member, values)
-    by_cluster, masses = np.zeros(len(labels)), np.bincount(member, mass)
+    by_cluster, masses = np.zeros(len(labels)), np.maximum(np.bincount(member, mass), 0)
     if len(labels) > 1:
         with np.errstate(divide="ignore", invalid="ignore"):
             left = np.clip(np.nan_to_num(statistic(total - sums), nan=value), -1, 2)
@@ -82,7 +82,7 @@ def jackknife(
 
 def effective_count(mass: Array) -> float:
     """As many equal units as would give a mean of the same precision (Kish)."""
-    return float(mass.sum() ** 2 / max((mass**2).sum(), 1e-300))
+    return max(float(mass.sum() ** 2 / max((mass**2).sum(), 1e-300)), 1)
 
 
 def contrast(
@@ -96,10 +96,11 @@ def contrast(
     by_cluster = _by_label([(each.clusters, weight * each.by_cluster) for weight, each in pairs])
     unseen = sum((weight * each.unseen) ** 2 for weight, each in pairs)
     error = np.sqrt((by_neuron**2).sum() + _shared_variance(noise) + unseen)
-    cluster_error = max(float(np.linalg.norm(by_cluster)), SMALL)
-    freedom = min((each.freedom for each in estimates if len(each.clusters) > 1), default=1)
-    margin = max(ndtri(1 - alpha / 2) * error, stdtrit(freedom, 1 - alpha / 2) * cluster_error)
-    tail = max(ndtr(-abs(value) / error), stdtr(freedom, -abs(value) / cluster_error))
+    margin, tail = ndtri(1 - alpha / 2) * error, ndtr(-abs(value) / error)
+    if error := np.linalg.norm(by_cluster):
+        freedom = min(each.freedom for each in estimates if len(each.clusters) > 1)
+        margin = max(margin, stdtrit(freedom, 1 - alpha / 2) * error)
+        tail = max(tail, stdtr(freedom, -abs(value) / error))
     return float(value), float(margin), float(2 * tail)
 
 

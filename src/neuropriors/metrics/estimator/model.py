@@ -128,12 +128,16 @@ def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: 
     known = orthonormal(np.hstack([known, curves @ lost]))
     own = residual(curves - curves @ lost @ lost.T, known)
     main = orthonormal(own)
-    frames = _interactions(terms, shared, np.hstack([known, main]))
-    interactions = orthonormal(frames)
+    frames = _interactions(terms, shared, orthonormal(np.hstack([nuisance[0][:, :1], curves])))
+    beyond = residual(frames, np.hstack([known, main]))
+    unique, contrasts = np.linalg.eigh(beyond.T @ beyond)
+    kept = contrasts[:, unique > UNIQUE_SHARE]
+    interactions = beyond @ kept / np.sqrt(unique[unique > UNIQUE_SHARE])
     if count <= known.shape[1] + main.shape[1] + interactions.shape[1]:
         raise Unidentifiable(f"{count} samples leave no repeats to measure the noise.")
 
-    reader = np.vstack([np.linalg.pinv(own.T @ own, 1e-9, hermitian=True) @ own.T, frames.T])
+    design = np.hstack([own, residual(frames, known) @ kept @ kept.T])
+    reader = np.linalg.pinv(design.T @ design, 1e-9, hermitian=True) @ design.T
     first = centred[:, np.searchsorted(term, np.arange(len(terms.bases)))]
     trends = (first / np.linalg.norm(first, axis=0)).T @ curves * terms.credit[:, terms.is_main]
     centre = shared.mean(axis=0)
@@ -155,8 +159,8 @@ def refuse_blocked(terms: Terms, rows: Array) -> None:
             )
 
 
-def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Model) -> None:
-    """Stop if a variable and the noise both carry over from row to row.
+def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Model) -> Array:
+    """Stop if a variable and the noise both carry over from row to row; or say in which neurons.
 
     Sorting interleaved trials does that in one way only: each run of equal rows then spans the
     session, and repeats its drift. So a time course that all the runs share is taken out first.
@@ -165,7 +169,7 @@ def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Mod
     curves = [basis.columns[rows] - basis.columns[rows].mean(0) for basis in terms.bases.values()]
     slow = [c for c in curves if (c[1:] * c[:-1]).sum() > (0.2 + 3 / count**0.5) * (c**2).sum()]
     if not slow:
-        return
+        return np.zeros(activity.shape[1], dtype=bool)
     design, span = np.hstack(slow), model.span
     starts = np.flatnonzero(np.append(True, np.diff(design, axis=0).any(axis=1)))
     lengths = np.diff(starts, append=count)
@@ -174,19 +178,23 @@ def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Mod
         waves = np.arange(1, min(np.median(lengths) // 2, 2 * DRIFT_COSINES) + 1)
         span = orthonormal(np.hstack([span, np.cos(np.pi * np.outer(phase, waves))]))
     noise = residual(activity - activity.mean(axis=0, dtype=float), span)
-    noise = noise[:, noise.std(axis=0) > 1e-6 * activity.std(axis=0, dtype=float) + 1e-300]
-    noise /= np.sqrt((noise**2).sum(axis=0) / max(count - span.shape[1], 1) * noise.shape[1])
-    # Each row's part in the factor by which autocorrelation raises the variance of a fitted effect.
-    excess = np.zeros(count)
+    spread = np.sqrt((noise**2).sum(axis=0) / max(count - span.shape[1], 1))
+    is_noisy = spread > 1e-6 * np.abs(activity).max(axis=0)
+    noise /= np.where(is_noisy, spread, np.inf)
+    # By how much autocorrelation raises the variance of a fitted effect: each row's part in that.
+    excess, by_neuron = np.zeros(count), np.zeros(len(spread))
     for lag in lags:
-        products = sum(np.einsum("tn,tn->t", each[lag:], each[:-lag]) for each in (noise, span))
-        excess[lag:] += 2 * products * (design[lag:] * design[:-lag]).sum() / (design**2).sum()
-    if noise.size and excess.mean() > max(TOLERATED_EXCESS, 3.5 * excess.std() / np.sqrt(count)):
+        weight = 2 * (design[lag:] * design[:-lag]).sum() / (design**2).sum()
+        products = noise[lag:] * noise[:-lag] + (span[lag:] * span[:-lag]).sum(1, keepdims=True)
+        excess[lag:] += weight * products @ is_noisy / max(is_noisy.sum(), 1)
+        by_neuron += weight * products.sum(axis=0) / count
+    if excess.mean() > max(TOLERATED_EXCESS, 3.5 * excess.std() / np.sqrt(count)):
         raise InputError(
             "The activity contradicts `interleaved=True`: its noise carries over from one row to "
             "the next, as the variables do, so drift would pass for tuning. Leave that option "
             "out, and give the rows in the order in which they were recorded."
         )
+    return by_neuron > 1 + 8 * np.sqrt(LAGS / count)
 
 
 def cosines(samples: int, count: int) -> Array:

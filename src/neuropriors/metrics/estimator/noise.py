@@ -1,6 +1,7 @@
 """Each neuron's noise, from its residuals: its spectrum, and what that does to the coefficients."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.fft import dct
@@ -26,6 +27,22 @@ class Noise:
     is_exact: Array
 
 
+@dataclass(frozen=True, eq=False)
+class _Test:
+    """Orthonormal columns, and the traces that give the cumulants of the noise's part in them."""
+
+    span: Array
+    singles: Array  # knots
+    pairs: Array  # knots x knots
+    triples: Array
+
+    @classmethod
+    def of(cls, span: Array, by_knot: Array) -> Self:
+        products = by_knot[:, None] @ by_knot
+        triples = np.tensordot(products, by_knot, [(2, 3), (1, 2)])
+        return cls(span, np.einsum("app->a", by_knot), np.einsum("abpp->ab", products), triples)
+
+
 class NoiseModel:
     """Noise with a smooth spectrum, and a variance that may differ between samples.
 
@@ -44,8 +61,11 @@ class NoiseModel:
         mixing += np.einsum("apq,bpq->ab", fitted, fitted)
         self.unmixing = np.linalg.pinv(mixing, hermitian=True) @ self.shapes
         self.coefficients = self._by_knot(_transform(model.reader.T))
-        first = model.nuisance.shape[1]
-        self.tested = fitted[:, first:, first:]
+        first, last = model.nuisance.shape[1], model.nuisance.shape[1] + model.main.shape[1]
+        self.tests = [
+            _Test.of(self.span[:, columns], fitted[:, columns, columns])
+            for columns in (slice(first, last), slice(first, None))
+        ]
 
     def _by_knot(self, waves: Array) -> Array:
         """Knots x columns x columns: the covariance of projections on `waves`, for each shape."""
@@ -74,7 +94,7 @@ class NoiseModel:
         totals = np.maximum(reach.sum(axis=1), 1e-300)
         factor = (noise.variances @ reach.T / totals)[:, term]
         root = np.sqrt(factor)
-        covariance = np.tensordot(noise.spectrum, self.coefficients, 1)
+        covariance = np.tensordot(noise.spectrum * ~noise.is_exact[:, None], self.coefficients, 1)
         return covariance * root[:, :, None] * root[:, None]
 
     def uncertainty(self, noise: Noise, credit: Array) -> Array:
@@ -88,27 +108,24 @@ class NoiseModel:
 
     def inflation(self, noise: Noise) -> Array:
         """How many times more of each neuron's noise passes for tuning than if it were white."""
-        traces = np.einsum("kpp->k", self.tested)
+        traces = self.tests[0].singles
         return (noise.spectrum @ traces / traces.sum()) / (noise.total / self.free.sum())
 
     def p_values(self, activity: Array, noise: Noise) -> Array:
         """Of no tuning: Simes's combination of a test of the main effects and one of all terms."""
-        main = self._p_values(activity, noise, slice(self.model.main.shape[1]))
-        whole = self._p_values(activity, noise, slice(None))
+        main, whole = (self._p_values(activity, noise, test) for test in self.tests)
         return np.minimum(2 * np.minimum(main, whole), np.maximum(main, whole))
 
-    def _p_values(self, activity: Array, noise: Noise, columns: slice) -> Array:
-        """The chance that noise like each neuron's would have so much explained by `columns`.
+    def _p_values(self, activity: Array, noise: Noise, test: _Test) -> Array:
+        """The chance that noise like each neuron's would have so much explained by some columns.
 
         An F test whose degrees of freedom match three cumulants of the explained sum of squares
         under the neuron's spectrum (Buckley and Eagleson, 1988). It is made twice, allowing once
         for skew and once for unequal variances, and the larger p-value counts.
         """
-        spectrum, tested = noise.spectrum, self.tested[:, columns, columns]
-        traces, pairs = np.einsum("kpp->k", tested), tested[:, None] @ tested
-        triples = np.einsum("abpq,cpq->abc", pairs, tested)
-        second = (spectrum @ np.einsum("abpp->ab", pairs) * spectrum).sum(axis=1)
-        third = np.einsum("abc,na,nb,nc->n", triples, spectrum, spectrum, spectrum)
+        spectrum, span, traces = noise.spectrum, test.span, test.singles
+        second = (spectrum @ test.pairs * spectrum).sum(axis=1)
+        third = np.einsum("abc,na,nb,nc->n", test.triples, spectrum, spectrum, spectrum)
         freedom = second**3 / third**2
         spread = noise.spread @ (traces @ self.unmixing) ** 2 / (2 * freedom * second)
 
@@ -116,7 +133,6 @@ class NoiseModel:
             ratio = 1 + (squares - spectrum @ traces) / np.sqrt(second * freedom)
             return fdtrc(freedom, 1 / np.maximum(doubt, 1 / self.free.sum()), np.maximum(ratio, 0))
 
-        span = self.span[:, self.model.nuisance.shape[1] :][:, columns]
         fitted = span @ (span.T @ activity)
         explained, deviance = (fitted**2).sum(axis=0), _deviance(fitted, activity)
         # What skew makes incredible as tuning is noise.

@@ -18,7 +18,7 @@ from neuropriors.metrics.estimator.tuning import FALSE_DISCOVERY_RATE, Tuning
 
 WHOLE_SCALE = 0.98  # an interval this wide says nothing
 SIGN_FLIPS = 128
-ROTATED_NEURONS = 4000
+ROTATED_NEURONS, MATCHING_STEPS = 4000, 8
 # The neurons' mean normal score must pass this, since no noise model is exact; and more, the more
 # of the noise that passes for tuning is put down to autocorrelation.
 TOLERANCE, DRIFT_TOLERANCE = 0.1, 0.5
@@ -90,9 +90,9 @@ def summarise(
     if tuned_p > FALSE_DISCOVERY_RATE:
         return Summary(tuned_p, influence, NOT_TUNED)
     sums = _Sums(fitted, main_effects)
-    influence[tuning.is_fitted] = sums.mass
+    influence[tuning.is_fitted] = sums.weight * sums.signal**2
     summary = _with_shares(Summary(tuned_p, influence), sums, alpha)
-    if not _is_clear(sums.products.sum(axis=(1, 2)), sums.noise.sum(axis=(2, 3))):
+    if not _is_clear(sums.mass, sums.noise.sum(axis=(2, 3))):
         return replace(summary, reason=NOT_TUNED)
     found = sums.estimate(mean_squared_selectivity, np.arange(len(sums.credit)))
     score, interval = _reported(found, fitted, alpha)
@@ -152,7 +152,7 @@ def _tuned_p(tuning: Tuning, rng: np.random.Generator) -> float:
         return simes
     # Flipping the signs of folds, alike for all neurons, shows how far their statistics covary.
     signs = rng.choice(np.float32([-1, 1]), (SIGN_FLIPS, tuning.errors.shape[1]))
-    flipped = np.array([((sign @ tuning.errors) ** 2).sum(axis=1) for sign in signs], dtype=float)
+    flipped = np.array([((signs @ own) ** 2).sum(axis=1) for own in tuning.errors], dtype=float).T
     flipped = (flipped - flipped.mean(axis=0)) / np.maximum(flipped.std(axis=0), 1e-300)
     error = np.sqrt(max(flipped.mean(axis=1).var(), 1 / count))
     modelled = np.abs(1 - 1 / max(tuning.inflation.mean(), 1))
@@ -172,12 +172,12 @@ class _Sums:
         self.credit = terms.credit[:, kept]
         self.x, self.errors = tuning.coefficients[:, kept], tuning.errors[..., kept]
         self.products = tuning.products[:, int(main_effects)]
-        self.weight, slope = tuning.weighting[:, int(main_effects)].T
+        self.weight, self.slope = tuning.weighting[:, int(main_effects)].T
         variances, changes = _variances(self.x, self.errors, self.credit)
         self.signal = np.maximum(variances.sum(axis=1), 0)
-        self.mass = self.weight * self.signal**2
+        self.mass = self.products.sum(axis=(1, 2))
         halves = self.weight[:, None, None] * changes
-        halves += (slope[:, None] * changes.sum(axis=2) / 2)[:, :, None] * variances[:, None]
+        halves += (self.slope[:, None] * changes.sum(axis=2) / 2)[:, :, None] * variances[:, None]
         halves = halves[..., None] * variances[:, None, None]
         self.noise = halves + halves.swapaxes(2, 3)
 
@@ -186,14 +186,33 @@ class _Sums:
         return jackknife(statistic, self.products[block], self.noise[block], self.mass, self.tuning)
 
     def rotated(self, rng: np.random.Generator) -> Array:
-        """The squared selectivity along random directions in the space of the neurons."""
-        lengths = np.sqrt(self.weight * self.signal)[:, None]  # a clearly tuned neuron's becomes 1
-        x = self.x * lengths
-        noise = (self.errors * lengths[:, None].astype(np.float32)).reshape(-1, x.shape[1])
-        variances, axes = np.linalg.eigh(x.T @ x - noise.T @ noise)
-        root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
-        neurons = rng.normal(size=(ROTATED_NEURONS, len(root))) @ root
-        return squared_selectivity(neurons**2 @ self.credit.T)
+        """The squared selectivity of random mixtures of the neurons.
+
+        A rotation keeps the covariance of the neurons' tuning. Gains are arbitrary, so it is the
+        covariance of neurons of unit length that the mixtures are made to match.
+        """
+        size, noise = self.x.shape[1], np.einsum("nkp,nkp->n", self.errors, self.errors)
+        scale = self.weight * self.signal  # gives a clearly tuned neuron unit length
+        # A neuron's scale rises with its noise, so more of that must be taken off (Stein again).
+        rise = (self.weight + self.slope * self.signal) * (self.signal > 0)
+        errors = self.errors * (scale + 2 * rise * noise / size).astype(np.float32)[:, None, None]
+        bias = np.tensordot(errors, self.errors, [(0, 1), (0, 1)])
+        target, axes = np.linalg.eigh((self.x.T * scale) @ self.x - bias)
+        # Noise alone gives eigenvalues up to about this (Wigner's semicircle).
+        edge = 2 * np.linalg.norm(scale * noise) / np.sqrt(size)
+        is_real = target >= min(edge + 1e-9 * target[-1], target[-1])
+        target, axes = np.abs(target[is_real]), axes[:, is_real]
+        draws, variances = rng.normal(size=(ROTATED_NEURONS, len(target))), target.copy()
+        for _ in range(MATCHING_STEPS):
+            squares = draws**2 * variances
+            variances *= target / (squares.T @ (1 / squares.sum(axis=1)))
+        mixtures = ((draws * np.sqrt(variances)) @ axes.T) ** 2 @ self.credit.T + 1e-300
+        # The variables' mean shares are known without bias, so those are matched last.
+        wanted = np.maximum(self.products.sum(axis=(0, 1)), 1e-9)
+        for _ in range(MATCHING_STEPS):
+            mixtures /= mixtures.sum(axis=1, keepdims=True)
+            mixtures *= wanted / mixtures.sum(axis=0)
+        return squared_selectivity(mixtures)
 
 
 def _variances(x: Array, errors: Array, parts: Array) -> tuple[Array, Array]:
@@ -214,7 +233,7 @@ def _with_shares(summary: Summary, sums: _Sums, alpha: float) -> Summary:
         summary = replace(summary, variable_shares=shares)
     if not (terms.interactions and _is_clear(tuning.variances.sum(axis=1), noise.sum(axis=2))):
         return summary
-    mass = np.maximum(tuning.variances.sum(axis=1), 0)
+    mass = tuning.variances.sum(axis=1)
     found = jackknife(lambda v: v[..., -1] / v.sum(axis=-1), tuning.variances, noise, mass, tuning)
     share, interval = _reported(found, tuning, alpha)
     return replace(summary, interaction_share=share, interaction_interval=interval)

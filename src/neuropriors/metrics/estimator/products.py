@@ -10,13 +10,12 @@ is a mixture of such exponentials, so each t^k becomes w's k-th derivative, time
 """
 
 import numpy as np
-from scipy.special import expit
 
 from neuropriors.arrays import Array
 
-# In standard errors of the explained variance of an untuned neuron:
-GATE = 2.0  # below this, a neuron's weight falls off exponentially
-HALF_WEIGHT = 5.0  # above this, it levels off at 1
+# The explained variance, in standard errors of an untuned neuron's, at which a neuron counts half.
+HALF_WEIGHT = 5.0
+LEAST_UNIT = 1e-9  # stands for that standard error where there is no noise
 STEP = 0.2
 # Central differences for the derivatives of order 0 to 4, from five points.
 STENCILS = np.linalg.inv(np.vander(-STEP * np.arange(-2, 3), increasing=True))
@@ -25,7 +24,7 @@ STENCILS *= np.array([1, 1, 2, 6, 24])[:, None]
 
 def weight_function(signal: Array) -> Array:
     """w, of the explained variance in standard errors. A neuron counts as w times its square."""
-    return expit(signal - GATE) / (signal**2 + HALF_WEIGHT**2)
+    return 1 / (signal**2 + HALF_WEIGHT**2)
 
 
 def weighted_products(
@@ -39,8 +38,9 @@ def weighted_products(
     noise = np.einsum("npp->n", covariance)
     squared = covariance @ covariance
     spread = np.einsum("npp->n", squared)
-    # With few coefficients the error is far from normal, and w must vary more slowly.
-    unit = np.sqrt(2 * spread + (4 * spread / noise) ** 2)
+    # With few coefficients, or a rough estimate of the noise, w must vary more slowly.
+    unit = np.sqrt(2 * spread + (4 * spread / np.maximum(noise, 1e-300)) ** 2 + LEAST_UNIT**2)
+    unit *= 1 + 5 * np.einsum("nii->ni", uncertainty).max(axis=1).clip(max=1)
     total = (coefficients**2).sum(axis=1)
     around = ((total - noise) / unit)[:, None] + STEP * np.arange(-2, 3)
     derivatives = weight_function(around) @ STENCILS.T
@@ -55,7 +55,7 @@ def weighted_products(
     variances[:, :2] -= biases
 
     doubt = uncertainty * biases[:, 0, :, None] * biases[:, 0, None]
-    drag = doubt.sum(axis=2) / biases[:, 0].sum(axis=1, keepdims=True)
+    drag = doubt.sum(axis=2) / np.maximum(biases[:, 0].sum(axis=1, keepdims=True), 1e-300)
     variances[:, 0] -= 2 * drag
     variances[:, 1] += drag * (total / unit)[:, None]
 
