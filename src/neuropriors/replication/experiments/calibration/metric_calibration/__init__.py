@@ -20,7 +20,7 @@ class Measure(Slice):
     modulation: PositiveFloat  # peak to peak, while the trials are swept
     trials_sweep: tuple[Repeats, ...] = Field(min_length=1)
     modulation_sweep: tuple[PositiveFloat, ...] = Field(min_length=1)
-    scenario_populations: PositiveInt | None = None  # of each scenario; by default, `populations`
+    scenario_populations: PositiveInt  # of each scenario
 
 
 class Settings(Experiment):
@@ -31,10 +31,20 @@ MANIFEST = Manifest(
     analyses=(
         Analysis("scores", {"scores": "One simulated population, under each score."}),
         Analysis(
-            "scenarios", {"scenarios": "One population of a scenario, its score and its truth."}
+            "scenarios", {"scenarios": "One population on interleaved trials, and its truth."}
         ),
         Analysis(
-            "comparisons", {"comparisons": "The test of whether two simulated groups differ."}
+            "hard_scenarios",
+            {
+                "time_scenarios": "One population in a task whose variables change slowly.",
+                "violations": "One population that breaks an assumption of the method.",
+                "comparisons": "The test of whether two simulated groups differ.",
+            },
+        ),
+        Analysis(
+            "real_noise",
+            {"real_noise": "One population of simulated tuning on recorded neurons."},
+            files=("real-noise*.npy",),
         ),
     ),
     panels=(
@@ -53,11 +63,12 @@ MANIFEST = Manifest(
             "x13",
             "When tuning modularity can be trusted",
             "How often untuned populations get a score, how often the 95% interval of tuned ones "
-            "holds the truth, how wide it is, and how often two groups are said to differ.",
-            ("scenarios", "comparisons"),
-            size=(9.4, 6.4),
+            "holds the truth, how wide it is, and how often two groups are said to differ. "
+            "Grey rows break an assumption of the method.",
+            ("scenarios", "time_scenarios", "real_noise", "violations", "comparisons"),
+            size=(9.4, 9.4),
         ),
     ),
-    resources=Resources(mem_mb=500, minutes=20),
+    resources=Resources(mem_mb=500, minutes=10),
     score=Score("scores", "tuning_modularity", "tuning modularity", by=("population",)),
 )

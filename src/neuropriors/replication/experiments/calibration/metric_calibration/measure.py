@@ -1,18 +1,29 @@
 """Each score on simulated modular, mixed and untuned populations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from neuropriors.arrays import Array, Arrays
+from neuropriors.errors import InputError
 from neuropriors.metrics.cinfom import cinfom
-from neuropriors.metrics.comparison import compare_groups
+from neuropriors.metrics.estimator import (
+    Blocked,
+    Session,
+    Tuning,
+    Variable,
+    compare,
+    fit_tuning,
+    summarise,
+)
 from neuropriors.metrics.linear_cinfom import linear_cinfom
-from neuropriors.metrics.population import read_population
-from neuropriors.metrics.selectivities import Selectivities, find_selectivities
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.calibration.metric_calibration import Measure
@@ -23,11 +34,23 @@ from neuropriors.replication.experiments.calibration.poisson import (
     spike_counts,
 )
 from neuropriors.replication.experiments.calibration.scenarios import (
+    IN_TIME,
+    INTERLEAVED,
+    ON_REAL_NOISE,
     PAIRS,
-    SCENARIOS,
+    VIOLATIONS,
+)
+from neuropriors.replication.experiments.calibration.simulation import (
+    Scenario,
     Simulated,
     simulate,
+    tuned,
 )
+
+SCORES = ["tuning_modularity", "interval_low", "interval_high"]
+ADDITIVE_SCORES = ["additive_score", "additive_low", "additive_high"]
+COLUMNS = ["truth", *SCORES, "additive_truth", *ADDITIVE_SCORES, "share_used"]
+LEAST_TRIALS = 100  # of a recording that supplies real noise
 
 
 def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -52,52 +75,108 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
             rows.append(
                 {"condition": condition, "seed": seed, "sweep": sweep, "design": design}
                 | {"population": population, "trials": trials, "modulation": modulation}
-                | every_score(counts, sources)
+                | _columns(_fit(Simulated(counts, sources), Scenario(is_sorted=True)))
+                | {"cinfom": cinfom(counts, sources).score}
+                | {"linear_cinfom": linear_cinfom(counts, sources).score}
             )
     return {"scores": pd.DataFrame(rows).assign(neurons=settings.neurons)}
 
 
 def scenarios(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    seeds = range(settings.scenario_populations or settings.populations)
-    rows = []
-    for (name, scenario), seed in product(SCENARIOS.items(), seeds):
-        found = _score(simulate(scenario, generator(name, seed)))
-        rows.append({"condition": name, "seed": seed, "truth": scenario.truth} | _columns(found))
-    return {"scenarios": pd.DataFrame(rows)}
+    return {"scenarios": _table(INTERLEAVED, settings)}
 
 
-def comparisons(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    seeds = range(settings.scenario_populations or settings.populations)
+def hard_scenarios(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+    return {
+        "time_scenarios": _table(IN_TIME, settings),
+        "violations": _table(VIOLATIONS, settings),
+        "comparisons": _comparisons(settings),
+    }
+
+
+def real_noise(
+    settings: Measure, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
+) -> Tables:
+    """No rows, unless the user has supplied recordings."""
+    make = partial(on_real_noise, [_read_noise(path) for path in files])
+    return {"real_noise": _table(ON_REAL_NOISE if files else {}, settings, make)}
+
+
+def on_real_noise(recordings: Sequence[Array], scenario: Scenario, rng: Generator) -> Simulated:
+    """Random neurons of one recording, with tuning added in proportion to their spread."""
+    recording = recordings[rng.integers(len(recordings))]
+    noise = recording[:, rng.permutation(recording.shape[1])[: scenario.neurons]]
+    made = tuned(replace(scenario, neurons=noise.shape[1]), rng, len(noise))
+    return replace(made, activity=noise + made.activity * noise.std(axis=0))
+
+
+def _read_noise(path: Path) -> Array:
+    try:
+        values = np.load(path).astype(float)
+    except (ValueError, OSError, EOFError) as error:
+        raise InputError(f"{path} is not a NumPy array of numbers: {error}") from None
+    if values.ndim != 2 or len(values) < LEAST_TRIALS or not np.isfinite(values).all():
+        raise InputError(
+            f"{path} must hold trials x neurons, with at least {LEAST_TRIALS} trials and no "
+            f"missing values. Its shape is {values.shape}."
+        )
+    return values
+
+
+def _table(
+    named: Mapping[str, Scenario],
+    settings: Measure,
+    make: Callable[[Scenario, Generator], Simulated] = simulate,
+) -> pd.DataFrame:
     rows = []
-    for (name, (first, second)), seed in product(PAIRS.items(), seeds):
+    for (name, scenario), seed in product(named.items(), range(settings.scenario_populations)):
+        row = {"condition": name, "seed": seed, "refused": False}
+        row |= {"truth": scenario.truth, "additive_truth": scenario.additive_truth}
+        try:
+            row |= _columns(_fit(make(scenario, generator(name, seed)), scenario))
+        except Blocked:
+            row["refused"] = True
+        rows.append(row)
+    types = {"condition": str, "seed": int, "refused": bool} | dict.fromkeys(COLUMNS, float)
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+
+def _comparisons(settings: Measure) -> pd.DataFrame:
+    rows = []
+    for (name, pair), seed in product(PAIRS.items(), range(settings.scenario_populations)):
         rng = generator(name, seed)
-        one, other = (_score(simulate(each, rng)).estimate for each in (first, second))
-        found = compare_groups({"one": one, "other": other})
+        sessions = [_session(simulate(each, rng), each) for each in pair]
+        groups = np.repeat(["one", "other"], [each.neurons for each in pair])
+        tunings = fit_tuning(sessions, sessions=np.zeros(len(groups))).split(groups)
+        found = compare({label: summarise(each) for label, each in tunings.items()})
         rows.append(
-            {"condition": name, "seed": seed, "true_difference": abs(first.truth - second.truth)}
+            {"condition": name, "seed": seed, "true_difference": abs(pair[0].truth - pair[1].truth)}
             | {"p_value": found[0].p_value if found else np.nan}
         )
-    return {"comparisons": pd.DataFrame(rows)}
+    return pd.DataFrame(rows)
 
 
-def _score(made: Simulated) -> Selectivities:
-    """The steps of `tuning_modularity` that give its score and interval."""
-    population = read_population(made.activity, made.sources, made.covariates, made.sessions)
-    return find_selectivities(population.tested(seed=0), additive=False, seed=0)
+def _session(made: Simulated, scenario: Scenario) -> Session:
+    variables = {str(index): Variable(values) for index, values in enumerate(made.sources.T)}
+    if scenario.task == "frames":
+        variables["1"] = replace(variables["1"], period=360)
+    covariates = {} if made.covariates is None else {"covariate": made.covariates}
+    return Session(made.activity, variables, covariates)
 
 
-def _columns(found: Selectivities) -> dict[str, float]:
-    low, high = found.estimate.interval if found.estimate else (np.nan, np.nan)
-    return {
-        "tuning_modularity": found.estimate.score if found.estimate else np.nan,
-        "interval_low": low,
-        "interval_high": high,
-        "share_used": found.used.mean(),
-    }
+def _fit(made: Simulated, scenario: Scenario) -> Tuning:
+    return fit_tuning(
+        _session(made, scenario),
+        sessions=made.sessions,
+        animals=made.animals,
+        order="interleaved" if scenario.is_sorted else "time",
+    )
 
 
-def every_score(counts: Array, sources: Array) -> dict[str, float]:
-    return _columns(_score(Simulated(counts, sources))) | {
-        "cinfom": cinfom(counts, sources).score,
-        "linear_cinfom": linear_cinfom(counts, sources).score,
-    }
+def _columns(tuning: Tuning) -> dict[str, float]:
+    columns = {"share_used": float(tuning.is_tuned.mean())}
+    for names, main_effects in ((SCORES, False), (ADDITIVE_SCORES, True)):
+        found = summarise(tuning, main_effects=main_effects)
+        values = [np.nan] * 3 if found.interval is None else [found.score, *found.interval]
+        columns |= dict(zip(names, np.array(values, dtype=float).tolist(), strict=True))
+    return columns

@@ -17,7 +17,7 @@ COLUMNS = {
     "cinfom": "CInfoM",
     "linear_cinfom": "linear CInfoM",
     "tuning_modularity": "tuning modularity",
-    "share_used": "share of neurons it uses",
+    "share_used": "share of neurons found tuned",
 }
 SWEEPS = {"trials": "trials a condition", "modulation": "modulation (spikes)"}
 DESIGNS: dict[str, Any] = {"balanced": "-", "correlated": "--"}
@@ -58,37 +58,42 @@ def x4(figure: SubFigure, tables: Tables) -> None:
 
 
 def x13(figure: SubFigure, tables: Tables) -> None:
-    table, pairs = tables["scenarios"], tables["comparisons"]
-    untuned, tuned = table[table.truth.isna()], table[table.truth.notna()]
-    heights = figure.add_gridspec(2, height_ratios=[2, 3])
-    top, bottom = figure.add_subfigure(heights[0]), figure.add_subfigure(heights[1])
+    names = ("scenarios", "time_scenarios", "real_noise", "violations")
+    table = pd.concat([tables[name] for name in names if len(tables[name])], ignore_index=True)
+    untuned, pairs = table[table.truth.isna()], tables["comparisons"]
+    tuned = table[table.truth.notna() & table.tuning_modularity.notna()]
+    rows = [untuned.condition.nunique() + 4, tuned.condition.nunique() + 4]
+    top, bottom = figure.subfigures(2, height_ratios=rows)
     scored, differing = top.subplots(1, 2)
-    _rates(scored, untuned.tuning_modularity.notna(), untuned.condition, 0.05)
+    _rates(scored, untuned.tuning_modularity.notna(), untuned.condition, 0.01)
     scored.set(title="untuned populations", xlabel="share that get a score")
     _rates(differing, pairs.p_value < 0.05, pairs.condition, 0.05)
     differing.set(title="pairs of groups", xlabel="share said to differ")
 
     coverage, width, scores = bottom.subplots(1, 3, sharey=True)
-    _rates(
-        coverage,
-        tuned.truth.between(tuned.interval_low, tuned.interval_high),
-        tuned.condition,
-        0.95,
-    )
+    is_covered = tuned.truth.between(tuned.interval_low, tuned.interval_high)
+    _rates(coverage, is_covered, tuned.condition, 0.95)
     coverage.set(title="tuned populations", xlabel="share whose interval holds the truth")
-    means = tuned.drop(columns="seed").groupby("condition", sort=False).mean()
-    rows = np.arange(len(means))
-    width.barh(rows, means.interval_high - means.interval_low, 0.6, color=GREY)
+    means = tuned.groupby("condition", sort=False).mean()
+    places = np.arange(len(means))
+    width.barh(places, means.interval_high - means.interval_low, 0.6, color=GREY)
     width.set(xlabel="mean width of the interval", xlim=(0, 1))
-    scores.hlines(rows, means.interval_low, means.interval_high, PALE, lw=4, label="mean interval")
-    scores.plot(means.tuning_modularity, rows, "o", color=BLACK, label="mean score")
-    scores.plot(means.truth, rows, "|", color=BLUE, markersize=8, mew=1.6, label="truth")
+    scores.hlines(
+        places, means.interval_low, means.interval_high, PALE, lw=4, label="mean interval"
+    )
+    scores.plot(means.tuning_modularity, places, "o", color=BLACK, label="mean score")
+    scores.plot(means.truth, places, "|", color=BLUE, markersize=8, mew=1.6, label="truth")
     scores.set(xlabel="tuning modularity", xlim=(-0.04, 1.04))
     scores.legend(loc="upper right")
+    for label in [*scored.get_yticklabels(), *coverage.get_yticklabels()]:
+        if label.get_text() in set(tables["violations"].condition):
+            label.set_color(GREY)
+    noise = ", on recorded noise where it says so" if len(tables["real_noise"]) else ""
     footnote(
         figure,
-        f"Simulated: {table.seed.nunique()} populations a scenario. Shares have exact 95% "
-        "intervals, and a dashed line marks the nominal rate. Only the last pair truly differs.",
+        f"Simulated{noise}: {table.seed.nunique()} populations a scenario, of which the lower "
+        "panels show those with a score. Shares have exact 95% intervals, and a dashed line marks "
+        "the nominal rate. Only the last two pairs truly differ.",
     )
 
 
@@ -103,4 +108,4 @@ def _rates(axes: Axes, events: pd.Series, scenario: pd.Series, nominal: float) -
     axes.hlines(rows, low, high, BLACK, lw=0.9)
     axes.plot(hits / counts["size"], rows, "o", color=BLACK, clip_on=False)
     axes.set_yticks(rows, counts.index)
-    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlim=(-0.03, 1.03))
