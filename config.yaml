@@ -89,9 +89,9 @@ experiments:
         modulation: 4  # spikes peak to peak, while the trials are swept
         trials_sweep: [2, 5, 10, 20, 50]
         modulation_sweep: [1, 2, 4, 8, 16]
-        scenario_populations: 200
+        scenario_populations: 100
     quick:
-      measure: {populations: 3, scenario_populations: 10}
+      measure: {populations: 2, scenario_populations: 4}
     smoke:
       measure:
         neurons: 10
