@@ -47,6 +47,18 @@ def test_noisy_recordings_give_the_true_correlation_and_decide_the_claim(tmp_pat
     assert xie_recordings(tables).verdict == verdict
 
 
+@pytest.mark.slow
+def test_noise_that_neurons_share_widens_the_interval(tmp_path):
+    frame, random = simulate(sequence.LAYOUT, neurons=100, repeats=4), np.random.default_rng(1)
+    shared = np.outer(random.normal(size=120), random.choice([-1, 1], 100)).ravel()
+    widths = []
+    for noise in shared, random.permutation(shared):
+        files = save(frame.assign(activity=frame.activity + 3 * noise), tmp_path)
+        row = sequence.recordings(None, {}, [], files)["recorded"].iloc[0]
+        widths.append(row.high - row.low)
+    assert widths[0] > 1.5 * widths[1]
+
+
 def test_cued_recordings_take_the_same_path(tmp_path):
     files = save(simulate(cued.LAYOUT, correlation=1.0), tmp_path)
     row = cued.recordings(None, {}, [], files)["recorded"].iloc[0]
@@ -67,7 +79,7 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(tmp_path):
     options = {"sep": ";", "decimal": ",", "encoding": "utf-8-sig"}
     files = save(messy.rename(columns=str.title), tmp_path, "messy.csv", **options)
     found = read_recordings(files, sequence.LAYOUT)
-    assert found.halves == pytest.approx(clean.halves)
+    assert found.encodings().halves == pytest.approx(clean.encodings().halves)
     assert found.means[0, 0, 0] == pytest.approx(
         frame.query("neuron == 0 and first == 1 and second == 2").activity.mean()
     )
@@ -172,7 +184,7 @@ def test_the_deposit_s_halves_remove_the_correlation_that_noise_adds(tmp_path, t
     )
     tables = sequence.recordings(None, {}, [], files)
     first, second = tables["recorded"].itertuples()
-    assert first.low < truth < first.high < first.low + 0.15
+    assert first.low < truth < first.high < first.low + 0.2
     # The second monkey has no halves, and noise alone correlates its weights.
     assert np.isnan(second.correlation)
     assert second.plain_correlation == pytest.approx(0.5 / np.sqrt(4.5 * 1.5), abs=0.05)
@@ -193,9 +205,9 @@ def test_the_deposit_s_first_rank_comes_first_and_neurons_with_gaps_are_dropped(
 @pytest.mark.parametrize(
     ("stored", "message"),
     [
-        ({"weights": np.ones((9, 18))}, "needs a 'weights_pool' .* has none"),
+        ({"weights": np.ones((9, 18))}, "no array 'weights_pool'"),
         ({"weights_pool": np.ones((18, 9))}, r"it is \(18, 9\)"),
-        ({"weights_pool": "text"}, "Can't read"),
+        ({"weights_pool": "text"}, "must be neurons x"),
         ({"weights_pool": np.full((9, 12), np.nan)}, "have all their weights"),
         ({"weights_pool": np.ones((9, 12)), "weights_pool0": np.ones((9, 12, 5, 2))}, "2 halves"),
     ],
@@ -208,5 +220,5 @@ def test_a_deposit_in_another_layout_is_refused(tmp_path, stored, message):
 def test_a_damaged_deposit_is_refused(tmp_path):
     (path,) = save_mat(tmp_path, "M1_len3.mat", deposit(0, neurons=9))
     path.write_bytes(path.read_bytes()[:900])
-    with pytest.raises(InputError, match="Can't read"):
+    with pytest.raises(InputError, match="M1_len3"):
         sequence.recordings(None, {}, [], [path])

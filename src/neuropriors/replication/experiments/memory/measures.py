@@ -36,7 +36,7 @@ def runs_table(
             "solved": met["fit_error"] and met["negativity"],
             "converged": met["drift"],
         }
-        row = {"condition": run.condition, "seed": run.seed, **scalars, **outcome}
+        row = {"condition": run.condition, "seed": run.seed, **scalars, **run.labels, **outcome}
         rows.append(row if run.failed else {**row, **measure(run)})
     return pd.DataFrame(rows)
 

@@ -22,6 +22,7 @@ from neuropriors.metrics.subspaces import (
 )
 
 LEAST_NEURONS = 4  # intervals come from correlations over halves of the neurons
+SPLITS = 20  # of a user's trials into random halves
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,21 @@ class Recordings:
     pairs: Array  # conditions x 2, with items numbered from 0
     times: Array
     means: Array  # conditions x times x neurons
-    halves: Array  # the means of alternate trials, stacked; NaN where a half has none
+    rows: pd.DataFrame  # each `value`, with its `trial` and its flat index in `means`, the `cell`
 
     def encodings(self) -> Encodings:
-        """By the difference scheme, at the first of the times."""
-        whole, *halves = (
-            np.array(difference_scheme(means[:, 0], self.pairs))
-            for means in (self.means, *self.halves)
-        )
-        return Encodings(self.neurons, whole, np.stack(halves, axis=1)[:, :, :, None])
+        """By the difference scheme. Neurons that were recorded together are split alike."""
+
+        def codes(rows: pd.DataFrame) -> Array:
+            means = rows.groupby("cell").value.mean().to_numpy()
+            return np.array(difference_scheme(means.reshape(len(self.pairs), -1), self.pairs))
+
+        random, splits = np.random.default_rng(0), []
+        for _ in range(SPLITS):
+            order = pd.Series(random.permutation(self.rows.trial.max() + 1)[self.rows.trial])
+            odd = order.groupby(self.rows.cell).rank() % 2 == 1
+            splits.append([codes(self.rows[odd]), codes(self.rows[~odd])])
+        return Encodings(self.neurons, codes(self.rows), np.transpose(splits, (2, 1, 3, 0, 4)))
 
 
 def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
@@ -105,10 +112,8 @@ def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
         )
 
     rows = pd.DataFrame({"cell": cell, "trial": trial, "value": table.numbers(["activity"])[:, 0]})
-    half = rows.groupby("cell").trial.rank().astype(int) % 2
     means = rows.groupby("cell").value.mean().to_numpy()
-    halves = rows.groupby([half, "cell"]).value.mean().unstack().reindex([0, 1]).to_numpy()
-    return Recordings(neurons, pairs, times, means.reshape(shape), halves.reshape(2, *shape))
+    return Recordings(neurons, pairs, times, means.reshape(shape), rows)
 
 
 def _labels(table: Table, name: str) -> tuple[Array, Array]:
@@ -161,7 +166,8 @@ def recorded_table(recordings: Mapping[str, Encodings]) -> pd.DataFrame:
     """A row a recording: Eq. 118 across halves of the trials, with a 95% interval, and plainly.
 
     Noise shrinks the plain correlation and, if no item repeats in a trial, also inflates it. The
-    spread over random halves of the neurons (App. I.2) estimates the standard error.
+    error is the spread over random halves of the neurons (App. I.2). That misses noise which
+    neurons share, so the spread over splits of the trials is added to it.
     """
     rows = []
     for found in recordings.values():
@@ -170,13 +176,23 @@ def recorded_table(recordings: Mapping[str, Encodings]) -> pd.DataFrame:
         if found.halves is not None:
             first, second = found.halves.reshape(2, -1, neurons)
             correlation = _across_halves(items, first, second)
-            _, error = half_neuron_spread(partial(_across_halves, items), first, second)
+            _, spread = half_neuron_spread(partial(_across_halves, items), first, second)
+            error = np.hypot(spread, _spread_over_splits(found.halves))
         interval = correlation - 1.96 * error, correlation + 1.96 * error
         plain = size_ratio(*found.whole), neurons, subspace_correlation(*found.whole)
         rows.append((correlation, *interval, *plain))
     columns = ["correlation", "low", "high", "size_ratio", "neurons", "plain_correlation"]
     names = pd.Series(list(recordings), dtype=str)
     return pd.DataFrame(rows, columns=columns, dtype=float).assign(recording=names)
+
+
+def _spread_over_splits(halves: Array) -> float:
+    """By the jackknife, since one split alone can be too noisy to have a correlation."""
+    _, _, items, splits, _ = halves.shape
+    if splits == 1:
+        return 0.0
+    others = [_across_halves(items, *np.delete(halves, split, axis=3)) for split in range(splits)]
+    return float((splits - 1) * np.std(others))
 
 
 def _across_halves(items: int, first: Array, second: Array) -> float:

@@ -206,9 +206,8 @@ def stored(solution: Solution, condition: str, seed: int, **labels: object) -> R
     """A run with the network's weights, how well it converged, and labels for the tables."""
     scalars = "energy", "fit_error", "negativity", "drift"
     outcome = {name: getattr(solution, name) for name in scalars}
-    arrays = vars(solution.network) | outcome | labels
-    failed = not np.isfinite(solution.energy)
-    return Run(condition, seed, {name: np.asarray(value) for name, value in arrays.items()}, failed)
+    arrays = {k: np.asarray(v) for k, v in (vars(solution.network) | outcome | labels).items()}
+    return Run(condition, seed, arrays, not np.isfinite(solution.energy), labels)
 
 
 def minimise(objective: Callable[[Array], tuple[float, Array]], x: Array, iterations: int) -> Array:

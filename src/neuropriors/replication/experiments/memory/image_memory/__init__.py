@@ -43,6 +43,7 @@ MANIFEST = Manifest(
             "Mean activity by first image and by second, in your recordings.",
             ("recorded_courses",),
             size=(4.8, 3.7),
+            files=("image-memory.*",),
         ),
         Panel(
             "range",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError
+from neuropriors.io.array_files import open_arrays
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.metrics.subspaces import principal_angles
@@ -88,18 +89,13 @@ def read_deposit(path: Path) -> Encodings:
     `weights_pool` is neurons x weights, with the six locations of each rank in turn. Where there is
     a `weights_pool0`, it holds the same for each half of the trials in each of many random splits.
     """
-    from pymatreader import read_mat
-
-    try:
-        stored = read_mat(path, ["weights_pool", "weights_pool0"])
-        whole = np.asarray(stored.get("weights_pool", []), dtype=float)
-        halves = np.asarray(stored.get("weights_pool0", []), dtype=float)
-    except Exception as error:  # the libraries raise many kinds for a damaged file
-        raise InputError(f"Can't read {path} as a MATLAB file of weights: {error}") from None
+    file = open_arrays(path)
+    whole = file.read(file.find("weights_pool"))
+    halves = file.read("weights_pool0") if "weights_pool0" in file.entries else np.empty(0)
     if whole.ndim != 2 or whole.shape[1] not in (2 * LOCATIONS, 3 * LOCATIONS):
         raise InputError(
-            f"{path} needs a 'weights_pool' of neurons x 12 or 18 weights, six for each rank, but "
-            + (f"it is {whole.shape}." if whole.size else "has none.")
+            f"In {path}, 'weights_pool' must be neurons x 12 or 18 weights, six for each rank, but "
+            f"it is {whole.shape}."
         )
     if halves.size and (halves.shape[:3] != (*whole.shape, 2) or halves.ndim > 4):
         raise InputError(
