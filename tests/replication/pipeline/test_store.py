@@ -2,6 +2,7 @@ import json
 import subprocess
 import tracemalloc
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -111,6 +112,7 @@ def test_provenance_has_every_version_that_went_into_an_output():
     model = json.loads(stored.record({}, [old]))
     table = json.loads(stored.record({}, [model]))
     assert table["libraries"]["scikit-learn"] == sklearn.__version__
+    assert table["libraries"]["matplotlib"] == matplotlib.__version__
     assert table["versions"]["numpy"] == ["1.0", np.__version__]
     assert "0.1" in table["versions"]["torch"] and "abc" in table["versions"]["neuropriors"]
 

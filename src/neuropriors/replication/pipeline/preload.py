@@ -21,6 +21,8 @@ from select import select
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from neuropriors.replication.pipeline.stored import loaded_libraries
+
 ADDRESS = "NEUROPRIORS_PRELOADED"  # the environment variable that has the socket's path
 SHORT_STAGES = "panel", "figure", "verdicts", "claims", "stack", "sweep"
 LIBRARIES = "pandas", "pyarrow.parquet", "pydantic.main", "pypdf", "scipy.special"
@@ -74,6 +76,7 @@ def load_libraries() -> None:
     with matplotlib.rc_context({"pdf.fonttype": 42}):
         for kind in "png", "pdf":
             figure.savefig(BytesIO(), format=kind)
+    loaded_libraries()  # which looks up their versions once, for all the forks
 
 
 def delegate(words: Sequence[str]) -> int | None:

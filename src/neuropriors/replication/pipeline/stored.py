@@ -7,10 +7,12 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from hashlib import file_digest, sha256
+from importlib.metadata import distributions
 from pathlib import Path
 from platform import python_version
 from shutil import which
@@ -25,7 +27,7 @@ Provenance = dict[str, Any]
 KEY = "neuropriors"
 FORMAT_VERSION = 2
 CHECKOUT = Path(__file__).resolve().parents[4]
-ON_PYPI = {"PIL": "pillow", "sklearn": "scikit-learn", "dateutil": "python-dateutil"}
+ON_PYPI = {"PIL": "pillow", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 ENDINGS = {".png": b"IEND", ".pdf": b"%%EOF", ".html": b"</html>"}
 
 
@@ -49,26 +51,25 @@ def upstream(specs: Iterable[Spec], files: Iterable[Path]) -> str:
 def record(spec: Spec, sources: Iterable[Provenance] = ()) -> str:
     """The provenance of a job's outputs, as JSON. `sources` are those of its inputs."""
     own = {"spec": spec, "libraries": loaded_libraries(), "commit": commit(CHECKOUT)}
-    versions: dict[str, set[str]] = {}
+    versions = defaultdict(set)
     for source in (own, *sources):
-        theirs: Mapping[str, Any] = source.get("versions") or {
-            name: [version]
-            for name, version in (source["libraries"] | {KEY: source["commit"]}).items()
-        }
-        for name, some in theirs.items():
-            versions.setdefault(name, set()).update(filter(None, some))
-    every = {name: sorted(some) for name, some in sorted(versions.items()) if some}
+        used = source["libraries"] | ({KEY: source["commit"]} if source["commit"] else {})
+        for name, some in source.get("versions", {n: [v] for n, v in used.items()}).items():
+            versions[name].update(some)
+    every = {name: sorted(versions[name]) for name in sorted(versions)}
     return json.dumps({"format": FORMAT_VERSION, **own, "versions": every})
 
 
 def loaded_libraries() -> dict[str, str]:
-    """The version of each library that this process has imported so far."""
-    found = {"python": python_version()}
-    for name, module in sorted(sys.modules.items()):
-        if "." not in name and not name.startswith("_") and name not in sys.stdlib_module_names:
-            version = getattr(module, "__dict__", {}).get("__version__")
-            found |= {ON_PYPI.get(name, name): str(version)} if version else {}
-    return found
+    """The version of each installed library that this process has imported so far."""
+    modules = {name.partition(".")[0] for name in list(sys.modules)} - sys.stdlib_module_names
+    names = sorted(ON_PYPI.get(module, module) for module in modules)
+    return {"python": python_version()} | {name: v for name in names if (v := installed(name))}
+
+
+@cache
+def installed(name: str) -> str | None:
+    return next((found.version for found in distributions(name=name)), None)
 
 
 @cache
