@@ -181,6 +181,7 @@ def test_a_burst_in_a_condition_of_one_trial_is_not_tuning(rng):
         (lambda a, b: {"a": a, "b": 0 * b}, "'b' takes only one value"),
         (lambda a, b: {"a": a, "b": ["x"] * 320}, "'b' takes only one value"),
         (lambda a, b: {"a": a, "b": b, "side": a // 2}, "'side' is determined"),
+        (lambda a, b: {"a": a + np.sin(np.arange(320)) / 20, "b": b, "c": a}, "is determined"),
         (lambda a, b: {"a": a}, "at least two"),
         (lambda a, b: {"a": a, "b": b[1:]}, r"shape \(319,\)"),
         (lambda a, b: {"a": a, "b": np.where(b, b, np.inf)}, "infinite"),
@@ -235,3 +236,11 @@ def test_neurons_fitted_in_chunks_are_as_in_one(monkeypatch, rng):
     whole = fit_tuning(recording)
     monkeypatch.setattr("neuropriors.metrics.estimator.fit.CHUNK", 1)
     assert fit_tuning(recording).products == approx(whole.products)
+
+
+def test_a_level_with_one_trial_costs_the_others_no_power(rng):
+    variables = {name: values // 2 for name, values in grid(rng).items()}
+    y = modular(rng, variables)
+    variables["b"][7] = 2
+    found = fit_tuning(Session(y, variables))
+    assert found.is_tuned.all() and (found.samples == 319).all()

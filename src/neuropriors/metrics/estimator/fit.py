@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike
 from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError
 from neuropriors.metrics.estimator.model import (
+    LONE,
+    Blocked,
     Model,
     Terms,
     Unidentifiable,
+    blocked_variable,
     choose_terms,
     make_model,
     refuse_autocorrelated,
-    refuse_blocked,
     residual,
 )
 from neuropriors.metrics.estimator.noise import NOISELESS, NoiseModel
@@ -26,7 +28,8 @@ from neuropriors.metrics.estimator.variables import Basis, Variable, make_basis,
 
 Order = Literal["time", "interleaved", "none"]
 
-FOLDS = 32
+FOLDS = 32  # stretches of a session, whose errors show how far the neurons' noise is shared
+LEAST_SAMPLES = 4
 LEAST_EVENTS = 5  # samples on which a noisy neuron must differ from its median
 CHUNK = 500_000  # numbers in a temporary array
 
@@ -181,17 +184,30 @@ def _fit(
     activity: Array, terms: Terms, covariates: list[Basis], rows: Array, folds: Array, order: Order
 ) -> Iterator[tuple[Array, Arrays]]:
     """The results for neurons with the same samples, a few neurons at a time."""
-    model = make_model(terms, covariates, rows, in_time=order == "time")
+    if len(rows) < LEAST_SAMPLES:
+        raise Unidentifiable(f"{len(rows)} samples are too few to tell tuning from noise.")
+    blocked = blocked_variable(terms, rows) if order == "time" else None
+    in_time = order == "time" and blocked is None
+    model = make_model(terms, covariates, rows, in_time)
     step = max(CHUNK // max(len(rows), len(model.reader) ** 2), 8)
     chunks = np.split(np.arange(activity.shape[1]), np.arange(step, activity.shape[1], step))
-    # Activity without noise has no drift either.
+    # Activity without noise has no drift either, and needs no repeats.
     is_noisy = any(_has_noise(activity[:, chunk], model) for chunk in chunks)
-    if is_noisy and order == "time":
-        refuse_blocked(terms, rows)
+    if is_noisy and blocked is not None:
+        raise Blocked(
+            f"The values of {blocked!r} each come in one or two stretches of the rows, so tuning "
+            "to it can't be told from drift. If the trials were run in random order and the rows "
+            "sorted afterwards, add `interleaved=True`."
+        )
+    if is_noisy and not (is_repeated := model.leverage <= LONE).all():
+        if is_repeated.sum() < LEAST_SAMPLES:
+            raise Unidentifiable(f"{len(rows)} samples leave no repeats to measure the noise.")
+        activity, rows, folds = activity[is_repeated], rows[is_repeated], folds[is_repeated]
+        model = make_model(terms, covariates, rows, in_time)
     carries_over = np.zeros(activity.shape[1], dtype=bool)
     if is_noisy and order == "interleaved":
         carries_over = refuse_autocorrelated(activity, terms, rows, model)
-    noise_model = NoiseModel(model, order == "time")
+    noise_model = NoiseModel(model, in_time)
     for chunk in chunks:
         values = activity[:, chunk].astype(float)
         events = (values != np.median(values, axis=0)).sum(axis=0)
@@ -203,7 +219,7 @@ def _fit(
             "follows the covariates alone": left.var(axis=0) <= NOISELESS * values.var(axis=0),
         }
         left_out = np.select(list(reasons.values()), list(reasons), "")
-        yield chunk, {"left_out": left_out}
+        yield chunk, {"left_out": left_out, "samples": np.array(len(rows))}
         if (kept := left_out == "").any():
             yield chunk[kept], _estimates(values[:, kept], left[:, kept], terms, noise_model, folds)
 

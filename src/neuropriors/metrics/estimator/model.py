@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import combinations, groupby
+from itertools import accumulate, combinations, groupby
 from math import comb, prod
 
 import numpy as np
@@ -16,7 +16,8 @@ DRIFT_COSINES = 4  # drift slower than these is fitted, and the rest is autocorr
 MAX_COEFFICIENTS = 300  # with the interactions
 # A variable whose levels each come in one block has 0.85 of its variance in slow cosines, or more.
 SLOW_SHARE = 0.8
-LAGS = 10
+LONE = 0.9  # a sample with more leverage has no repeat to show its noise
+LAGS = 10  # of the autocorrelation that is held against `interleaved`
 TOLERATED_EXCESS = 0.2  # of an effect's variance, from autocorrelation in rows said to be sorted
 UNIQUE_SHARE = 0.01  # of a contrast's variance, which no other variable or covariate may explain
 
@@ -73,16 +74,15 @@ class Terms:
 
 def choose_terms(bases: Mapping[str, Basis], samples: int) -> Terms:
     """The fullest interactions that leave half of the samples to measure the noise."""
-    sizes = [basis.columns.shape[1] for basis in bases.values()]
-    room, count = min(samples // 2, MAX_COEFFICIENTS) - sum(sizes), len(bases)
-    coarse = [min(b.smoothest, size) for b, size in zip(bases.values(), sizes, strict=True)]
-    fine = np.where([basis.is_complete for basis in bases.values()], sizes, coarse).tolist()
-    for curves, highest in ((fine, count), (fine, 2), (coarse, 2)):
+    room = min(samples // 2, MAX_COEFFICIENTS) - sum(b.columns.shape[1] for b in bases.values())
+    fine, coarse = zip(*((b.in_interactions, b.fewest) for b in bases.values()), strict=True)
+    count, is_factorial = len(bases), all(basis.is_complete for basis in bases.values())
+    for curves, highest in ((fine, count if is_factorial else 2), (fine, 2), (coarse, 2)):
         orders = range(2, highest + 1)
         if sum(comb(count, order) for order in orders) <= room:
             terms = tuple(term for order in orders for term in combinations(range(count), order))
             if sum(prod(curves[i] for i in term) for term in terms) <= room:
-                return Terms(bases, terms, tuple(curves))
+                return Terms(bases, terms, curves)
     return Terms(bases, (), ())
 
 
@@ -95,68 +95,72 @@ class Model:
     """
 
     reader: Array  # coefficients x samples: times the activity, the coefficients
-    nuisance: Array  # samples x columns, orthonormal: the mean, drift and covariates
-    main: Array  # the same for what the main effects add to those
-    interactions: Array  # and for what the interactions add
+    # Samples x orthonormal columns, which span in turn: the mean, drift and covariates;
+    # what the main effects add to those; and what the interactions add.
+    span: Array
+    ends: tuple[int, ...]  # of those three
     to_basis: Array  # from the main effects' coefficients to those on the shared bases
     centre: Array  # the shared bases' mean over these samples
     trends: Array  # variables x coefficients: each variable's first curve
     drift_cosines: int
 
     @property
-    def span(self) -> Array:
-        return np.hstack([self.nuisance, self.main, self.interactions])
+    def nuisance(self) -> Array:
+        return self.span[:, : self.ends[0]]
+
+    @property
+    def leverage(self) -> Array:
+        return np.einsum("tp,tp->t", self.span, self.span)
 
 
 def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: bool) -> Model:
     """The model on `rows`, with drift if they are `in_time` order."""
     count, term = len(rows), terms.of_coefficient[terms.is_main]
-    shared = np.hstack([basis.columns[rows] for basis in terms.bases.values()])
     drift = min(DRIFT_COSINES, count // 40) if in_time else 0
-    nuisance = [cosines(count, drift + 1), *(basis.columns[rows] for basis in covariates)]
-    known = orthonormal(np.hstack(nuisance))
-    if count < 4:
-        raise Unidentifiable(f"{count} samples are too few to tell tuning from noise.")
-
-    centred = (shared - shared.mean(axis=0)) / np.sqrt(count)
-    is_same_term = term[:, None] == term
-    to_basis = _inverse_root(centred.T @ centred * is_same_term, 1e-4) * is_same_term
-    curves = centred @ to_basis
+    known = orthonormal(
+        np.hstack([cosines(count, drift + 1), *(basis.columns[rows] for basis in covariates)])
+    )
+    shared = np.hstack([basis.columns[rows] for basis in terms.bases.values()])
+    centre = shared.mean(axis=0)
+    gram = (shared.T @ shared / count - np.outer(centre, centre)) * (term[:, None] == term)
+    to_basis = _inverse_root(gram, 1e-4) * (term[:, None] == term)
     if count <= known.shape[1] + np.linalg.matrix_rank(to_basis, hermitian=True):
-        raise Unidentifiable(f"{count} samples are too few to fit these variables and the noise.")
-    lost = _lost_contrasts(list(terms.bases), curves, term, known)
+        raise Unidentifiable(
+            f"{count} samples are too few to fit these variables and the noise. Leave out a "
+            "variable or a covariate, or merge some of its categories."
+        )
+    curves = (shared - centre) @ (to_basis / np.sqrt(count))
+    lost = _lost_contrasts(terms, curves, known)
     known = orthonormal(np.hstack([known, curves @ lost]))
-    own = residual(curves - curves @ lost @ lost.T, known)
-    main = orthonormal(own)
-    frames = _interactions(terms, shared, orthonormal(np.hstack([nuisance[0][:, :1], curves])))
-    beyond = residual(frames, np.hstack([known, main]))
-    unique, contrasts = np.linalg.eigh(beyond.T @ beyond)
+    frames = _interactions(terms, shared, orthonormal(np.hstack([cosines(count, 1), curves])))
+    design = residual(np.hstack([curves - curves @ lost @ lost.T, frames]), known)
+    del shared, curves, frames  # each is as large as the design, which can have a million rows
+
+    main, beyond = design[:, : len(term)], design[:, len(term) :]
+    spans = [known, orthonormal(main)]
+    left = residual(beyond, spans[1])
+    unique, contrasts = np.linalg.eigh(left.T @ left)
     kept = contrasts[:, unique > UNIQUE_SHARE]
-    interactions = beyond @ kept / np.sqrt(unique[unique > UNIQUE_SHARE])
-    if count <= known.shape[1] + main.shape[1] + interactions.shape[1]:
+    spans.append(left @ (kept / np.sqrt(unique[unique > UNIQUE_SHARE])))
+    beyond[:] = beyond @ (kept @ kept.T)
+    ends = tuple(accumulate(span.shape[1] for span in spans))
+    if count <= ends[-1]:
         raise Unidentifiable(f"{count} samples leave no repeats to measure the noise.")
 
-    design = np.hstack([own, residual(frames, known) @ kept @ kept.T])
-    reader = np.linalg.pinv(design.T @ design, 1e-9, hermitian=True) @ design.T
-    first = centred[:, np.searchsorted(term, np.arange(len(terms.bases)))]
-    trends = (first / np.linalg.norm(first, axis=0)).T @ curves * terms.credit[:, terms.is_main]
-    centre = shared.mean(axis=0)
-    return Model(
-        reader / np.sqrt(count), known, main, interactions, to_basis, centre, trends, drift
-    )
+    reader = np.linalg.pinv(design.T @ design, 1e-9, hermitian=True) / np.sqrt(count) @ design.T
+    first = np.searchsorted(term, np.arange(len(terms.bases)))
+    trends = gram[first] @ to_basis / np.sqrt(gram[first, first])[:, None]
+    return Model(reader, np.hstack(spans), ends, to_basis, centre, trends, drift)
 
 
-def refuse_blocked(terms: Terms, rows: Array) -> None:
-    """Stop at a variable whose values don't come back in the course of `rows`."""
+def blocked_variable(terms: Terms, rows: Array) -> str | None:
+    """The first variable, if any, whose values don't come back in the course of `rows`."""
     for name, basis in terms.bases.items():
         curves = orthonormal(basis.columns[rows] - basis.columns[rows].mean(axis=0))
         slow = cosines(len(rows), min(2 * curves.shape[1] + 3, len(rows) // 2))
         if ((slow.T @ curves) ** 2).sum() > SLOW_SHARE * curves.shape[1]:
-            raise Blocked(
-                f"The values of {name!r} each come in one or two stretches of the rows, so tuning "
-                "to it can't be told from drift. If the trials were run in random order and the "
-                "rows sorted afterwards, add `interleaved=True`."
-            )
+            return name
+    return None
 
 
 def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Model) -> Array:
@@ -194,7 +198,7 @@ def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Mod
             "the next, as the variables do, so drift would pass for tuning. Leave that option "
             "out, and give the rows in the order in which they were recorded."
         )
-    return by_neuron > 1 + 8 * np.sqrt(LAGS / count)
+    return by_neuron > 1 + 8 * np.sqrt(LAGS / count)  # twice the variance, by four standard errors
 
 
 def cosines(samples: int, count: int) -> Array:
@@ -222,11 +226,11 @@ def _inverse_root(gram: Array, least: float) -> Array:
     return (kept / np.sqrt(squares[squares > least])) @ kept.T
 
 
-def _lost_contrasts(names: list[str], curves: Array, term: Array, known: Array) -> Array:
+def _lost_contrasts(terms: Terms, curves: Array, known: Array) -> Array:
     """Coefficients x contrasts that belong to no one variable, such as a blank that two share."""
-    left = residual(curves, known)
+    left, term = residual(curves, known), terms.of_coefficient[terms.is_main]
     gram, lost = left.T @ left, []
-    for index, name in enumerate(names):
+    for index, (name, basis) in enumerate(terms.bases.items()):
         own, rest = term == index, term != index
         cross = gram[np.ix_(own, rest)]
         explained = cross @ np.linalg.pinv(gram[np.ix_(rest, rest)], 1e-9, hermitian=True) @ cross.T
@@ -235,10 +239,12 @@ def _lost_contrasts(names: list[str], curves: Array, term: Array, known: Array) 
         is_lost = shares > 1 - UNIQUE_SHARE
         if seen.trace() < 0.5:
             raise Determined(f"{name!r} takes only one value. Leave it out.")
-        if is_lost.sum() > round(seen.trace()) / 2:
+        # Without its trend, a variable would seem to have lost its neurons to the others.
+        has_no_trend = basis.is_signed and (contrasts[0, is_lost] ** 2).sum() > 0.9
+        if has_no_trend or is_lost.sum() > round(seen.trace()) / 2:
             raise Determined(
-                f"{name!r} is determined by the other variables or the covariates, so tuning to "
-                "it can't be told from tuning to them. Leave one of them out."
+                f"{name!r} is determined by the other variables, the covariates or slow drift, "
+                "so tuning to it can't be told from those. Leave it or one of them out."
             )
         lost.append(np.eye(len(term))[:, own] @ contrasts[:, is_lost])
     return np.hstack(lost)

@@ -8,10 +8,9 @@ from scipy.fft import dct
 from scipy.special import fdtrc, xlogy
 
 from neuropriors.arrays import Array
-from neuropriors.metrics.estimator.model import Model, residual
+from neuropriors.metrics.estimator.model import LONE, Model, residual
 
 FIRST_BAND = 12  # degrees of freedom between the spectrum's first two knots; then 3 times as many
-LONE = 0.9  # a sample with more leverage has no repeat to show its noise
 NOISELESS = 1e-11  # of a neuron's variance: rounding error in single precision
 
 
@@ -39,7 +38,7 @@ class _Test:
     @classmethod
     def of(cls, span: Array, by_knot: Array) -> Self:
         products = by_knot[:, None] @ by_knot
-        triples = np.tensordot(products, by_knot, [(2, 3), (1, 2)])
+        triples = np.tensordot(products, by_knot, ((2, 3), (1, 2)))
         return cls(span, np.einsum("app->a", by_knot), np.einsum("abpp->ab", products), triples)
 
 
@@ -52,7 +51,7 @@ class NoiseModel:
 
     def __init__(self, model: Model, in_time: bool) -> None:
         self.model, self.span = model, model.span
-        self.leverage = (self.span**2).sum(axis=1)
+        self.slack = np.maximum(1 - model.leverage, 1 - LONE)
         waves = _transform(self.span)
         self.free = 1 - (waves**2).sum(axis=1)  # each frequency's residual degrees of freedom
         self.shapes = _shapes(self.free, model.drift_cosines + 1, in_time)
@@ -61,11 +60,8 @@ class NoiseModel:
         mixing += np.einsum("apq,bpq->ab", fitted, fitted)
         self.unmixing = np.linalg.pinv(mixing, hermitian=True) @ self.shapes
         self.coefficients = self._by_knot(_transform(model.reader.T))
-        first, last = model.nuisance.shape[1], model.nuisance.shape[1] + model.main.shape[1]
-        self.tests = [
-            _Test.of(self.span[:, columns], fitted[:, columns, columns])
-            for columns in (slice(first, last), slice(first, None))
-        ]
+        nested = [slice(model.ends[0], end) for end in dict.fromkeys(model.ends[1:])]
+        self.tests = [_Test.of(self.span[:, each], fitted[:, each, each]) for each in nested]
 
     def _by_knot(self, waves: Array) -> Array:
         """Knots x columns x columns: the covariance of projections on `waves`, for each shape."""
@@ -76,12 +72,7 @@ class NoiseModel:
         residuals = residual(activity, self.span)
         spectrum = np.maximum(self.unmixing @ _transform(residuals) ** 2, NOISELESS).T
         level = (residuals**2).sum(axis=0) / self.free.sum()
-        variances = residuals**2 / np.maximum(1 - self.leverage, 1 - LONE)[:, None]
-        if (is_lone := self.leverage > LONE).any():
-            # What one sample alone says of an interaction is taken for noise.
-            beyond = self.model.interactions
-            variances[is_lone] = (residuals + beyond @ (beyond.T @ activity))[is_lone] ** 2
-            variances[is_lone] = np.maximum(variances[is_lone], level)
+        variances = residuals**2 / self.slack[:, None]
         is_exact = level < NOISELESS
         relative = np.where(is_exact, 1, variances / np.maximum(level, NOISELESS))
         spread = 2 * (spectrum @ self.shapes) ** 2 * self.free
@@ -113,8 +104,8 @@ class NoiseModel:
 
     def p_values(self, activity: Array, noise: Noise) -> Array:
         """Of no tuning: Simes's combination of a test of the main effects and one of all terms."""
-        main, whole = (self._p_values(activity, noise, test) for test in self.tests)
-        return np.minimum(2 * np.minimum(main, whole), np.maximum(main, whole))
+        each = np.sort([self._p_values(activity, noise, test) for test in self.tests], axis=0)
+        return (each * len(each) / np.arange(1, len(each) + 1)[:, None]).min(axis=0)
 
     def _p_values(self, activity: Array, noise: Noise, test: _Test) -> Array:
         """The chance that noise like each neuron's would have so much explained by some columns.
@@ -139,9 +130,7 @@ class NoiseModel:
         louder = np.maximum(1 + (explained - deviance) / noise.total, 0.5)
         reach = (span**2).sum(axis=1) / span.shape[1]
         unequal = np.maximum(noise.variances @ reach, 1e-9)
-        fewer = max(
-            (reach**2 / np.maximum(1 - self.leverage, 1 - LONE)).sum() - 1 / self.free.sum(), 0
-        )
+        fewer = max((reach**2 / self.slack).sum() - 1 / self.free.sum(), 0)
         return np.maximum(
             tail(deviance / louder, spread), tail(explained / unequal, spread + fewer)
         )

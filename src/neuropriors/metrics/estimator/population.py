@@ -17,6 +17,7 @@ from neuropriors.metrics.estimator.intervals import (
 from neuropriors.metrics.estimator.tuning import FALSE_DISCOVERY_RATE, Tuning
 
 WHOLE_SCALE = 0.98  # an interval this wide says nothing
+LEAST_SHARE = 0.02  # of the tuning, for a variable to enter the segregation
 SIGN_FLIPS = 128
 ROTATED_NEURONS, MATCHING_STEPS = 4000, 8
 # The neurons' mean normal score must pass this, since no noise model is exact; and more, the more
@@ -110,10 +111,7 @@ def summarise(
         effective_neurons=count,
         estimate=found,
     )
-    each = range(len(sums.credit))
-    encoded = np.flatnonzero(
-        [_is_clear(sums.products[:, i, i], sums.noise[..., i, i]) for i in each]
-    )
+    encoded = np.flatnonzero([sums.encodes(variable) for variable in range(len(sums.credit))])
     if len(encoded) < 2:
         return summary
     segregation, interval = _reported(sums.estimate(_segregation, encoded), fitted, alpha)
@@ -139,23 +137,22 @@ def _segregation(products: Array) -> Array:
     """One less the mean cosine, over neurons, between two variables' variances."""
     lengths = np.sqrt(np.maximum(np.einsum("...ii->...i", products), 1e-12))
     first, second = np.triu_indices(products.shape[-1], 1)
-    return 1 - (products[..., first, second] / (lengths[..., first] * lengths[..., second])).mean(
-        -1
-    )
+    cosines = products[..., first, second] / (lengths[..., first] * lengths[..., second])
+    return 1 - cosines.mean(axis=-1)
 
 
 def _tuned_p(tuning: Tuning, rng: np.random.Generator) -> float:
     """Simes's test, for a few strong neurons, or Stouffer's at half its level, for many faint."""
     ascending, count = np.sort(tuning.p_values), len(tuning.p_values)
     simes = float((ascending * count / np.arange(1, count + 1)).min())
-    if simes < 1e-6:
+    if simes < 1e-6:  # nothing more to gain
         return simes
     # Flipping the signs of folds, alike for all neurons, shows how far their statistics covary.
-    signs = rng.choice(np.float32([-1, 1]), (SIGN_FLIPS, tuning.errors.shape[1]))
+    signs = rng.choice(np.array([-1, 1], dtype=np.float32), (SIGN_FLIPS, tuning.errors.shape[1]))
     flipped = np.array([((signs @ own) ** 2).sum(axis=1) for own in tuning.errors], dtype=float).T
     flipped = (flipped - flipped.mean(axis=0)) / np.maximum(flipped.std(axis=0), 1e-300)
     error = np.sqrt(max(flipped.mean(axis=1).var(), 1 / count))
-    modelled = np.abs(1 - 1 / max(tuning.inflation.mean(), 1))
+    modelled = 1 - 1 / max(tuning.inflation.mean(), 1)
     excess = -ndtri(ascending.clip(1e-3, 1 - 1e-3)).mean() - TOLERANCE - DRIFT_TOLERANCE * modelled
     # Shared noise is skewed like a chi-square with the main effects' degrees of freedom.
     freedom = tuning.terms.is_main.sum()
@@ -185,6 +182,11 @@ class _Sums:
         block = (..., variables[:, None], variables)
         return jackknife(statistic, self.products[block], self.noise[block], self.mass, self.tuning)
 
+    def encodes(self, variable: int) -> bool:
+        own, noise = self.products[:, variable, variable], self.noise[..., variable, variable]
+        share = self.products[:, variable].sum() / self.mass.sum()
+        return share > LEAST_SHARE and _is_clear(own, 2 * noise)
+
     def rotated(self, rng: np.random.Generator) -> Array:
         """The squared selectivity of random mixtures of the neurons.
 
@@ -196,7 +198,7 @@ class _Sums:
         # A neuron's scale rises with its noise, so more of that must be taken off (Stein again).
         rise = (self.weight + self.slope * self.signal) * (self.signal > 0)
         errors = self.errors * (scale + 2 * rise * noise / size).astype(np.float32)[:, None, None]
-        bias = np.tensordot(errors, self.errors, [(0, 1), (0, 1)])
+        bias = np.tensordot(errors, self.errors, ((0, 1), (0, 1)))
         target, axes = np.linalg.eigh((self.x.T * scale) @ self.x - bias)
         # Noise alone gives eigenvalues up to about this (Wigner's semicircle).
         edge = 2 * np.linalg.norm(scale * noise) / np.sqrt(size)

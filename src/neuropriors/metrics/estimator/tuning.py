@@ -28,7 +28,7 @@ class Tuning:
     left_out : ndarray
         Why a neuron was not fitted, or "".
     samples : ndarray
-        How many it was recorded on.
+        How many it was fitted on. The only trial of a condition is left out if there is noise.
     p_values : ndarray
         Of no tuning at all, under noise with the neuron's own autocorrelation.
     variances, variance_errors : ndarray of shape (neurons, variables + 1)

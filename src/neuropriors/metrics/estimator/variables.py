@@ -71,7 +71,8 @@ class Basis:
     columns: Array  # samples x curves
     grid: Array  # points x the variable's columns: its levels, or a lattice over its range
     on_grid: Array  # points x curves, and NaN far from any sample
-    smoothest: int  # how many curves stand for the variable in an interaction, if not all can
+    in_interactions: int  # how many of the curves enter an interaction, if there is room
+    fewest: int  # and if there is little
     is_complete: bool  # every level has a free value
     is_signed: bool  # the first curve rises in proportion to the variable
 
@@ -83,8 +84,8 @@ def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
     if labels is not None:
         indicators = np.eye(len(levels))[:, 1:]
         on_grid = _orthonormal(indicators, np.bincount(codes))
-        named = labels[levels[:, 0].astype(int)]
-        return Basis(on_grid[codes], named, on_grid, len(levels), True, len(levels) == 2)
+        named, size = labels[levels[:, 0].astype(int)], len(levels) - 1
+        return Basis(on_grid[codes], named, on_grid, size, size, True, len(levels) == 2)
 
     is_plane = values.shape[1] > 1
     size = int(np.clip(0.75 * samples ** (1 / 3), 3, 16) * (2.5 if is_plane else 1))
@@ -97,9 +98,10 @@ def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
     on_grid = curves[len(levels) :]
     if values.shape[1] == 2 and not is_complete:
         on_grid = np.where(_is_visited(grid, levels)[:, None], on_grid, np.nan)
-    smoothest = 5 if is_plane else 2
-    is_signed = not (is_plane or variable.period)
-    return Basis(curves[codes], grid, on_grid, smoothest, is_complete, is_signed)
+    size, is_signed = curves.shape[1], not (is_plane or variable.period)
+    usual, fewest = (min(size // 2 + 1, 12), 5) if is_plane else (min(size // 2 + 1, 5), 2)
+    interacting = (size if is_complete else min(usual, size), min(fewest, size))
+    return Basis(curves[codes], grid, on_grid, *interacting, is_complete, is_signed)
 
 
 def _distinct(rows: Array) -> tuple[Array, Array]:
@@ -147,7 +149,7 @@ def _orthonormal(columns: Array, counts: Array) -> Array:
 
 def _lattice(levels: Array, period: float | None) -> Array:
     ends = [(0, period) if period else (column.min(), column.max()) for column in levels.T]
-    axes = np.meshgrid(*(np.linspace(*each, GRID_POINTS) for each in ends), indexing="ij")
+    axes = np.meshgrid(*(np.linspace(low, high, GRID_POINTS) for low, high in ends), indexing="ij")
     return np.column_stack([axis.ravel() for axis in axes])
 
 

@@ -104,7 +104,7 @@ def real_noise(
 
 def on_real_noise(recordings: Sequence[Array], scenario: Scenario, rng: Generator) -> Simulated:
     """Random neurons of one recording, with tuning added in proportion to their spread."""
-    recording = recordings[rng.integers(len(recordings))]
+    recording = recordings[int(rng.integers(len(recordings)))]
     noise = recording[:, rng.permutation(recording.shape[1])[: scenario.neurons]]
     made = tuned(replace(scenario, neurons=noise.shape[1]), rng, len(noise))
     return replace(made, activity=noise + made.activity * noise.std(axis=0))

@@ -63,7 +63,8 @@ def x13(figure: SubFigure, tables: Tables) -> None:
     untuned, pairs = table[table.truth.isna()], tables["comparisons"]
     tuned = table[table.truth.notna() & table.tuning_modularity.notna()]
     rows = [untuned.condition.nunique() + 4, tuned.condition.nunique() + 4]
-    top, bottom = figure.subfigures(2, height_ratios=rows)
+    heights = figure.add_gridspec(2, height_ratios=rows)
+    top, bottom = figure.add_subfigure(heights[0]), figure.add_subfigure(heights[1])
     scored, differing = top.subplots(1, 2)
     _rates(scored, untuned.tuning_modularity.notna(), untuned.condition, 0.01)
     scored.set(title="untuned populations", xlabel="share that get a score")
