@@ -35,6 +35,7 @@ def digits():
         ("random_basis", 4, 4),
     ],
 )
+@pytest.mark.slow
 def test_parameters_follow_their_formulas(kind, one_layer, two_layers, digits, settings_of):
     group = settings_of("compression", "smoke").groups()[kind]
     group = group.model_copy(update={"sizes": (4,), "steps": 3, "checkpoints": (1, 500)})
@@ -45,6 +46,7 @@ def test_parameters_follow_their_formulas(kind, one_layer, two_layers, digits, s
     assert table.step.tolist() == [1, 3] * 4 and table.final.tolist() == [False, True] * 4
 
 
+@pytest.mark.slow
 def test_a_run_learns_and_is_the_same_in_any_shard(digits, settings_of):
     group = settings_of("compression", "smoke").groups()["gem"]
     group = group.model_copy(update={"sizes": (9,), "steps": 150})

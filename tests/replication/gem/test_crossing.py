@@ -35,6 +35,7 @@ def test_with_no_cost_a_pair_is_one_network_twice(settings):
     assert first.arrays["w_in"] == pytest.approx(second.arrays["w_in"], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_pair_has_its_own_random_basis_whatever_shares_its_shard(settings):
     architecture = Architecture((81, 25, 2), "random_basis", 20)
     together = train_pairs(architecture, settings.train, Shard("", range(2)))
@@ -43,6 +44,7 @@ def test_a_pair_has_its_own_random_basis_whatever_shares_its_shard(settings):
         assert one.arrays["w_in"] == pytest.approx(other.arrays["w_in"], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_cost_lowers_the_energy_of_the_run_that_pays_it(settings):
     longer = settings.train.model_copy(update={"steps": 300})
     pair = train_pairs(Architecture((81, 25, 2), "direct"), longer, Shard("", range(1)))

@@ -43,6 +43,7 @@ def test_only_grey_pixels_raise_the_floor():
     assert mean_image_bce(clean) == pytest.approx(np.log(2) / 2)
 
 
+@pytest.mark.slow
 def test_mnists_floor_is_far_above_the_supplements_figure(shared):
     clean = load_images(Data(images="mnist"), shared / "data")["test_images"] / 255
     assert entropy_floor(clean) == pytest.approx(0.05808, abs=1e-5)

@@ -14,6 +14,7 @@ def data(settings_of, tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ["direct", "random_basis", "gem", "sgem"])
+@pytest.mark.slow
 def test_a_seed_gives_the_same_network_in_any_shard(kind, data, settings_of):
     settings = settings_of("gem-weights", "smoke").groups()[kind]
     _, together = train(settings, data, Shard(kind, range(2)))
@@ -22,6 +23,7 @@ def test_a_seed_gives_the_same_network_in_any_shard(kind, data, settings_of):
     np.testing.assert_allclose(together.arrays["hidden"], alone.arrays["hidden"], atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_direct_network_learns_and_its_picture_is_its_weights(data, settings_of):
     settings = settings_of("gem-weights", "smoke")
     recipe = settings.groups()["direct"].model_copy(update={"steps": 300})

@@ -46,6 +46,7 @@ def test_q_of_any_partition_is_that_of_networkx(sizes, seed):
     assert newman_q(merged(graph, labels)) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_louvain_finds_as_good_a_partition_as_networkx():
     graph = wiring_graph(random_layers([144, 30, 30, 10], seed=0))
     theirs = nx.from_numpy_array(graph)

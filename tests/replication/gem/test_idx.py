@@ -16,7 +16,7 @@ from neuropriors.replication.experiments.gem import Data
 from neuropriors.replication.experiments.gem.idx import FULL_SETS, Source, read_idx
 from neuropriors.replication.experiments.gem.images import load_images
 
-NAME = "train-images-idx3-ubyte"
+PART, NAME = "train-images", "train-images-idx3-ubyte"
 PIXELS = np.arange(2 * 3 * 4, dtype=np.uint8).reshape(2, 3, 4)
 CONTENTS = struct.pack(">4B3I", 0, 0, 8, 3, 2, 3, 4) + PIXELS.tobytes()
 GZIPPED = gzip.compress(CONTENTS)
@@ -64,7 +64,7 @@ def server(monkeypatch):
 
 def source(server, *mirrors):
     urls = tuple(f"http://127.0.0.1:{server.server_port}/{mirror}/" for mirror in mirrors)
-    return Source(urls, {NAME: hashlib.sha256(CONTENTS).hexdigest()})
+    return Source(urls, {PART: hashlib.sha256(CONTENTS).hexdigest()})
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def source(server, *mirrors):
 )
 def test_a_local_copy_is_read_however_it_is_compressed(file, stored, server, tmp_path):
     (tmp_path / file).write_bytes(stored)
-    assert np.array_equal(read_idx(tmp_path, NAME, source(server, "good")), PIXELS)
+    assert np.array_equal(read_idx(tmp_path, PART, source(server, "good")), PIXELS)
     assert server.asked == [] and list(tmp_path.iterdir()) == [tmp_path / file]
 
 
@@ -93,7 +93,7 @@ def test_a_local_copy_is_read_however_it_is_compressed(file, stored, server, tmp
 def test_a_damaged_copy_is_named_with_its_address_and_left_alone(file, stored, server, tmp_path):
     (tmp_path / file).write_bytes(stored)
     with pytest.raises(InputError, match=f"{file} can't be used.*/good/{NAME}.gz"):
-        read_idx(tmp_path, NAME, source(server, "good"))
+        read_idx(tmp_path, PART, source(server, "good"))
     assert (tmp_path / file).read_bytes() == stored
 
 
@@ -101,25 +101,25 @@ def test_a_damaged_copy_is_named_with_its_address_and_left_alone(file, stored, s
 def test_a_bad_mirror_gives_way_to_the_next_and_the_file_is_fetched_once(fault, server, tmp_path):
     folder = tmp_path / "mes données" / "mnist"
     for _ in range(2):
-        assert np.array_equal(read_idx(folder, NAME, source(server, fault, "good")), PIXELS)
+        assert np.array_equal(read_idx(folder, PART, source(server, fault, "good")), PIXELS)
     assert server.asked == [fault, fault, fault, "good"]
     assert [file.read_bytes() for file in folder.iterdir()] == [CONTENTS]
 
 
 def test_a_mirror_that_fails_twice_is_asked_again(server, tmp_path):
-    assert np.array_equal(read_idx(tmp_path, NAME, source(server, "flaky")), PIXELS)
+    assert np.array_equal(read_idx(tmp_path, PART, source(server, "flaky")), PIXELS)
     assert server.asked == ["flaky"] * 3
 
 
 def test_a_download_can_be_read_by_whoever_can_read_other_new_files(server, tmp_path):
-    read_idx(tmp_path, NAME, source(server, "good"))
+    read_idx(tmp_path, PART, source(server, "good"))
     (tmp_path / "other").touch()
     assert (tmp_path / NAME).stat().st_mode == (tmp_path / "other").stat().st_mode
 
 
 def test_when_every_mirror_fails_nothing_is_kept_and_each_is_named(server, tmp_path):
     with pytest.raises(InputError, match=f"{NAME}.gz is missing") as refusal:
-        read_idx(tmp_path, NAME, source(server, *FAULTS))
+        read_idx(tmp_path, PART, source(server, *FAULTS))
     assert all(f"/{fault}/{NAME}.gz" in str(refusal.value) for fault in FAULTS)
     assert not list(tmp_path.iterdir())
 
@@ -127,7 +127,7 @@ def test_when_every_mirror_fails_nothing_is_kept_and_each_is_named(server, tmp_p
 def test_a_folder_that_cannot_be_written_is_refused_before_any_download(server, tmp_path):
     (tmp_path / "data").touch()
     with pytest.raises(InputError, match="you can write to"):
-        read_idx(tmp_path / "data" / "mnist", NAME, source(server, "good"))
+        read_idx(tmp_path / "data" / "mnist", PART, source(server, "good"))
     assert server.asked == []
 
 

@@ -20,6 +20,7 @@ def test_a_stand_in_is_labelled_balanced_distinct_and_learnable(name, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_letters_depend_on_the_seed_alone():
     first, again, other = (draw_letters(2, seed)[0] for seed in (0, 0, 1))
     assert np.array_equal(first, again) and not np.array_equal(first, other)

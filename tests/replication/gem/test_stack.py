@@ -71,6 +71,7 @@ def trained_alone(architecture, seed, steps):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.slow
 def test_a_run_in_a_stack_ends_where_the_plain_loop_ends(architecture):
     randoms = generators(3, 4, 5)
     networks = Stack.initial(architecture, randoms)
@@ -91,6 +92,7 @@ def test_a_run_in_a_stack_ends_where_the_plain_loop_ends(architecture):
 
 @pytest.mark.parametrize("is_binary", [False, True])
 @pytest.mark.parametrize("architecture", [*ARCHITECTURES, *WIDE])
+@pytest.mark.slow
 def test_a_compiled_step_has_the_plain_loss_and_gradient(architecture, is_binary):
     networks, random = Stack.initial(architecture, generators(0)), torch.Generator().manual_seed(0)
     inputs, targets = (torch.rand(30, architecture.sizes[at], generator=random) for at in (0, -1))
@@ -109,6 +111,7 @@ def test_a_compiled_step_has_the_plain_loss_and_gradient(architecture, is_binary
         assert_close(found, plain, rtol=0, atol=1e-4 * plain.abs().max().item())
 
 
+@pytest.mark.slow
 def test_the_gpu_path_takes_the_steps_that_a_compiled_run_takes_alone():
     def seen(train, *seeds):
         randoms, outputs = generators(*seeds), []
@@ -130,6 +133,7 @@ def test_the_gpu_path_takes_the_steps_that_a_compiled_run_takes_alone():
     assert_close(seen(train_plainly, 3, 4), alone, atol=1e-4, rtol=0)
 
 
+@pytest.mark.slow
 def test_a_diverged_run_fails_and_stops_and_spares_the_others():
     randoms = generators(0, 1)
     networks = Stack.initial(Architecture(SIZES, "gem", 3), randoms)
@@ -153,6 +157,7 @@ def test_a_diverged_run_has_no_accuracy():
     assert np.isnan(accuracy(networks, INPUTS, LABELS)).tolist() == [True, False]
 
 
+@pytest.mark.slow
 def test_a_trained_random_basis_is_freed_without_the_garbage_collector():
     randoms = [np.random.default_rng(0)]
     objective = classification(torch.rand(8, 16), np.arange(8) % 3, 3, randoms, 4)

@@ -46,6 +46,7 @@ def test_settings_that_no_claim_could_use_are_refused(change, settings_of):
 
 
 @pytest.mark.parametrize("kind", ["direct", "gem", "sgem"])
+@pytest.mark.slow
 def test_a_stored_genome_measures_as_the_plain_model_that_holds_it(kind, digits, settings_of):
     settings = settings_of("training-structure", "smoke")
     run = train(settings.train, digits, Shard(kind, range(1)))[-1]
@@ -64,6 +65,7 @@ def test_a_stored_genome_measures_as_the_plain_model_that_holds_it(kind, digits,
     assert found.q == pytest.approx(louvain_q(graph, seed=0), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_diverged_run_keeps_its_rows_and_has_no_values(digits, settings_of):
     settings = settings_of("training-structure", "smoke")
     (run,) = train(settings.train, digits, Shard("direct", range(1)))
@@ -74,6 +76,7 @@ def test_a_diverged_run_keeps_its_rows_and_has_no_values(digits, settings_of):
     assert table[["accuracy", "within", "between"]].isna().all(axis=None)
 
 
+@pytest.mark.slow
 def test_a_run_stored_without_an_initialisation_had_that_of_the_mnist_scripts(digits, settings_of):
     settings = settings_of("training-structure", "smoke")
     only = settings.train.model_copy(update={"initialisations": ["mnist-scripts"], "genes": [3]})

@@ -53,6 +53,7 @@ def generators(*seeds):
 
 @pytest.mark.parametrize("protocol", ["authors", "controlled"])
 @pytest.mark.parametrize("arm", TRANSFERS)
+@pytest.mark.slow
 def test_frozen_weights_stay_frozen(arm, protocol, task, settings):
     architectures = train.architectures("mlp" if "mlp" in arm else "sgem", settings)
     source = Stack.initial(architectures[protocol == "controlled"], generators(0))
@@ -75,6 +76,7 @@ def test_frozen_weights_stay_frozen(arm, protocol, task, settings):
     np.testing.assert_equal(source.arrays(), source_before)
 
 
+@pytest.mark.slow
 def test_training_on_stored_features_equals_training_the_whole_frozen_model(task, settings):
     architecture = Architecture((784, 16, 10), "sgem", 5)
     network = Stack.initial(architecture, generators(0))
@@ -143,12 +145,14 @@ def test_a_dead_layer_has_no_live_units_and_no_readout(task, settings):
     assert not readouts.fit_to_convergence(readout, task, settings.controlled).converged
 
 
-def test_training_ends_at_the_check_that_stalls_or_at_its_limit(task):
+@pytest.mark.slow
+def test_training_ends_at_the_check_that_stalls_or_at_its_limit(task, settings):
     def trained(most_steps):
         rule = Stopping(most_steps=most_steps, check_every=2, check_images=20, patience=2)
         randoms = generators(0)
         network = Stack.initial(Architecture((784, 4, 10), "gem", 3), randoms)
-        return train_until_stalled(network, task, *randoms, 0.01, 16, rule)
+        own = settings.model_copy(update={"batch": 16, "stopping": rule})
+        return train_until_stalled(network, task, *randoms, 0.01, own)
 
     free = trained(200)
     just, short = trained(free.steps), trained(free.steps - 1)
@@ -157,6 +161,7 @@ def test_training_ends_at_the_check_that_stalls_or_at_its_limit(task):
     assert_close(just.network.tensors, free.network.tensors, atol=0, rtol=0)
 
 
+@pytest.mark.slow
 def test_every_arm_is_scored_and_the_best_validated_rate_is_chosen(arrays, settings_of):
     settings = settings_of("transfer", "smoke")
     runs = [

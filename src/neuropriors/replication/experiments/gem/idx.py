@@ -22,7 +22,7 @@ RETRIES = 2  # at each mirror
 
 @dataclass(frozen=True)
 class Source:
-    """The folders that serve a set's gzipped files, and the SHA-256 of each file's contents."""
+    """The folders that serve a set's gzipped files, and the SHA-256 of each part unzipped."""
 
     mirrors: tuple[str, ...]
     sha256: Mapping[str, str]
@@ -35,18 +35,10 @@ FULL_SETS = {
             "https://storage.googleapis.com/cvdf-datasets/mnist/",
         ),
         sha256={
-            "t10k-images-idx3-ubyte": (
-                "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7"
-            ),
-            "t10k-labels-idx1-ubyte": (
-                "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2"
-            ),
-            "train-images-idx3-ubyte": (
-                "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db"
-            ),
-            "train-labels-idx1-ubyte": (
-                "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5"
-            ),
+            "t10k-images": "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
+            "t10k-labels": "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
+            "train-images": "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db",
+            "train-labels": "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5",
         },
     ),
     "fashion-mnist": Source(
@@ -55,32 +47,25 @@ FULL_SETS = {
             "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
         ),
         sha256={
-            "t10k-images-idx3-ubyte": (
-                "5b4141f0afbad91edebe8549f8fcffe087ea10ca49f1dbef5c9a5cd8815ce37b"
-            ),
-            "t10k-labels-idx1-ubyte": (
-                "0402a96d92fd2663957122ceb108a494c5af83dab82d92729df917d7dec38c34"
-            ),
-            "train-images-idx3-ubyte": (
-                "c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888"
-            ),
-            "train-labels-idx1-ubyte": (
-                "bad3541b69d912435c50bb6ba87bec294ff4f6a2e1246121d8633921760443d9"
-            ),
+            "t10k-images": "5b4141f0afbad91edebe8549f8fcffe087ea10ca49f1dbef5c9a5cd8815ce37b",
+            "t10k-labels": "0402a96d92fd2663957122ceb108a494c5af83dab82d92729df917d7dec38c34",
+            "train-images": "c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888",
+            "train-labels": "bad3541b69d912435c50bb6ba87bec294ff4f6a2e1246121d8633921760443d9",
         },
     ),
 }
 
 
-def read_idx(folder: Path, name: str, source: Source) -> Array:
-    """The array in `folder/name` or `folder/name.gz`, which is downloaded if neither is there."""
+def read_idx(folder: Path, part: str, source: Source) -> Array:
+    """The array in a part's file, gzipped or not, which is downloaded if it is not in `folder`."""
+    name = f"{part}-idx{3 if part.endswith('images') else 1}-ubyte"
     plain, gzipped = folder / name, folder / f"{name}.gz"
     if not (plain.is_file() or gzipped.is_file()):
-        download(plain, source)
+        download(plain, source.mirrors, source.sha256[part])
     path = plain if plain.is_file() else gzipped
     try:
         contents = unzipped(path) if path == gzipped else path.read_bytes()
-        if hashlib.sha256(contents).hexdigest() != source.sha256[name]:
+        if hashlib.sha256(contents).hexdigest() != source.sha256[part]:
             raise ValueError("its checksum is wrong, so it is cut short or altered")
     except (OSError, ValueError) as error:
         raise InputError(
@@ -100,7 +85,7 @@ def unzipped(path: Path) -> bytes:
         raise ValueError("it is cut short or is not a gzip file") from error
 
 
-def download(path: Path, source: Source) -> None:
+def download(path: Path, mirrors: tuple[str, ...], sha256: str) -> None:
     """Give `path` a whole, checked file from the first mirror that has one, or leave nothing."""
 
     def fetch_unzipped(url: str, partial: str, store: Pooch) -> None:
@@ -110,8 +95,8 @@ def download(path: Path, source: Source) -> None:
         Path(partial).write_bytes(contents)
 
     failures = []
-    for mirror in source.mirrors:
-        store = Pooch(path.parent, mirror, dict(source.sha256), retry_if_failed=RETRIES)
+    for mirror in mirrors:
+        store = Pooch(path.parent, mirror, {path.name: sha256}, retry_if_failed=RETRIES)
         try:
             store.fetch(path.name, downloader=fetch_unzipped)
             return

@@ -42,8 +42,8 @@ def load_images(settings: Data, data_dir: Path) -> Arrays:
     if name in FULL_SETS:
         folder, source = Path(data_dir).expanduser() / name, FULL_SETS[name]
         for split, prefix in ("train", "train"), ("test", "t10k"):
-            images = read_idx(folder, f"{prefix}-images-idx3-ubyte", source)
-            labels = read_idx(folder, f"{prefix}-labels-idx1-ubyte", source)
+            images = read_idx(folder, f"{prefix}-images", source)
+            labels = read_idx(folder, f"{prefix}-labels", source)
             arrays[f"{split}_images"] = images.reshape(len(images), -1)
             arrays[f"{split}_labels"] = labels.astype(np.int64)
         return arrays

@@ -1,13 +1,12 @@
 """Train one encoding's classifiers, with one layer and with two, at each size."""
 
-from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
 from torch import Tensor
 
 from neuropriors.arrays import Arrays
-from neuropriors.replication.core.runs import Run, Shard, finished, generator
+from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.gem import CLASSES, SIDE
 from neuropriors.replication.experiments.gem.compression import Group
 from neuropriors.replication.training.ensemble import find_device
@@ -29,13 +28,10 @@ def train(settings: Group, data: Arrays, shard: Shard) -> list[Run]:
     """
     device = find_device(shard.device)
     inputs = {split: pixels(data[f"{split}_images"], device) for split in ("train", "test")}
-    # Each run has a random basis of its own, and only one is held in memory at a time.
-    blocks = [[seed] for seed in shard.seeds] if shard.group == "random_basis" else [shard.seeds]
+    each = architectures(cast(Kind, shard.group), settings)
     return [
-        run
-        for condition, architecture in architectures(cast(Kind, shard.group), settings).items()
-        for seeds in blocks
-        for run in train_condition(condition, architecture, seeds, settings, data, inputs)
+        train_one(condition, each[condition], seed, settings, data, inputs)
+        for condition, seed in shard.runs(each)
     ]
 
 
@@ -58,43 +54,35 @@ def architectures(kind: Kind, settings: Group) -> dict[str, Architecture]:
     }
 
 
-def train_condition(
-    condition: str,
+def train_one(
+    name: str,
     architecture: Architecture,
-    seeds: Sequence[int],
+    seed: int,
     settings: Group,
     data: Arrays,
-    inputs: Mapping[str, Tensor],
-) -> list[Run]:
-    randoms = [generator(condition, seed) for seed in seeds]
-    networks = Stack.initial(architecture, randoms, str(inputs["train"].device))
-    if architecture.kind == "sgem" and architecture.depth > 1:
+    inputs: dict[str, Tensor],
+) -> Run:
+    """Each run trains alone, since a random basis is too large to hold several."""
+    random, kind = generator(name, seed), architecture.kind
+    network = Stack.initial(architecture, [random], str(inputs["train"].device))
+    if kind == "sgem" and architecture.depth > 1:
         # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
-        networks.tensors["0.rule"] *= settings.sgem_first_rule
+        network.tensors["0.rule"] *= settings.sgem_first_rule
     steps = sorted({min(step, settings.steps) for step in (*settings.checkpoints, settings.steps)})
-    scores = []
-
-    def test(networks: Stack, done: int) -> None:
-        scores.append(accuracy(networks, inputs["test"], data["test_labels"]))
-
-    def input_genes(name: str) -> Arrays:
-        return (
-            {name: networks.identity(0).cpu().numpy().copy()} if architecture.kind == "gem" else {}
-        )
-
-    before = input_genes("initial_genes")
-    hold = settings.lr_falls_after * settings.steps
-    failed = train_stack(
-        networks,
-        classification(inputs["train"], data["train_labels"], CLASSES, randoms, settings.batch),
+    arrays = {"steps": np.array(steps), "parameters": np.array(network.parameter_count)}
+    if kind == "gem":
+        arrays["initial_genes"] = network.identity(0)[0].cpu().numpy().copy()
+    hold, scores = settings.lr_falls_after * settings.steps, []
+    (failed,) = train_stack(
+        network,
+        classification(inputs["train"], data["train_labels"], CLASSES, [random], settings.batch),
         steps=settings.steps,
         rate=geometric(settings.lr, settings.last_lr, hold, settings.steps),
-        observe=test,
+        observe=lambda now, _: scores.append(accuracy(now, inputs["test"], data["test_labels"])),
         after=steps,
     )
-    each = before | input_genes("genes") | {"accuracy": np.transpose(scores)}
-    common = {"steps": np.array(steps), "parameters": np.array(networks.parameter_count)}
-    size = sum(architecture.sizes[1:-1]) if architecture.kind == "direct" else architecture.genes
-    labels = {"kind": architecture.kind, "layers": architecture.depth, "size": size}
-    kept = (common | {name: each[name][i] for name in each} for i in range(len(seeds)))
-    return finished(((condition, seed) for seed in seeds), kept, failed, {condition: labels})
+    if kind == "gem":
+        arrays["genes"] = network.identity(0)[0].cpu().numpy()
+    size = sum(architecture.sizes[1:-1]) if kind == "direct" else architecture.genes
+    labels = {"kind": kind, "layers": architecture.depth, "size": size}
+    return Run(name, seed, arrays | {"accuracy": np.concatenate(scores)}, bool(failed), labels)

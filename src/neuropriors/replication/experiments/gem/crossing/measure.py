@@ -15,14 +15,12 @@ from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
 
 
 def modularity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    rows = []
-    for run in runs:
-        rows.append(
-            {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
-            | {name: run.arrays[name].item() for name in ("parameters", "error", "energy")}
-            | scores(run, settings.restarts)
-        )
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame(
+        {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
+        | {name: run.arrays[name].item() for name in ("parameters", "error", "energy")}
+        | scores(run, settings.restarts)
+        for run in runs
+    )
     return {"scores": mark_solved(table, settings.solved_below)}
 
 

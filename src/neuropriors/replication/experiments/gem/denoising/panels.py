@@ -78,12 +78,7 @@ def weights_panel(condition: str, layer: str, figure: SubFigure, tables: Tables)
     )
 
 
-s4b = partial(activity_panel, "direct")
-s4c = partial(activity_panel, "gem")
-s4d = partial(activity_panel, "sgem")
-s5a = partial(weights_panel, "direct", "hidden")
-s5b = partial(weights_panel, "gem", "hidden")
-s5c = partial(weights_panel, "sgem", "hidden")
-s5d = partial(weights_panel, "direct", "output")
-s5e = partial(weights_panel, "gem", "output")
-s5f = partial(weights_panel, "sgem", "output")
+KINDS = "direct", "gem", "sgem"
+s4b, s4c, s4d = (partial(activity_panel, kind) for kind in KINDS)
+s5a, s5b, s5c = (partial(weights_panel, kind, "hidden") for kind in KINDS)
+s5d, s5e, s5f = (partial(weights_panel, kind, "output") for kind in KINDS)

@@ -13,11 +13,7 @@ from neuropriors.replication.experiments.gem.training_structure import Train
 from neuropriors.replication.training.ensemble import find_device
 from neuropriors.replication.training.gem.architecture import Architecture, Kind
 from neuropriors.replication.training.gem.stack import Stack, identity_name
-from neuropriors.replication.training.gem.trainer import (
-    classification,
-    pixels,
-    train_stack,
-)
+from neuropriors.replication.training.gem.trainer import classification, pixels, train_stack
 from neuropriors.replication.training.schedules import constant
 
 

@@ -25,11 +25,6 @@ MODEL_OF = {arm: arm.partition("-")[0] for arm in ARMS}
 # The digits are MNIST, and the shapes Fashion-MNIST or its stand-in.
 OTHER_TASK = {"digits": "shapes", "shapes": "digits"}
 
-# Each group trains one model on one task.
-SOURCES = {f"{m}-from-{task}": (m, task) for m in ("mlp", "sgem") for task in OTHER_TASK}
-MORE_GENES_SOURCES = {f"more-genes-from-{task}": task for task in OTHER_TASK}
-
-
 Rates = Annotated[tuple[PositiveFloat, ...], Field(min_length=1)]
 
 
@@ -95,8 +90,10 @@ class Settings(TrainedExperiment):
     more_genes: PositiveInt
 
     def groups(self) -> Mapping[str, Slice]:
+        """Each group trains one model on one task."""
         more = MoreGenes(train=self.train, genes=self.more_genes)
-        return {**dict.fromkeys(SOURCES, self.train), **dict.fromkeys(MORE_GENES_SOURCES, more)}
+        models: dict[str, Slice] = {"mlp": self.train, "sgem": self.train, "more-genes": more}
+        return {f"{model}-from-{task}": models[model] for model in models for task in OTHER_TASK}
 
 
 def accuracy_panel(name: str, title: str) -> Panel:

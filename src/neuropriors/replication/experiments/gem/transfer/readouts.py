@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from neuropriors.arrays import Arrays
-from neuropriors.replication.experiments.gem.transfer import Controlled, Stopping, Train
+from neuropriors.replication.experiments.gem.transfer import Controlled, Train
 from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import (
@@ -95,10 +95,11 @@ def has_stalled(checks: Sequence[float], patience: int) -> bool:
 
 
 def train_until_stalled(
-    network: Stack, task: Task, random: np.random.Generator, rate: float, batch: int, rule: Stopping
+    network: Stack, task: Task, random: np.random.Generator, rate: float, settings: Train
 ) -> Trained:
     """Train a stack of one network, in place."""
-    train, validation = task.train, task.validation
+    train, validation, rule = task.train, task.validation, settings.stopping
+    classes = network.architecture.sizes[-1]
     check_batches = minibatches([random], len(validation.labels), rule.check_images)
     checks: list[float] = []
 
@@ -110,7 +111,7 @@ def train_until_stalled(
 
     train_stack(
         network,
-        classification(train.inputs, train.labels, network.architecture.sizes[-1], [random], batch),
+        classification(train.inputs, train.labels, classes, [random], settings.batch),
         steps=rule.most_steps,
         rate=constant(rate),
         observe=check,
@@ -165,9 +166,7 @@ def fit_with_adam(
         {"0.weight": weight, "0.bias": bias},
         learned=("0.weight", "0.bias") if readout.bias_learns else ("0.weight",),
     )
-    trained = train_until_stalled(
-        layer, task.through(readout.features), random, rate, settings.batch, settings.stopping
-    )
+    trained = train_until_stalled(layer, task.through(readout.features), random, rate, settings)
     return replace(trained, network=readout.replaced(weight, bias))
 
 

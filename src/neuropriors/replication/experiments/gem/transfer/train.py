@@ -2,21 +2,15 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.gem import CLASSES, SIDE
-from neuropriors.replication.experiments.gem.transfer import (
-    MODEL_OF,
-    MORE_GENES_SOURCES,
-    OTHER_TASK,
-    SOURCES,
-    MoreGenes,
-    Train,
-)
+from neuropriors.replication.experiments.gem.transfer import MODEL_OF, OTHER_TASK, MoreGenes, Train
 from neuropriors.replication.experiments.gem.transfer.readouts import (
     Readout,
     Task,
@@ -48,101 +42,77 @@ def architectures(model: str, settings: Train) -> tuple[Architecture, Architectu
     )
 
 
-@dataclass(frozen=True)
-class Sources:
-    """Networks trained on the source task, each once: the protocols share the MLP at one rate."""
-
-    task: Task
-    shard: Shard
-    settings: Train
-    done: dict[tuple[Architecture, float], list[Trained]] = field(default_factory=dict)
-
-    def trained(self, architecture: Architecture, rate: float) -> list[Trained]:
-        """A network for each seed. Every rate starts from the same weights."""
-        if (architecture, rate) not in self.done:
-            log.info("training with %s units at rate %g", architecture.activation, rate)
-            batch, stopping, trained = self.settings.batch, self.settings.stopping, []
-            for seed in self.shard.seeds:
-                random = generator(self.shard.group, seed)
-                network = Stack.initial(architecture, [random], self.shard.device)
-                trained.append(
-                    train_until_stalled(network, self.task, random, rate, batch, stopping)
-                )
-            self.done[architecture, rate] = trained
-        return self.done[architecture, rate]
-
-
 def train(settings: Train | MoreGenes, data: Arrays, shard: Shard) -> list[Run]:
     """A run's labels are its `protocol`, its `arm`, and the `task` that the arm is scored on."""
-    if isinstance(settings, MoreGenes):
-        return with_more_genes(settings, data, shard)
-    model, name = SOURCES[shard.group]
-    source, target = tasks(name, data, shard)
-    sources = Sources(source, shard, settings)
-    return [
-        *authors_protocol(model, sources, target),
-        *controlled_protocol(model, sources, target),
-    ]
-
-
-def with_more_genes(settings: MoreGenes, data: Arrays, shard: Shard) -> list[Run]:
-    """S-GEM's arms under the authors' protocol, which are all that the claims read of it."""
-    source, target = tasks(MORE_GENES_SOURCES[shard.group], data, shard)
-    sources = Sources(source, shard, settings.train.model_copy(update={"genes": settings.genes}))
+    if isinstance(settings, Train):
+        transfer = Transfer(settings, data, shard)
+        return [*transfer.authors_protocol(), *transfer.controlled_protocol()]
+    larger = settings.train.model_copy(update={"genes": settings.genes})
     genes = {"genes": settings.genes, "usual_genes": settings.train.genes}
     return [
         replace(run, condition=f"more-genes/{run.condition}", labels=run.labels | genes)
-        for run in authors_protocol("sgem", sources, target)
+        for run in Transfer(larger, data, shard).authors_protocol()
     ]
 
 
-def tasks(source: str, data: Arrays, shard: Shard) -> tuple[Task, Task]:
-    device = find_device(shard.device)
-    return Task.load(source, data, device), Task.load(OTHER_TASK[source], data, device)
+class Transfer:
+    """One model on its way from the source task, which ends the group's name, to the other."""
 
+    def __init__(self, settings: Train, data: Arrays, shard: Shard) -> None:
+        self.settings, self.shard = settings, shard
+        self.model = "mlp" if shard.group.startswith("mlp") else "sgem"
+        source, device = shard.group.rpartition("-")[2], find_device(shard.device)
+        self.source, self.target = (
+            Task.load(n, data, device) for n in (source, OTHER_TASK[source])
+        )
+        self.done: dict[tuple[Architecture, float, int], Trained] = {}
 
-def authors_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run]:
-    settings, rates = sources.settings, sources.settings.authors
-    architecture, _ = architectures(model, settings)
-    readout_rates = {
-        "mlp-transfer": rates.mlp_readout_lr,
-        **dict.fromkeys(["untrained-evolution", "sgem-evolution"], rates.evolution_lr),
-        **dict.fromkeys(["untrained-learning", "sgem-learning"], rates.learning_lr),
-    }
-    trained = sources.trained(architecture, rates.source_lr)
-    for seed, source in zip(sources.shard.seeds, trained, strict=True):
-        yield scored("authors", f"{model}-direct", seed, source, sources.task, rates.source_lr)
-        for arm, readout in transfer_arms(source.network, sources.shard, seed).items():
-            random = generator(f"{arm} to {target.name}", seed)
-            moved = fit_with_adam(readout, target, random, readout_rates[arm], settings)
-            yield scored("authors", arm, seed, moved, target, rates.source_lr)
+    def trained(self, architecture: Architecture, rate: float, seed: int) -> Trained:
+        """A network trained on the source task, once: the protocols share the MLP at one rate."""
+        if (key := (architecture, rate, seed)) not in self.done:
+            log.info("seed %d with %s units at rate %g", seed, architecture.activation, rate)
+            random = generator(self.shard.group, seed)
+            network = Stack.initial(architecture, [random], self.shard.device)
+            self.done[key] = train_until_stalled(network, self.source, random, rate, self.settings)
+        return self.done[key]
 
-
-def controlled_protocol(model: str, sources: Sources, target: Task) -> Iterator[Run]:
-    controlled = sources.settings.controlled
-    _, architecture = architectures(model, sources.settings)
-    rates = controlled.mlp_lrs if model == "mlp" else controlled.sgem_lrs
-    by_rate = [sources.trained(architecture, rate) for rate in rates]
-    for seed, candidates in zip(sources.shard.seeds, zip(*by_rate, strict=True), strict=True):
-        accuracies = [sources.task.validation.accuracy(each.network) for each in candidates]
-        best = int(np.nan_to_num(accuracies).argmax())
-        network, rate = candidates[best].network, rates[best]
-        tuning = {
-            "rates": np.array(rates),
-            "rate_accuracies": np.array(accuracies),
-            "rate_live_units": np.array([live_units(each.network, target) for each in candidates]),
+    def authors_protocol(self) -> Iterator[Run]:
+        architecture, _ = architectures(self.model, self.settings)
+        rates, target = self.settings.authors, self.target
+        readout_rates = {
+            "transfer": rates.mlp_readout_lr,
+            "evolution": rates.evolution_lr,
+            "learning": rates.learning_lr,
         }
-        refitted = fit_to_convergence(output_layer(network), sources.task, controlled)
-        yield scored("controlled", f"{model}-direct", seed, refitted, sources.task, rate, **tuning)
-        for arm, readout in transfer_arms(network, sources.shard, seed).items():
-            moved = fit_to_convergence(readout, target, controlled)
-            yield scored("controlled", arm, seed, moved, target, rate)
+        for seed in self.shard.seeds:
+            score = partial(scored, "authors", seed, rates.source_lr)
+            source = self.trained(architecture, rates.source_lr, seed)
+            yield score(f"{self.model}-direct", source, self.source)
+            for arm, readout in transfer_arms(source.network, self.shard, seed).items():
+                random = generator(f"{arm} to {target.name}", seed)
+                rate = readout_rates[arm.partition("-")[2]]
+                yield score(
+                    arm, fit_with_adam(readout, target, random, rate, self.settings), target
+                )
 
-
-def output_layer(network: Stack) -> Readout:
-    """The part of a network's own output layer that belongs to no other layer."""
-    is_direct = network.architecture.kind == "direct"
-    return kept_readout(network) if is_direct else evolving_readout(network)
+    def controlled_protocol(self) -> Iterator[Run]:
+        _, architecture = architectures(self.model, self.settings)
+        controlled, source, target = self.settings.controlled, self.source, self.target
+        rates = controlled.mlp_lrs if self.model == "mlp" else controlled.sgem_lrs
+        for seed in self.shard.seeds:
+            networks = [self.trained(architecture, rate, seed).network for rate in rates]
+            tuning = {
+                "rates": np.array(rates),
+                "rate_accuracies": np.array([source.validation.accuracy(n) for n in networks]),
+                "rate_live_units": np.array([live_units(n, target) for n in networks]),
+            }
+            best = int(np.nan_to_num(tuning["rate_accuracies"]).argmax())
+            score = partial(scored, "controlled", seed, rates[best])
+            own_readout = kept_readout if self.model == "mlp" else evolving_readout
+            refitted = fit_to_convergence(own_readout(networks[best]), source, controlled)
+            yield score(f"{self.model}-direct", refitted, source, **tuning)
+            for arm, readout in transfer_arms(networks[best], self.shard, seed).items():
+                yield score(arm, fit_to_convergence(readout, target, controlled), target)
 
 
 def transfer_arms(network: Stack, shard: Shard, seed: int) -> dict[str, Readout]:
@@ -167,21 +137,16 @@ def live_units(network: Stack, task: Task) -> float:
 
 
 def scored(
-    protocol: str,
-    arm: str,
-    seed: int,
-    trained: Trained,
-    task: Task,
-    source_rate: float,
-    **more: Array,
+    protocol: str, seed: int, rate: float, arm: str, trained: Trained, task: Task, **more: Array
 ) -> Run:
+    """`rate` is that of the source task."""
     accuracy = task.test.accuracy(trained.network)
     numbers = {
         "accuracy": accuracy,
         "best_check": trained.best_check,
         "steps": trained.steps,
         "converged": trained.converged,
-        "source_rate": np.nan if MODEL_OF[arm] == "untrained" else source_rate,
+        "source_rate": np.nan if MODEL_OF[arm] == "untrained" else rate,
         "live_units": live_units(trained.network, task),
         "hidden_units": trained.network.architecture.sizes[1],
     }
