@@ -13,7 +13,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from pypdf import PdfReader, PdfWriter
 
-from neuropriors.plotting.theme import BLACK, PALETTE, RED, footnote, theme
+from neuropriors.plotting.theme import BLACK, COLOURS, PALETTE, RED, footnote, theme
 from neuropriors.replication.core.manifest import Score
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.storage import read_parquet
@@ -71,10 +71,13 @@ def plot_sweep(
             line = some[some.line == name]
             seeds = line.groupby(["x", "seed"])[score.column].mean()
             means, errors = seeds.groupby("x").mean(), seeds.groupby("x").sem()
-            axes.errorbar(means.index, means, errors, marker="o", label=name)
+            colour = COLOURS[name] if set(runs.line) <= set(COLOURS) else None  # as in the panels
+            axes.errorbar(means.index, means, errors, marker="o", color=colour, label=name)
             axes.plot(means[line.groupby("x").unsolved.any()], "x", color=BLACK, ms=7, mew=0.7)
-        wide = numeric and 0 < 20 * runs.x.min() <= runs.x.max()
-        axes.set(title=title, xlabel=along, ylabel=score.label, **{"xscale": "log"} if wide else {})
+        axes.set(title=title, xlabel=along, ylabel=score.label)
+        if numeric and 0 < 20 * runs.x.min() <= runs.x.max():
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")  # the usual labels are formulas
     for axes in grid[len(plots) :]:
         axes.set_axis_off()
     if score.by:
