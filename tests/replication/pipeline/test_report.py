@@ -201,8 +201,8 @@ def test_a_claim_leads_with_its_full_scale_verdict_and_then_gives_this_runs(page
     expect(claim.locator(".reason").first).to_be_in_viewport()
 
     draws = pd.read_parquet(results / "tables/subspace-bias/noisy_planes.parquet")
-    mean = draws.query("angle == 72").first_angle.mean()
-    full, own = claim.get_by_role("row").filter(has_text="first angle at 72").all()
+    mean = draws.query("angle == 72").first_angle.mean() - 72
+    full, own = claim.get_by_role("row").filter(has_text="first angle less 72").all()
     expect(full).to_contain_text("passes")
     expect(own).to_contain_text(re.compile(rf"{mean:.1f} \[.*fails", re.DOTALL))
     assert fits(page)
@@ -227,7 +227,7 @@ def test_a_printed_report_has_the_captions_and_each_claims_values(wide):
     letters = re.sub(r"\s", "", normalize("NFKC", printed))
     for panel in catalogue.manifest("gene-tiling").panels:
         assert re.sub(r"\s", "", normalize("NFKC", panel.caption)) in letters
-    assert "firstangleat72" in letters
+    assert "firstangleless72" in letters
 
 
 def test_the_report_names_the_libraries_behind_its_results(wide):
