@@ -63,7 +63,7 @@ def tables(**changed):
 def autoencoders(start=0.3):
     """As in the paper from the small start, and with no gap and no halves from a larger one."""
     runs = scores().query("manipulation != 'diagonal'").eval("cinfom = paper_score")
-    runs = runs.assign(condition=runs.manipulation + runs.level.astype(str))
+    runs = runs.assign(condition=runs.manipulation + runs.level.astype(str), initial_scale=0.1)
     independent = runs.query("manipulation == 'independent'")
     halves = independent.assign(active=True, kink=0.0, explained_third=1.0)
     lines = halves.assign(kink=-0.5, explained_third=0.6)
@@ -117,10 +117,14 @@ def test_a_few_unsolved_runs_change_no_verdict_and_many_leave_it_untested(test, 
 
 def test_a_larger_start_is_reported_and_does_not_decide():
     judged = autoencoder.autoencoder_halves.judge(autoencoders(start=1.0))
-    assert [(r["start"], f.verdict) for r, f in judged.findings] == [
-        ("small", "holds"),
-        (1, "fails"),
-    ]
+    verdicts = {reading["initial_scale"]: finding.verdict for reading, finding in judged.findings}
+    assert (verdicts, judged.verdict) == ({0.1: "holds", 1.0: "fails"}, "holds")
+
+
+def test_a_sweep_from_another_scale_is_not_the_authors_reading():
+    made = autoencoders()
+    made["scores"] = made["scores"].assign(initial_scale=2.0)
+    assert autoencoder.autoencoder_corner.judge(made).verdict == "untested"
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,14 @@ def unsolved(axes: Axes, runs: pd.DataFrame, x: str, y: str, **style: Any) -> No
         axes.plot(missed[x], missed[y], "x", markeredgewidth=0.7, **style)
 
 
+def unsolved_note(*tables: pd.DataFrame) -> str:
+    """A footnote's sentence on the crosses."""
+    solved = [learned for runs in tables if len(runs) for learned in runs.solved]
+    if all(solved):
+        return f"All {len(solved)} runs learned their task."
+    return f"Crosses did not learn their task: {solved.count(False)} of {len(solved)} runs."
+
+
 def quoted(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
     """Mark values that are quoted from a paper or its authors: always as open diamonds."""
     axes.plot(x, y, linestyle="none", marker="D", fillstyle="none", markeredgewidth=0.8, **style)

@@ -7,7 +7,12 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import mean_curve, quoted, unsolved
+from neuropriors.replication.experiments.shared.curves import (
+    mean_curve,
+    quoted,
+    unsolved,
+    unsolved_note,
+)
 from neuropriors.replication.experiments.shared.dependence import series
 
 
@@ -23,10 +28,9 @@ def fig2d(figure: SubFigure, tables: Tables) -> None:
     accuracy = tables["factors"].groupby("factor").from_latents.mean()
     footnote(
         figure,
-        f"Mean and standard error over {scores.seed.nunique()} seeds. Crosses did not reconstruct "
-        f"their images ({(~scores.solved).sum()} of {len(scores)} runs). Right: the first seed on "
-        "independent factors. A classifier reads each factor from the latents with a mean accuracy "
-        f"of {accuracy.min():.0%} to {accuracy.max():.0%}.",
+        f"Mean and standard error over {scores.seed.nunique()} seeds. {unsolved_note(scores)} "
+        "Right: the first seed on independent factors. The hardest factor is read from the "
+        f"latents with {accuracy.min():.0%} accuracy.",
     )
 
 
@@ -41,8 +45,10 @@ def modularity(axes: Axes, scores: pd.DataFrame, authors: pd.DataFrame) -> None:
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM")
     images = "a rendered stand-in for Isaac3D" if scores.stand_in.any() else "Isaac3D"
     axes.set_title(f"{scores.model.iloc[0].capitalize()} QLAE, on {images}")
-    axes.locator_params(axis="x", nbins=5)
-    axes.legend(loc="upper right")
+    low, high = axes.get_ylim()
+    axes.set_ylim(min(low, 0.3), max(high, 0.62))
+    axes.locator_params(nbins=5)
+    axes.legend()
 
 
 def traversals(axes: Axes, pixels: pd.DataFrame) -> None:

@@ -12,17 +12,21 @@ from neuropriors.replication.experiments.shared.dependence import series, shared
 MODULAR, MIXED = 0.9, 0.5
 EDGE = 0.45  # of a centred source, whose range is -0.5 to 0.5
 
-SMALL = "small"
-STARTS = {"start": lambda tables: [SMALL, *sorted(set(tables["starts"].initial_scale))]}
-AUTHORS = {"start": SMALL}
+AUTHORS = {"initial_scale": 0.1}
 
 
-def started(tables: Tables, start: str | float) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The runs from one start, and the latents of those that had independent sources."""
-    if start == SMALL:
-        return tables["scores"], tables["latents"]
-    runs, latents = tables["starts"], tables["start_latents"]
-    return runs[runs.initial_scale == start], latents[latents.initial_scale == start]
+def by_start(tables: Tables) -> dict[float, tuple[pd.DataFrame, pd.DataFrame]]:
+    """For each initial scale, the runs, and the latents of those that had independent sources."""
+    scores, latents = tables["scores"], tables["start_latents"]
+    # Earlier releases stored no scale, and had the authors' as their default.
+    main = scores.fillna(AUTHORS).initial_scale.iloc[0]
+    return {
+        scale: (runs, latents[latents.initial_scale == scale])
+        for scale, runs in tables["starts"].groupby("initial_scale")
+    } | {main: (scores, tables["latents"])}
+
+
+STARTS = {"initial_scale": lambda tables: sorted(by_start(tables))}
 
 
 @Claim(
@@ -39,8 +43,8 @@ def started(tables: Tables, start: str | float) -> tuple[pd.DataFrame, pd.DataFr
         swapped("scores", "manipulation", "corner", "correlated"),
     ),
 )
-def autoencoder_corner(tables: Tables, start: str | float) -> Finding:
-    runs, _ = started(tables, start)
+def autoencoder_corner(tables: Tables, initial_scale: float) -> Finding:
+    runs, _ = by_start(tables)[initial_scale]
     solved = SolvedRuns(runs.query("manipulation != 'supplied'"))
     pair = series(solved.table, "corner"), series(solved.table, "correlated")
     gap = shared_range_gap(*pair, "cinfom")
@@ -62,8 +66,8 @@ def autoencoder_corner(tables: Tables, start: str | float) -> Finding:
         lambda tables: {**tables, "latents": tables["unconstrained_latents"]},
     ),
 )
-def autoencoder_halves(tables: Tables, start: str | float) -> Finding:
-    runs, latents = started(tables, start)
+def autoencoder_halves(tables: Tables, initial_scale: float) -> Finding:
+    runs, latents = by_start(tables)[initial_scale]
     solved = SolvedRuns(runs.query("manipulation == 'independent'"))
     active = solved.rows_in(latents).query("active")
     note = (
@@ -87,8 +91,8 @@ def autoencoder_halves(tables: Tables, start: str | float) -> Finding:
         lambda tables: {**tables, "scores": tables["unconstrained"]},
     ),
 )
-def autoencoder_constraints(tables: Tables, start: str | float) -> Finding:
-    runs, _ = started(tables, start)
+def autoencoder_constraints(tables: Tables, initial_scale: float) -> Finding:
+    runs, _ = by_start(tables)[initial_scale]
     held = runs.query("manipulation == 'independent'").assign(constrained=True)
     solved = SolvedRuns(pd.concat([held, tables["unconstrained"].assign(constrained=False)]))
     scores, constrained = solved.table.cinfom, solved.table.constrained

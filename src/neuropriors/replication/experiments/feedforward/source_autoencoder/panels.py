@@ -5,9 +5,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
-from neuropriors.plotting.theme import BLACK, COLOURS, GREY, footnote
+from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import quoted, supplied, unsolved
+from neuropriors.replication.experiments.shared.curves import (
+    quoted,
+    supplied,
+    unsolved,
+    unsolved_note,
+)
 from neuropriors.replication.experiments.shared.dependence import series
 
 LABELS = {"independent": "independent", "corner": "corner cut", "correlated": "correlated"}
@@ -23,13 +28,10 @@ def fig2c(figure: SubFigure, tables: Tables) -> None:
     against_start(by_start, [scores[matching], *(own for _, own in by_scale(starts))])
     examples = [*by_scale(tables["tuning"]), *by_scale(tables["start_tuning"])]
     latents(right, [own for _, own in examples])
-    missed = sum(not solved for solved in [*scores.solved, *starts.get("solved", [])])
     footnote(
         figure,
-        f"A dot is a run, and lines and bars are medians over {scores.seed.nunique()} seeds. "
-        f"Crosses did not reconstruct their sources ({missed} of {len(scores) + len(starts)} "
-        "runs). Right: the network of least loss on independent sources; a band spans the other "
-        "sources.",
+        f"A dot is a run; lines and bars are medians over {scores.seed.nunique()} seeds. "
+        f"{unsolved_note(scores, starts)} Right: the network of least loss on independent sources.",
     )
 
 
@@ -38,7 +40,7 @@ def by_scale(table: pd.DataFrame) -> list[tuple[float, pd.DataFrame]]:
 
 
 def scale_of(runs: pd.DataFrame) -> str:
-    return f"{runs.initial_scale.iloc[0]:g}".replace("nan", "small")
+    return f"{runs.initial_scale.iloc[0]:g}".replace("nan", "unknown")
 
 
 def dots(axes: Axes, runs: pd.DataFrame, x: str, colour: str) -> pd.Series:
@@ -55,7 +57,9 @@ def against_dependence(
     for name in "corner", "correlated":
         medians = dots(axes, series(scores, name), "multiinformation", COLOURS[name])
         axes.plot(medians, color=COLOURS[name], label=LABELS[name])
-    axes.plot(control.multiinformation, control.cinfom, "_", color=GREY, label="no constraints")
+    axes.plot(
+        control.multiinformation, control.cinfom, "s", ms=2.5, color=GREY, label="no constraints"
+    )
     supplied(axes, scores, "cinfom", label="your counts")
 
     corner, box = series(authors, "corner"), series(authors, "correlated")
@@ -64,9 +68,9 @@ def against_dependence(
     outline = axes.fill_between(box.multiinformation, *box.cinfom, label="authors: all correlated")
     outline.set(facecolor="none", edgecolor=BLACK, linewidth=0.7, zorder=3)
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.03))
-    axes.set_title("From the authors' small initial weights")
+    axes.set_title(f"From initial weights of scale {scale_of(scores)}")
     axes.locator_params(axis="x", nbins=5)
-    axes.legend(loc="lower left", bbox_to_anchor=(0.06, 0), ncols=2, columnspacing=1)
+    axes.legend(loc="lower right", ncols=2, columnspacing=1)
 
 
 def against_start(axes: Axes, starts: list[pd.DataFrame]) -> None:
@@ -75,8 +79,11 @@ def against_start(axes: Axes, starts: list[pd.DataFrame]) -> None:
         own = runs[runs.manipulation == name].eval(f"place = start + {offset * DODGE}")
         medians = dots(axes, own, "place", COLOURS[name])
         axes.plot(medians, "_", color=COLOURS[name], markersize=11, mew=1.5, label=label)
-    axes.set_xticks(range(len(starts)), [scale_of(own) for own in starts])
-    axes.set(xlabel="initial scale", xlim=(-0.5, len(starts) - 0.5), title="From larger ones")
+    losses = [own.loss[own.manipulation == "independent"].median() for own in starts]
+    ticks = [f"{scale_of(own)}\n({loss:.4f})" for own, loss in zip(starts, losses, strict=True)]
+    axes.set_xticks(range(len(starts)), ticks)
+    axes.set(xlim=(-0.5, len(starts) - 0.5), title="From larger ones too")
+    axes.set_xlabel("initial scale (median loss if independent)")
     axes.legend(loc="lower left")
 
 
@@ -84,10 +91,12 @@ def latents(figure: SubFigure, examples: list[pd.DataFrame]) -> None:
     """A row for each start and a column for each source, with the latents that it fits best."""
     grid = figure.subplots(max(len(examples), 1), 3, sharex=True, sharey="row", squeeze=False)
     for row, tuning in zip(grid, examples, strict=False):
+        for axes in row:
+            axes.set_prop_cycle(color=[BLUE, RED, SKY, BLACK])
         for (source, _), curve in tuning.groupby(["source", "latent"]):
-            axes, style = row[source], {"color": COLOURS["independent"]}
-            axes.plot(curve.value, curve["mean"], linewidth=1, **style)
-            axes.fill_between(curve.value, curve["min"], curve["max"], alpha=0.2, lw=0, **style)
+            (line,) = row[source].plot(curve.value, curve["mean"], linewidth=1)
+            band = curve.value, curve["min"], curve["max"]
+            row[source].fill_between(*band, color=line.get_color(), alpha=0.2, linewidth=0)
         row[0].set_ylabel(f"scale {scale_of(tuning)}")
     for source, axes in enumerate(grid[-1], start=1):
         axes.set_xlabel(f"source {source}")

@@ -157,8 +157,8 @@ MANIFEST = Manifest(
             "range",
             "fig2a",
             "Three ways to make what and where dependent",
-            "A middle level of each manipulation. Only the corner cut takes a large piece out of "
-            "the joint range.",
+            "A middle level and the strongest level of each manipulation. Only the corner cut "
+            "takes a large piece out of the joint range.",
             ("distributions",),
             size=(4.0, 3.0),
         ),

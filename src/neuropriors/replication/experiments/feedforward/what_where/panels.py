@@ -13,7 +13,13 @@ from matplotlib.lines import Line2D
 from neuropriors.plotting import theme
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import mean_curve, quoted, supplied, unsolved
+from neuropriors.replication.experiments.shared.curves import (
+    mean_curve,
+    quoted,
+    supplied,
+    unsolved,
+    unsolved_note,
+)
 from neuropriors.replication.experiments.shared.dependence import series
 
 MANIPULATIONS = {"corner": "corner cut", "diagonal": "diagonal removed", "correlated": "correlated"}
@@ -28,13 +34,15 @@ ACTIVE_NEURONS = 4  # in the authors' networks: two half-range ReLUs a source
 
 
 def fig2a(figure: SubFigure, tables: Tables) -> None:
-    for axes, (name, label) in zip(figure.subplots(1, 3), MANIPULATIONS.items(), strict=True):
-        cells = tables["distributions"]
-        cells = cells[cells.manipulation == name]
-        levels = cells.level.unique()
-        distribution(axes, cells[cells.level == levels[(len(levels) - 1) // 2]])
-        axes.set(title=label, xlabel="where", xticks=[1, 5, 9], yticks=[1, 5, 9])
-    figure.axes[0].set_ylabel("what")
+    stimuli, grid = tables["distributions"], figure.subplots(2, 3)
+    for column, (name, label) in zip(grid.T, MANIPULATIONS.items(), strict=True):
+        cells = stimuli[stimuli.manipulation == name]
+        levels = np.unique(cells.level)
+        for axes, level in zip(column, levels[[(len(levels) - 1) // 2, -1]], strict=True):
+            distribution(axes, cells[cells.level == level])
+            axes.set(xlabel="where", ylabel="what", xticks=[1, 5, 9], yticks=[1, 5, 9])
+            axes.label_outer(remove_inner_ticks=True)
+        column[0].set_title(label)
     footnote(figure, "Crosses are left out of training; a number counts a stimulus's copies.")
 
 
@@ -62,12 +70,11 @@ def fig2b(figure: SubFigure, tables: Tables) -> None:
     quoted(both[1], [], [], color=BLACK, label="authors' networks (quoted)")
     both[0].legend(loc="lower left")
     both[1].legend(handles=both[1].lines[-3:], loc="lower left")
-    solved = pd.concat([minibatch.solved, full_batch.solved])
     footnote(
         figure,
-        f"Mean and standard error over {minibatch.seed.nunique()} seeds. Crosses did not solve the "
-        f"task ({(~solved).sum()} of {len(solved)} runs). A cost of 0.5 is inferred from the "
-        "authors' saved networks, and the batch size is our guess.",
+        f"Mean and standard error over {minibatch.seed.nunique()} seeds. "
+        f"{unsolved_note(minibatch, full_batch)} A cost of 0.5 is inferred from the authors' saved "
+        "networks, and the batch size is our guess.",
     )
 
 
