@@ -1,6 +1,7 @@
 """Each neuron's fit, against closed forms and plain least squares."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
@@ -144,7 +145,7 @@ def test_padding_sessions_with_nan_changes_nothing(rng):
 
 def test_a_sample_with_a_missing_variable_is_dropped(rng):
     variables = grid(rng)
-    y, text = modular(rng, variables, 2), variables["b"].astype(str).astype(object)
+    y, text = modular(rng, variables, 2), pd.Series(variables["b"]).astype("string")
     text[1] = None
     holed = {"a": np.where(np.arange(320) == 0, np.nan, variables["a"]), "b": text}
     dropped = fit_tuning(Session(y[2:], {name: v[2:] for name, v in variables.items()}))

@@ -41,7 +41,7 @@ def pool(
 ) -> tuple[Variable, Array | None]:
     """One variable from every session's part of it, as floats, and the names of its categories."""
     given = [part if isinstance(part, Variable) else Variable(part) for part in parts]
-    arrays = [as_array(part.values, name) for part in given]
+    arrays = [_plain(part.values, name) for part in given]
     for array, count in zip(arrays, samples, strict=True):
         if array.shape[:1] != (count,):
             raise InputError(f"{name!r} has shape {array.shape}, and the activity {count:,} rows.")
@@ -55,13 +55,20 @@ def pool(
             raise InputError(f"{name!r} has infinite values. Drop those samples.")
         period = given[0].period
         return replace(given[0], values=values % period if period else values), None
-    is_known = ~((values != values) | np.equal(values, None)).any(axis=1)  # type: ignore[call-overload]
+    is_known = ~((values != values) | (values == np.array(None))).any(axis=1)
     labels, codes = _distinct(values[is_known].astype(str) if is_text else values[is_known] * 1.0)
     if len(labels) > MAX_LEVELS:
         raise InputError(f"{name!r} has {len(labels):,} categories, and the limit is {MAX_LEVELS}.")
     numbered = np.full((len(values), 1), np.nan)
     numbered[is_known, 0] = codes
     return Variable(numbered, categorical=True), labels
+
+
+def _plain(values: ArrayLike, name: str) -> Array:
+    array = as_array(values, name)
+    if array.dtype == object and hasattr(values, "isna"):  # pandas' NA can't be compared
+        return np.where(values.isna(), np.array(None), array)
+    return array
 
 
 @dataclass(frozen=True, eq=False)

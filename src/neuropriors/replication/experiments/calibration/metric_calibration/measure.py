@@ -75,7 +75,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
             rows.append(
                 {"condition": condition, "seed": seed, "sweep": sweep, "design": design}
                 | {"population": population, "trials": trials, "modulation": modulation}
-                | _columns(_fit(Simulated(counts, sources), Scenario(is_sorted=True)))
+                | _columns(fit_tuning(Session(counts, _variables(sources)), order="none"))
                 | {"cinfom": cinfom(counts, sources).score}
                 | {"linear_cinfom": linear_cinfom(counts, sources).score}
             )
@@ -156,8 +156,12 @@ def _comparisons(settings: Measure) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _variables(sources: Array) -> dict[str, Variable]:
+    return {str(index): Variable(values) for index, values in enumerate(sources.T)}
+
+
 def _session(made: Simulated, scenario: Scenario) -> Session:
-    variables = {str(index): Variable(values) for index, values in enumerate(made.sources.T)}
+    variables = _variables(made.sources)
     if scenario.task == "frames":
         variables["1"] = replace(variables["1"], period=360)
     covariates = {} if made.covariates is None else {"covariate": made.covariates}
