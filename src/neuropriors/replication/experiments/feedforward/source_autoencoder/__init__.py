@@ -86,8 +86,8 @@ MANIFEST = Manifest(
             "range",
             "fig2c",
             "Modularity of the source autoencoder",
-            "Left: CInfoM of the six latents against the dependence of the three sources, from small "
-            "initial weights like the authors'. Their correlated sets are drawn at the "
+            "Left: CInfoM of the six latents against the dependence of the three sources, from "
+            "small initial weights like the authors'. Their correlated sets are drawn at the "
             "multiinformation that they have, which is far less than their figure shows. Middle: "
             "three conditions, from larger initial weights too. Right: each latent against the "
             "source that describes it best, in the network of least loss from each start; a band "
