@@ -8,31 +8,16 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
 
 import neuropriors
-from neuropriors.analysis import measure as api
-
-
-class Read(Exception):
-    """Carries what `measure` has read out of it, before it scores."""
 
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    """`measure`'s arguments in, and all that it loads from them out, in an empty folder."""
+    """`load`, of the variables a and b, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    load = api.load
-
-    def stop(*arguments):
-        raise Read(load(*arguments))
-
-    def read(trials, *arguments, **options):
-        with monkeypatch.context() as patch, pytest.raises(Read) as caught:
-            patch.setattr(api, "load", stop)
-            neuropriors.measure(trials, ["a", "b"], *arguments, **options)
-        return caught.value.args[0]
-
-    return read
+    return lambda trials, *rest, **options: neuropriors.load(trials, ["a", "b"], *rest, **options)
 
 
 @pytest.fixture(scope="session")
@@ -42,11 +27,25 @@ def lab():
     trials = pd.DataFrame(rng.permutation([(0, 0), (0, 1), (1, 0), (1, 1)] * 6), columns=["a", "b"])
     trials["onset"] = 10.1 + 2.2 * np.arange(24)
     binned = rng.poisson(2, (24, 4, 5))
+    areas = ["V1", "V1", "M2", "CA1"]
+    frames = np.zeros((700, 4))  # the bins as one long recording
+    frames[101 + 22 * np.arange(24)[:, None] + np.arange(5)] = binned.swapaxes(1, 2)
+
+    def check(recording, neurons=slice(None), scale=1, by=None):
+        """That a recording holds these neurons' counts from 0.1 to 0.4 s, and `by` their areas."""
+        assert_allclose(scale * recording.activity, binned[:, neurons, 1:4].sum(axis=2), atol=1e-5)
+        assert_array_equal(recording.samples[["a", "b"]], trials[["a", "b"]])
+        if by is not None:
+            assert recording.labels(by).iloc[:, 0].tolist() == np.array(areas)[neurons].tolist()
+        return recording
+
     return SimpleNamespace(
+        check=check,
+        frames=frames,
         trials=trials,
         binned=binned,
         trains=spike_times(binned, trials["onset"], 0.1),
-        areas=["V1", "V1", "M2", "CA1"],
+        areas=areas,
         spike_times=spike_times,
         nwb=write_nwb,
         phy=write_phy,
@@ -105,13 +104,18 @@ def write_matlab_7_3(path, variables):
     """HDF5 after a header of 512 bytes, with axes reversed and a cell's contents by reference."""
 
     def store(group, name, value):
-        if isinstance(value, dict):
+        if isinstance(value, np.ndarray) and value.dtype.names:  # a struct array
+            node, kind = group.create_group(name), "struct"
+            for field in value.dtype.names:
+                del store(node, field, value[field].astype(object)).attrs["MATLAB_class"]
+        elif isinstance(value, dict):
             node, kind = group.create_group(name), "struct"
             for field, each in value.items():
                 store(node, field, each)
-        elif isinstance(value, list):
+        elif isinstance(value, list) or getattr(value, "dtype", None) == object:  # noqa: E721
             cells = group.file.require_group("#refs#")
-            data = [[store(cells, str(len(cells)), each).ref for each in value]]
+            columns = [value] if isinstance(value, list) else np.atleast_2d(value).T
+            data = [[store(cells, str(len(cells)), each).ref for each in own] for own in columns]
             node, kind = group.create_dataset(name, data=data, dtype=h5py.ref_dtype), "cell"
         elif isinstance(value, str):
             node, kind = (

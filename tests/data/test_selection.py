@@ -5,19 +5,18 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import zscore
 
 from neuropriors import predict
-from neuropriors.data.selection import Filter, Selection, read_design
+from neuropriors.data.selection import Selection, task_design
 from neuropriors.errors import InputError
-from neuropriors.io.table import Table
 
 
-def design(*, categorical=(), periods=None, filters=(), extra=None, **columns):
+def design(*, categorical=(), periods=None, where=(), extra=None, **columns):
     """The design of these columns, each written as words separated by spaces."""
     cells = pd.DataFrame({name: text.split() for name, text in (columns | (extra or {})).items()})
-    cells.index += 2
-    selection = Selection(list(columns), categorical, periods or {}, filters)
-    return read_design(Table("trials.csv", cells), selection)
+    options = {"categorical": categorical, "circular": periods, "where": where}
+    return task_design(cells, Selection.of(list(columns), **options))
 
 
 def test_a_row_with_a_missing_value_goes_before_any_range_is_taken():
@@ -69,6 +68,7 @@ def test_a_period_in_the_wrong_units_is_questioned():
     assert "period" in found.notes[0]
 
 
+@pytest.mark.slow
 @given(st.floats(1e-200, 1e200), st.lists(st.integers(1, 4), min_size=6, max_size=6))
 def test_sources_are_standardised_whatever_the_units(unit, repeats):
     a, b = np.repeat(list(product([1, 2, 7], [0, 1])), repeats, axis=0).T
@@ -81,7 +81,7 @@ def test_filters_allow_several_values_of_a_column_and_can_exclude():
         a="oops 1 1 2 2 7",
         b="x x y x y z",
         extra={"block": "0 1 1.0 2 2 2", "kind": "go Go Go Go Go Catch"},
-        filters=[Filter("block", "1"), Filter("Block", "2"), Filter("kind", "catch", exclude=True)],
+        where=["block=1", "Block==2", "kind!=catch"],
     )
     assert (found.rows.tolist(), found.dropped) == ([1, 2, 3, 4], 0)
 
@@ -105,15 +105,15 @@ def test_letter_case_tells_levels_apart_once_the_user_says_so():
         ({"a": "1 1 2 2", "c": "2 3 3 4"}, "'c' is a linear function of 'b' and 'a'"),
         ({"a": "1 1 2 4", "c": "0.3333 0.3333 0.6667 1.3333"}, "'c' is a linear function of 'a',"),
         ({"a": "cat oak dog oak"}, "Part of 'a' is a linear function of 'b'"),
-        ({"a": "1 2 oops 4"}, "row 4 .* 'oops'.*`categorical"),
-        ({"a": "1,000.5 2,000.5 (3) 4"}, "row 2 .* not a plain number"),
-        ({"a": "1 2 inf 4"}, "row 4 .* infinite"),
+        ({"a": "1 2 oops 4"}, "row 2 .* 'oops'.*`categorical"),
+        ({"a": "1,000.5 2,000.5 (3) 4"}, "row 0 .* not a plain number"),
+        ({"a": "1 2 inf 4"}, "row 2 .* infinite"),
         ({"a": "1 2 n/a n/a"}, "Too few rows: .* has 2. 'a' is missing"),
         ({"a": "left left Left right"}, "both 'left' and 'Left'"),
         ({"a": "N E S W", "periods": {"a": 360}}, "'N', which is not a plain number"),
         ({"a": "1 1 2 2", "periods": {"a": 4}, "categorical": ["a"]}, "both categorical and circ"),
         ({"a": "1 1 2 2", "extra": {"c": "1 2 3 4"}, "categorical": ["c"]}, "not in `variables`"),
-        ({"a": "go go stop stop", "filters": [Filter("a", "stpo")]}, "Did you mean 'stop'"),
+        ({"a": "go go stop stop", "where": "a=stpo"}, "Did you mean 'stop'"),
         ({}, "needs 2 to 16 columns"),
         ({f"v{i}": "1 2 3 4" for i in range(16)}, "needs 2 to 16 columns"),
     ],
@@ -137,9 +137,17 @@ def test_amounts_in_one_unit_are_numbers(written):
     )
 
 
-@pytest.mark.parametrize("written", ["500ms 1s 2s", "1a 2a 3a"])
-def test_amounts_in_several_units_and_numbered_names_stay_categories_with_a_note(written):
-    assert "unordered categories" in design(a=f"{written} {written}", b="x x x y y y").notes[0]
+def test_amounts_in_several_units_are_refused_and_numbered_names_are_categories():
+    with pytest.raises(InputError, match="'500ms', which is not a plain number"):
+        design(a="500ms 1s 2s " * 2, b="x x x y y y")
+    assert design(a="1a 2a 3a " * 2, b="x x x y y y").variables[0].kind == "categorical"
+
+
+def test_full_width_digits_are_numbers():
+    assert design(a="\uff11 1 \uff12\uff0e5 2.5", b="x y x y").variables[0].levels.tolist() == [
+        1,
+        2.5,
+    ]
 
 
 @pytest.mark.parametrize("mark", ["<undefined>", "<missing>"])
@@ -173,5 +181,81 @@ def test_fill_gives_empty_cells_a_meaning_and_the_refusal_offers_it():
 @pytest.mark.parametrize("slip", ["Main", "main."])
 def test_a_filter_that_misses_a_row_by_its_spelling_says_so(slip):
     extra = {"block": f"main main main {slip}"}
-    found = design(a="1 1 2 2", b="x y x y", extra=extra, filters=[Filter("block", "main")])
+    found = design(a="1 1 2 2", b="x y x y", extra=extra, where="block=main")
     assert f"tells {slip!r} from 'main'" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("speed>3", [3, 4, 5]),
+        ("speed >= 3", [2, 3, 4, 5]),
+        ("speed<4", [0, 1, 2]),
+        (["speed>1", "speed<=5"], [1, 2, 3, 4]),
+    ],
+)
+def test_inequalities_keep_no_row_that_lacks_the_value(where, rows):
+    found = design(
+        a="1 2 1 2 1 2 1", b="x x y y x x y", extra={"speed": "1 2 3 4 5 6 n/a"}, where=where
+    )
+    assert found.rows.tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [("b>x", "needs a number"), ("b>1", "not a plain number"), ("a", "needs a")],
+)
+def test_an_inequality_needs_numbers(where, message):
+    with pytest.raises(InputError, match=message):
+        design(a="1 2 1 2", b="x x y y", where=where)
+
+
+def test_single_precision_is_the_number_that_was_typed():
+    trials = pd.DataFrame({"a": [0.1, 0.1, 0.3, 0.3, 0.7, -9.9], "b": [1, 2] * 3})
+    single = trials.astype("float32")
+    assert predict(pd.concat([trials, single]), ["a", "b"]).variables["a"]["levels"] == 4
+    for options in {"where": ["a=0.1", "a=0.3"]}, {"where": "a<=0.3", "missing": [-9.9]}:
+        assert predict(single, ["a", "b"], **options).trials_used == 4
+
+
+@pytest.mark.parametrize("code", [-999, 999, -99, 99, -9999, 65535])
+def test_a_code_far_from_the_other_values_is_asked_about(code):
+    trials = pd.DataFrame({"a": [1, 1, 2, 2, code], "b": [1, 2, 1, 2, 1]})
+    with pytest.raises(InputError, match=rf"`missing=\[{code}\]`.*`accept=\['codes'\]`"):
+        predict(trials, ["a", "b"])
+    assert predict(trials, ["a", "b"], missing=[code]).verdict == "modular"
+    assert predict(trials, ["a", "b"], accept="codes").verdict == "mixed"
+
+
+@pytest.mark.parametrize("levels", ["0 50 99", "-99 0 99", "-1 0 1", "333 666 999"])
+def test_nines_among_their_like_are_values(levels):
+    assert design(a=f"{levels} {levels}", b="x x x y y y").dropped == 0
+
+
+def test_a_variable_of_several_columns_may_mix_them():
+    # x and y fill a triangle, which would be mixed if they were two variables.
+    places = [(0, 0), (0, 1), (1, 0)]
+    trials = pd.DataFrame([(*at, cue) for at in places for cue in "lr"], columns=["x", "y", "cue"])
+    assert predict(trials, ["x", "y", "cue"]).verdict == "mixed"
+    for variables in {"place": ["x", "y"], "side": "cue"}, ["place=x,Y", "side=cue"]:
+        found = predict(trials.assign(y=1000 * trials["y"]), variables)
+        assert (found.verdict, list(found.variables)) == ("modular", ["place", "side"])
+        sources = found.design.sources[found.design.condition]
+        assert sources[:, :2] == pytest.approx(zscore(trials[["x", "y"]]))
+    named = predict(trials, ["place=x,y", "cue"], categorical="place").design.variables[0]
+    assert named.levels.tolist() == ["0, 0", "0, 1", "1, 0"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        (["p=x,twice", "cue"], "linear function"),
+        (["p=x,one", "cue"], "'one' is constant"),
+        (["p=x,y", "x"], "names 'x' twice"),
+        (["p=x,z", "cue"], "no column 'z'"),
+    ],
+)
+def test_each_column_of_a_variable_must_add_something(variables, message):
+    trials = pd.DataFrame(product([0, 1, 2], [0, 1], "lr"), columns=["x", "y", "cue"])
+    with pytest.raises(InputError, match=message):
+        predict(trials.assign(twice=2 * trials["x"], one=1), variables)

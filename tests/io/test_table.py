@@ -65,6 +65,7 @@ AS_SAVED = {
     "units": CLEAN.replace("face\n", "face\n(ml),€,\n"),
     "total": CLEAN + "Total,1,\n",
     "summaries after a gap": CLEAN + "\nMean:,0.33,\nSD,2.5,\n",
+    "a mean in French": "n,gain,loss,face\n1,0.5,-2,old\n2,1.25,3,new\n3,10,0,old\nMoy.,4,0",
     "subtotal": CLEAN.replace("new\n", "new\nBlock 1 total,1,\n"),
     "a note on two lines": 'gain,loss,face,note\n0.5,-2,old,"a, b\nc"\n1.25,3,new\n10,0,old\n',
 }
@@ -94,6 +95,32 @@ def test_parquet_keeps_its_types_and_its_index(tmp_path):
     assert_clean(read_table(tmp_path / "t.parquet", ["gain"]))
 
 
+def test_parquet_keeps_an_index_that_is_only_in_its_metadata(tmp_path):
+    pd.DataFrame(NUMBERS, pd.RangeIndex(5, 8, name="trial"), ["gain", "loss"]).to_parquet(
+        tmp_path / "t.pq"
+    )
+    assert read_table(tmp_path / "t.pq", ["gain"]).text("trial").tolist() == ["5", "6", "7"]
+
+
+def test_a_hidden_sheet_and_formatted_empty_cells_are_no_part_of_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for title, gain in ("old", 1), ("monday", 2), ("tuesday", 3):
+        sheet = book.create_sheet(title)
+        sheet.append(["gain", "loss"])
+        sheet.append([gain, 0])
+        sheet["ZZ1000000"].number_format = "0.0"
+    book["old"].sheet_state = "hidden"
+    book.save(path := tmp_path / "t.xlsx")
+    table = read_table(path, ["gain", "loss"])
+    assert table.numbers(["gain"]).tolist() == [[2]]
+    assert "t.xlsx:tuesday" in table.notes[0]
+    assert read_table(path, ["gain"], "tuesday").numbers(["gain"]).tolist() == [[3]]
+    book["monday"]["XFD1000000"] = 1
+    book.save(path)
+    with pytest.raises(InputError, match="cells in a sheet, and the limit"):
+        read_table(path, ["gain"])
+
+
 def test_a_workbook_is_read_from_the_sheet_with_the_columns(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes on the gain"])
@@ -108,6 +135,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(tmp_path):
     assert "sheet 'Trials'" in table.name
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.tuples(*[st.floats(allow_nan=False, allow_infinity=False)] * 2), min_size=1),
     st.text(st.characters(codec="utf-8", exclude_characters="\0")),
@@ -264,7 +292,7 @@ def test_a_formula_with_no_value_is_named_once_its_column_is_used(tmp_path):
     book.save(tmp_path / "t.xlsx")
     table = read_table(tmp_path / "t.xlsx", ["gain"])
     assert table.numbers(["gain"]).tolist() == [[1]]
-    with pytest.raises(InputError, match=r"row 2 .* 'net' holds a formula with no stored value"):
+    with pytest.raises(InputError, match=r"'net' holds a formula with no stored value, in row 2"):
         table.numbers(["net"])
 
 

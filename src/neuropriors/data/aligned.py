@@ -40,6 +40,8 @@ def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> 
             f"to use, as in `align={event!r}` and `window=(0, 0.2)`. If the rows are samples of "
             "behaviour, give the column of their times as `time`."
         )
+    if options.session:
+        raise InputError("Each session has its own clock. Give a table for each, not `session`.")
     refuse_past_limits(len(times), len(signals.neurons), options)
     if options.windows is None:
         spans = _about_samples(times, trials)[None]

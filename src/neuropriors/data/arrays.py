@@ -1,6 +1,7 @@
-"""Activity in an array that is already cut into trials, and which of its axes is which."""
+"""Activity in an array: which of its axes is which, and its sum over each window."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -8,12 +9,11 @@ import pandas as pd
 
 from neuropriors.arrays import Array
 from neuropriors.data.options import Options, Reading, Trials, refuse_past_limits
-from neuropriors.data.sessions import session_names, trial_numbers
 from neuropriors.data.variables import CODES, refuse_codes
 from neuropriors.errors import InputError
 
-# A code such as 99 may be a true count.
-ACTIVITY_CODES = CODES[(CODES < 0) | (CODES >= 999)]
+# A code such as 99 may be a true count, but -1 is none.
+ACTIVITY_CODES = np.r_[CODES[(CODES < 0) | (CODES >= 999)], -1]
 
 
 def fits(shape: tuple[int, ...], trials: Trials) -> bool:
@@ -21,13 +21,10 @@ def fits(shape: tuple[int, ...], trials: Trials) -> bool:
     return len(trials.table) in shape or len(trials.rows) in shape
 
 
-def find_axes(
+def _find_axes(
     shape: tuple[int, ...], name: str, trials: Trials, options: Options, labelled: Collection[int]
 ) -> list[str]:
-    """What each axis is: as the user says, or in the one way that fits.
-
-    `labelled` holds the lengths of any labels that come with the array, which mark its neurons.
-    """
+    """What each axis is: as the user says, or in the one way that fits."""
     if len(shape) > 3 or not shape:
         raise InputError(f"{name} has shape {shape}, and must be trials x neurons (x time).")
     if len(shape) < 3 and options.windows is not None:
@@ -70,11 +67,17 @@ def find_axes(
 
 
 def from_array(
-    array: Array, axes: list[str], name: str, trials: Trials, options: Options
+    array: Array, name: str, trials: Trials, options: Options, labelled: Collection[int] = ()
 ) -> Reading:
-    """The trials that are used, summed over each window."""
+    """The trials that are used, summed over each window.
+
+    `labelled` holds the lengths of any labels that come with the array, which mark its neurons.
+    """
     if array.dtype.kind not in "biuf" or array.size == 0:
         raise InputError(f"{name} must hold real numbers, for at least one neuron.")
+    if len(options.axes) != array.ndim and (array.ndim != 3 or options.windows is None):
+        array = array.squeeze()
+    axes = _find_axes(array.shape, name, trials, options, labelled)
     notes = [f"{name} is read as {' x '.join(axes)}."] if axes != ["trials", "neurons"] else []
     binned = array.transpose([axes.index(at) for at in ("trials", "neurons", "time") if at in axes])
     binned = binned.reshape([*binned.shape, 1, 1][:3])
@@ -100,27 +103,61 @@ def from_array(
     return Reading(np.arange(len(binned)), activity, neurons, rates=rates, notes=notes)
 
 
-def in_table_order(activity: Array, name: str, trials: Trials, options: Options) -> Array:
-    """The activity with a trial for each row. Stops if the table was sorted and it may not be."""
-    series = pd.factorize(session_names(trials.used, options.session))[0]
-    numbers = trial_numbers(trials, options, series)
-    if numbers is None or options.array_order == "table":
-        return activity
-    steps = pd.Series(numbers).groupby(series).diff()
-    if not (steps < 0).any():
-        return activity
+def as_frames(array: Array, name: str, trials: Trials, options: Options) -> Array:
+    """One long recording as frames x neurons. Its axis of time must reach the table's times."""
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"With `align`, {name} must be one long recording, a matrix of frames and neurons, and "
+            f"has shape {array.shape}. If it is already cut into trials, leave `align` out."
+        )
+    if options.axes in (["time", "neurons"], ["neurons", "time"]):
+        return array if options.axes[0] == "time" else array.T
+    middle = np.median(trials.times) if trials.times is not None else 0
+    if options.axes or min(array.shape) * (options.bin_seconds or 0) > max(middle, 0):
+        raise InputError(
+            f"{name} is one long recording of shape {array.shape}, and either axis could be time. "
+            "Give `axes=['time', 'neurons']` or `axes=['neurons', 'time']`."
+        )
+    return array if len(array) > array.shape[1] else array.T
+
+
+def padded(matrices: Array, name: str, options: Options) -> Array:
+    """Trials of unequal length as trials x neurons x time, with NaN after the end of each."""
+    shapes = np.array([(*matrix.shape, 1)[:2] for matrix in matrices.flat])
+    is_fixed = np.ptp(shapes, axis=0) == 0
+    if is_fixed.sum() != 1 or options.windows is None:
+        raise InputError(
+            f"{name} holds matrices of different sizes. Each must have the same neurons, and "
+            "`window` and `bin_width` must choose a span of their time bins."
+        )
+    neurons, length = shapes[0, is_fixed][0], shapes[:, ~is_fixed].max()
+    refuse_past_limits(len(shapes), neurons, options)
+    binned = np.full((len(shapes), neurons, length), np.nan, dtype=np.float32)
+    for trial, matrix in zip(binned, matrices.flat, strict=True):
+        trial[:, : matrix.size // neurons] = matrix if is_fixed[0] else matrix.T
+    return binned
+
+
+def in_table_order(
+    reading: Reading, trials: Trials, sessions: Mapping[str, Array], options: Options
+) -> Reading:
+    """An array's trials as the table's rows. Stops if the table was sorted and it may not be."""
+    if options.array_order == "table" or all((np.diff(at) > 0).all() for at in sessions.values()):
+        return reading
     if options.array_order is None:
         raise InputError(
-            f"The rows of {trials.table.name} are not in the order of their trials, so the order "
-            f"of {name} is in doubt. If it follows the table's rows, add `array_order='table'`. If "
-            "it follows the trials as they were run, add `array_order='trials'`."
+            f"The rows of {trials.table.name} are not in the order of their trials, so the "
+            "activity's order is in doubt. If it follows the table's rows, add "
+            "`array_order='table'`. If it follows the trials, add `array_order='trials'`."
         )
-    if series.any() or len(trials.rows) < len(trials.table):
+    rows, *others = sessions.values()
+    if others or len(rows) < len(trials.table):
         raise InputError(
             "`array_order='trials'` needs one session with every row used. Sort the table by its "
             "trials instead."
         )
-    return activity[:, numbers.argsort().argsort()]
+    return replace(reading, activity=reading.activity[:, np.argsort(rows)])
 
 
 def without_codes(values: Array, name: str, options: Options) -> Array:

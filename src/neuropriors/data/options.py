@@ -1,7 +1,7 @@
 """What the user says of the activity, and what passes between the steps that read it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -28,6 +28,7 @@ CHOICES = {
 class Options:
     """The arguments of `load` that say where the activity is, and which of it to use."""
 
+    are_spikes: bool
     long: list[str]
     neurons: list[str]
     ignore: list[str]
@@ -64,6 +65,7 @@ class Options:
         lists = "long", "neurons", "ignore", "session", "axes", "quality", "accept"
         return cls(
             **{name: names_of(given[name]) for name in lists},
+            are_spikes=given["spikes"] is not None,
             align=given["align"],
             windows=_windows(given["window"], _positive(given["step"], "step")),
             bin_width=_positive(given["bin_width"], "bin_width"),
@@ -111,7 +113,37 @@ class Reading:
     quality: Array | None = None  # each neuron's label from sorting
     rates: Array | None = None  # spikes a second
     session: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
+    unshared: frozenset[str] = frozenset()  # columns of a long table that differ between neurons
+
+    @classmethod
+    def joined(cls, probes: Sequence[Self]) -> Self:
+        """The neurons of several readings of the same trials."""
+        if len(probes) == 1:
+            return probes[0]
+        quality = [[""] * len(at.neurons) if at.quality is None else at.quality for at in probes]
+        rates = [each.rates for each in probes if each.rates is not None]
+        return cls(
+            probes[0].trials,
+            np.concatenate([each.activity for each in probes], axis=-1),
+            pd.concat([each.neurons for each in probes]),
+            np.concatenate(quality) if any(map(any, quality)) else None,
+            np.concatenate(rates) if len(rates) == len(probes) else None,
+            notes=[note for each in probes for note in each.notes],
+        )
+
+    def with_neurons(self, is_kept: Array) -> Self:
+        """The neurons where a mask is true."""
+        if is_kept.all():
+            return self
+        quality, rates = (at if at is None else at[is_kept] for at in (self.quality, self.rates))
+        activity, neurons = self.activity[..., is_kept], self.neurons[is_kept]
+        return replace(self, activity=activity, neurons=neurons, quality=quality, rates=rates)
+
+
+def within(prefix: str, name: str) -> str:
+    """A name that says which session or probe it is from, if there is any to say."""
+    return f"{prefix}/{name}" if prefix else name
 
 
 def refuse_past_limits(samples: int, neurons: int, options: Options) -> None:

@@ -125,6 +125,8 @@ def read_trials(trials: Any, selection: Selection) -> Table:
         parts = (entry.partition("=")[2].split(",") for entry in variables if "=" in entry)
         wanted = [*variables, *(column for columns in parts for column in columns)]
     table = as_table(trials, wanted, selection.time)
+    for name in {*selection.categorical, *selection.periods} - selection.columns_in(table).keys():
+        table.find(name)  # stops at a misspelling
     return replace(table, missing=tuple(selection.missing)).filled(selection.fill)
 
 
@@ -191,10 +193,9 @@ def kind_asked(
     table: Table, selection: Selection, name: str, columns: list[str]
 ) -> tuple[bool, float | None]:
     """Whether the user calls a variable categorical, and any period that they give it."""
-    known = [str(entry).partition("=")[0] for entry in selection.variables]
 
     def is_meant(asked: str) -> bool:
-        return asked == name or (asked not in known and table.find(asked) in columns)
+        return asked == name or (table.has(asked) and table.find(asked) in columns)
 
     categorical = any(map(is_meant, selection.categorical))
     period = next((each for key, each in selection.periods.items() if is_meant(key)), None)

@@ -12,7 +12,7 @@ from neuropriors.io.cells import name_key
 from neuropriors.io.table import Table
 
 NUMBERED = "s?(id|n|nr|no|num|number|idx|index|name|label)?"
-TRIAL = re.compile("trials?(id|n|nr|no|num|number|idx|index|#)?")
+TRIAL = re.compile(r"trials?(id|n|nr|no|num|number|idx|index|count|#|\.thisn)?")
 TIME_BIN = re.compile(f"(time|timebin|bin|frame|timepoint|t){NUMBERED}")
 SESSION = re.compile(
     "(session|sess?|recording|rec|day|date|file|experiment|eid|pid|subject|subj?|participant"
@@ -40,79 +40,88 @@ def session_names(table: Table, columns: list[str]) -> Array:
     return (first.str.cat(others, sep="/") if others else first).to_numpy(object)
 
 
-def trial_column(names: list[str]) -> str | None:
-    """The column that numbers the trials, if just one does."""
-    found = [name for name in names if TRIAL.fullmatch(name_key(name))]
-    return found[0] if len(found) == 1 else None
+def sessions_of(trials: Trials, options: Options, in_table: bool) -> dict[str, Array]:
+    """Each session's rows, in the order in which its trials were run."""
+    series, names = pd.factorize(session_names(trials.used, options.session))
+    numbers = trial_numbers(trials, options, series, in_table)
+    order = np.arange(len(series)) if numbers is None else np.argsort(numbers, kind="stable")
+    return {name: order[series[order] == at] for at, name in enumerate(names)}
 
 
-def trial_numbers(trials: Trials, options: Options, series: Array) -> Array | None:
+def trial_numbers(trials: Trials, options: Options, series: Array, in_table: bool) -> Array | None:
     """A number for each row that puts its series in order, if the table has one.
 
     Rows of one `series` are taken for different trials of the same neurons. Stops if they may be
     from several sessions, or if a trial has several rows.
     """
-    table, column = trials.used, trial_column(trials.others)
-    if (times := trials.times) is not None:
-        _refuse_shared_times(trials, options, series, times)
-        return times
-    if column is None or table.gaps(column).any():
+    if (numbers := trials.times) is None:
+        numbers = _numbering(trials, options, series)
+    else:
+        _refuse_shared_times(trials, options, series, numbers)
+    # On one clock that never goes back, the same neurons were recorded throughout.
+    if not (options.align and (np.diff(numbers) > 0).all()):
+        for name in trials.others:
+            _refuse_unnamed_sessions(trials, options, series, name, in_table)
+    return numbers
+
+
+def _numbering(trials: Trials, options: Options, series: Array) -> Array | None:
+    table = trials.used
+    columns = [name for name in trials.others if TRIAL.fullmatch(name_key(name))]
+    columns = [name for name in columns if not table.gaps(name).any()]
+    if not columns:
         _refuse_time_bins(trials, series)
         return None
+    column = max(columns, key=lambda name: len(table.codes(name)[1]))
     numbers, is_word = (each[:, 0] for each in table.parse([column]))
     if is_word.any():  # labels tell trials apart, and the rows give their order
-        numbers = table.text(column).factorize()[0]
+        numbers = table.codes(column)[0]
     rows = pd.DataFrame({"series": series, "trial": numbers, "condition": trials.condition})
     if not (is_again := rows.duplicated(["series", "trial"])).any():
         return numbers
-    if not (is_copy := rows.duplicated()).any() and trials.condition.max() < len(rows) / 2:
+    is_copy, repeats = rows.duplicated(), rows.groupby(["series", "condition"]).size().max()
+    if not is_copy.any() and 1 < repeats >= rows["trial"].nunique() / 2:
         return None  # it numbers the repeats of each condition
     apart = _telling_apart(trials, rows[["series", "trial"]], column)
-    if apart and STRETCH.fullmatch(name_key(apart)) and is_copy.sum() < is_again.sum():
+    if apart and STRETCH.fullmatch(name_key(apart)):
         return None  # it starts again in each block
     raise InputError(
         f"{table.describe_cell(column, int(is_again.argmax()))}, so trials repeat: "
         f"{is_again.sum():,} rows have an earlier row's number. {_advice(options, apart)} "
-        f"If they are different trials of the same neurons, add `ignore={[column]}`."
+        f"If they are the same neurons' separate trials, add `ignore={[*options.ignore, column]}`."
     )
 
 
-def refuse_unnamed_sessions(
-    trials: Trials, options: Options, series: Array, in_table: bool
+def _refuse_unnamed_sessions(
+    trials: Trials, options: Options, series: Array, name: str, in_table: bool
 ) -> None:
     """Stop at a column under whose values the same names may be different neurons.
 
     It is known by its name or, if the activity is `in_table`, by holding each value for one long
     stretch of a series' rows, as when files were pasted one below another.
     """
-    table, order = trials.used, np.argsort(series, kind="stable")
-    starts = np.r_[True, np.diff(series[order]) != 0]
-    for name in trials.others:
-        key = name_key(name)
-        is_named = SESSION.fullmatch(key) or (options.long and PLACE.fullmatch(key))
-        if not is_named and (not in_table or STRETCH.fullmatch(key)):
-            continue
-        codes, values = table.codes(name)
-        changes = np.r_[False, np.diff(codes[order]) != 0] & ~starts
-        if not changes.any():
-            continue
-        stretches = np.flatnonzero(changes | starts)
-        pairs = (series[order] * len(values) + codes[order])[stretches]
-        is_pasted = (
-            np.diff(np.r_[stretches, len(order)]).min() >= LEAST_TRIALS
-            and len(np.unique(pairs)) == len(pairs)
-            and not _describes_conditions(codes, trials.condition)
+    key = name_key(name)
+    is_named = SESSION.fullmatch(key) or (options.long and PLACE.fullmatch(key))
+    if not is_named and (not in_table or STRETCH.fullmatch(key)):
+        return
+    codes, values = trials.used.codes(name)
+    order = np.argsort(series, kind="stable")
+    pairs = (series * len(values) + codes)[order]
+    stretches, count = np.flatnonzero(np.diff(pairs, prepend=-1)), len(np.unique(pairs))
+    if count == len(np.unique(series)) or count > len(pairs) / 3:
+        return
+    is_pasted = count == len(stretches) and np.diff([*stretches, len(pairs)]).min() >= LEAST_TRIALS
+    if is_named or (is_pasted and not _describes_conditions(codes, trials.condition)):
+        change = np.argmax((np.diff(pairs) != 0) & (np.diff(series[order]) == 0))
+        first, second = values[codes[order[change : change + 2]]]
+        way_out = f"add `session={[*options.session, name]}`"
+        if options.align:
+            way_out = f"give a table for each, or choose one with `where={[f'{name}={first}']}`"
+        raise InputError(
+            f"In {trials.table.name}, the same neurons' names occur under both {first!r} and "
+            f"{second!r} of {name!r}. If those are different recordings, {way_out}. If they "
+            f"are the same neurons throughout, add `ignore={[*options.ignore, name]}`."
         )
-        if is_named or is_pasted:
-            first, second = values[codes[order][changes.argmax() + np.array([-1, 0])]]
-            way_out = f"add `session={[*options.session, name]}`"
-            if options.align:
-                way_out = f"give a table for each, or choose one with `where={[f'{name}={first}']}`"
-            raise InputError(
-                f"In {table.name}, the same neurons' names occur under both {first!r} and "
-                f"{second!r} of {name!r}. If those are different recordings, {way_out}. If they "
-                f"are the same neurons throughout, add `ignore={[*options.ignore, name]}`."
-            )
 
 
 def refuse_copied_rows(activity: Array, condition: Array, is_continuous: bool) -> None:

@@ -17,7 +17,6 @@ from neuropriors.data.sessions import (
     STRETCH,
     TIME_BIN,
     TRIAL,
-    refuse_unnamed_sessions,
     session_names,
     trial_numbers,
 )
@@ -27,50 +26,62 @@ from neuropriors.io.signals import UNIT
 from neuropriors.io.table import Table
 
 # What stands before the number in a name that is plainly a neuron's.
-NEURON_STEM = re.compile(r"(neuron|unit|cell|cluster|roi|n|u)?s?[-.# ]?")
+NEURON_STEM = re.compile(r"(neuron|unit|cell|cluster|roi|channel|ch|n|u)?s?[-.# ]?")
 INDEX = re.compile(r"unnamed:\d+|indexlevel\d+|index")  # as pandas saves it
+BOOKKEEPING = INDEX, TRIAL, TIME_BIN, SESSION, STRETCH
 
 
-def neuron_columns(table: Table, candidates: list[str], options: Options) -> tuple[list[str], str]:
+def neuron_columns(
+    table: Table, candidates: list[str], options: Options
+) -> tuple[list[str], list[str]]:
     """The columns that are neurons, and any note on the others.
 
     Without a pattern from the user, they must be the table's one family of numbered names.
     """
-    candidates = [name for name in candidates if not INDEX.fullmatch(name_key(name))]
-    if options.neurons:
-        return _matching(table, candidates, options.neurons), ""
-    for name in filter(lambda name: UNIT.fullmatch(name_key(name)), candidates):
-        raise InputError(
-            f"{table.name} has a column {name!r}, so it seems to have a row for each neuron and "
-            f"trial. If so, add `long={(name, 'VALUE')}`, where VALUE is the column of activity. "
-            "If each neuron has its own column, name them with `neurons='PATTERN'`."
-        )
-    values, is_word = table.take(np.arange(min(len(table), 200))).parse(candidates, booleans=True)
-    is_text = is_word.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
-    families: dict[str, list[str]] = defaultdict(list)
-    for name in np.array(candidates, dtype=object)[~is_text]:
-        if not any(kind.fullmatch(name_key(name)) for kind in (TRIAL, TIME_BIN, SESSION, STRETCH)):
-            families[re.sub(r"\d.*", "*", escape(name), flags=re.DOTALL)].append(name)
+    if options.neurons and options.neurons != ["*"]:
+        return _matching(table, candidates, options.neurons), []
+    for name in candidates:
+        if UNIT.fullmatch(name_key(name)) and not options.neurons:
+            raise InputError(
+                f"{table.name} has a column {name!r}, so it seems to have a row for each neuron "
+                f"and trial. If so, add `long={(name, 'VALUE')}`, where VALUE is the column of "
+                "activity. If each neuron has its own column, name them with `neurons='PATTERN'`."
+            )
+    families = _families(table, candidates)
     if not families:
         raise InputError(f"{table.name} has no column of activity. Give `activity` or `spikes`.")
-    numbered = [key for key in families if key.endswith("*")]
-    numbered = [key for key in numbered if len(families[key]) > 1] or numbered
-    if len(numbered) == 1 and (
-        len(families) == 1 or NEURON_STEM.fullmatch(name_key(numbered[0][:-1]))
-    ):
-        names = families[numbered[0]]
-        others = list(map(repr, pd.Index(candidates).difference(names, sort=False)))
-        if unnamed := (table.cells.iloc[:, 1:].filter(regex="^$") != "").any().sum():
-            others.insert(0, f"{unnamed:,} columns with no name")
-        note = f"The neurons are the {len(names):,} columns like {names[0]!r}, and not "
-        return names, f"{note}{_some(others)}." if others else ""
-    ranked = sorted(families, key=lambda key: -len(families[key]))
-    listed = _some([f"{key!r} ({len(families[key]):,})" for key in ranked])
-    everything = ranked if len(ranked) <= 4 else ["*"]
-    raise InputError(
-        f"Which columns of {table.name} are neurons? It has numbers in {listed}. Name them, as in "
-        f"`neurons={ranked[:1]}`, or take them all with `neurons={everything}`."
-    )
+    first, *rest = sorted(families, key=lambda pattern: -len(families[pattern]))
+    strays = [name for pattern in rest for name in families[pattern]]
+    # Beside unit_0 and unit_1, a lone pupil2 is no neuron. Beside VB01 and VB02, DA01 may be.
+    is_plain = NEURON_STEM.fullmatch(name_key(first.partition("*")[0])) and len(strays) == len(rest)
+    is_dominant = 4 * len(strays) <= len(families[first]) and "*" not in "".join(rest)
+    if not (options.neurons or ("*" in first and (is_plain or is_dominant))):
+        listed = _some([f"{pattern!r} ({len(families[pattern]):,})" for pattern in [first, *rest]])
+        if _matching(table, candidates, [first]) != families[first]:  # n* would take 'nose' too
+            first = first.replace("*", "[0-9]*")
+        raise InputError(
+            f"Which columns of {table.name} are neurons? It has numbers in {listed}. Name them, as "
+            f"in `neurons={[first]}`, or take all of those with `neurons='*'`."
+        )
+    is_neuron = pd.Index(candidates).isin([*families[first], *(strays if options.neurons else [])])
+    names = [name for name, is_kept in zip(candidates, is_neuron, strict=True) if is_kept]
+    others = list(map(repr, pd.Index(candidates)[~is_neuron]))
+    if unnamed := (table.cells.iloc[:, 1:].filter(regex="^$") != "").any().sum():
+        others.insert(0, f"{unnamed:,} columns with no name")
+    note = f"The neurons are {len(names):,} columns from {names[0]!r} on, and not {_some(others)}."
+    return names, [note] if others else []
+
+
+def _families(table: Table, candidates: list[str]) -> dict[str, list[str]]:
+    """The columns of numbers that may be neurons, by their names with * for the number."""
+    values, is_word = table.take(np.arange(min(len(table), 200))).parse(candidates, booleans=True)
+    is_text = is_word.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
+    families = defaultdict(list)
+    for name in np.array(candidates, dtype=object)[~is_text]:
+        if not any(kind.fullmatch(name_key(name)) for kind in BOOKKEEPING):
+            # A last letter, as in 01A and 01B, is part of the number.
+            families[re.sub(r"(?s)\d(.*\d)?(.$)?", "*", escape(name))].append(name)
+    return families
 
 
 def from_wide(trials: Trials, options: Options, names: list[str]) -> Reading:
@@ -80,8 +91,8 @@ def from_wide(trials: Trials, options: Options, names: list[str]) -> Reading:
     return Reading(np.arange(len(activity)), activity[None], pd.DataFrame(index=names))
 
 
-def from_long(trials: Trials, options: Options) -> tuple[list[Reading], set[str]]:
-    """A reading for each set of neurons that share their trials; and the columns that they don't.
+def from_long(trials: Trials, options: Options) -> list[Reading]:
+    """A reading for each set of neurons that share their trials.
 
     A column with one value for each neuron is a label of the neurons.
     """
@@ -102,8 +113,7 @@ def from_long(trials: Trials, options: Options) -> tuple[list[Reading], set[str]
             f"Every row of {table.name} has a different {neuron!r}. In `long=('NEURON', 'VALUE')`, "
             "NEURON is the column that says whose activity a row holds."
         )
-    numbers = trial_numbers(trials, options, unit)
-    refuse_unnamed_sessions(trials, options, unit, in_table=True)
+    numbers = trial_numbers(trials, options, unit, in_table=True)
 
     columns = {name: table.codes(name) for name in table.usable if name not in (neuron, value)}
     labels = {
@@ -131,7 +141,7 @@ def from_long(trials: Trials, options: Options) -> tuple[list[Reading], set[str]
     unshared = {
         name for name, (codes, _) in columns.items() if (codes != codes[standing_for]).any()
     }
-    return readings, {neuron, value, *unshared}
+    return [replace(each, unshared=frozenset({neuron, value, *unshared})) for each in readings]
 
 
 def _shared_trials(
@@ -163,8 +173,7 @@ def _matching(table: Table, candidates: list[str], patterns: list[str]) -> list[
                 f"any text, as in 'unit_*'. {did_you_mean(pattern, candidates[:1000])}"
             )
         found.update(matches)
-    # Even * does not mean the column of trial numbers.
-    return [name for name in candidates if name in found and not TRIAL.fullmatch(name_key(name))]
+    return [name for name in candidates if name in found]
 
 
 def _some(items: list[str], most: int = 12) -> str:

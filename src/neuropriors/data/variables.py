@@ -17,7 +17,7 @@ MAX_LEVELS = 200  # of a categorical variable
 NUMBER_LIKE = r"[-+−(]?[.,]?\d[\d.,'\s ]*[-)]?"
 # What programs write where they have no value: rows of nines, and the ends of integer types.
 NINES = 10.0 ** np.arange(2, 10) - 1
-CODES = np.r_[NINES, -NINES, -9, -99.9, -999.9, -1000, -(2**15), 2**15 - 1, 2**16 - 1, -(2**31)]
+CODES = np.r_[NINES, -NINES, -9, -99.9, -999.9, -(2**15), 2**15 - 1, 2**16 - 1, -(2**31)]
 
 
 def read_column(table: Table, name: str, categorical: bool, period: float | None) -> Array:
@@ -75,7 +75,9 @@ def refuse_codes(values: Array, name: str, codes: Array = CODES) -> None:
         if not len(rest) or (low := float(rest.min())) == (high := float(rest.max())):
             continue
         gap = max(low - code, code - high)
-        if gap > (high - low) * (1 if abs(code) > 100 else 3) or (code <= -99 and low >= 0):
+        is_far = gap > (high - low) * (1 if abs(code) > 100 else 3)
+        is_among_counts = low >= 0 and high >= 5 and not (rest % 1).any()
+        if is_far or (code <= -99 and low >= 0) or (code == -1 and is_among_counts):
             shown = show_number(round(float(code), 1))
             raise InputError(
                 f"{name} holds {shown}, far from its other values, which run from {low:g} to "

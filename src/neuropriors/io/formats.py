@@ -111,7 +111,8 @@ def _without_other_rows(table: Table, wanted: Sequence[str]) -> Table:
     head = cells.iloc[:SAMPLE, :SAMPLE]
     is_numeric = head.map(is_number).to_numpy().mean(axis=0) > 0.5
     _refuse_second_table(cells, name)
-    others = dict.fromkeys(_summaries(cells, is_numeric), "a summary of other rows")
+    is_wanted = name_key(cells.columns[0]) in map(name_key, wanted)
+    others = dict.fromkeys(_summaries(cells, is_numeric, is_wanted), "a summary of other rows")
     is_word = ~as_text(head.iloc[0]).str.lower().isin(MISSING_AMONG_NUMBERS).to_numpy()
     is_new = (head.iloc[1:] != head.iloc[0]).all().to_numpy()
     if (is_word & is_numeric).any() and is_new[is_word].all():
@@ -149,12 +150,19 @@ def _refuse_second_table(cells: pd.DataFrame, name: str) -> None:
             )
 
 
-def _summaries(cells: pd.DataFrame, is_numeric: Array) -> list[int]:
+def _summaries(cells: pd.DataFrame, is_numeric: Array, is_wanted: bool) -> list[int]:
     """Rows called Total or the like, among numbers or once at the end; and a last row of sums."""
     rows = []
     for position in range(min(3, cells.shape[1])):
         words = as_text(cells.iloc[:, position])
         labels = words[words.str.fullmatch(SUMMARY)]
+        if position == 0 and is_numeric[0] and not is_wanted:  # in any language
+            last = words.iloc[-3:]
+            rows += list(
+                last.index[
+                    last.str.fullmatch(r"[^\d]{3,}") & ~last.str.lower().isin(MISSING_AMONG_NUMBERS)
+                ]
+            )
         if not is_numeric[position]:  # 'mean' may be a level
             labels = labels.drop_duplicates(keep=False)
             labels = labels[labels.index.isin(cells.index[len(cells) - len(labels) :])]

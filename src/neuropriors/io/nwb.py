@@ -16,6 +16,7 @@ from neuropriors.io.array_files import open_hdf5
 from neuropriors.io.cells import name_key, show_value
 from neuropriors.io.signals import NOT_A_CELL, Gap, Spikes, Traces, on_one_clock, outside
 
+SUFFIXES = (".nwb", ".nwb.zarr")
 QUALITY_COLUMNS = ("quality", "kslabel", "kilosort2label", "ks2label")
 # As Suite2p, NeuroConv and the Allen Institute mark the regions of interest that are cells.
 CELL_COLUMNS = ("iscell", "accepted", "isaccepted", "validroi")
@@ -24,7 +25,7 @@ MAX_BEHAVIOUR_SAMPLES = 2 * 10**7
 
 def is_nwb(path: Path) -> bool:
     """Whether a path has the name of an NWB file."""
-    return path.name.lower().endswith((".nwb", ".nwb.zarr"))
+    return path.name.lower().endswith(SUFFIXES)
 
 
 def read_rows(path: Path, wanted: Sequence[str], key: str) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -145,7 +146,7 @@ def _behavioural_series(nwb: Any) -> list[Any]:
 
 
 def _behaviour(nwb: Any, wanted: set[str]) -> dict[str, pd.DataFrame]:
-    """Each series of behaviour, the wanted ones first; or nothing if none is wanted.
+    """Each series of behaviour, the slowest wanted one first; or nothing if none is wanted.
 
     A series goes by its name, or its container's. One of several columns has NAME_x, NAME_y and
     NAME_z or, if it is the only such series, x, y and z.
@@ -165,6 +166,7 @@ def _behaviour(nwb: Any, wanted: set[str]) -> dict[str, pd.DataFrame]:
         if len(times := _times(series)) == len(values):
             found[name] = pd.DataFrame(series.conversion * values + series.offset, times, columns)
             first += [name] if wanted.intersection(map(name_key, [name, *columns])) else []
+    first.sort(key=lambda name: -np.median(np.diff(found[name].index)))
     return {name: found[name] for name in [*first, *found]} if first else {}
 
 
