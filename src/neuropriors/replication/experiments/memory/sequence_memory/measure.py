@@ -51,12 +51,12 @@ def cross_tuning(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tab
 
 
 def authors(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
+    if not runs:
+        return {"authors_loss": pd.DataFrame(columns=["condition", "seed"])}
     table = measures.runs_table(runs, settings, geometry)
-    if runs:
-        solved = table.energy.where(table.method == "solver")
-        least = solved.groupby([table.code, table.sampling]).transform("min")
-        table["excess"] = table.energy / least - 1
-    return {"authors_loss": table}
+    solver = table.energy.where(table.method == "solver")
+    least = solver.groupby([table.code, table.sampling]).transform("min")
+    return {"authors_loss": table.assign(excess=table.energy / least - 1)}
 
 
 def recordings(

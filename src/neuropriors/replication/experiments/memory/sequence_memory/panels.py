@@ -56,13 +56,13 @@ def fig5e(figure: SubFigure, tables: Tables) -> None:
     samplings = [WITHOUT] if len(recorded) else [WITHOUT, WITH]
     shown = [(f"Model\n{s}", model[model.sampling == s], COLOURS[s]) for s in samplings]
     shown += [(str(name).capitalize(), neurons, BLACK) for name, neurons in recorded]
-    row = figure.subplots(1, len(shown), sharey=True, subplot_kw={"box_aspect": 1})
+    row = figure.subplots(1, len(shown), sharey=True)
     for axes, (title, neurons, colour) in zip(row, shown, strict=True):
         spreads = neurons[["first_tuning", "second_tuning"]]
         x, y = (spreads / spreads.max(axis=None)).to_numpy().T
         axes.plot(x, y, "o", color=colour, alpha=0.6, mew=0, ms=3.5 if len(x) < 200 else 1.5)
-        axes.set(title=title, xlabel="first memory", xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
-    row[0].set_ylabel("second memory")
+        axes.set(title=title, xlabel="tuning to first", xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
+    row[0].set_ylabel("tuning to second memory")
     footnote(
         figure,
         "A point a neuron. Tuning is the s.d. of its delay activity over items, relative to the "
