@@ -309,7 +309,7 @@ experiments:
       measure:
         learned_r2: 0.95              # held out, for each output
     quick:
-      seeds: 4
+      seeds: 3
       seeds_per_job: null
       data: {levels: [0.025, 0.075]}
       train:
@@ -348,7 +348,7 @@ experiments:
           lr: 1.0e-2                    # the peak of a cosine decay
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
     quick:
-      seeds: 3
+      seeds: 2
       seeds_per_job: null
       train:
         sweep: {other_weight_costs: [1.0e-3]}
@@ -422,7 +422,7 @@ experiments:
         walk_states: 25
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
     quick:
-      seeds: 3
+      seeds: 2
       train: {fixed_shares: [0, 0.75, 1]}
     smoke:
       seeds: 2
