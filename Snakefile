@@ -44,6 +44,7 @@ onstart:
     if not WITH_CONDA:  # whose jobs have other libraries than these
         check_gpu()
         preload.start()
+    TERMINAL.start()
 
 
 onsuccess:

@@ -86,10 +86,8 @@ def choices(option):
 
 gc.set_threshold(200_000)  # by default, planning is slowed by walking the same objects again
 SHOWN = workflow.output_settings
-OTHER_LOG = (
-    SHOWN.dryrun or SHOWN.verbose or SHOWN.printshellcmds or choices(SHOWN.quiet) - {"rules"}
-)
-TERMINAL = Terminal(logger, bar=not OTHER_LOG)
+WORDY = SHOWN.dryrun or SHOWN.verbose or SHOWN.printshellcmds
+TERMINAL = Terminal(logger, bar=not (WORDY or choices(SHOWN.quiet) & {"all", "progress"}))
 
 with one_message():
     SHIPPED = yaml.load(Path(workflow.basedir, "config.yaml").read_bytes(), yaml.CSafeLoader)
@@ -104,7 +102,9 @@ if CONFIG.data_dir != SHIPPED["data_dir"] and not CONFIG.data_folder.is_dir():
     logger.warning(f"data_dir {CONFIG.data_dir!r} does not exist, so it has no recordings.")
 
 WITH_CONDA = "conda" in choices(workflow.deployment_settings.deployment_method)
+# In every rule, `python` is that command, whatever comes first on the PATH.
 PYTHON = python()
+shell.prefix('set -euo pipefail; python() {{ {PYTHON} "$@"; }}; ')
 ENVIRONMENT = os.path.join(workflow.basedir, "envs", "environment.yaml")
 
 

@@ -21,7 +21,7 @@ rule data:
     params:
         data_dir=lambda wildcards, output: CONFIG.data_folder,
     shell:
-        "{PYTHON} -m neuropriors.replication data {input.spec:q} --files {input.files:q}"
+        "python -m neuropriors.replication data {input.spec:q} --files {input.files:q}"
         " --data-dir={params.data_dir:q} --output {output.data:q} &> {log:q}"
 
 
@@ -46,7 +46,7 @@ rule train:
     params:
         device=device,
     shell:
-        "{PYTHON} -m neuropriors.replication train {input.spec:q} --data {input.data:q}"
+        "python -m neuropriors.replication train {input.spec:q} --data {input.data:q}"
         " --device {params.device} --output {output.models:q} &> {log:q}"
 
 
@@ -83,7 +83,7 @@ for experiment in CONFIG.experiments:
                 mem_mb=memory,
                 runtime=minutes,
             shell:
-                "{PYTHON} -m neuropriors.replication measure {input.spec:q} --data {input.data:q}"
+                "python -m neuropriors.replication measure {input.spec:q} --data {input.data:q}"
                 " --models {input.models:q} --files {input.files:q} --output {output.tables:q}"
                 " &> {log:q}"
 

@@ -22,7 +22,7 @@ rule panel:
     params:
         caption=lambda w, output: catalogue.caption(CONFIG.experiments, w.paper, w.panel),
     shell:
-        "{PYTHON} -m neuropriors.replication panel {input.spec:q} --tables {input.tables:q}"
+        "python -m neuropriors.replication panel {input.spec:q} --tables {input.tables:q}"
         " --output {output:q} &> {log:q}"
 
 
@@ -48,7 +48,7 @@ rule figure:
     params:
         caption=lambda w, output: catalogue.caption(CONFIG.chosen, w.paper, w.figure),
     shell:
-        "{PYTHON} -m neuropriors.replication figure {input.spec:q} --figures {input.panels:q}"
+        "python -m neuropriors.replication figure {input.spec:q} --figures {input.panels:q}"
         " --output {output:q} &> {log:q}"
 
 
@@ -79,7 +79,7 @@ rule verdicts:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON} -m neuropriors.replication verdicts {input.spec:q} --tables {input.tables:q}"
+        "python -m neuropriors.replication verdicts {input.spec:q} --tables {input.tables:q}"
         " --output {output:q} &> {log:q}"
 
 
@@ -101,7 +101,7 @@ rule claims:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON} -m neuropriors.replication claims {input.spec:q} --tables {input.verdicts:q}"
+        "python -m neuropriors.replication claims {input.spec:q} --tables {input.verdicts:q}"
         " --readings {input.readings:q} --values {input.numbers:q} --output {output:q} &> {log:q}"
 
 
@@ -120,5 +120,5 @@ rule report_page:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON} -m neuropriors.replication report {input.spec:q} --tables {input.tables:q}"
+        "python -m neuropriors.replication report {input.spec:q} --tables {input.tables:q}"
         " --figures {input.figures:q} --files {input.published:q} --output {output:q} &> {log:q}"

@@ -20,7 +20,7 @@ rule sweep_table:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON} -m neuropriors.replication stack {input.spec:q} --tables {input.tables:q}"
+        "python -m neuropriors.replication stack {input.spec:q} --tables {input.tables:q}"
         " --output {output.table:q} &> {log:q}"
 
 
@@ -38,5 +38,5 @@ rule sweep_figure:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON} -m neuropriors.replication sweep {input.spec:q} --tables {input.table:q}"
+        "python -m neuropriors.replication sweep {input.spec:q} --tables {input.table:q}"
         " --output {output:q} &> {log:q}"

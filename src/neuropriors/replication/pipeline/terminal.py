@@ -29,18 +29,22 @@ class Terminal(logging.Handler):
         screens = [each for each in logger.handlers if getattr(each, "stream", None) is sys.stderr]
         self.shown = bar and bool(screens) and sys.stderr.isatty()
         self.bar: Any = None
+        self.total = 0
         self.jobs: dict[int, Any] = {}  # the record of each job that started
         self.failed: set[int] = set()
         for screen in screens if self.shown else ():
             screen.addFilter(lambda record: self.bar is None and event(record) not in PREAMBLE)
         logger.addHandler(self)
 
+    def start(self) -> None:
+        if self.shown:
+            width, height = get_terminal_size()
+            self.bar = tqdm(total=self.total, bar_format=BAR, ncols=width - 1, nrows=height)
+
     def emit(self, record: Any) -> None:
         match event(record):
-            case LogEvent.RUN_INFO if self.shown:
-                width, height = get_terminal_size()
-                total = record.stats["total"]
-                self.bar = tqdm(total=total, bar_format=BAR, ncols=width - 1, nrows=height)
+            case LogEvent.RUN_INFO:
+                self.total = record.stats["total"]
             case LogEvent.JOB_INFO:
                 self.jobs[record.jobid] = record
                 self.failed.discard(record.jobid)  # it is being tried again
