@@ -27,9 +27,10 @@ def correlations(axes: Axes, series: Mapping[str, pd.DataFrame], recorded: pd.Da
     places = len(SAMPLINGS) + 0.8 * np.arange(len(recorded))
     if len(recorded):
         axes.plot(places + 0.2, recorded.plain_correlation, "+", color=GREY, label="with noise")
-    if recorded.correlation.notna().any():
+    if (known := recorded.low.notna()).any():  # a point alone would pass for a narrow interval
         axes.vlines(places, recorded.low, recorded.high, color=BLACK)
-        axes.plot(places, recorded.correlation, "o", color=BLACK, label="noise removed, 95% CI")
+        points = recorded.correlation.where(known)
+        axes.plot(places, points, "o", color=BLACK, label="noise removed, 95% CI")
     names = [name.replace(" ", "\n") for name in (*SAMPLINGS, *recorded.recording)]
     axes.set_xticks([*range(len(SAMPLINGS)), *places], names)
     axes.set(xlim=(-0.55, axes.get_xticks()[-1] + 0.55), ylabel="subspace correlation")
