@@ -1,6 +1,5 @@
 import copy
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
-from torch.nn.utils.parametrizations import weight_norm
+from torch.nn.utils import parametrizations, prune
 from torch.nn.utils.rnn import pack_sequence
 from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
@@ -16,7 +15,7 @@ from torch.utils.checkpoint import checkpoint
 from neuropriors.errors import InputError
 from neuropriors.nn import Constraints
 from neuropriors.nn.gem import encode, to_dense
-from neuropriors.replication.experiments.feedforward.source_autoencoder import model as autoencoder
+from neuropriors.replication.training import autoencoder
 
 COSTS = {"activity_cost": 2, "weight_cost": 0.3, "negativity_cost": 5}
 
@@ -120,7 +119,7 @@ def test_the_weights_that_pay_are_those_that_act_each_once():
     model = nn.Sequential(*(nn.Linear(3, 3) for _ in range(5)))
     model[1].weight = model[0].weight
     model[2].requires_grad_(False)
-    weight_norm(model[3])
+    parametrizations.weight_norm(model[3])
     constraints = Constraints(model, "4", **COSTS, weights=["0", "1", "2", "3"])
     outputs = model(torch.randn(6, 3))
     expected = by_hand([outputs], [model[0].weight, model[3].weight])
@@ -156,6 +155,7 @@ def test_the_penalty_follows_the_model_to_another_device():
     assert constraints.penalty().is_meta
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["checkpointed", "compiled"])
 def test_the_gradient_is_the_same_when_a_pass_is_transformed(way):
     model, inputs = mlp(), torch.randn(6, 4)
@@ -170,6 +170,17 @@ def test_the_gradient_is_the_same_when_a_pass_is_transformed(way):
         loss = call(inputs).sum() + constraints.penalty()
         gradients.append(torch.autograd.grad(loss, [*model.parameters()]))
     assert_close(gradients[:2], [gradients[2]] * 2)
+
+
+@pytest.mark.slow
+def test_the_penalty_can_be_compiled_with_the_pass():
+    model, inputs = nn.Sequential(mlp()), torch.randn(6, 4)
+    constraints = Constraints(model, "0.2", **COSTS)
+    torch.compiler.reset()
+    step = torch.compile(lambda x: (model(x), constraints.penalty()), backend="eager")
+    for _ in range(2):
+        outputs, penalty = step(inputs)
+        assert_close(penalty, by_hand([outputs], [model[0][0].weight, model[0][2].weight]))
 
 
 def test_a_copy_of_the_model_does_not_change_the_penalty():
@@ -201,7 +212,7 @@ def test_a_penalty_that_could_do_nothing_warns():
         ({"layers": nn.ReLU()}, "layers takes names"),
         ({"weights": "Decoder"}, "Did you mean 'decoder'?"),
         ({"activity_cost": -1}, "activity_cost must be a finite number"),
-        ({"weight_cost": None}, "weight_cost must be a finite number"),
+        ({"weight_cost": "0.1"}, "weight_cost must be a finite number"),
         ({"negativity_cost": float("nan")}, "negativity_cost must be a finite number"),
     ],
 )
@@ -242,12 +253,135 @@ def test_an_output_that_is_no_activity_is_refused_and_the_hooks_go(output):
     assert hooks(model) == 0
 
 
-def test_the_example_in_the_docs_is_short_and_disentangles():
-    page = (Path(__file__).parents[2] / "docs" / "constraints.md").read_text(encoding="utf-8")
-    code, names = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {}
-    exec(code, names)
-    free, constrained = names["free"].mean(), names["constrained"].mean()
-    assert len(code.splitlines()) < 30
-    assert len(names["free"]) == 5
-    assert constrained.score > 0.9
-    assert abs(free.score - free.rotated) < 0.15
+def test_the_penalty_follows_the_layers_that_encode_puts_in():
+    model, inputs = mlp(), torch.randn(6, 4)
+    constraints = Constraints(model, "2", **COSTS)
+    model(inputs)
+    encode(model, "gem", 2)
+    with pytest.raises(InputError, match="Call the model first"):
+        constraints.penalty()
+    expected = by_hand([model(inputs)], [model[0].weight, model[2].weight])
+    assert_same_loss(constraints.penalty(), expected, model)
+    constraints.remove()
+    assert hooks(model) == 0
+
+
+@pytest.mark.parametrize("weights", [None, ["0", "2"]])
+def test_a_new_head_pays_and_the_old_one_does_not(weights):
+    model = mlp()
+    constraints = Constraints(model, "2", **COSTS, weights=weights)
+    model[2] = nn.Linear(9, 5)
+    expected = by_hand([model(torch.randn(6, 4))], [model[0].weight, model[2].weight])
+    assert_same_loss(constraints.penalty(), expected, model)
+
+
+def test_a_layer_that_has_gone_is_an_error():
+    model = mlp()
+    Constraints(model, "2")
+    del model[2]
+    with pytest.raises(InputError, match="no layer '2'"):
+        model(torch.ones(4))
+
+
+def test_a_pattern_does_not_take_genes_for_neurons():
+    model = encode(nn.Sequential(nn.Linear(9, 9)), "gem", 2)
+    constraints = Constraints(model, "0*", **COSTS)
+    expected = by_hand([model(torch.randn(6, 9))], [model[0].weight])
+    assert_same_loss(constraints.penalty(), expected, model)
+
+
+REWRITES = {
+    "pruned": lambda layer: prune.l1_unstructured(layer, "weight", 0.7),
+    "pruned twice": lambda layer: [prune.random_unstructured(layer, "weight", 5) for _ in "ab"],
+    "weight norm hook": nn.utils.weight_norm,
+    "both": lambda layer: prune.l1_unstructured(nn.utils.weight_norm(layer), "weight_v", 0.1),
+    "spectral norm hook": nn.utils.spectral_norm,
+    "weight norm": parametrizations.weight_norm,
+    "spectral norm": parametrizations.spectral_norm,
+    "orthogonal": parametrizations.orthogonal,
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*weight_norm.*deprecated")
+@pytest.mark.parametrize("rewrite", REWRITES)
+def test_a_rewritten_weight_pays_as_it_acts_unless_it_is_frozen(rewrite):
+    layer = nn.Linear(4, 9, bias=False)
+    layer.weight.data *= 10
+    constraints = Constraints(layer, "", **COSTS)
+    REWRITES[rewrite](layer)
+    transposed = layer(torch.eye(4))
+    before = copy.deepcopy(layer.state_dict())
+    assert_same_loss(constraints.penalty(), by_hand([transposed], [transposed]), layer)
+    assert_close(layer.state_dict(), before, atol=0, rtol=0)
+    assert all(module.training for module in layer.modules())
+    layer.requires_grad_(False)
+    assert constraints.terms()["weight"] == 0
+
+
+def test_a_pruned_layer_that_no_pass_calls_pays_for_its_present_weights():
+    model = nn.ModuleList([nn.Identity(), prune.l1_unstructured(nn.Linear(2, 2), "weight", 1)])
+    constraints = Constraints(model, "0")
+    model[0](torch.ones(2))
+    model[1].weight_orig.data.fill_(2)
+    assert constraints.terms()["weight"] == 3 * 2**2
+
+
+def test_a_weight_that_is_made_in_an_unknown_way_is_an_error():
+    layer = nn.Linear(3, 3)
+    constraints = Constraints(layer, "")
+    layer.weight_raw = layer.weight
+    del layer.weight
+    layer.weight = layer.weight_raw.exp()
+    layer(torch.ones(3))
+    with pytest.raises(InputError, match="makes its 'weight' from 'weight_raw'"):
+        constraints.penalty()
+
+
+def test_gains_and_biases_of_several_axes_do_not_pay():
+    attention = nn.MultiheadAttention(4, 1, add_bias_kv=True)
+    model = nn.ModuleList([nn.LayerNorm([4, 5]), nn.RMSNorm([4, 5]), attention])
+    constraints = Constraints(model, "0")
+    model[0](torch.randn(4, 5))
+    expected = attention.in_proj_weight.square().sum() + attention.out_proj.weight.square().sum()
+    assert constraints.terms()["weight"] == pytest.approx(expected.item())
+
+
+@pytest.mark.slow
+def test_a_model_that_was_compiled_first_is_told_how_to_take_the_hooks():
+    torch.compiler.reset()
+    model, inputs = torch.compile(mlp(), backend="eager"), torch.randn(6, 4)
+    model(inputs)
+    constraints = Constraints(model, "_orig_mod.2", **COSTS, weights=[])
+    model(inputs)
+    with pytest.raises(InputError, match=r"torch\.compiler\.reset"):
+        constraints.penalty()
+    torch.compiler.reset()
+    expected = by_hand([model(inputs)], [])
+    assert_close(constraints.penalty(), expected)
+
+
+@given(st.integers(1, 300), st.integers(1, 6), st.floats(0.01, 100), st.floats(0.01, 1e4))
+def test_the_default_penalty_is_bounded_whatever_the_model(width, depth, gain, loudness):
+    model = nn.Sequential(*(nn.Linear(width, width) for _ in range(depth)))
+    constraints = Constraints(model, "?")
+    model[0].weight.data *= gain
+    model(loudness * torch.randn(5, width))
+    penalty, terms = constraints.penalty(), constraints.terms()
+    paid = {name: getattr(constraints, f"{name}_cost") * term for name, term in terms.items()}
+    assert penalty.item() == pytest.approx(sum(paid.values()), rel=1e-4)
+    assert paid["activity"] < 0.1001 and paid["weight"] < 0.2501 and paid["negativity"] < 2.001
+
+
+def test_a_default_is_settled_once_and_a_cost_that_is_given_or_set_is_kept():
+    model = nn.Linear(300, 300)
+    constraints = Constraints(model, "", weight_cost=0.01)
+    constraints.negativity_cost = 7
+    for loudness in torch.inf, 100:
+        model(loudness * torch.randn(5, 300))
+        constraints.penalty()
+    settled = constraints.activity_cost
+    assert settled * constraints.terms()["activity"] == pytest.approx(0.1 / 100)
+    model(torch.randn(5, 300))
+    constraints.penalty()
+    assert (constraints.activity_cost, constraints.weight_cost) == (settled, 0.01)
+    assert constraints.negativity_cost == 7

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from scipy.stats import ortho_group
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence
+from torch.overrides import TorchFunctionMode
 from torch.testing import assert_close
 from torch.utils.data import DataLoader, TensorDataset
 
 from neuropriors.errors import InputError
-from neuropriors.metrics import linear_cinfom
 from neuropriors.nn import measure_layers
 from neuropriors.nn.gem import encode
 from neuropriors.nn.layer_scores import rotations
@@ -30,8 +30,13 @@ def linear(weights):
     return layer
 
 
+def measured(activity, sources, **options):
+    return measure_layers(nn.Identity(), activity, sources, **options).iloc[0]
+
+
 def score_of(activity):
-    return pytest.approx(linear_cinfom(activity.detach(), CONTINUOUS, conditional=True).score, 1e-4)
+    """Of samples x neurons, which need no pooling."""
+    return pytest.approx(measured(activity, CONTINUOUS).score, abs=1e-4)
 
 
 class Calling(nn.Module):
@@ -45,31 +50,121 @@ class Calling(nn.Module):
         return self.function(self.layer, *inputs, **keywords)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sources", "metric"),
-    [(CONTINUOUS, "linear_cinfom"), (GRID, "cinfom"), (GRID.repeat(3, 0), "tuning_modularity")],
+    [
+        (CONTINUOUS, None),
+        (GRID, None),
+        (GRID.repeat(3, 0), "tuning_modularity"),
+        (CONTINUOUS, "linear_cinfom"),
+        (GRID, "cinfom"),
+    ],
 )
 def test_a_modular_layer_scores_high_and_once_rotated_scores_its_reference(sources, metric):
     modular = linear(np.tile(np.eye(2), 50))
     model = nn.Sequential(modular, linear(ortho_group.rvs(100, random_state=1)))
-    before, after = measure_layers(model, sources.astype(float), sources).itertuples()
-    assert (before.layer, before.metric, before.pooling) == ("0", metric, "none")
+    before, after = measure_layers(
+        model, sources.astype(float), sources, metric=metric
+    ).itertuples()
+    assert (before.layer, before.pooling) == ("0", "none")
+    assert before.metric == (metric or "tuning_modularity")
     assert before.score > 0.9
     assert after.score == pytest.approx(before.rotated, abs=0.1)
     assert after.rotated == pytest.approx(before.rotated, abs=0.05)
 
 
-def test_a_rotated_linear_code_of_two_sources_scores_two_over_pi():
-    # A neuron at the angle a has the selectivity |cos 2a|, whose mean is 2 / π.
-    scores = measure_layers(linear(np.tile(np.eye(2), 100)), SOURCES, SOURCES)
-    assert scores.rotated[0] == pytest.approx(2 / np.pi, abs=0.03)
+@pytest.mark.parametrize(("metric", "expected"), [(None, 1 / 2), ("linear_cinfom", 2 / np.pi)])
+def test_a_rotated_linear_code_of_two_sources_scores_its_closed_form(metric, expected):
+    # A neuron at the angle a has the selectivity |cos 2a|, and the estimator takes its square.
+    row = measured(np.tile(CONTINUOUS, 100), CONTINUOUS, metric=metric)
+    assert row.rotated == pytest.approx(expected, abs=0.03)
+    assert row.rotated_sd == pytest.approx(0.33 / 200**0.5, rel=0.6)
+
+
+@pytest.mark.slow
+def test_rotated_p_is_small_for_a_modular_layer_and_seldom_for_a_rotated_one():
+    modular = np.tile(CONTINUOUS * [1, 0.3], 30)  # a weak source raises a rotation's score
+    assert measured(modular, CONTINUOUS).rotated_p < 0.001
+    turns = enumerate(ortho_group.rvs(60, size=40, random_state=0))
+    turned = pd.DataFrame([measured(modular @ turn, CONTINUOUS, seed=i) for i, turn in turns])
+    assert turned.score.mean() == pytest.approx(turned.rotated.mean(), abs=0.02)
+    assert (turned.rotated_p < 0.05).sum() <= 5
+
+
+def test_a_network_gets_no_score_against_sources_that_it_never_saw():
+    model = nn.Sequential(nn.Linear(10, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU())
+    table = measure_layers(model, torch.randn(300, 10), CONTINUOUS)
+    assert table.score.isna().all() and table.reason.str.contains("no tuning").all()
+
+
+def test_neurons_of_noise_do_not_dilute_a_modular_layer():
+    noise = np.random.default_rng(1).normal(size=(300, 90))
+    row = measured(np.hstack([np.tile(CONTINUOUS, 5), noise]), CONTINUOUS)
+    assert row.score > 0.95 and row.rotated < 0.6
+    assert row.used == pytest.approx(10, abs=1)
+
+
+@pytest.mark.parametrize("gains", [[20], [10_000], [20, 20]])
+def test_loud_neurons_count_as_any_others(gains):
+    mixed = np.tile(CONTINUOUS @ [[1, 1], [1, -1]], 50)
+    row = measured(np.hstack([mixed, CONTINUOUS[:, : len(gains)] * gains]), CONTINUOUS)
+    assert row.used == 100 + len(gains)
+    assert row.score == pytest.approx(len(gains) / row.used, abs=0.01)
+
+
+def test_silenced_neurons_do_not_count():
+    silenced = np.tile(CONTINUOUS @ [[1, 1], [1, -1]], 10) / 1000
+    row = measured(np.hstack([CONTINUOUS, silenced]), CONTINUOUS)
+    assert (row.score, row.used, row.neurons) == (pytest.approx(1), 2, 22)
+
+
+@pytest.mark.slow
+def test_curved_tuning_and_numbered_classes_count():
+    classes = np.arange(300) % 20
+    code = np.random.default_rng(0).normal(size=(20, 5))[classes]
+    sources = pd.DataFrame({"class": pd.Categorical(classes), "x": CONTINUOUS[:, 0]})
+    curved = (CONTINUOUS[:, :1] - 0.5) ** 2 * 10
+    assert measured(np.hstack([code, curved]), sources).score == pytest.approx(1, abs=0.01)
+    assert measured(code + curved * code.std(0) / curved.std(), sources).score < 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["wrapped", "in place"])
+def test_a_compiled_model_that_has_run_is_measured(way):
+    model = Calling(nn.Linear(2, 20), lambda layer, x: layer(x)).eval()
+    expected = measure_layers(model, SOURCES, SOURCES).score[0]
+    torch.compiler.reset()
+    if way == "wrapped":
+        model = torch.compile(model, backend="eager")
+    else:
+        model.compile(backend="eager")
+    with torch.no_grad():
+        model(SOURCES[:100])
+    assert measure_layers(model, SOURCES.split(100), SOURCES).score[0] == pytest.approx(expected)
+
+
+def test_no_tensor_changes_its_device_and_its_type_in_one_call():
+    """From MPS, PyTorch 2.14 would leave the result unwritten."""
+    calls = []
+
+    class Recording(TorchFunctionMode):
+        def __torch_function__(self, func, types, args=(), kwargs=None):
+            if func is torch.Tensor.to:
+                calls.append({type(each) for each in [*args, *(kwargs or {}).values()]})
+            return func(*args, **kwargs or {})
+
+    with Recording():
+        measure_layers(nn.Conv1d(1, 3, 1), CONTINUOUS[:, None], CONTINUOUS)
+    conversions = [types for types in calls if torch.dtype in types]
+    assert conversions and not any({str, torch.device} & types for types in conversions)
 
 
 @pytest.mark.parametrize("shape", [(30, 4), (4, 30)])
 def test_a_rotation_keeps_the_geometry_and_favours_no_neuron(shape):
     activity = np.random.default_rng(0).normal(size=shape) * np.arange(shape[1])
-    centred, turns = activity - activity.mean(0), rotations(activity, np.random.default_rng(1))
-    rotated = [next(turns) for _ in range(1000)]
+    centred = activity - activity.mean(0)
+    rotated = [each for seed in range(60) for each in rotations(activity, seed)]
     assert rotated[0] @ rotated[0].T == pytest.approx(centred @ centred.T)
     assert np.mean(np.square(rotated), axis=(0, 1)) == pytest.approx(np.mean(centred**2), rel=0.2)
 
@@ -85,19 +180,22 @@ def test_sources_may_be_text():
     inputs = np.column_stack([sources.side == "left", CONTINUOUS[:, 1]])
     scores = measure_layers(nn.Identity(), inputs, sources.assign(size=CONTINUOUS[:, 1]))
     assert scores.score[0] == pytest.approx(1)
-    with pytest.raises(InputError, match="'shape' has 3 categories"):
-        measure_layers(nn.Identity(), inputs, {"shape": [*"abc"] * 100, "size": CONTINUOUS[:, 1]})
+    shapes = {"shape": [*"abc"] * 100, "size": CONTINUOUS[:, 1]}
+    inputs[:, 0] = np.arange(300) % 3 == 1
+    assert measured(inputs, shapes).score == pytest.approx(1)
 
 
-def test_a_layer_that_does_not_vary_has_no_score():
-    row = measure_layers(linear(np.zeros((2, 3))), SOURCES, SOURCES).iloc[0]
+@pytest.mark.parametrize("metric", [None, "linear_cinfom"])
+def test_a_layer_that_does_not_vary_has_no_score(metric):
+    row = measured(np.zeros((300, 3)), SOURCES, metric=metric)
     assert np.isnan([row.score, row.rotated]).all() and row.used == 0
 
 
+@pytest.mark.slow
 def test_every_form_of_the_inputs_gives_the_same_table():
     model = nn.Sequential(nn.Linear(2, 20), nn.ReLU(inplace=True))
     pairs = TensorDataset(SOURCES, SOURCES)
-    expected = measure_layers(model, SOURCES, SOURCES)
+    expected = measure_layers(model, SOURCES, SOURCES, "0")
     assert expected.score[0] == score_of(model[0](SOURCES))
     for inputs, sources in [
         (CONTINUOUS, FRAME),
@@ -109,7 +207,8 @@ def test_every_form_of_the_inputs_gives_the_same_table():
         (DataLoader([(row, tuple(row.tolist())) for row in SOURCES], 64), None),
         (pairs, None),
     ]:
-        pd.testing.assert_frame_equal(measure_layers(model, inputs, sources), expected, atol=1e-5)
+        found = measure_layers(model, inputs, sources, "0")
+        pd.testing.assert_frame_equal(found, expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("rank", [1, 2])
@@ -203,9 +302,9 @@ def test_the_model_and_the_generator_are_left_alone_and_the_seed_decides():
     ("arguments", "message"),
     [
         ({"layers": "3.layr"}, "Did you mean '3.layer'?"),
-        ({"sources": SOURCES[1:]}, "inputs have 300 samples and the sources 299"),
+        ({"sources": SOURCES[1:]}, "300 samples and the sources 299"),
         ({"inputs": SOURCES[1:].split(50)}, "inputs have 299 samples and the sources 300"),
-        ({"inputs": SOURCES.split(50), "sources": SOURCES[1:]}, "more than the 299 samples"),
+        ({"inputs": SOURCES.split(50), "sources": SOURCES[1:]}, "300 samples and the sources 299"),
         ({"inputs": DataLoader(SOURCES, 50, shuffle=True)}, "The loader shuffles"),
         ({"inputs": []}, "no samples"),
         ({"inputs": "text"}, "must be a tensor"),

@@ -1,7 +1,6 @@
-"""A user's inputs, as one tensor or as a loader, in batches that a model can be called on."""
+"""A user's inputs and sources, as tensors or as a loader, in batches that a model can run."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,98 +8,98 @@ import pandas as pd
 import torch
 from scipy.sparse import sparray, spmatrix
 from torch import Tensor, nn
-from torch.utils.data import (
-    DataLoader,
-    Dataset,
-    RandomSampler,
-    SubsetRandomSampler,
-    WeightedRandomSampler,
-)
+from torch.utils import data
 
 from neuropriors.errors import InputError
-from neuropriors.inputs import as_array
+from neuropriors.inputs import as_array, check_row_order
+from neuropriors.metrics.samples import named_columns
 
-SHUFFLERS = RandomSampler, SubsetRandomSampler, WeightedRandomSampler
+SHUFFLERS = data.RandomSampler, data.SubsetRandomSampler, data.WeightedRandomSampler
+BATCH_SIZE = 256
 Arrayish = Tensor | np.ndarray | pd.DataFrame | sparray | spmatrix
 
 
-@dataclass(frozen=True)
 class Batch:
-    """A model's argument, or its keyword arguments, with the samples on the first axis."""
+    """A model's argument, under the key "", or its keyword arguments; with a row a sample."""
 
-    inputs: Tensor | dict[str, Any]
-
-    def __len__(self) -> int:
-        values = self.inputs.values() if isinstance(self.inputs, dict) else [self.inputs]
-        lengths = {len(value) for value in values if _has_rows(value)}
+    def __init__(self, inputs: object) -> None:
+        if not isinstance(inputs, Arrayish | Mapping):
+            raise InputError(
+                "A batch of inputs must be a tensor, an array or a dict of the model's keyword "
+                f"arguments, not a {type(inputs).__name__}."
+            )
+        given = inputs if isinstance(inputs, Mapping) else {"": inputs}
+        self.tensors = {key: _as_tensor(v) for key, v in given.items() if _has_rows(v)}
+        self.settings = {key: v for key, v in given.items() if not _has_rows(v)}
+        lengths = {len(tensor) for tensor in self.tensors.values()}
         if len(lengths) != 1:
             raise InputError(f"The inputs need a row a sample, but have {sorted(lengths)} rows.")
-        return lengths.pop()
+        self.samples = lengths.pop()
 
     def split(self, size: int) -> Iterator["Batch"]:
-        for start in range(0, len(self), size):
-            rows = slice(start, start + size)
-            if isinstance(self.inputs, dict):
-                yield Batch({k: v[rows] if _has_rows(v) else v for k, v in self.inputs.items()})
-            else:
-                yield Batch(self.inputs[rows])
-
-    @property
-    def mask(self) -> Tensor | None:
-        """Which tokens are not padding, under the name that tokenisers give it."""
-        return self.inputs.get("attention_mask") if isinstance(self.inputs, dict) else None
+        for at in range(0, self.samples, size):
+            yield Batch({k: v[at : at + size] for k, v in self.tensors.items()} | self.settings)
 
     def run(self, model: nn.Module) -> None:
         """Call the model, with copies on its device and in its precision."""
         like = next((p for p in model.parameters() if p.is_floating_point()), None)
-
-        def moved(value: Any) -> Any:
-            if not isinstance(value, Tensor):
-                return value
-            if like is None:
-                return value.clone()
-            precision = like.dtype if value.is_floating_point() else value.dtype
-            return value.to(like.device, precision, copy=True)
-
-        if isinstance(self.inputs, dict):
-            model(**{key: moved(value) for key, value in self.inputs.items()})
-        else:
-            model(moved(self.inputs))
+        keywords = dict(self.settings)
+        for key, tensor in self.tensors.items():
+            precision = like.dtype if like is not None and tensor.is_floating_point() else None
+            copied = tensor.to(dtype=precision, copy=True)
+            keywords[key] = copied if like is None else copied.to(like.device)
+        positional = [keywords.pop("")] if "" in keywords else []
+        model(*positional, **keywords)
 
 
-def is_one_batch(inputs: object) -> bool:
-    return isinstance(inputs, Arrayish | Mapping)
+def run_batches(inputs: Any, sources: Any, run: Callable[[Batch], None]) -> pd.DataFrame:
+    """Pass each batch of the inputs to `run`, and return the sources, with a row a sample."""
+    check_row_order(inputs=inputs, sources=sources)
+    parts, samples = [] if sources is None else [_as_sources(sources)], 0
+    for item in _items(inputs, in_order=sources is not None):
+        first, *rest = item if isinstance(item, tuple | list) and item else [item]
+        if sources is None:
+            if not rest:
+                raise InputError("With sources=None, inputs must be a loader of (inputs, sources).")
+            # A loader collates a sample's tuple of sources into a list of columns.
+            is_columns = isinstance(rest[0], list | tuple) and hasattr(rest[0][0], "dim")
+            parts.append(_as_sources(dict(enumerate(rest[0])) if is_columns else rest[0]))
+        batch, known = Batch(first), sum(map(len, parts))
+        samples += batch.samples
+        if samples > known or (sources is None and samples < known):
+            break
+        for part in batch.split(BATCH_SIZE):
+            run(part)
+    if not samples:
+        raise InputError("The inputs hold no samples.")
+    if samples != (known := sum(map(len, parts))):
+        found = f"at least {samples}" if samples > known else samples
+        raise InputError(f"The inputs have {found} samples and the sources {known}.")
+    return pd.concat(parts, ignore_index=True)
 
 
-def as_batch(inputs: object) -> Batch:
-    if isinstance(inputs, Mapping):
-        return Batch(
-            {k: _as_tensor(v) if isinstance(v, Arrayish) else v for k, v in inputs.items()}
-        )
-    if not isinstance(inputs, Arrayish):
-        raise InputError(
-            "A batch of inputs must be a tensor, an array or a dict of the model's keyword "
-            f"arguments, not a {type(inputs).__name__}."
-        )
-    return Batch(_as_tensor(inputs))
-
-
-def batches_of(inputs: object, has_sources: bool) -> Iterator[tuple[Batch, Any]]:
-    """Each batch, with the sources that came with it unless the caller `has_sources`."""
-    if isinstance(inputs, Dataset):
-        inputs = DataLoader(inputs, batch_size=256)
-    if has_sources and isinstance(inputs, DataLoader):
+def _items(inputs: Any, in_order: bool) -> Iterable[Any]:
+    if isinstance(inputs, data.Dataset):
+        return data.DataLoader(inputs, BATCH_SIZE)
+    if in_order and isinstance(inputs, data.DataLoader):
         sampler = getattr(inputs.batch_sampler, "sampler", inputs.sampler)
         if isinstance(sampler, SHUFFLERS) or getattr(sampler, "shuffle", False):
             raise InputError(
                 "The loader shuffles, so its samples would meet the wrong sources. Pass "
                 "shuffle=False, or have it yield (inputs, sources) and pass sources=None."
             )
-    for item in inputs if isinstance(inputs, Iterable) and not is_one_batch(inputs) else [inputs]:
-        batch, *rest = item if isinstance(item, tuple | list) and item else [item]
-        if not has_sources and not rest:
-            raise InputError("With sources=None, inputs must be a loader of (inputs, sources).")
-        yield as_batch(batch), None if has_sources else rest[0]
+    is_one = isinstance(inputs, Arrayish | Mapping) or not isinstance(inputs, Iterable)
+    return [inputs] if is_one else inputs
+
+
+def _as_sources(sources: Any) -> pd.DataFrame:
+    if not isinstance(sources, Mapping):
+        return named_columns(sources, "sources", "source")
+    check_row_order(**{str(name): column for name, column in sources.items()})
+    columns = {name: as_array(column, str(name)) for name, column in sources.items()}
+    if [len(shape) for shape in {column.shape for column in columns.values()}] != [1]:
+        raise InputError("Each of the sources must be one column, with a value a sample.")
+    return pd.DataFrame(columns)
 
 
 def _as_tensor(values: Any) -> Tensor:
@@ -113,4 +112,4 @@ def _as_tensor(values: Any) -> Tensor:
 
 
 def _has_rows(value: object) -> bool:
-    return isinstance(value, Tensor) and value.dim() > 0
+    return isinstance(value, Arrayish) and value.ndim > 0

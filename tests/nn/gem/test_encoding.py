@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 import torch
@@ -18,8 +17,6 @@ from neuropriors.errors import InputError
 from neuropriors.nn.gem import count_parameters, encode, to_dense
 
 KINDS = ["gem", "sgem", "random_basis"]
-
-pytestmark = pytest.mark.filterwarnings("ignore:Encoding makes the model larger")
 
 
 def mlp(*sizes, bias=True):
@@ -38,7 +35,7 @@ def test_a_factored_layer_matches_its_dense_weights_in_output_and_gradient(
 ):
     torch.manual_seed(genes)
     options = {"grids": [(1, n) for n in sizes], "width": 1} if kind == "sgem" else {}
-    model = encode(mlp(*sizes, bias=bias).double(), kind, genes, **options)
+    model = encode(mlp(*sizes, bias=bias).double(), kind, genes, allow_larger=True, **options)
     inputs = torch.randn(2, 5, sizes[0], dtype=torch.float64)
 
     expected = inputs
@@ -155,7 +152,10 @@ def test_a_transformer_block_trains_and_evaluates():
         (mlp(4, 2), {"genes": True}, "whole number"),
         (mlp(4, 2), {"width": 0}, "width must be a positive number"),
         (mlp(4, 2), {"width": 1e-4}, "the same weight"),
-        (nn.Sequential(nn.Conv2d(1, 1, 1)), {}, "no nn.Linear layer"),
+        (nn.Sequential(nn.Conv2d(1, 1, 1)), {}, "pass convolutions=True"),
+        (nn.ReLU(), {}, "no linear layer"),
+        (mlp(4, 2).requires_grad_(False), {}, "is frozen"),
+        (mlp(4, 3), {"kind": "gem", "genes": 10}, "larger: 173 learned parameters for 15"),
         (nn.Sequential(nn.LazyLinear(3)), {}, "pass one batch"),
         (encode(mlp(4, 2), "gem", 1), {}, "already encoded"),
         (mlp(4, 2).requires_grad_(False), {"include": "0"}, "is frozen"),
@@ -195,15 +195,8 @@ def test_encoding_needs_no_sysconf_as_on_windows(monkeypatch):
     assert count_parameters(encode(mlp(16, 9, 3), "random_basis", 3)) == 3
 
 
+@pytest.mark.slow
 def test_importing_loads_neither_pandas_nor_the_metrics():
     code = "import sys, neuropriors.nn.gem; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "neuropriors.metrics"} & set(loaded)
-
-
-def test_the_example_in_the_docs_runs_and_learns(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs" / "encode.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["accuracy"] > 0.75

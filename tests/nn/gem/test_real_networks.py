@@ -1,8 +1,5 @@
 """Networks that are not perceptrons: attention, residual blocks and convolutions."""
 
-import gzip
-
-import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -15,8 +12,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from neuropriors.nn.gem import count_parameters, encode, load, save, summary, to_dense
 
 KINDS = ["gem", "sgem", "random_basis"]
-
-pytestmark = pytest.mark.filterwarnings("ignore:Encoding makes the model larger")
 
 
 def lenet():
@@ -51,6 +46,7 @@ def pytorchs_transformer():
 NETWORKS = [(lenet, (1, 28, 28)), (transformer, (5, 16)), (pytorchs_transformer, (5, 16))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("network", "shape"), NETWORKS)
 def test_a_network_trains_saves_reloads_and_turns_dense(network, shape, kind, tmp_path):
@@ -76,26 +72,57 @@ def test_a_network_trains_saves_reloads_and_turns_dense(network, shape, kind, tm
         assert_close(dense(inputs), model.eval()(inputs), atol=1e-4, rtol=1e-4)
 
 
-def test_lenet_with_encoded_convolutions_reaches_90_percent_on_mnist(shared):
-    def read(name, header):
-        raw = gzip.decompress((shared / "data/mnist" / f"{name}-ubyte.gz").read_bytes())
-        return torch.tensor(np.frombuffer(raw, np.uint8, offset=header))
-
-    def digits(part):
-        images = read(f"{part}-images-idx3", 16).view(-1, 1, 28, 28)
-        return images, read(f"{part}-labels-idx1", 8).long()
-
-    model, (images, labels) = encode(lenet(), "gem", 10, convolutions=True), digits("train")
+@pytest.mark.slow
+def test_lenet_with_encoded_convolutions_reaches_90_percent_on_mnist(images_of):
+    model = encode(lenet(), "gem", 10, convolutions=True)
+    images, labels = images_of("mnist", "train")
     optimiser = torch.optim.Adam(model.parameters(), lr=0.02)
     for batch in torch.randperm(len(images)).split(64)[:400]:
         optimiser.zero_grad()
-        functional.cross_entropy(model(images[batch] / 255), labels[batch]).backward()
+        functional.cross_entropy(model(images[batch]), labels[batch]).backward()
         optimiser.step()
-    images, labels = digits("t10k")
+    images, labels = images_of("mnist", "t10k")
     with torch.no_grad():
-        guesses = torch.cat([model(batch / 255).argmax(1) for batch in images.split(500)])
+        guesses = torch.cat([model(batch).argmax(1) for batch in images.split(500)])
     assert (guesses == labels).float().mean() > 0.9
     assert count_parameters(model) < count_parameters(lenet()) / 6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_gpt2s_conv1d_layers_are_encoded_saved_and_made_dense_again(kind, tmp_path):
+    transformers = pytest.importorskip("transformers")
+    config = transformers.GPT2Config(vocab_size=50, n_positions=8, n_embd=16, n_layer=2, n_head=2)
+
+    def gpt2():
+        return transformers.GPT2LMHeadModel(config).eval()
+
+    model, tokens = encode(gpt2(), kind, 4), torch.randint(50, (3, 8))
+    assert summary(model).encoded.sum() == 2 * 4
+    assert summary(model).dense.sum() == count_parameters(gpt2()) > count_parameters(model)
+    assert model.lm_head.weight is model.transformer.wte.weight
+
+    save(model, tmp_path / "gpt2.safetensors")
+    reloaded, plain = load(gpt2(), tmp_path / "gpt2.safetensors"), gpt2()
+    plain.load_state_dict(to_dense(model).state_dict())
+    for version in reloaded, plain, to_dense(model):
+        assert_close(version(tokens).logits, model(tokens).logits, atol=1e-4, rtol=1e-4)
+
+
+def test_the_summary_names_each_weight_that_was_left_alone_and_says_why():
+    model = nn.ModuleDict({"words": nn.Embedding(50, 16), "attend": nn.MultiheadAttention(16, 2)})
+    model.update({"norm": nn.LayerNorm(16), "conv": nn.Conv1d(2, 2, 1)})
+    model.update({name: nn.Linear(16, 50) for name in ("frozen", "excluded", "head")})
+    model.head.weight = model.words.weight
+    model.frozen.requires_grad_(False)
+    table = summary(encode(model, "gem", 3, exclude="excluded")).set_index("layer")
+    left = table[table.left_alone != ""]
+    reasons = {"words": "type", "attend": "type", "conv": "convolutions=True", "frozen": "frozen"}
+    reasons |= {"excluded": "not chosen", "head": "tied"}
+    assert left.index.tolist() == list(reasons)
+    assert all(word in left.reason[name] for name, word in reasons.items())
+    assert left.left_alone["attend"] == "in_proj_weight"
+    assert table.encoded["attend.out_proj"]
 
 
 def test_only_layers_that_share_neurons_share_an_identity():
@@ -181,6 +208,7 @@ def test_training_builds_no_tensor_of_the_weights_size(kind):
     assert max(sizes) < 400 * 300 / 10
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*torch.jit.*")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("network", "shape"), [NETWORKS[0], NETWORKS[2]])

@@ -1,5 +1,7 @@
 import copy
 import json
+import os
+import stat
 
 import pytest
 import torch
@@ -32,8 +34,9 @@ def path(tmp_path):
     ],
 )
 def test_a_file_brings_its_own_arguments_and_what_was_frozen(kind, options, path):
-    model = encode(mlp(), kind, 3, **options)
+    model = mlp()
     model[0].bias.requires_grad_(False)
+    encode(model, kind, 3, **options)
     model(INPUTS)
     save(model, str(path))
     with torch.device("meta"):
@@ -59,6 +62,7 @@ def test_branches_keep_their_own_genomes_and_a_shared_tensor_is_stored_once(path
     reloaded = load(branches(), path)
     assert_close(reloaded.state_dict(), model.state_dict(), atol=0, rtol=0)
     assert count_parameters(reloaded) == count_parameters(model)
+    save(reloaded["a"], path.with_name("branch"))
     assert "a.0.rule" in load_file(path) and "a.2.rule" not in load_file(path)
 
 
@@ -101,6 +105,67 @@ def test_another_file_is_refused(spoil, message, path):
     spoil(path)
     with pytest.raises(InputError, match=message):
         load(mlp(), path)
+
+
+@pytest.mark.slow
+def test_no_changed_byte_goes_unnoticed(path):
+    save(encode(nn.Linear(6, 4), "gem", 1), path)
+    whole, blank = path.read_bytes(), nn.Linear(6, 4)
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with pytest.raises(InputError):
+            load(blank, path)
+
+
+@pytest.mark.parametrize("precision", [torch.bfloat16, torch.float64])
+def test_a_model_keeps_its_precision(precision, path):
+    model = encode(mlp(), "sgem", 3).to(precision)
+    save(model, path)
+    assert_close(load(mlp().to(precision), path).state_dict(), model.state_dict(), atol=0, rtol=0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_a_file_has_the_permissions_of_any_other_or_of_the_one_it_replaces(path):
+    other = path.with_name("other")
+    other.touch()
+    save(encode(mlp(), "gem", 3), path)
+    assert path.stat().st_mode == other.stat().st_mode
+    path.chmod(0o640)
+    save(encode(mlp(), "gem", 3), path)
+    assert stat.S_IMODE(path.stat().st_mode) == 0o640
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["sgem", "random_basis"])
+def test_a_file_passes_between_plain_compiled_and_distributed_models(kind, distribute, path):
+    def compiled(model):
+        return torch.compile(model, backend="eager")
+
+    def in_part(model):
+        model[1] = compiled(model[1])
+        return model
+
+    wrappers = [lambda model: model, compiled, in_part, nn.DataParallel]
+    for wrap in [*wrappers, distribute, lambda model: compiled(distribute(model))]:
+        model = mlp()
+        model[0].bias.requires_grad_(False)
+        encode(model, kind, 3)
+        expected = model.eval()(INPUTS)
+        save(wrap(model), path)
+        for wrap_blank in wrappers:
+            blank = mlp()
+            load(wrap_blank(blank), path)
+            assert not blank[0].bias.requires_grad
+            assert torch.equal(blank.eval()(INPUTS), expected)
+        resumed = load(distribute(encode(mlp(), kind, 3)), path)
+        assert torch.equal(resumed.eval()(INPUTS), expected)
+
+
+def test_layers_are_not_replaced_behind_the_back_of_distributed_training(distribute, path):
+    save(encode(mlp(), "gem", 3), path)
+    for replace in (lambda model: load(model, path), lambda model: encode(model, "gem", 3)):
+        with pytest.raises(InputError, match="and then wrap it"):
+            replace(distribute(mlp()))
 
 
 def test_what_could_not_be_loaded_is_not_saved(path):

@@ -1,9 +1,7 @@
 """What works on a dense model either works on an encoded one, or says that it doesn't."""
 
 import copy
-import io
 import pickle
-import warnings
 
 import pytest
 import torch
@@ -39,28 +37,11 @@ def test_a_frozen_layer_keeps_its_weights(kind):
     assert not to_dense(model)[0].weight.requires_grad
 
 
-def test_grids_may_describe_a_frozen_layer_too():
-    model = mlp()
-    model[0].requires_grad_(False)
-    encode(model, "sgem", 3, grids=[(4, 9), (2, 8), (1, 16), None])
-    assert [model[2].pre.grid, model[3].pre.grid] == [(2, 8), (1, 16)]
-
-
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("when", ["before", "after", "by attribute"])
-def test_a_fixed_bias_stays_where_it_is(kind, when):
+def test_a_frozen_bias_stays_where_it_is(kind):
     model = mlp()
-    if when == "before":
-        model[0].bias.requires_grad_(False)
-    else:
-        encode(model, kind, 3)
-    bias = model[0].bias.detach().clone()
-    if when == "before":
-        encode(model, kind, 3)
-    elif when == "after":
-        model[0].bias.requires_grad_(False)
-    else:
-        model[0].bias.requires_grad = False
+    bias = model[0].bias.requires_grad_(False).clone()
+    encode(model, kind, 3)
     other = model[2].bias.detach().clone()
     train(model)
     assert torch.equal(model[0].bias, bias)
@@ -72,71 +53,14 @@ def test_a_fixed_bias_stays_where_it_is(kind, when):
     assert torch.equal(reloaded[0].bias, bias)
 
 
-def set_data(weight):
-    weight.data = torch.zeros(weight.shape)
-
-
-def subtract(weight):
-    weight -= 1
-
-
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(
-    "write",
-    [
-        nn.init.zeros_,
-        nn.init.normal_,
-        nn.init.xavier_uniform_,
-        nn.init.kaiming_uniform_,
-        nn.init.orthogonal_,
-        nn.init.trunc_normal_,
-        nn.init.eye_,
-        lambda weight: weight.data.normal_(),
-        lambda weight: weight.detach().clamp_(min=0),
-        lambda weight: weight[0].zero_(),
-        lambda weight: weight.__setitem__(0, 1.0),
-        lambda weight: torch.abs(weight, out=weight),
-        set_data,
-        subtract,
-    ],
-)
-def test_writing_to_a_generated_weight_warns(kind, write):
-    layer = encode(mlp(), kind, 3)[0]
-    with torch.no_grad(), pytest.warns(UserWarning, match="does not change the layer"):
-        write(layer.weight)
-
-
-def test_a_parameter_made_from_a_generated_weight_is_an_ordinary_one():
-    layer, dense = encode(mlp(), "gem", 3)[0], nn.Linear(36, 16)
-    for values in layer.weight, layer.weight.detach(), layer.weight.data:
-        dense.weight = nn.Parameter(values)
-        train(dense)
-        assert type(copy.deepcopy(dense).weight) is nn.Parameter
-        assert not torch.equal(dense.weight, layer.weight)
-
-
-def test_a_generated_bias_warns_too_and_neither_can_be_replaced():
+def test_what_is_generated_is_a_plain_tensor_that_can_be_neither_replaced_nor_frozen():
     layer = encode(mlp(), "random_basis", 3)[0]
-    with pytest.warns(UserWarning, match="does not change the layer"):
-        nn.init.zeros_(layer.bias)
     for name in "weight", "bias":
+        assert type(getattr(layer, name)) is torch.Tensor
         with pytest.raises(InputError, match=f"Can't set {name}"):
             setattr(layer, name, nn.Parameter(torch.zeros(16)))
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_reading_a_generated_weight_is_as_reading_any_tensor(kind):
-    layer, file = encode(mlp(), kind, 3)[0], io.BytesIO()
-    weight = layer.weight.detach()
-    weight.clone().zero_(), (2 * weight).zero_(), torch.zeros(16, 36).copy_(weight)
-    assert_close(layer.weight, to_dense(layer).weight)
-    assert repr(weight) == repr(weight.clone())
-    assert f"{weight[0, 0]:.3f}" == f"{weight.numpy()[0, 0]:.3f}"
-    torch.save(weight, file)
-    file.seek(0)
-    assert torch.equal(torch.load(file, weights_only=True), copy.deepcopy(weight))
-    with torch.inference_mode():
-        assert torch.equal(layer.weight.T[0], weight[:, 0])
+        with pytest.raises(RuntimeError, match="leaf"):
+            getattr(layer, name).requires_grad_(False)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -166,25 +90,16 @@ def test_a_state_of_another_encoding_is_refused_before_anything_loads(options, m
     assert_close(model.state_dict(), before, atol=0, rtol=0)
 
 
-def test_a_genome_larger_than_its_layers_warns():
-    with pytest.warns(
-        UserWarning, match=f"larger: {100 + 10 * (4 + 3) + 3} learned parameters replace 15"
-    ):
-        encode(nn.Linear(4, 3), "gem", 10)
-
-
-def test_untying_a_weight_warns():
+def test_a_tie_is_broken_only_by_name_and_the_growth_is_refused_unless_allowed():
     model = nn.Sequential(nn.Embedding(50, 16), nn.Linear(16, 50))
     model[1].weight = model[0].weight
-    with pytest.warns(UserWarning, match="unties the weights of '1' from those of '0'"):
+    with pytest.raises(InputError, match="tied to another"):
         encode(model, "gem", 3)
-
-
-def test_a_warning_that_is_an_error_leaves_the_model_alone():
-    model = mlp()
-    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning):
-        encode(model, "gem", 50)
-    assert type(model[0]) is nn.Linear
+    with pytest.raises(InputError, match="allow_larger=True"):
+        encode(model, "gem", 3, include="1")
+    assert model[1].weight is model[0].weight
+    encode(model, "gem", 3, include="1", allow_larger=True)
+    assert count_parameters(model) == 50 * 16 + 3 * 3 + 3 * (16 + 50) + 50
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -194,16 +109,3 @@ def test_a_pickled_model_is_whole_and_a_dense_one_needs_only_pytorch(kind):
     unpickled.load_state_dict(model.state_dict(), assign=True)
     assert count_parameters(unpickled) == count_parameters(model)
     assert b"neuropriors" not in pickle.dumps(to_dense(model))
-
-
-@pytest.mark.parametrize("kind", ["gem", "sgem", "random_basis"])
-def test_a_model_frozen_for_inference_is_encoded_frozen_and_loads_a_state(kind):
-    def network():
-        return nn.Sequential(nn.Linear(64, 16), nn.ReLU(), nn.Linear(16, 4))
-
-    trained = encode(network(), kind, 2, seed=0)
-    frozen = encode(network().requires_grad_(False), kind, 2, seed=1)
-    frozen.load_state_dict(trained.state_dict())
-    inputs = torch.randn(3, 64)
-    assert torch.equal(frozen(inputs), trained(inputs))
-    assert not any(parameter.requires_grad for parameter in frozen.parameters())

@@ -9,12 +9,10 @@ import psutil
 import torch
 from torch import Tensor, nn
 
-from neuropriors.errors import InputError, did_you_mean
+from neuropriors.errors import InputError
 from neuropriors.nn.gem.identities import Grid, SpatialIdentity
-from neuropriors.nn.gem.layers import fan_in
-from neuropriors.nn.gem.operations import Dense, GeneratedLayer
-
-KINDS = ("gem", "sgem", "random_basis")
+from neuropriors.nn.gem.layers import Convolution, Dense, GeneratedLayer, fans
+from neuropriors.nn.modules import check_choice
 
 
 def _is_count(value: object, least: int = 1) -> bool:
@@ -22,11 +20,7 @@ def _is_count(value: object, least: int = 1) -> bool:
 
 
 def check_genome(kind: str, genes: int, width: float, seed: int | None) -> None:
-    if kind not in KINDS:
-        raise InputError(
-            f"Unknown kind {kind!r}; the kinds are {', '.join(KINDS)}. "
-            + did_you_mean(str(kind), KINDS)
-        )
+    check_choice("kind", kind, ["gem", "sgem", "random_basis"])
     if not _is_count(genes):
         raise InputError(f"genes must be a whole number, at least 1, not {genes!r}.")
     if not (isinstance(width, Real) and 0 < width < math.inf):
@@ -35,42 +29,39 @@ def check_genome(kind: str, genes: int, width: float, seed: int | None) -> None:
         raise InputError(f"seed must be a whole number, at least 0, or None, not {seed!r}.")
 
 
+def check_not_distributed(model: nn.Module) -> None:
+    if any(isinstance(part, nn.parallel.DistributedDataParallel) for part in model.modules()):
+        raise InputError(
+            "DistributedDataParallel would not train the new layers. Encode or load the model "
+            "first, and then wrap it."
+        )
+
+
 def neuron_counts(chains: Sequence[Sequence[Dense]]) -> list[int]:
     """The size of each layer of neurons: a chain at a time, from its input to its output."""
-    return [n for chain in chains for n in (fan_in(chain[0]), *(len(x.weight) for x in chain))]
-
-
-def _squarest_grid(neurons: int) -> Grid:
-    rows = max(n for n in range(1, math.isqrt(neurons) + 1) if neurons % n == 0)
-    return rows, neurons // rows
+    return [n for chain in chains for n in (fans(chain[0])[0], *(fans(x)[1] for x in chain))]
 
 
 def _automatic_grids(chains: Sequence[Sequence[Dense]]) -> list[Grid]:
     """The squarest grids. A kernel keeps its width, with each channel below the last."""
     grids = []
     for chain in chains:
-        own = [_squarest_grid(neurons) for neurons in neuron_counts([chain])]
-        if not isinstance(chain[0], nn.Linear):
-            columns = chain[0].kernel_size[-1]
-            own[0] = (fan_in(chain[0]) // columns, columns) if columns > 1 else own[0]
+        own = []
+        for neurons in neuron_counts([chain]):
+            rows = max(n for n in range(1, math.isqrt(neurons) + 1) if neurons % n == 0)
+            own.append((rows, neurons // rows))
+        if isinstance(chain[0], Convolution) and (columns := chain[0].kernel_size[-1]) > 1:
+            own[0] = fans(chain[0])[0] // columns, columns
         grids += own
     return grids
 
 
-def checked_grids(
-    chains: Sequence[Sequence[Dense]],
-    grids: Any,
-    whole: Sequence[Dense] = (),
-) -> list[Grid | None]:
-    """Each layer of neurons' grid: as given, or else automatic for all but the output.
-
-    If `chains` are what is left of one `whole` chain, `grids` may describe all of that.
-    """
+def checked_grids(chains: Sequence[Sequence[Dense]], grids: Any) -> list[Grid | None]:
+    """Each layer of neurons' grid: as given, or else automatic for all but the output."""
     sizes, automatic = neuron_counts(chains), _automatic_grids(chains)[:-1]
-    way_out = f"Give each layer's rows and columns, such as grids={[*automatic, None]}"
-    way_out += ", which grids='auto' chooses."
+    way_out = f"Give rows and columns, such as grids={[*automatic, None]}, or grids='auto'."
     # One chain of linear layers is the paper's case, in which a layout is part of the model.
-    if grids is None and len(chains) == 1 and isinstance(chains[0][0], nn.Linear):
+    if grids is None and len(chains) == 1 and not isinstance(chains[0][0], Convolution):
         for index, (rows, columns) in enumerate(automatic):
             if rows != columns:
                 raise InputError(
@@ -78,17 +69,7 @@ def checked_grids(
                 )
     if grids is None or (isinstance(grids, str) and grids == "auto"):
         return [*automatic, None]
-    is_list = isinstance(grids, Sequence) and not isinstance(grids, str)
-    if (
-        is_list
-        and len(sizes) != len(grids) == len(whole) + 1
-        and all(c[0] in whole for c in chains)
-    ):
-        starts = [whole.index(chain[0]) for chain in chains]
-        grids = [
-            grids[at + i] for at, c in zip(starts, chains, strict=True) for i in range(len(c) + 1)
-        ]
-    if not is_list or len(grids) != len(sizes):
+    if isinstance(grids, str) or not isinstance(grids, Sequence) or len(grids) != len(sizes):
         raise InputError(
             f"grids needs an entry for each of the {len(sizes)} layers of neurons "
             f"({'-'.join(map(str, sizes))}), but is {grids!r}. {way_out}"

@@ -9,8 +9,7 @@ from torch import Generator, nn
 from neuropriors.errors import InputError
 from neuropriors.nn.gem.checks import check_memory, check_state, neuron_counts
 from neuropriors.nn.gem.identities import FreeIdentity, Grid, Identity, SpatialIdentity
-from neuropriors.nn.gem.layers import BasisConv, BasisLinear, GemConv, GemLinear
-from neuropriors.nn.gem.operations import Dense, GeneratedLayer
+from neuropriors.nn.gem.layers import Dense, GeneratedLayer, stand_in
 
 # The attribute under which an encoded model lists its genomes.
 RECORD = "_neuropriors_genomes"
@@ -34,18 +33,16 @@ def generate_layers(
     genome: Genome, layers: Mapping[str, Dense], seed: int | None
 ) -> dict[Dense, GeneratedLayer]:
     """A newly drawn replacement for each of the genome's layers. No model is changed."""
-    device = torch.empty(0).device
-    random = None
+    device, random = torch.empty(0).device, None
     if seed is not None and device.type != "meta":
         random = Generator(device).manual_seed(int(seed))
-    chains = [[layers[name] for name in chain] for chain in genome.chains]
     if genome.kind == "random_basis":
         generated = _from_basis(genome.genes, [*layers.values()], random)
     else:
+        chains = [[layers[name] for name in chain] for chain in genome.chains]
         generated = _from_genes(genome, chains, random)
     if genome.shared_rule or genome.kind == "random_basis":
-        peers = list(generated.values())
-        for layer in peers:
+        for layer in (peers := list(generated.values())):
             layer.peers = peers
     return generated
 
@@ -54,14 +51,12 @@ def install(
     model: nn.Module, genome: Genome, replacements: Mapping[Dense, GeneratedLayer]
 ) -> nn.Module:
     """Put each replacement wherever its layer is used. A bare layer can only be returned."""
-    by_id = {id(old): new for old, new in replacements.items()}
     for name, module in list(model.named_modules(remove_duplicate=False)):
-        if name and id(module) in by_id:
-            parent, _, child = name.rpartition(".")
-            setattr(model.get_submodule(parent), child, by_id[id(module)])
-    model = by_id.get(id(model), model)
+        if name and module in replacements:
+            model.set_submodule(name, replacements[module])
+    model = replacements.get(model, model)
     if RECORD not in vars(model):
-        model._register_load_state_dict_pre_hook(check_state, with_module=True)
+        model.register_load_state_dict_pre_hook(check_state)
     vars(model).setdefault(RECORD, []).append(genome)
     return model
 
@@ -97,8 +92,8 @@ def _from_genes(
         post = next(identities)
         for dense in chain:
             pre, post = post, next(identities)
-            kind = GemLinear if isinstance(dense, nn.Linear) else GemConv
-            generated[dense] = layer = kind(dense, pre, rules[len(generated) % rule_count], post)
+            rule = rules[len(generated) % rule_count]
+            generated[dense] = layer = stand_in(dense, genome.kind)(dense, pre, rule, post)
             if not like.is_meta and not layer.scale.isfinite():
                 raise InputError(
                     "These genes give every connection of a layer the same weight. Choose a width "
@@ -114,7 +109,4 @@ def _from_basis(
     check_memory(f"A random basis of {genes:,} vectors", genes * dense_bytes)
     # The first network is the first basis vector, which is an ordinary initialisation.
     coefficients = nn.Parameter(torch.eye(1, genes)[0].to(layers[0].weight))
-    kinds = {True: BasisLinear, False: BasisConv}
-    return {
-        dense: kinds[isinstance(dense, nn.Linear)](dense, coefficients, random) for dense in layers
-    }
+    return {each: stand_in(each, "random_basis")(each, coefficients, random) for each in layers}

@@ -80,7 +80,7 @@ class SpatialIdentity(nn.Module):
             )
 
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
-        # A state of version 0.1 has no grid.
+        # A state from the first release has no grid.
         state.setdefault(f"{prefix}_extra_state", self.get_extra_state())
         super()._load_from_state_dict(state, prefix, *rest)
 
