@@ -12,7 +12,6 @@ import yaml
 from neuropriors.errors import InputError
 from neuropriors.replication.pipeline import catalogue, jobs, machine, preload, sweeps
 from neuropriors.replication.pipeline.config import chosen_from, load, refuse_repeats, require
-from neuropriors.replication.pipeline.catalogue import Origins
 from neuropriors.replication.pipeline.stored import fingerprint
 from neuropriors.replication.pipeline.terminal import Terminal
 
@@ -29,7 +28,7 @@ def one_message():
 
 @cache
 def plan_of(preset):
-    origins = Origins(config, SHIPPED, chosen_from(PRESETS, preset, "preset"))
+    origins = catalogue.Origins(config, SHIPPED, chosen_from(PRESETS, preset, "preset"))
     record = (Path(workflow.basedir, f"docs/results/{name}.tsv") for name in jobs.GATHERED)
     return sweeps.Plan(CONFIG, origins, [path for path in record if path.exists()])
 
@@ -102,8 +101,8 @@ if CONFIG.data_dir != SHIPPED["data_dir"] and not CONFIG.data_folder.is_dir():
     logger.warning(f"data_dir {CONFIG.data_dir!r} does not exist, so it has no recordings.")
 
 WITH_CONDA = "conda" in choices(workflow.deployment_settings.deployment_method)
-# In every rule, `python` is that command, whatever comes first on the PATH.
 PYTHON = python()
+# In every rule, `python` is that command, whatever comes first on the PATH.
 shell.prefix('set -euo pipefail; python() {{ {PYTHON} "$@"; }}; ')
 ENVIRONMENT = os.path.join(workflow.basedir, "envs", "environment.yaml")
 

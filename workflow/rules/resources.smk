@@ -7,11 +7,8 @@ AT_ONCE = 1000  # a priority above every experiment's
 GPUS = set()  # the devices of the jobs that are about to run
 
 # A cluster has --jobs, and there a limit on memory would cap each job's request.
-if (
-    workflow.is_main_process
-    and workflow.nodes is None
-    and "mem_mb" not in workflow.global_resources
-):
+LOCAL = workflow.is_main_process and workflow.nodes is None
+if LOCAL and "mem_mb" not in workflow.global_resources:
     workflow.register_resource("mem_mb", machine.free_memory_mb())
 
 
@@ -43,9 +40,8 @@ def device(wildcards, output):
 
 def gpu_requests():
     """The resources that only a job on a GPU asks for. Others keep any default of that name."""
-    asked = (
-        {"gres": CONFIG.gpu_gres} if CONFIG.gpu_gres else {"gpu": 1, "gpu_model": CONFIG.gpu_model}
-    )
+    asked = {"gpu": 1, "gpu_model": CONFIG.gpu_model}
+    asked = {"gres": CONFIG.gpu_gres} if CONFIG.gpu_gres else asked
     asked["slurm_partition"] = CONFIG.gpu_partition
     defaults = workflow.resource_settings.default_resources or {}
 

@@ -182,7 +182,7 @@ def refuse_repeats(files: Iterable[Path], entries: Sequence[str], command: Seque
             if count > 1:
                 raise InputError(f"{key} is given twice {where}. Put its values together.")
 
-    def walk(node: yaml.Node, above: str, where: str) -> None:
+    def walk(node: yaml.Node | None, above: str, where: str) -> None:
         pairs = node.value if isinstance(node, yaml.MappingNode) else []
         check((f"{above}{key.value}" for key, _ in pairs if key.value != "<<"), where)
         for key, value in pairs:

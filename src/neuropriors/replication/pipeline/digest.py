@@ -12,6 +12,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -83,7 +84,8 @@ def definitions(module: str) -> dict[str, list[ast.stmt]]:
                 found[name].append(statement)
             case ast.Import(names) | ast.ImportFrom(names=names):
                 for alias in names:
-                    alone = type(statement)(**vars(statement) | {"names": [alias]})
+                    alone = copy(statement)
+                    alone.names = [alias]
                     found[alias.asname or alias.name.partition(".")[0]].append(alone)
             case ast.Assign([target]) | ast.AnnAssign(target):
                 for name in names_in(target):

@@ -13,6 +13,7 @@ from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.core.verdicts import Verdict
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.catalogue import Settings
+from neuropriors.replication.pipeline.config import PACKAGES
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.stages.report.attachments import attach
 from neuropriors.replication.pipeline.stages.report.claims import (
@@ -66,7 +67,7 @@ def report(
         provenance=context.provenance,
         commit=made["commit"],
         libraries=made["versions"],
-        summaries={name: import_module(catalogue.PACKAGES[name]).__doc__ for name in experiments},
+        summaries={name: import_module(PACKAGES[name]).__doc__ for name in experiments},
         papers=catalogue.PAPERS,
         verdicts=get_args(Verdict),
         claims=claims,
