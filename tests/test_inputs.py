@@ -45,11 +45,6 @@ CALLS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def few_shuffles(monkeypatch):
-    monkeypatch.setattr("neuropriors.metrics.recorded_cinfom.SHUFFLED_NEURONS", 6)
-
-
 @pytest.mark.parametrize("call", CALLS)
 def test_every_form_of_an_array_gives_the_same_number(call):
     expected = CALLS[call](np.asarray)

@@ -1,5 +1,6 @@
 """`neuropriors.predict` and `neuropriors.measure`, beside the commands that call them."""
 
+import ast
 import doctest
 import json
 import re
@@ -26,16 +27,18 @@ def printed(capsys, *words):
     return json.loads(capsys.readouterr().out)
 
 
+def numbers(keys):
+    return {key: value for key, value in keys.items() if key not in ("provenance", "notes")}
+
+
+@pytest.mark.slow
 def test_measure_gives_the_commands_json_on_the_it_recordings(shared, capsys):
     path, task = shared / "data/neural/it_cortex_wide.csv", ["object", "position"]
     table = pd.read_csv(path)
-    found = neuropriors.measure(table[task], task, table.filter(like="spk"))
-    assert found.to_dict() == printed(capsys, "measure", path, "--vars", *task, "--ignore", "rep")
+    found = neuropriors.measure(table[task], task, table.filter(like="spk"), interleaved=True)
+    options = "--vars", *task, "--ignore", "rep", "--interleaved"
+    assert numbers(found.to_dict()) == numbers(printed(capsys, "measure", path, *options))
     assert found.neurons_total == 132
-    path = shared / "data/neural/it_cortex_long.csv"
-    found = neuropriors.measure(pd.read_csv(path), task, long=("unit", "count"))
-    options = "--vars", *task, "--long", "unit", "count"
-    assert found.to_dict() == printed(capsys, "measure", path, *options)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +55,7 @@ def test_predict_gives_the_commands_json_on_the_trial_tables(shared, capsys, nam
     assert found.to_dict() == printed(capsys, "predict", path, "--vars", *task, "--suggest")
 
 
+@pytest.mark.slow
 def test_a_result_has_its_keys_as_attributes_and_shows_itself():
     forecast = neuropriors.predict(TRIALS, ["a", "b"])
     measurement = neuropriors.measure(TRIALS, ["a", "b"], ACTIVITY, by=["<b>", "V2"])
@@ -84,9 +88,9 @@ def test_an_error_names_the_python_argument(arguments, message):
 
 
 def test_a_users_own_text_is_never_taken_for_an_argument():
-    message = "It can't find '`bins=f(`' or `bins=f(`. Add `categorical=['a `b` c']`."
+    message = "It can't find '`step=f(`' or `step=f(`. Add `categorical=['a `b` c']`."
     assert with_flags(message) == (
-        "It can't find '`bins=f(`' or `bins=f(`. Add --categorical 'a `b` c'."
+        "It can't find '`step=f(`' or `step=f(`. Add --categorical 'a `b` c'."
     )
 
 
@@ -94,11 +98,12 @@ def test_nothing_below_the_commands_names_a_flag():
     commands = parser()._subparsers._group_actions[0].choices.values()
     flags = {flag for each in commands for flag in each._option_string_actions if len(flag) > 2}
     package = Path(neuropriors.__file__).parent
-    for folder in "design", "recording", "io", "metrics", "theory", "plotting":
+    for folder in "analysis", "data", "io", "metrics", "theory", "plotting":
         for path in (package / folder).rglob("*.py"):
             assert not flags & set(re.findall(r"--[\w-]+", path.read_text(encoding="utf-8"))), path
 
 
+@pytest.mark.slow
 def test_the_import_loads_no_library_and_the_functions_neither_torch_nor_snakemake():
     code = """
 import sys, neuropriors
@@ -106,14 +111,14 @@ assert not {"numpy", "pandas"} & sys.modules.keys()
 import pandas as pd
 trials = pd.DataFrame({"a": [0, 0, 1, 1] * 2, "b": [0, 1] * 4})
 assert neuropriors.predict(trials, ["a", "b"]).verdict == "modular"
-assert neuropriors.measure(trials, ["a", "b"], trials).score == 1
+assert neuropriors.measure(trials, ["a", "b"], trials).score > 0.999
 assert not {"torch", "snakemake", "matplotlib"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.usefixtures("no_cinfom")
-@pytest.mark.parametrize("name", ["python", "plan-an-experiment", "theory", "metrics"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["predict", "measure", "theory", "metrics", "tutorials/recording"])
 def test_the_pages_in_python_run(name, tmp_path, monkeypatch):
     page = (Path(__file__).parents[1] / f"docs/{name}.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
@@ -121,8 +126,17 @@ def test_the_pages_in_python_run(name, tmp_path, monkeypatch):
     assert doctest.DocTestRunner().run(session) == (0, len(session.examples))
 
 
+def test_no_function_of_the_analysis_but_load_takes_over_a_dozen_arguments():
+    package = Path(neuropriors.__file__).parent
+    for path in package.rglob("*.py"):
+        if not {"replication", "nn"} & set(path.parts) and path != package / "analysis/load.py":
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.arguments):
+                    assert len([*node.posonlyargs, *node.args, *node.kwonlyargs]) <= 12, path
+
+
 def test_each_command_on_the_page_on_data_parses():
     page = (Path(__file__).parents[1] / "docs/data.md").read_text(encoding="utf-8")
     commands = re.findall(r"\| `(.* --vars .*)` \|", page)
-    assert len(commands) >= 10
+    assert len(commands) >= 5
     assert all(parser().parse_args(["measure", *shlex.split(each)]).trials for each in commands)

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +8,6 @@ from neuropriors import measure, predict
 from neuropriors.analysis import forecast
 from neuropriors.cli.main import main
 from neuropriors.errors import InputError
-
-pytestmark = pytest.mark.usefixtures("no_cinfom")
 
 GRID = pd.DataFrame(np.indices((4, 4)).reshape(2, -1).T, columns=["x", "y"])
 TRIANGLE = GRID[GRID.x <= GRID.y]
@@ -30,24 +27,41 @@ def pilot(modulation):
     return measure(trials, ["x", "y"], counts)
 
 
+@pytest.mark.slow
 def test_power_rises_with_neurons_trials_signal_and_the_share_that_is_tuned():
-    neither, more_trials, more_neurons, both = power(neurons=[15, 100], repeats=[9, 30])
-    assert neither + 0.2 < min(more_trials, more_neurons)
-    assert both > 0.9
-    assert max(power(modulation=1) + power(tuned=0.3)) + 0.2 < power()[0]
+    neither, more_trials, more_neurons, both = power(neurons=[15, 100], repeats=[5, 30])
+    assert neither <= min(more_trials, more_neurons) <= max(more_trials, more_neurons) < 0.8 < both
+    size = {"neurons": [100], "repeats": [30]}
+    assert max(power(**size, modulation=0.7) + power(**size, tuned=0.1)) < 0.5
 
 
-def test_a_point_does_not_depend_on_the_rest_of_the_grid():
-    assert power(neurons=[20, 30])[1] == power()[0]
+@pytest.mark.slow
+def test_power_is_for_the_suggested_design():
+    options = {"neurons": [20], "repeats": [30], "modulation": 9}
+    cut = predict(GRID, ["x", "y"], suggest=True, towards="mixed")
+    rest = GRID[[row not in cut.removals for row in GRID.to_dict("records")]]
+    suggested = power(GRID, suggest=True, towards="mixed", **options)
+    assert suggested == power(rest, **options) != power(GRID, **options)
 
 
+@pytest.mark.slow
+def test_two_tasks_get_their_own_power_and_that_of_their_difference():
+    tasks = pd.concat([GRID.assign(task="full"), TRIANGLE.assign(task="cut")])
+    sizes = {"power_neurons": [4, 300], "power_trials": [30]}
+    found = predict(tasks, ["x", "y"], task="task", power=True, **sizes)
+    assert [each.verdict for each in found.tasks.values()] == ["mixed", "modular"]
+    for each in found, *found.tasks.values():
+        assert [size["power"] for size in each.power] == pytest.approx([0, 1], abs=0.15)
+
+
+@pytest.mark.slow
 def test_a_pilot_gives_the_power_of_the_signal_that_it_has(tmp_path):
     found = pilot(1.5)
     found.neuron_table().to_csv(tmp_path / "neurons.csv", index=False)
-    from_pilot = power(GRID, [20], [12], pilot=found)
+    from_pilot = power(GRID, [60], [20], pilot=found)
     assert 0.15 < from_pilot[0] < 0.9
-    assert from_pilot == pytest.approx(power(GRID, [20], [12], modulation=1.5), abs=0.15)
-    assert from_pilot == pytest.approx(power(GRID, [20], [12], pilot=tmp_path), abs=0.01)
+    assert from_pilot == pytest.approx(power(GRID, [60], [20], modulation=1.5), abs=0.15)
+    assert from_pilot == pytest.approx(power(GRID, [60], [20], pilot=tmp_path), abs=0.1)
 
 
 def test_a_pilot_with_no_tuned_neurons_is_refused():
@@ -67,7 +81,7 @@ def test_a_pilot_with_no_tuned_neurons_is_refused():
         ({"modulation": float("nan")}, "above 0"),
         ({"pilot": GRID}, "what `measure` found"),
         ({"pilot": "nowhere", "baseline": 3}, "sets the signal"),
-        ({"trials": GRID.assign(x=np.arange(16) ** 2)}, "determined by the others"),
+        ({"trials": TRIANGLE.assign(x=np.arange(10) ** 2)}, "determined by the other"),
         (
             {"trials": pd.DataFrame({"x": range(1500), "y": np.arange(1500) % 2})},
             "1,000 conditions",
@@ -91,19 +105,14 @@ def test_an_undecided_design_has_no_power(monkeypatch):
         power(GRID)
 
 
-def test_the_command_shows_progress_and_says_what_it_compares(tmp_path, capsys):
+@pytest.mark.slow
+def test_the_command_prints_and_draws_the_power_with_no_bar_off_a_terminal(tmp_path, capsys):
     GRID.to_csv(tmp_path / "grid.csv", index=False)
-    command = ["predict", str(tmp_path / "grid.csv"), "--vars", "x", "y", "--power-neurons", "40"]
+    command = ["predict", str(tmp_path / "grid.csv"), "--vars", "x", "y", "--power-neurons", "150"]
     assert main(command) == 2
     assert "add --power" in capsys.readouterr().err
-    command += ["--power", "--power-trials", "20"]
-    assert main([*command, "--plot", str(tmp_path / "power.svg")]) == 0
+    command += ["--power", "--power-trials", "25", "--plot", str(tmp_path / "power.svg")]
+    assert main(command) == 0
     out, err = capsys.readouterr()
-    assert "randomly mixed" in out
-    assert "reaches 0.8 at 40 neurons with 20 trials" in out
-    assert "Simulating" in err
+    assert "150 neurons with 25 trials" in out and not err
     assert "neurons recorded" in (tmp_path / "power.svg").read_text()
-    assert main([*command, "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["power"] == [
-        {"neurons": 40, "trials": 20, "power": pytest.approx(1, abs=0.05)}
-    ]

@@ -1,115 +1,175 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pytest import approx
 
 from neuropriors import measure
-from neuropriors.analysis.measurement_plot import example_neurons
-from neuropriors.cli.main import main
-from neuropriors.replication.experiments.calibration.poisson import balanced_trials, spike_counts
-from neuropriors.replication.experiments.calibration.scenarios import SCENARIOS, simulate
+from neuropriors.errors import InputError
 
-LEVELS = np.random.default_rng(0).permutation(balanced_trials(3, 15))
-TRIALS = pd.DataFrame(LEVELS, columns=["a", "b"])
-AREAS = {
-    "weak": ("modular", 2.5),
-    "PFC": ("mixed", 12),
-    "V1": ("modular", 12),
-    "no": ("untuned", 1),
-}
+XY, PURE, EVEN = ["x", "y"], [(1, 0), (0, -1)], [(1, 1), (1, -1)]
+OPTIMAL = [*PURE, (-1, 1)]  # on the triangle
 
 
 @pytest.fixture(scope="module")
-def written(tmp_path_factory):
-    rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("out")
-    counts = [spike_counts(kind, LEVELS, 20, 4, depth, rng) for kind, depth in AREAS.values()]
-    order = rng.permutation(80)
-    labels = np.repeat(list(AREAS), 20)[order]
-    return measure(TRIALS, ["a", "b"], np.hstack(counts)[:, order], by=labels, out=folder), folder
+def areas(record):
+    kinds = {"weak": (PURE, 2), "PFC": (EVEN, 9), "V1": (PURE, 9), "none": (PURE, 0)}
+    made = [record("full", weights, 10, modulation=depth) for weights, depth in kinds.values()]
+    order = np.random.default_rng(0).permutation(80)
+    counts, labels = np.hstack([counts for _, counts in made]), np.repeat(list(kinds), 20)
+    return measure(made[0][0], XY, counts[:, order], by=labels[order]), labels[order]
 
 
-def test_one_table_gives_every_groups_score_and_that_of_all(written):
-    found, folder = written
-    used = pd.read_csv(folder / "neurons.csv").query("status == 'used'")
-    corrected = used["selectivity"] - used["noise_bias"]
-    scores = {label: each.score for label, each in found.groups.items() if each.neurons_used}
-    assert corrected.groupby(used["group"]).mean().to_dict() == pytest.approx(scores)
-    assert (corrected.mean(), len(used)) == pytest.approx((found.score, found.neurons_used))
-    assert used["kind"].value_counts().to_dict().items() <= found.kinds.items()
+def sessions(record, codes, each=8):
+    """A long table with a session for each of `codes`."""
+    tables = []
+    for day, weights in enumerate(codes):
+        trials, counts = record("full", weights, each, repeats=10, modulation=9, seed=day)
+        tables.append(trials.join(pd.DataFrame(counts)).melt(XY, var_name="unit").assign(day=day))
+    return pd.concat(tables, ignore_index=True)
 
 
-def test_only_groups_that_differ_are_said_to(written):
-    pairs = {frozenset(each["groups"]): each for each in written[0].to_dict()["comparisons"]}
+def test_each_neuron_keeps_its_place_and_its_group(areas):
+    found, labels = areas
+    table = found.neuron_table()
+    assert table["neuron"].tolist() == list(map(str, range(80)))
+    assert table["group"].tolist() == labels.tolist()
+    used = table.query("status == 'used'")["group"].value_counts()
+    assert used.to_dict() == {"weak": 20, "PFC": 20, "V1": 20}
+    assert (found.neurons_used, found.neurons_left_out) == (60, {"no detectable tuning": 20})
+
+
+def test_signal_is_the_variance_of_the_rate_over_its_mean(record):
+    trials, counts = record("triangle", [(-1, 1)], repeats=100, modulation=6)
+    rate = 2 + 2 * (trials.y - trials.x)
+    signal = measure(trials, XY, counts).neuron_table()["signal"].mean()
+    assert signal == approx(rate.var() / rate.mean(), rel=0.1)
+
+
+def test_only_groups_that_differ_are_said_to(areas):
+    pairs = {frozenset(each["groups"]): each for each in areas[0].comparisons}
     assert len(pairs) == 3
     different, same = pairs[frozenset(["V1", "PFC"])], pairs[frozenset(["V1", "weak"])]
     assert different["interval"][0] > 0.5 and different["p_value"] < 0.001
     assert same["interval"][0] < 0 < same["interval"][1] and same["p_value"] > 0.05
 
 
-def test_a_small_tuned_group_among_many_untuned_neurons_gives_all_a_score():
-    rng = np.random.default_rng(0)
-    counts = [
-        spike_counts(kind, LEVELS, n, 4, 12, rng) for kind, n in [("modular", 8), ("untuned", 72)]
-    ]
-    found = measure(TRIALS, ["a", "b"], np.hstack(counts), by=np.repeat(["V1", "rest"], [8, 72]))
-    assert (found.score, found.neurons_used) == pytest.approx((found.groups["V1"].score, 8))
+def test_a_groups_gap_allows_for_the_number_of_groups(areas):
+    group = areas[0].groups["PFC"]
+    assert group.theory["gap"] == approx(group.score - 1)
+    assert group.theory["gap_interval"][1] > group.interval[1] - 1 + 0.01
 
 
-@pytest.mark.parametrize(("days", "doubted"), [([0, 0, 1, 1], True), ([0, 1, 0, 1], False)])
-def test_groups_that_differ_are_doubted_if_one_rests_on_one_session(days, doubted):
-    rng, kinds = np.random.default_rng(0), ["modular", "modular", "mixed", "mixed"]
-    table = pd.concat(
-        TRIALS.assign(day=day, area=kind, unit=f"{part}-{unit}", spikes=spikes)
-        for part, (day, kind) in enumerate(zip(days, kinds, strict=True))
-        for unit, spikes in enumerate(spike_counts(kind, LEVELS, 8, 4, 12, rng).T)
-    )
-    found = measure(table, ["a", "b"], long=("unit", "spikes"), by="area", session="day")
+@pytest.mark.parametrize(("areas", "doubted"), [("AB", True), ("ABAB", False)])
+def test_groups_that_differ_are_doubted_if_one_rests_on_one_session(record, areas, doubted):
+    table = sessions(record, [PURE if area == "A" else EVEN for area in areas])
+    table["area"] = np.array(list(areas))[table["day"]]
+    found = measure(table, XY, long=("unit", "value"), by="area", session="day")
     assert found.comparisons[0]["p_value"] < 0.05
     assert any("between sessions could explain" in note for note in found.notes) is doubted
 
 
-@pytest.mark.parametrize(("correlation", "doubted"), [(0.7, True), (0, False)])
-def test_bins_of_correlated_variables_are_doubted(correlation, doubted):
-    rng = np.random.default_rng(0)
-    values = rng.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], 150)
-    activity = np.tile(values, 2) + rng.normal(size=(150, 4))
-    found = measure(pd.DataFrame(values, columns=["a", "b"]), ["a", "b"], activity, bins=3)
-    assert any("'a' is binned and correlates with 'b'" in note for note in found.notes) is doubted
+def test_animals_that_differ_widen_the_interval(record):
+    table = sessions(record, [PURE] * 3 + [[*PURE, *EVEN]] * 3 + [[*PURE * 3, *EVEN]] * 3, each=3)
+    options = {"long": ("unit", "value"), "session": "day"}
+    table["rat"] = table["day"] // 3
+    pooled, nested = (measure(table, XY, animal=animal, **options) for animal in (None, "rat"))
+    assert (pooled.interval_over, nested.interval_over) == ("sessions", "animals")
+    assert pooled.score == nested.score
+    assert np.ptp(nested.interval) > 1.5 * np.ptp(pooled.interval)
 
 
-def test_the_figure_ranks_the_groups_and_comes_in_three_formats(written):
-    found, folder = written
-    names = [label.get_text() for label in found.plot().axes[0].get_yticklabels()]
-    assert names[-2:] == ["PFC (20 of 20)", "no (0 of 20)"]
-    for suffix, mark in ("png", b"PNG"), ("pdf", b"%PDF"), ("svg", b"<svg"):
-        assert mark in (folder / f"modularity.{suffix}").read_bytes()[:500]
+@pytest.mark.parametrize("same_neurons", [True, False])
+def test_each_task_is_held_against_its_own_design(record, same_neurons):
+    (full, first), (cut, second) = record("full", PURE, 45), record("triangle", OPTIMAL, 30)
+    trials = pd.concat([full.assign(task="full"), cut.assign(task="cut")], ignore_index=True)
+    if same_neurons:
+        found = measure(trials, XY, np.vstack([first, second + 3]), task="task")
+    else:
+        tables = [own.reset_index(drop=True) for _, own in trials.groupby("task", sort=False)]
+        found = measure(tables, XY, [first, second], task="task")
+    assert found.theory["finding"] is None
+    assert [each.prediction["verdict"] for each in found.tasks.values()] == ["mixed", "modular"]
+    assert {each.theory["finding"] for each in found.tasks.values()} == {"as predicted"}
+    (pair,) = found.task_comparisons
+    assert (pair["tasks"], pair["paired"]) == (("cut", "full"), same_neurons)
+    assert (pair["difference"], pair["predicted"]) == approx((-1 / 3, -0.3), abs=0.06)
+    assert pair["p_value"] < 0.001
+    assert found.to_frame()["task"].tolist() == ["all tasks", "cut", "full"]
 
 
-def test_an_example_has_the_median_signal_of_its_kind():
-    kinds = ["pure", "pure", None, "pure", "interacting"]
-    table = pd.DataFrame({"neuron": list("abcde"), "kind": kinds, "signal": [3, 1, 9, 2, 5]})
-    assert example_neurons(table)["neuron"].tolist() == ["d", "e"]
+def test_windows_hold_together_and_a_change_is_found(record):
+    trials, modular = record("full", PURE, 15)
+    mixed, silent = record("full", EVEN, 15)[1], record("full", PURE, 15, modulation=0)[1]
+
+    def over(*steps):
+        window = {"bin_width": 1, "window": (0, len(steps)), "step": 1}
+        return measure(trials, XY, np.dstack(steps), axes=["trials", "neurons", "time"], **window)
+
+    changing = over(silent, modular, mixed)
+    scores = [each["score"] for each in changing.windows]
+    assert scores == [None, approx(1, abs=0.1), approx(0, abs=0.1)]
+    assert changing.change_p < 0.001
+    assert changing.windows[1]["interval"][0] < measure(trials, XY, modular).interval[0]
+    assert over(modular, modular[:, ::-1]).change_p > 0.05
+
+
+def test_a_curved_covariate_is_not_tuning(record):
+    trials, rng = record("full", PURE)[0], np.random.default_rng(0)
+    trials["speed"] = trials.x + trials.y + rng.normal(size=len(trials))
+    counts = rng.poisson(2 + trials[["speed"]].to_numpy() ** 2 / 4, (len(trials), 30))
+    assert measure(trials, XY, counts).score is not None
+    assert measure(trials, XY, counts, covariates=["speed"]).score is None
+
+
+def test_blocks_get_no_score_and_a_sorted_table_a_question(record):
+    trials, counts = record("full", PURE)
+    blocks, by_condition = (trials.sort_values(by, kind="stable") for by in ("x", XY))
+    found = measure(blocks.reset_index(drop=True), XY, counts[blocks.index])
+    assert (found.score, found.drift, found.theory["finding"]) == (None, "confounded", "unresolved")
+    arguments = by_condition.reset_index(drop=True), XY, counts[by_condition.index]
+    with pytest.raises(InputError, match="`interleaved=True`"):
+        measure(*arguments)
+    assert measure(*arguments, interleaved=True).score == approx(1, abs=0.05)
+
+
+def test_cinfom_comes_only_when_asked(record, monkeypatch):
+    monkeypatch.setattr("neuropriors.metrics.recorded.SHUFFLED_NEURONS", 6)
+    trials, counts = record("full", PURE, 3, modulation=30)
+    assert measure(trials, XY, counts).cinfom is None
+    found = measure(trials, XY, counts, cinfom=True)
+    assert found.cinfom > 0.8 > found.cinfom_shuffled
+
+
+@pytest.mark.parametrize(("weights", "winner"), [(PURE, "variables"), (EVEN, "versus")])
+def test_the_neurons_align_with_the_set_that_they_follow(record, weights, winner):
+    trials, counts = record("full", weights, 15)
+    trials = trials.assign(less=trials.x - trials.y, plus=trials.x + trials.y)
+    found = measure(trials, XY, counts, versus=["less", "plus"]).alignment
+    assert found["aligned_with"] == winner
+    assert found[winner]["alignment"] == approx(1, abs=0.1)
+    assert [found[name]["verdict"] for name in ("variables", "versus")] == ["modular", "mixed"]
+    # The best code for a diamond lies along its sides, which are x and y again.
+    assert found["versus"]["expected"] == approx({"variables": 1, "versus": -1}, abs=0.1)
+
+
+def test_random_neurons_align_with_neither_set_although_one_is_correlated(record, designs):
+    angles = np.linspace(0, np.pi, 80, endpoint=False)
+    whiten = np.linalg.inv(np.linalg.cholesky(designs.band.cov()))
+    trials, counts = record("band", np.column_stack([np.cos(angles), np.sin(angles)]) @ whiten, 1)
+    trials = trials.assign(less=trials.x - trials.y, plus=trials.x + trials.y)
+    assert measure(trials, XY, counts, versus=["less", "plus"]).alignment["aligned_with"] is None
 
 
 @pytest.mark.parametrize(
-    ("scenario", "option", "without", "with_it"),
+    ("options", "message"),
     [
-        (
-            "running speed, as a covariate",
-            ["--covariates", "speed"],
-            "Tuning",
-            "No score: no neuron",
-        ),
-        ("slow drift, one variable blocked", ["--interleaved"], "No score: drift", "Tuning"),
+        ({"versus": ["x"]}, "`versus` needs 2"),
+        ({"task": "one"}, "2 to 20 values"),
+        ({"task": "x"}, "In the task '0': 'x' takes only one value"),
+        ({"examples": ["51"]}, "No neuron is called '51'"),
     ],
 )
-def test_the_commands_options(tmp_path, capsys, scenario, option, without, with_it):
-    made, path = simulate(SCENARIOS[scenario], np.random.default_rng(0)), tmp_path / "t.csv"
-    table = (
-        pd.DataFrame(made.activity)
-        .add_prefix("u")
-        .assign(a=made.sources[:, 0], b=made.sources[:, 1])
-    )
-    table.assign(speed=made.covariates).to_csv(path, index=False)
-    for options, start in ([], without), (option, with_it):
-        assert main(["measure", str(path), "--vars", "a", "b", "--neurons", "u*", *options]) == 0
-        assert capsys.readouterr().out.startswith(start)
+def test_a_bad_option_is_refused(record, options, message):
+    trials, counts = record("full", PURE)
+    with pytest.raises(InputError, match=message):
+        measure(trials.assign(one=1), XY, counts, **options)

@@ -2,253 +2,113 @@ import json
 import pickle
 import re
 import shlex
-import struct
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.io import savemat
-from scipy.sparse import csc_array
 
 from neuropriors.cli.main import main
 from neuropriors.metrics import tuning_modularity
-from neuropriors.replication.experiments.calibration.poisson import balanced_trials, spike_counts
 
-LEVELS = balanced_trials(3, 8)
+RNG = np.random.default_rng(0)
+LEVELS = RNG.permutation(np.tile(np.indices((3, 3)).reshape(2, -1).T, (12, 1)))
 TRIALS = pd.DataFrame(
     {"shape": np.array(["ring", "bar", "dot"])[LEVELS[:, 0]], "size": LEVELS[:, 1]}
 )
-COUNTS = np.hstack(
-    [
-        spike_counts(kind, LEVELS, 6, 4, 20, np.random.default_rng(0))
-        for kind in ("modular", "mixed")
-    ]
-)
+COUNTS = RNG.poisson(4 + LEVELS @ np.hstack([np.tile(9 * np.eye(2), 3), np.full((2, 6), 6)]))
 NAMES, AREAS = [f"u{number:02}" for number in range(12)], ["V1"] * 6 + ["PFC"] * 6
 WIDE = TRIALS.join(pd.DataFrame(COUNTS, columns=NAMES))
 LONG = WIDE.melt(list(TRIALS), var_name="unit", value_name="count").assign(
-    area=np.repeat(AREAS, 72)
+    area=np.repeat(AREAS, len(WIDE))
 )
-SCORE = pytest.approx(tuning_modularity(COUNTS, LEVELS).score)
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
-    """Run the command on a table, in an empty folder: its exit status and what it printed."""
+    """Run the command on a table, in an empty folder: its JSON, its text or its refusal."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("neuropriors.metrics.recorded_cinfom.SHUFFLED_NEURONS", 24)
 
-    def run(table, *options, variables=("shape", "size")):
+    def run(table, options="", variables=("shape", "size"), status=0):
         if isinstance(table, pd.DataFrame):
             table.to_csv("table.csv", index=False)
             table = "table.csv"
-        return main(["measure", str(table), "--vars", *variables, *options]), capsys.readouterr()
+        assert main(["measure", str(table), "--vars", *variables, *shlex.split(options)]) == status
+        out, err = capsys.readouterr()
+        assert not (out if status else err)
+        return err if status else json.loads(out) if "--json" in options else out
 
     return run
 
 
-@pytest.fixture
-def result(run):
-    def result(table, *options, **variables):
-        status, printed = run(table, *options, "--json", **variables)
-        assert status == 0, printed.err
-        return json.loads(printed.out)
-
-    return result
-
-
-@pytest.fixture
-def refusal(run):
-    def refusal(*arguments, **variables):
-        status, printed = run(*arguments, **variables)
-        assert (status, printed.out) == (2, "")
-        return printed.err
-
-    return refusal
-
-
-def test_every_layout_gives_the_same_result(result):
+def test_every_layout_gives_the_score_of_the_arrays(run):
     np.save("a.npy", COUNTS.astype(np.uint8))
-    np.savez("a.npz", rates=COUNTS.T / 0.25, unit=NAMES, window=[0, 0.25])
-    savemat("a.mat", {"counts": csc_array(COUNTS.astype(float)), "other": COUNTS[::-1]})
-    wide = result(WIDE)
-    assert wide["score"] == SCORE
-    assert (wide["neurons_used"], wide["neurons_total"]) == (12, 12)
-    assert wide["prediction"]["verdict"] == "modular"
-    others = [result(TRIALS, "--activity", name) for name in ("a.npy", "a.npz", "a.mat:counts")]
-    for other in [*others, result(LONG.sample(frac=1, random_state=0), "--long", "unit", "count")]:
-        for key in "score", "interval", "reference", "cinfom", "cinfom_shuffled":
-            assert other[key] == pytest.approx(wide[key])
+    layouts = (WIDE, ""), (TRIALS, "--activity a.npy"), (LONG, "--long unit count")
+    for table, options in layouts:
+        found = run(table, f"{options} --json")
+        assert found["score"] == pytest.approx(tuning_modularity(COUNTS, TRIALS).score)
+        assert (found["neurons_used"], found["prediction"]["verdict"]) == (12, "modular")
 
 
-def test_by_scores_each_area(result):
-    np.savez("a.npz", counts=COUNTS, area=np.array(AREAS)[:, None])
-    savemat("a.mat", {"counts": COUNTS, "area": np.array(AREAS, dtype=object)})
-    savemat("b.mat", {"counts": COUNTS, "area": AREAS})
-    layouts = [(TRIALS, "--activity", name) for name in ("a.npz", "a.mat", "b.mat")]
-    for layout in [*layouts, (LONG, "--long", "unit", "count")]:
-        groups = result(*layout, "--by", "area")["groups"]
-        assert groups["V1"]["score"] > 0.9
-        assert groups["PFC"]["score"] < 0.2
-        assert groups["PFC"]["neurons_total"] == 6
+def test_the_answer_is_short_however_many_notes_there_are(run):
+    gaps = {
+        f"c{i}": np.where(WIDE.index == i, np.nan, RNG.random(len(WIDE)) > 0.5) for i in range(12)
+    }
+    table, options = WIDE.assign(**gaps), f"--covariates {' '.join(gaps)}"
+    short, long = run(table, options), run(table, f"{options} --verbose")
+    assert len(short.splitlines()) <= 12 and "--verbose shows" in short
+    assert all(f"'{name}' is missing" in long for name in gaps)
 
 
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        ("Trial number", np.arange(72) % 9),
-        ("licks", np.arange(72) % 7),
-        ("t0", np.arange(72) * 1.5),
-        ("t0", np.arange(72) // 20),
-        ("t0", np.random.default_rng(0).permutation(72)),
-        ("k2", np.arange(72) % 8),
-        ("code9", LEVELS @ [7, -2]),
-        ("note1", ["fine"] * 72),
-    ],
-)
-def test_a_column_that_is_no_neuron_is_left_out_and_named(result, name, values):
-    found = result(WIDE.assign(**{name: values}))
-    assert (found["score"], found["neurons_total"]) == (SCORE, 12)
-    assert f"Not scored as neurons: {name!r}" in found["notes"][0]
+def test_groups_come_in_a_table_with_their_difference(run):
+    answer, table, pairs = run(LONG, "--long unit count --by area").split("\n\n")
+    assert len(answer.splitlines()) < 12
+    assert re.search(r"PFC +0\.0\d .* 6 of 6 +1\.00 +more mixed", table)
+    assert "V1 less PFC" in pairs
 
 
-def test_the_user_can_choose_the_columns(result):
-    table = WIDE.assign(rep=np.arange(72) % 8)
-    assert result(table, "--ignore", "REP", "u00")["neurons_total"] == 11
-    assert result(table, "--neurons", "u0*")["neurons_total"] == 10
-    assert "perhaps not neurons: 'rep'" in result(table, "--neurons", "*")["notes"][0]
-
-
-def test_exact_activations_are_neurons(result):
-    assert result(TRIALS.assign(h1=LEVELS[:, 0] / 3, h2=LEVELS[:, 1] ** 2))["score"] == 1
-
-
-def test_untuned_neurons_get_no_score(result, run):
+def test_untuned_neurons_get_no_score_and_no_word_on_power(run):
     table = TRIALS.join(WIDE[NAMES].sample(frac=1, random_state=0, ignore_index=True))
-    found = result(table)
+    found = run(table, "--json")
     assert (found["score"], found["interval"], found["neurons_used"]) == (None, None, 0)
-    assert run(table, "--out", "out")[1].out.startswith("No score")
+    assert run(table).startswith("No score") and "underpowered" not in json.dumps(found)
 
 
-def test_rows_without_a_variable_are_dropped_from_the_array_too(result):
-    table = pd.concat([TRIALS.iloc[:1].assign(size="n/a"), TRIALS])
-    np.save("all.npy", np.vstack([np.full(12, 999), COUNTS]))
-    np.save("used.npy", COUNTS)
-    for name in "all.npy", "used.npy":
-        found = result(table, "--activity", name)
-        assert (found["score"], found["rows_dropped"]) == (SCORE, 1)
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [["shape", "size"], ["shape"], []])
+def test_every_analysis_at_once_is_printed_and_written(run, order):
+    table = pd.concat([WIDE.sort_values(order, kind="stable").assign(task=task) for task in "AB"])
+    table = table.assign(less=table["size"] - (table["shape"] == "bar"), big=table["size"] > 0)
+    counts = np.random.default_rng(0).poisson(np.dstack([table[NAMES]] * 2))
+    np.savez("a.npz", counts=counts, area=AREAS)
+    options = "--activity a.npz:counts --axes trials neurons time --bin-width 1 --window 0 2 "
+    options += "--step 1 --by area --task task --versus shape less --out out --verbose"
+    table = table.drop(columns=NAMES)
+    if len(order) == 2:
+        assert "--interleaved" in run(table, options, status=2)
+    else:
+        assert "all tasks" in run(table, options)
+        assert len(pd.read_csv("out/windows.csv")) == 3 * 2 * 3
+        assert len(pd.read_csv("out/task_neurons.csv")) == 2 * 12
 
 
-def test_unequal_trials_and_empty_cells_are_shown(run):
-    table = WIDE.iloc[11:].assign(u00=lambda rows: rows["u00"].where(rows.index < 60))
-    text = " ".join(run(table)[1].out.split())
-    assert "with 49 to 61 trials each" in text
-    assert "5 to 8 trials each, and 1 empty" in text
-    assert "ring 0 5 8" in text
-
-
-def test_single_trials_need_bins(result, refusal):
-    table = WIDE.assign(size=TRIALS["size"] + np.arange(72) / 1000)
-    assert "needs repeats. Group numeric variables with --bins" in refusal(table)
-    assert result(table, "--bins", "3")["score"] == SCORE
-
-
-def test_a_square_array_is_read_by_rows_with_a_warning(result):
-    np.save("a.npy", np.tile(COUNTS, 6))
-    found = result(TRIALS, "--activity", "a.npy")
-    assert found["score"] == pytest.approx(SCORE.expected, abs=0.02)
-    assert "(72, 72) and table.csv (72, 2), so either axis" in found["notes"][0]
-
-
-def test_names_stay_text_in_the_tables_and_the_figure(result):
+@pytest.mark.slow
+def test_names_stay_text_in_the_tables_and_the_figure(run):
     names = {"shape": r"$\frac{$", "u00": "=1+1"}
     table = WIDE.replace("ring", "@ring").assign(size=WIDE["size"] - 1).rename(columns=names)
-    result(table, "--out", "new/out", variables=(names["shape"], "size"))
+    run(table, "--neurons 'u*' '=*' --out new/out", variables=(names["shape"], "size"))
     neurons, conditions = (pd.read_csv(f"new/out/{name}.csv") for name in ("neurons", "conditions"))
-    assert neurons["neuron"].tolist() == ["'=1+1", *NAMES[1:]]
-    assert (neurons["selectivity"] - neurons["noise_bias"]).mean() == SCORE
-    assert conditions.iloc[0].tolist() == ["'@ring", -1, 8]
-    assert Path("new/out/modularity.png").read_bytes().startswith(b"\x89PNG")
+    assert set(neurons["neuron"]) == {"'=1+1", *NAMES[1:]}
+    assert conditions.iloc[0].tolist() == ["'@ring", -1, 12]
+    assert r">$\frac{$<" in Path("new/out/modularity.svg").read_text(encoding="utf-8")
 
 
-def test_out_never_overwrites_an_input(refusal):
+def test_out_never_overwrites_an_input(run):
     WIDE.to_csv("neurons.csv", index=False)
     Path("alias").symlink_to(Path.cwd())
-    assert "would overwrite the input" in refusal("neurons.csv", "--out", "alias")
-    assert "a file stands in the way" in refusal("neurons.csv", "--out", "neurons.csv")
+    assert "would overwrite the input" in run("neurons.csv", "--out alias", status=2)
+    assert "a file stands in the way" in run("neurons.csv", "--out neurons.csv", status=2)
     assert pd.read_csv("neurons.csv").equals(WIDE)
-
-
-@pytest.mark.parametrize(
-    ("table", "options", "message"),
-    [
-        (WIDE.assign(size=1), [], "'size' is constant"),
-        (WIDE.assign(size=LEVELS[:, 0] ** 2), [], "'size' is a linear function"),
-        (WIDE.assign(u03=["lost", *COUNTS[1:, 3]]), [], "row 2 of table.csv, column 'u03'"),
-        (WIDE.assign(u03=np.inf), [], "infinite"),
-        (WIDE, ["--neurons", "cell*"], "matches --neurons 'cell*'"),
-        (WIDE, ["--ignore", "u3"], "Did you mean 'u03'"),
-        (WIDE, ["--by", "area"], "--by needs a label"),
-        (WIDE, ["--bins", "1"], "--bins needs 2 or more"),
-        (TRIALS, [], "no column of activity"),
-        (TRIALS, ["--activity", "absent.npy"], "Can't read absent.npy"),
-        (TRIALS, ["--activity", "a.pkl"], "needs a .npy, .npz, .mat"),
-        (LONG, [], "add --long unit VALUE"),
-        (LONG, ["--long", "unit", "size"], "not in --vars"),
-        (LONG, ["--long", "count", "unit"], "not a plain number"),
-        (LONG, ["--long", "unit", "count", "--by", "shape"], "one label a neuron"),
-        (LONG.replace("u03", ""), ["--long", "unit", "count"], "belongs to no neuron"),
-    ],
-)
-def test_a_bad_table_or_option_gets_one_message(refusal, table, options, message):
-    assert message in refusal(table, *options)
-
-
-def test_a_variable_that_the_others_determine_is_named(refusal):
-    table = WIDE.assign(parity=LEVELS.sum(axis=1) % 2)[LEVELS.sum(axis=1) > 0]
-    assert "'parity' is determined" in refusal(table, variables=("parity", "shape", "size"))
-
-
-@pytest.mark.parametrize(
-    ("arrays", "key", "message"),
-    [
-        ({"x": COUNTS[1:]}, "", "(71, 12) and table.csv (72, 2)"),
-        ({"x": COUNTS, "y": COUNTS}, "", "x (72, 12), y (72, 12). Name one"),
-        ({"counts": COUNTS}, ":count", "Did you mean 'counts'"),
-        ({"x": COUNTS.reshape(72, 3, 2, 2)}, "", "must be trials x neurons"),
-        ({"x": COUNTS.astype(str)}, "", "does not hold numbers"),
-        ({"x": COUNTS[:, :0]}, "", "at least one neuron"),
-        ({"x": COUNTS + np.inf}, "", "infinite value"),
-    ],
-)
-def test_a_bad_array_gets_one_message(refusal, arrays, key, message):
-    np.savez("a.npz", **arrays)
-    assert message in refusal(TRIALS, "--activity", f"a.npz{key}")
-
-
-@pytest.mark.parametrize("suffix", [".npy", ".npz", ".mat"])
-def test_a_damaged_file_gets_one_message(refusal, suffix):
-    path = Path(f"a{suffix}")
-    {".npy": np.save, ".npz": np.savez, ".mat": lambda at, x: savemat(at, {"x": x})}[suffix](
-        path, COUNTS
-    )
-    whole = path.read_bytes()
-    for damaged in b"", whole[:60], whole[:400], b"shape,size\n" * 30:
-        path.write_bytes(damaged)
-        assert str(path) in refusal(TRIALS, "--activity", str(path))
-
-
-def test_a_matlab_object_is_named(refusal):
-    def element(kind, content):
-        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
-
-    flags = element(6, struct.pack("<II", 17, 0))  # the class of strings, tables and dates
-    names = b"".join(element(1, name) for name in (b"area", b"MCOS", b"string"))
-    savemat("a.mat", {"counts": COUNTS})
-    with Path("a.mat").open("ab") as file:
-        file.write(element(14, flags + names + element(14, b"")))
-    assert "cellstr" in refusal(TRIALS, "--activity", "a.mat", "--by", "area")
 
 
 class Touches:
@@ -256,46 +116,45 @@ class Touches:
         return Path("unpickled").touch, ()
 
 
-def test_nothing_is_unpickled(refusal):
-    np.save("a.npy", np.full((72, 2), Touches()))
+def test_nothing_is_unpickled(run):
+    np.save("a.npy", np.full((108, 2), Touches()))
     np.savez("a.npz", counts=COUNTS, area=np.full(12, Touches()))
     Path("b.npy").write_bytes(pickle.dumps(Touches()))
-    assert "holds objects" in refusal(TRIALS, "--activity", "a.npy")
-    assert "holds objects" in refusal(TRIALS, "--activity", "a.npz", "--by", "area")
-    assert "not a .npy file" in refusal(TRIALS, "--activity", "b.npy")
+    assert "holds objects" in run(TRIALS, "--activity a.npy", status=2)
+    assert "area" in run(TRIALS, "--activity a.npz --by area", status=2)
+    assert "b.npy" in run(TRIALS, "--activity b.npy", status=2)
     assert not Path("unpickled").exists()
 
 
-def test_an_array_past_the_limits_is_refused_from_its_header(refusal):
-    with Path("a.npy").open("wb") as file:
-        header = {"descr": "<f8", "fortran_order": False, "shape": (72, 10**9)}
-        np.lib.format.write_array_header_1_0(file, header)
-    assert "past the limits" in refusal(TRIALS, "--activity", "a.npy")
+def test_a_variable_that_the_others_determine_is_named(run):
+    table = WIDE.assign(cube=LEVELS[:, 1] ** 3)
+    assert "is determined" in run(table, variables=("cube", "shape", "size"), status=2)
 
 
-def test_the_it_recordings_agree_across_layouts_and_their_controls_get_no_score(result, shared):
-    folder, task = shared / "data" / "neural", {"variables": ("object", "position")}
-    arrays = np.load(folder / "it_cortex.npz")
-    trials = pd.DataFrame({name: arrays[name] for name in task["variables"]})
-    counts, baseline = (f"{folder / 'it_cortex.npz'}:{key}" for key in ("counts", "baseline"))
-    layouts = [
-        result(trials, "--activity", counts, **task),
-        result(folder / "it_cortex_wide.csv", **task),
-        result(folder / "it_cortex_long.csv", "--long", "unit", "count", **task),
-    ]
-    # Only the long table has the order of the trials, whose repeats cost a few drifting neurons.
-    assert np.ptp([layout["score"] for layout in layouts]) < 0.04
-    assert all(0.43 < layout["score"] < 0.57 for layout in layouts)
-    assert [layout["neurons_total"] for layout in layouts] == [132] * 3
-    assert result(trials, "--activity", baseline, **task)["score"] is None
-    shuffled = trials.sample(frac=1, random_state=0)
-    assert result(shuffled, "--activity", counts, **task)["score"] is None
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("table", "variables", "truth"),
+    [
+        ("recordings/tables/lost_units.csv", "x y", None),
+        ("recordings/tables/binned.csv", "x y", 1),
+        ("files/drift_blocked_null.csv", "v0 v1", None),
+        ("files/oddball_variance_only_null.csv", "v0 v1", None),
+        ("files/mixed_5_binary.csv", "v0 v1 v2 v3 v4", 0),
+    ],
+)
+def test_simulated_tables_with_known_answers(run, shared, table, variables, truth):
+    interval = run(shared / "cases" / table, "--json", variables.split())["interval"]
+    assert interval is None if truth is None else interval[0] <= truth <= interval[1]
 
 
+@pytest.mark.slow
 def test_the_worked_example_prints_what_its_page_shows(tmp_path, capsys, monkeypatch):
     page = (Path(__file__).parents[2] / "docs/measure.md").read_text(encoding="utf-8")
     command, shown = re.search(r"```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL).groups()
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert main(shlex.split(command)[1:]) == 0
-    assert capsys.readouterr().out.split() == shown.split()
+    printed, number = capsys.readouterr().out, r"-?\d+\.?\d*"
+    assert re.sub(number, "", printed).split() == re.sub(number, "", shown).split()
+    scores = [np.array(re.findall(r"-?\d\.\d\d\b", text), dtype=float) for text in (printed, shown)]
+    assert scores[0] == pytest.approx(scores[1], abs=0.05)

@@ -133,6 +133,7 @@ def test_a_design_that_no_removal_can_mix_says_so(predict):
     assert "add --suggest" in predict(rows, "--towards mixed", status=2)
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_the_plot(predict):
     rows = [(a, b, c) for a, b in THREE_CORNERS for c in ["$1", r"$\oops$", "x_y"]]
     predict(rows, "--plot pairs.SVG", names=[r"$\gain$", "50%", "cue"])
@@ -147,7 +148,8 @@ def test_names_stay_text_in_the_plot(predict):
         ("--vars gain", "no column 'gain'"),
         ("--circular a", "COLUMN:PERIOD"),
         ("--circular a:0", "positive period"),
-        ("--where a>1", "COLUMN=VALUE"),
+        ("--where a", "--where needs a column"),
+        ("--task a --suggest", "choose a task with --where"),
         ("--where a=1 --json", "'a' is constant"),
         ("--where a!=0 a!=1 a!=2 a!=3", "'a' is constant"),
         ("--plot trials.csv", "ends in .png"),
@@ -174,8 +176,9 @@ def test_real_designs_are_modular(shared, capsys, table, variables, trials):
     assert (result["verdict"], result["trials_used"]) == ("modular", trials)
 
 
+@pytest.mark.slow
 def test_the_arguments_load_without_numpy():
-    code = "import sys, neuropriors.cli.predict.arguments; sys.exit('numpy' in sys.modules)"
+    code = "import sys, neuropriors.cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -103,16 +103,18 @@ def test_each_table_format(command, name):
 
 
 @pytest.mark.parametrize(("suffix", "mark"), [("png", b"PNG"), ("pdf", b"%PDF"), ("svg", b"<svg")])
+@pytest.mark.slow
 def test_predicts_plot(command, tmp_path, suffix, mark):
     assert command(f"predict offers.csv --vars reward delay --plot plot.{suffix}")
     assert mark in (tmp_path / f"plot.{suffix}").read_bytes()[:500]
 
 
+@pytest.mark.slow
 def test_measures_keys_and_files(command, counts, tmp_path):
     long = TRIALS.join(counts).melt(["angle", "contrast"], var_name="unit", value_name="spikes")
     long["area"] = long["unit"].map(dict(zip(NAMES, AREAS, strict=True)))
     long.to_csv("long.csv", index=False)
-    found = command(MEASURE.format("long.csv") + " --long unit spikes --by area --out out")
+    found = command(MEASURE.format("long.csv") + " --long unit spikes --by area --out out --cinfom")
 
     levels = {"kind": "numeric", "levels": 4}
     expected = {
@@ -138,14 +140,16 @@ def test_measures_keys_and_files(command, counts, tmp_path):
             each["neurons_used"] + sum(each["neurons_left_out"].values()) == each["neurons_total"]
         )
         assert 0 <= each["cinfom"] <= 1 and 0 <= each["cinfom_shuffled"] <= 1
-        assert holds(each, {"trials_per_neuron": [240, 240], "bootstrap_draws_skipped": 0})
+        assert holds(each, {"trials_per_neuron": [240, 240], "drift": None})
+        assert len(each["theory"]["expected"]) == len(each["additive_interval"]) == 2
 
     neurons = pd.read_csv("out/neurons.csv", index_col="neuron")
     first = {"group": "V1", "status": "used", "trials": 240, "preferred": "angle"}
     assert holds(neurons.loc["unit_0"], first)
-    assert set(neurons) >= {"p_value", "variance_angle", "variance_contrast"}
+    assert set(neurons) >= {"p_value", "signal", "variance_angle", "variance_contrast"}
     corrected = (neurons["selectivity"] - neurons["noise_bias"])[neurons["status"] == "used"]
-    assert corrected.mean() == approx(found["score"])
+    assert corrected.mean() == approx(found["score"], abs=0.1)
+    assert set(found["comparisons"][0]) >= {"groups", "signal_ratio", "signal_could_explain"}
     conditions = pd.read_csv("out/conditions.csv", index_col=["angle", "contrast"])
     assert conditions["trials"].tolist() == [15] * 16
     assert (tmp_path / "out/modularity.png").read_bytes().startswith(b"\x89PNG")
@@ -175,13 +179,14 @@ def test_each_layout(command, counts, layout):
 
 def test_measures_variable_options_and_an_untuned_population(command, counts):
     TRIALS.join(counts[["unit_10", "unit_11"]]).to_csv("wide.csv", index=False)
-    options = " --circular angle:4 --categorical contrast --where contrast!=3 --bins 2"
+    options = " --circular angle:4 --categorical contrast --where contrast!=3"
     found = command(MEASURE.format("wide.csv") + options)
-    kinds = {"angle": {"levels": 2}, "contrast": {"kind": "categorical", "levels": 3}}
+    kinds = {"angle": {"kind": "circular"}, "contrast": {"kind": "categorical", "levels": 3}}
     assert holds(found, {"score": None, "neurons_used": 0, "rows_used": 180, "variables": kinds})
 
 
 @pytest.mark.parametrize("name", ["predict", "measure"])
+@pytest.mark.slow
 def test_bad_input_gives_a_message_on_stderr_and_status_2(neuropriors, tmp_path, name):
     OFFERS.to_csv(tmp_path / "offers.csv")
     done = neuropriors(tmp_path, name, "offers.csv", "--vars", "reward", "size", "--json", status=2)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
-from neuropriors.analysis.hypothesis import Hypothesis
+from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design
 from neuropriors.errors import InputError
@@ -59,7 +59,9 @@ class Forecast(Result):
         out, and what mixing then saves, which is None if no set was found.
     power, power_assumptions : optional
         With `power`, the chance of success for each number of `neurons` and of `trials` a
-        condition; and the `signal` assumed, and the `alternative` that must be ruled out.
+        condition; and the `design` and `signal` assumed, and the `alternative` to rule out.
+    tasks : dict of Forecast, optional
+        With `task`, each one's own forecast.
 
     Examples
     --------
@@ -89,11 +91,13 @@ class Forecast(Result):
     removals_energy_saving: float | None = field(default=None, metadata=ON_REQUEST)
     power: list[dict[str, float]] | None = field(default=None, metadata=ON_REQUEST)
     power_assumptions: dict[str, str] | None = field(default=None, metadata=ON_REQUEST)
+    tasks: dict[str, "Forecast"] | None = field(default=None, metadata=ON_REQUEST)
     design: Design = field(metadata=DETAIL)
-    hypothesis: Hypothesis | None = field(metadata=DETAIL)  # None if the design is undecided
+    encoder: Array = field(metadata=DETAIL)  # of the best code found
     corner: dict[int, int] = field(metadata=DETAIL)  # `missing_corner`, by position
     suggestion: Suggestion | None = field(default=None, metadata=DETAIL)
     removed: Sequence[int] = field(default=(), metadata=DETAIL)  # `removals`, by position
+    suggested: Design | None = field(default=None, metadata=DETAIL)  # with either change made
 
     def to_frame(self) -> pd.DataFrame:
         """One row, with the verdict and its size, to stack with those of other designs."""
@@ -103,15 +107,32 @@ class Forecast(Result):
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw each pair of variables and any power curves, and save the figure to any `path`."""
         # Matplotlib takes as long to import as all the rest.
-        from neuropriors.analysis.forecast_plot import draw_forecast
-        from neuropriors.plotting.theme import user_figure
+        from neuropriors.analysis.figures import draw_forecast
 
-        return user_figure(lambda: draw_forecast(self), path)
+        return draw_forecast(self.design, self.verdict, self.power, self.power_assumptions, path)
 
     def __repr__(self) -> str:
         return (
             f"<Forecast: {self.verdict}, ratio {self.ratio:.3f}, saving {self.energy_saving:.1%}>"
         )
+
+
+@dataclass(frozen=True, eq=False)
+class DesignPrediction:
+    """The part of a forecast that a recording is held against. Without one, `summary` says why."""
+
+    summary: str
+    verdict: Verdict | None = None
+    energy_saving: float | None = None
+    code: PredictedCode | None = None
+
+
+def predict_for(design: Design, samples: Design) -> DesignPrediction:
+    """What the theory says of a design, for a recording of these samples."""
+    found, code = forecast(design), None
+    if found.verdict != "undecided":
+        code = PredictedCode.of(design, found.encoder, samples)
+    return DesignPrediction(found.summary, found.verdict, found.energy_saving, code)
 
 
 def forecast(design: Design) -> Forecast:
@@ -126,7 +147,6 @@ def forecast(design: Design) -> Forecast:
     mixed_sets = [] if witness is None else _mixed_sets(design, found.code.encoder, witness)
     corner = {} if witness is None else _corner(design, witness)
     negligible = prediction.verdict == "mixed" and found.saving_bound < NEGLIGIBLE_SAVING
-    is_decided = prediction.verdict != "undecided"
     return Forecast(
         verdict=prediction.verdict,
         summary=_summary(prediction, mixed_sets, negligible),
@@ -146,7 +166,7 @@ def forecast(design: Design) -> Forecast:
         },
         notes=list(design.notes),
         design=design,
-        hypothesis=Hypothesis.of(design, found.code.encoder) if is_decided else None,
+        encoder=found.code.encoder,
         corner=corner,
     )
 
@@ -155,12 +175,16 @@ def with_suggestions(found: Forecast) -> Forecast:
     """The forecast, with the fewest conditions to add so that its design becomes modular."""
     design = found.design
     suggestion = suggest(design.codes, design.cells, design.counts)
-    cells = suggestion.cells if suggestion else []
+    cells, suggested = suggestion.cells if suggestion else [], None
+    if suggestion and cells:
+        added = np.repeat(cells, suggestion.trials, axis=0)
+        suggested = design_of_cells(design, np.vstack([design.cells[design.condition], added]))
     return replace(
         found,
         suggestions=[_row(design, enumerate(cell)) for cell in cells],
         suggestions_exhaustive=suggestion is not None and suggestion.is_fewest,
         suggestion=suggestion,
+        suggested=suggested,
     )
 
 
@@ -184,7 +208,15 @@ def with_removals(found: Forecast) -> Forecast:
         removals_exhaustive=removal.is_exhaustive,
         removals_energy_saving=removal.energy_saving,
         removed=rows,
+        suggested=design.take(~np.isin(design.condition, rows)) if rows else None,
     )
+
+
+def design_of_cells(design: Design, cells: Array) -> Design:
+    """The same variables on other trials (trials x variables, of levels), with every level."""
+    pairs = zip(design.variables, cells.T, strict=True)
+    variables = tuple(replace(variable, index=index) for variable, index in pairs)
+    return Design(variables, np.arange(len(cells)))
 
 
 def _summary(prediction: Prediction, mixed_sets: list[list[str]], negligible: bool) -> str:
@@ -200,14 +232,15 @@ def _summary(prediction: Prediction, mixed_sets: list[list[str]], negligible: bo
             "Undecided: no mixed neuron that saves energy was found, but the search met its "
             "limits before it could prove that there is none. Try fewer variables or levels."
         )
-    sets = ", and others for ".join(map(_listing, mixed_sets))
+    sets = ", and others for ".join(map(listing, mixed_sets))
     if negligible:
         return f"Mixed, but the saving is negligible: the best code shares neurons for {sets}."
     return f"Mixed: the most efficient code shares neurons for {sets}."
 
 
-def _listing(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+def listing(names: Sequence[str]) -> str:
+    """Names in a sentence."""
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def _row(design: Design, levels: Iterable[tuple[int, int]]) -> Row:

@@ -47,7 +47,7 @@ def measure(trials: Any, variables: Variables, activity: Any = None, **options: 
     loading, analysis = (
         {at.name: bound.arguments[at.name] for at in own} for own in (LOADING, ANALYSIS)
     )
-    analysed = [name for option in NAMING_COLUMNS for name in names_of(analysis.get(option))]
+    analysed = [name for option in NAMING_COLUMNS for name in names_of(analysis[option])]
     return Recording(**read_recording(loading, analysed)).measure(**analysis)
 
 

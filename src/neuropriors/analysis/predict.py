@@ -1,20 +1,38 @@
 """`neuropriors.predict`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
 from neuropriors.analysis.forecast import Forecast, forecast, with_removals, with_suggestions
-from neuropriors.analysis.power import Grid, with_power
+from neuropriors.analysis.power import PowerPlan, with_power
+from neuropriors.analysis.scoring import task_masks
 from neuropriors.analysis.signal import choose_signal
-from neuropriors.data.selection import Selection, Variables, Where, task_design
+from neuropriors.data.design import Design, refuse_dependence
+from neuropriors.data.selection import Selection, Variables, Where, read_trials, task_design
 from neuropriors.errors import InputError
 from neuropriors.inputs import check_seed
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+class PredictOptions(TypedDict, total=False):
+    """The less common keywords of `predict`."""
+
+    missing: Sequence[str]
+    fill: Mapping[str, Any] | None
+    time: str | None
+    accept: Sequence[str]
+    power_neurons: Sequence[int] | None
+    power_trials: Sequence[int] | None
+    baseline: float | None
+    modulation: float | None
+    tuned: float | None
+    pilot: Any
 
 
 def predict(
@@ -24,21 +42,13 @@ def predict(
     categorical: Sequence[str] = (),
     circular: Mapping[str, float] | None = None,
     where: Where = (),
-    missing: Sequence[str] = (),
-    fill: Mapping[str, Any] | None = None,
-    time: str | None = None,
-    accept: Sequence[str] = (),
+    task: str | None = None,
     suggest: bool = False,
     towards: Literal["modular", "mixed"] = "modular",
     power: bool = False,
-    power_neurons: Sequence[int] | None = None,
-    power_trials: Sequence[int] | None = None,
-    baseline: float | None = None,
-    modulation: float | None = None,
-    tuned: float | None = None,
-    pilot: Any = None,
     plot: str | PathLike[str] | None = None,
     seed: int = 0,
+    **options: Unpack[PredictOptions],
 ) -> Forecast:
     """Say whether the most efficient code for a task gives each variable its own neurons.
 
@@ -46,14 +56,34 @@ def predict(
     ----------
     trials : DataFrame or path
         A row a trial. Rows that lack a variable's value are dropped and counted.
-    variables : sequence of str
-        The columns that hold the task's variables, two or more.
+    variables : sequence of str, or mapping
+        The columns that hold the task's variables, two or more. A variable may have several, as in
+        ``{"position": ["x", "y"], "heading": "heading"}``.
     categorical : sequence of str, optional
         Variables whose numbers are labels. Text always is.
     circular : mapping, optional
         The period of each variable that wraps round, as in ``{"angle": 360}``.
     where : mapping or sequence of str, optional
         The rows to use, as in ``{"block": [1, 2]}`` or ``["outcome!=abort"]``.
+    task : str, optional
+        The column that names each trial's task. Each task gets a forecast of its own.
+    suggest : bool, default False
+        Also find the fewest conditions to add so that the design becomes modular.
+    towards : {"modular", "mixed"}, default "modular"
+        With "mixed", `suggest` finds the fewest to leave out so that mixing saves 1% or more.
+    power : bool, default False
+        Also simulate the chance that `neuropriors.measure` finds the optimal code "as predicted",
+        in the suggested design if there is one. With `task`, or a suggestion, also the chance that
+        it finds the predicted difference between two designs.
+    plot : path, optional
+        A .png, .pdf or .svg file in which to draw each pair of variables, and any power curves.
+    seed : int, default 0
+        Seeds the simulations of `power`.
+    options : keyword arguments
+        Those that follow.
+
+    Other Parameters
+    ----------------
     missing : sequence of str, optional
         Further words or numbers that mean a missing value.
     fill : mapping, optional
@@ -62,13 +92,6 @@ def predict(
         The column of each row's time, if the rows are samples of behaviour.
     accept : sequence of str, optional
         With ``["codes"]``, a value such as -999 is a true one.
-    suggest : bool, default False
-        Also find the fewest conditions to add so that the design becomes modular.
-    towards : {"modular", "mixed"}, default "modular"
-        With "mixed", `suggest` finds the fewest to leave out so that mixing saves 1% or more.
-    power : bool, default False
-        Also simulate the chance that `neuropriors.measure` tells the predicted code from a modular
-        one or, for a modular design, from a randomly mixed one.
     power_neurons : sequence of int, optional
         The numbers of recorded neurons to try.
     power_trials : sequence of int, optional
@@ -82,10 +105,6 @@ def predict(
     pilot : Measurement or path, optional
         Take the signal from a pilot recording instead: what `neuropriors.measure` returned for it,
         or the folder that it wrote.
-    plot : path, optional
-        A .png, .pdf or .svg file in which to draw each pair of variables, and any power curves.
-    seed : int, default 0
-        Seeds the simulations of `power`.
 
     Returns
     -------
@@ -99,6 +118,8 @@ def predict(
     >>> found.verdict, found.suggestions
     ('mixed', [{'reward': 2, 'delay': 0}])
     """
+    if unknown := options.keys() - PredictOptions.__annotations__.keys():
+        raise TypeError(f"predict() got an unexpected keyword argument {min(unknown)!r}")
     check_seed(seed)
     if plot is not None:
         _check_plot(Path(plot))
@@ -106,18 +127,37 @@ def predict(
         raise InputError(f"`towards` needs 'modular' or 'mixed', and has {towards!r}.")
     if towards == "mixed" and not suggest:
         raise InputError("`towards` steers the suggestions, so add `suggest=True`.")
-    sizes, strengths = (power_neurons, power_trials), (pilot, baseline, modulation, tuned)
+    if task is not None and suggest:
+        raise InputError("`suggest` changes one design, so choose a task with `where`, not `task`.")
+    sizes = options.get("power_neurons"), options.get("power_trials")
+    pilot, tuned = options.get("pilot"), options.get("tuned")
+    strengths = pilot, options.get("baseline"), options.get("modulation"), tuned
     if not power and any(option is not None for option in (*sizes, *strengths)):
         raise InputError("Those options set up the power analysis, so add `power=True`.")
-    grid, signal = Grid.of(*sizes), choose_signal(*strengths)
-    found = forecast(task_design(trials, Selection.of(**locals())))
+    plan = PowerPlan.of(*sizes, choose_signal(*strengths), seed)
+    reading = {"categorical": categorical, "circular": circular, "where": where, **options}
+    selection = Selection.of(variables, **reading)
+    found = forecast(design := task_design(trials, selection))
+    if task is not None:
+        table = read_trials(trials, selection).take(design.rows)
+        masks = task_masks(table, task)
+        tasks = {name: forecast(_checked(design.take(own), name)) for name, own in masks.items()}
+        found = replace(found, tasks=tasks)
     if suggest:
         found = with_removals(found) if towards == "mixed" else with_suggestions(found)
     if power:
-        found = with_power(found, grid, signal, seed)
+        found = with_power(found, plan)
     if plot is not None:
         found.plot(plot)
     return found
+
+
+def _checked(design: Design, task: str) -> Design:
+    for variable in design.variables:
+        if len(variable.levels) < 2:
+            raise InputError(f"{variable.name!r} has only one value in the task {task!r}.")
+    refuse_dependence(design)
+    return replace(design, dropped=0, notes=())
 
 
 def _check_plot(path: Path) -> None:

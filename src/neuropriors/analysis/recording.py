@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from neuropriors.analysis import outputs
-from neuropriors.analysis.result import Measurement
-from neuropriors.analysis.scoring import score
-from neuropriors.analysis.time_course import TimeCourse
+from neuropriors.analysis.outputs import OutputFolder
+from neuropriors.analysis.result import Measurement, find_neurons
+from neuropriors.analysis.scoring import Request, score_recording
 from neuropriors.data.recording import RecordingData
-from neuropriors.inputs import check_seed, names_of
+from neuropriors.inputs import as_plain, check_seed, is_path, names_of
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,11 +35,15 @@ class Recording(RecordingData):
         self,
         *,
         by: Any = None,
+        animal: Any = None,
+        task: str | None = None,
         covariates: Sequence[str] = (),
         interleaved: bool = False,
-        bins: int | None = None,
+        design: Any = None,
         versus: Sequence[str] = (),
+        cinfom: bool = False,
         out: str | PathLike[str] | None = None,
+        examples: Sequence[str] = (),
         seed: int = 0,
     ) -> Measurement:
         """Score how modular the neurons are, from 0 (evenly mixed) to 1 (a variable a neuron).
@@ -47,42 +51,62 @@ class Recording(RecordingData):
         Parameters
         ----------
         by : array-like of shape (neurons,), DataFrame, str or list of str, optional
-            Each neuron's labels, such as its area, or their names in the table or file. Each group
-            is also scored on its own.
+            Each neuron's labels, such as its area, or their names in the table or file. A Series
+            is matched by the neurons' names. Each group is also scored on its own.
+        animal : str or array-like of shape (neurons,), optional
+            Each neuron's animal, or the name of that label. Intervals are then over animals.
+        task : str, optional
+            The column that names each trial's task. Each task is scored, held against its own
+            design, and compared with the others.
         covariates : sequence of str, optional
             Columns of the table to account for first, such as running speed.
         interleaved : bool, default False
-            The conditions came in random order, whatever the order of the rows.
-        bins : int, optional
-            Cut each numeric or circular variable with more levels into this many bins.
+            The trials were run in random order, and the rows sorted afterwards.
+        design : DataFrame, path or Forecast, optional
+            The trials that the animal knows, for the theory's prediction. By default, the whole
+            table, before `where`.
         versus : sequence of str, optional
-            A second set of variables for the same conditions.
+            A second set of columns, to ask which set single neurons follow.
+        cinfom : bool, default False
+            Also compute the paper's metric, which is slow and needs conditions that repeat.
         out : path, optional
-            A folder in which to write tables and figures.
+            A folder for the tables, figures, result.json and methods.md.
+        examples : sequence of str, optional
+            The neurons whose tuning the figure shows, by name.
         seed : int, default 0
-            Seeds the shuffles, the resampling and the simulated references.
+            Seeds the random rotations and shuffles.
 
         Returns
         -------
         Measurement
             With `step`, a `TimeCourse`, which adds `windows`.
         """
+        options = {name: as_plain(value) for name, value in locals().items() if name != "self"}
         check_seed(seed)
+        examples = names_of(examples)
+        find_neurons(self.neurons.index, examples)
+        folder = None
         if out is not None:
-            outputs.check_folder(Path(out), list(self.files))
-        covariates, versus = names_of(covariates), names_of(versus)
-        recording = self.complete([*covariates, *versus])
-
-        def scored(window: int) -> Measurement:
-            return score(recording, window, by, covariates, versus, bins, interleaved, seed)
-
-        found = replace(scored(0), neurons_excluded=self.excluded or None)
-        if self.windows is not None and len(self.windows) > 1:
-            windows = [
-                {"start": start, "stop": stop, **scored(index).to_dict()}
-                for index, (start, stop) in enumerate(self.windows[1:].tolist(), 1)
-            ]
-            found = TimeCourse.of(found, windows)
-        if out is not None:
-            outputs.write(Path(out), found)
+            inputs = [*self.files, *([Path(design)] if is_path(design) else [])]
+            has_steps = self.windows is not None and len(self.windows) > 1
+            folder = OutputFolder.checked(Path(out), inputs, has_steps, task is not None)
+        request = Request(
+            by=by,
+            animal=animal,
+            task=task,
+            covariates=names_of(covariates),
+            interleaved=interleaved,
+            design=design,
+            versus=names_of(versus),
+            cinfom=cinfom,
+            seed=seed,
+        )
+        provenance = {
+            "version": version("neuropriors"),
+            "seed": int(seed),
+            "options": self.options | options,
+        }
+        found = replace(score_recording(self, request), provenance=provenance, examples=examples)
+        if folder is not None:
+            folder.write(found)
         return found

@@ -1,243 +1,288 @@
-"""Score a recording: all its neurons, and each group of them."""
+"""Score a recording: all its neurons and each group of them, in each task and window."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
-from functools import partial
-from numbers import Integral
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.analysis.alignment import align
-from neuropriors.analysis.forecast import forecast
-from neuropriors.analysis.hypothesis import Hypothesis
-from neuropriors.analysis.result import Measurement, Population
-from neuropriors.analysis.theory_check import check_theory
+from neuropriors.analysis.comparisons import Description, align, compare_groups, compare_tasks
+from neuropriors.analysis.finding import hold_against, without_prediction
+from neuropriors.analysis.forecast import DesignPrediction, Forecast, predict_for
+from neuropriors.analysis.result import Measurement, PopulationScore, TimeCourse
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design, Variable
 from neuropriors.data.recording import RecordingData
+from neuropriors.data.selection import Selection, read_design, read_trials
 from neuropriors.errors import InputError
-from neuropriors.metrics.comparison import Comparison, compare_groups
-from neuropriors.metrics.groups import score_groups
-from neuropriors.metrics.population import read_population
-from neuropriors.metrics.recorded_cinfom import recorded_cinfom
-from neuropriors.metrics.tuning_modularity import USED, TuningModularity
+from neuropriors.io.table import Table
+from neuropriors.metrics import estimator
+from neuropriors.metrics.estimator import Blocked, Session, Tuning, summarise
+from neuropriors.metrics.recorded import recorded_cinfom
 
-MAX_GROUPS = 100
-# Past this correlation of three bins, the interval of modular neurons starts to miss 1.
-CORRELATED_BINS = 0.35
+MAX_GROUPS, MAX_TASKS = 100, 20
+POOLED = DesignPrediction("None for the tasks together: each is held against its own design.")
 
 
-def score(
-    recording: RecordingData,
-    window: int,
-    by: Any,
-    covariates: list[str],
-    versus: list[str],
-    bins: int | None,
-    interleaved: bool,
-    seed: int,
-) -> Measurement:
-    """Everything that `measure` finds out about a recording."""
-    design = recording.design
-    conditions = task_variables(design, bins)
-    sources = conditions.iloc[design.condition].reset_index(drop=True)
-    trials = pd.Series(design.counts).groupby([conditions[name] for name in conditions]).sum()
-    trials = trials[trials > 0]
-    _refuse_unscorable(trials)
-    labels = (
-        [" / ".join(row) for row in recording.labels(by).to_numpy()] if by is not None else None
-    )
-    members = _members(labels)
-    activity = pd.DataFrame(
-        recording.activity_in(window), columns=recording.neurons.index, dtype=float
-    )
-    sessions = list(recording.neurons["session"]) if "session" in recording.neurons else None
-    others = pd.DataFrame({name: recording.variable(name).values for name in covariates})
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `Recording.measure` that bear on its numbers."""
 
-    population = read_population(
-        activity, sources, others if covariates else None, sessions, interleaved
-    )
-    tuning, of_group = score_groups(population, members, seed, progress=True)
-    terms = recorded_cinfom(activity, sources, progress=True, seed=seed)
-    prediction, hypothesis = _prediction(design)
-    check = partial(check_theory, hypothesis, condition=design.condition, seed=seed)
-    groups = {
-        label: Population(
-            **_scores(of_group[label], *terms.scores(own)), theory=check(of_group[label]).keys
-        )
-        for label, own in members.items()
-    }
-    comparisons = compare_groups({label: each.estimate for label, each in of_group.items()})
-    doubts = [
-        *_doubts(tuning, of_group, trials),
-        *_correlated_bins(design, sources),
-        *_unequal_signal(comparisons),
-        *_single_sessions(comparisons, of_group),
-    ]
-    checked = check(tuning)
-    return Measurement(
-        **_scores(tuning, *terms.scores()),
-        groups=groups,
-        comparisons=[asdict(each) for each in comparisons],
-        rows_used=recording.rows_used,
-        rows_dropped=recording.rows_dropped,
-        conditions=len(trials),
-        trials_per_condition=_extremes(trials),
-        variables={
-            variable.name: {"kind": variable.kind, "levels": levels}
-            for variable, levels in zip(design.variables, trials.index.levshape, strict=True)
-        },
-        notes=[*recording.notes, *doubts],
-        prediction=prediction,
-        theory=checked.keys,
-        weights=checked.weights,
-        alignment=None
-        if not versus
-        else align(design, recording.design_of(versus), tuning, design.condition),
-        recording=recording,
-        labels=labels,
-        sources=sources,
-        trial_counts=trials,
-    )
+    by: Any
+    animal: Any
+    task: str | None
+    covariates: list[str]
+    interleaved: bool
+    design: Any
+    versus: list[str]
+    cinfom: bool
+    seed: int
 
 
-def task_variables(design: Design, bins: int | None) -> pd.DataFrame:
-    """Conditions x variables: each level as text, in order. Binning makes some rows equal."""
-    if bins is not None and not (isinstance(bins, Integral) and bins >= 2):
-        raise InputError(f"`bins` needs 2 or more, and has {bins}.")
-    return pd.DataFrame(
-        {
-            variable.name: _levels(variable, bins)[design.cells[:, index]]
-            for index, variable in enumerate(design.variables)
-        }
-    )
-
-
-def _scores(tuning: TuningModularity, cinfom: float, cinfom_shuffled: float) -> dict[str, Any]:
-    """The fields of a `Population`."""
-    neurons = tuning.to_frame()
-    return {
-        "score": tuning.score,
-        "interval": tuning.interval,
-        "additive_score": tuning.additive_score,
-        "additive_interval": tuning.additive_interval,
-        "kinds": tuning.kinds,
-        "reference": tuning.reference,
-        "drift": tuning.drift,
-        "neurons_used": int(tuning.used.sum()),
-        "neurons_total": len(neurons),
-        "neurons_left_out": neurons["status"][neurons["status"] != USED].value_counts().to_dict(),
-        "trials_per_neuron": _extremes(neurons["trials"]),
-        "bootstrap_draws_skipped": tuning.draws_skipped,
-        "cinfom": cinfom,
-        "cinfom_shuffled": cinfom_shuffled,
-        "tuning": tuning,
-    }
-
-
-def _prediction(design: Design) -> tuple[dict[str, str | None], Hypothesis | None]:
-    """What `predict` says. A design past the theory's limits can still be measured."""
-    try:
-        found = forecast(design)
-    except InputError as error:
-        return {"verdict": None, "summary": f"None. {error}"}, None
-    return {"verdict": found.verdict, "summary": found.summary}, found.hypothesis
-
-
-def _extremes(counts: pd.Series) -> tuple[int, int]:
-    return int(counts.min()), int(counts.max())
-
-
-def _levels(variable: Variable, bins: int | None) -> pd.Categorical:
-    """The name of each level, or of the bin that it falls in."""
-    names = [variable.label(level) for level in range(len(variable.levels))]
-    if bins is not None and variable.kind != "categorical" and len(names) > bins:
-        middles = (variable.counts.cumsum() - variable.counts / 2) / variable.counts.sum()
-        spans = pd.Series(names).groupby(np.floor(middles * bins))
-        names = list(spans.transform("first") + " to " + spans.transform("last"))
-    return pd.Categorical(names, categories=list(dict.fromkeys(names)))
-
-
-def _refuse_unscorable(trials: pd.Series) -> None:
-    """The metrics refuse these too, but can't name `measure`'s arguments."""
-    if trials.max() == 1:
+def score_recording(recording: RecordingData, request: Request) -> Measurement:
+    """Everything that `measure` finds out."""
+    task = [] if request.task is None else [request.task]
+    by, animal = (_labels(recording, each) for each in (request.by, request.animal))
+    if by is not None and by.nunique() > MAX_GROUPS:
         raise InputError(
-            f"Each of the {len(trials):,} conditions has one trial, and telling tuning from noise "
-            "needs repeats. Group numeric variables with `bins=4`, say, or use the linear score "
-            "neuropriors.metrics.linear_cinfom, which needs none."
-        )
-    levels = trials.index.to_frame(index=False)
-    for name in levels:
-        if not levels.drop(columns=name).duplicated().any():
-            raise InputError(
-                f"{name!r} is determined by the other variables: no two conditions differ in it "
-                "alone, so tuning to it can't be told from tuning to them. Leave it out of "
-                "`variables` or, if variables are continuous, group them with `bins`."
-            )
-
-
-def _members(labels: list[str] | None) -> dict[str, Array]:
-    """The positions of each group's neurons."""
-    if labels is None:
-        return {}
-    members = pd.Series(labels).groupby(np.array(labels)).indices
-    if len(members) > MAX_GROUPS:
-        raise InputError(
-            f"`by` makes {len(members):,} groups, and the limit is {MAX_GROUPS}. "
+            f"`by` makes {by.nunique():,} groups, and the limit is {MAX_GROUPS}. "
             "Choose a label that many neurons share, such as their area."
         )
-    return members
+    recording = recording.complete([*request.covariates, *request.versus, *task])
+    request = replace(request, by=by, animal=animal)
+    if request.task is None:
+        return _Scorer(recording, request, {}).over_time()
+
+    tasks = {}
+    for name, mask in task_masks(recording.table.take(recording.design.rows), *task).items():
+        rows = round(recording.rows_used * float(mask.mean()))
+        own = replace(recording.take(mask), notes=[], rows_used=rows, rows_dropped=0)
+        try:
+            tasks[name] = _Scorer(own, request, {request.task: name}).over_time()
+        except InputError as error:
+            raise InputError(f"In the task {name!r}: {error}") from None
+    # A change of rate between the tasks must not pass for tuning.
+    together = replace(request, covariates=[*request.covariates, *task], versus=[])
+    found = _Scorer(recording, together, None).over_time()
+    comparisons, doubts = compare_tasks(tasks)
+    doubts += [f"In {name!r}: {note}" for name, each in tasks.items() for note in each.notes]
+    return replace(found, tasks=tasks, task_comparisons=comparisons, notes=doubts + found.notes)
 
 
-def _doubts(
-    whole: TuningModularity, groups: dict[str, TuningModularity], trials: pd.Series
-) -> Iterator[str]:
-    if (single := (trials == 1).sum()) > len(trials) / 2:
-        yield (
-            f"{single:,} of {len(trials):,} conditions have one trial, so tuning is hard to "
-            "detect. `bins` groups numeric variables into fewer levels."
+def task_masks(table: Table, column: str) -> dict[str, Array]:
+    """The rows of each task."""
+    labels = table.text(column).where(~table.gaps(table.find(column)))
+    if not 2 <= labels.nunique() <= MAX_TASKS:
+        raise InputError(
+            f"`task` needs a column with 2 to {MAX_TASKS} values, and {column!r} has "
+            f"{labels.nunique():,} in the rows used."
         )
-    yield from whole.notes
-    labels_of: dict[str, list[str]] = {}
-    for label, group in groups.items():
-        for note in group.score_notes:
-            labels_of.setdefault(note, []).append(repr(label))
-    for note, labels in labels_of.items():
-        yield f"In {', '.join(labels)}: {note}"
+    return {name: (labels == name).to_numpy() for name in sorted(labels.dropna().unique())}
 
 
-def _correlated_bins(design: Design, sources: pd.DataFrame) -> Iterator[str]:
-    correlations = sources.apply(lambda column: column.cat.codes).corr().abs()
-    for variable in design.variables:
-        others = correlations[variable.name].drop(variable.name)
-        is_binned = sources[variable.name].nunique() < len(variable.levels)
-        if is_binned and others.max() > CORRELATED_BINS:
-            yield (
-                f"{variable.name!r} is binned and correlates with {others.idxmax()!r}, which gets "
-                "credit for what it does within a bin, so modular neurons score too low. Raise "
-                "`bins` as far as the trials allow."
+def estimator_variables(
+    variables: Sequence[Variable], rows: Array | slice
+) -> dict[str, estimator.Variable]:
+    """The variables on some samples. A category is given by its position among the levels."""
+    return {
+        each.name: estimator.Variable(each.index[rows], categorical=True)
+        if each.kind == "categorical"
+        else estimator.Variable(each.levels[each.index[rows]], period=each.period)
+        for each in variables
+    }
+
+
+class _Scorer:
+    """Scores one task, which `where` picks from the table; or several together, if it is None."""
+
+    def __init__(
+        self, recording: RecordingData, request: Request, where: Mapping[str, str] | None
+    ) -> None:
+        self.recording, self.request, self.where = recording, request, where
+        self.covariates = [recording.variable(name) for name in request.covariates]
+        self.groups, self.animals = (
+            None if labels is None else labels[recording.neurons.index].to_numpy(str)
+            for labels in (request.by, request.animal)
+        )
+        self.prediction = self._predict(recording, request.design)
+        self.versus = None
+        if request.versus:
+            if len(request.versus) < 2:
+                raise InputError("`versus` needs 2 or more columns.")
+            design = replace(recording.design_of(request.versus), rows=recording.design.rows)
+            selection = replace(recording.selection, variables=request.versus)
+            self.versus = (
+                design,
+                self._predict(replace(recording, selection=selection, design=design)),
             )
 
+    def over_time(self) -> Measurement:
+        """The whole span, and any windows of it."""
+        whole, spans = self._measure(0, 1), self.recording.windows
+        if spans is None or len(spans) == 1:
+            return whole
+        windows, summaries = [], []
+        for index, (start, stop) in enumerate(spans[1:].tolist(), 1):
+            found = self._measure(index, len(spans) - 1)
+            windows.append({"start": start, "stop": stop, **found.to_dict()})
+            summaries.append([each.summary for each in (found, *found.groups.values())])
+        overall, *of_groups = map(estimator.change_p_value, zip(*summaries, strict=True))
+        groups = {
+            label: replace(each, change_p=p_value and min(p_value * len(of_groups), 1))
+            for (label, each), p_value in zip(whole.groups.items(), of_groups, strict=True)
+        }
+        return TimeCourse.of(replace(whole, change_p=overall, groups=groups), windows)
 
-def _unequal_signal(comparisons: list[Comparison]) -> Iterator[str]:
-    for each in comparisons:
-        if each.signal_could_explain and each.interval[0] > 0:
-            yield (
-                f"Unequal signal could explain why {each.groups[0]!r} scores above "
-                f"{each.groups[1]!r}: the difference is within the bias that weak tuning can cause."
+    def _predict(self, recording: RecordingData, named: Any = None) -> DesignPrediction:
+        """The theory's code for the animal's world. One that it can't solve is still measured."""
+        if self.where is None:
+            return POOLED
+        if named is not None:
+            return predict_for(_named_design(named, recording, self.where), recording.design)
+        try:
+            return predict_for(recording.unfiltered_design(self.where), recording.design)
+        except InputError as error:
+            return DesignPrediction(
+                f"None for the whole table. {error} Or name the trials with `design`."
             )
 
+    def _measure(self, window: int, windows: int) -> Measurement:
+        recording, request, design = self.recording, self.request, self.recording.design
+        terms = None
+        if request.cinfom:
+            sources = pd.DataFrame({each.name: each.index for each in design.variables})
+            terms = recorded_cinfom(recording.activity_in(window), sources, seed=request.seed)
+        tuning, refusals = self._fit(design, window)
 
-def _single_sessions(
-    comparisons: list[Comparison], groups: dict[str, TuningModularity]
-) -> Iterator[str]:
-    sessions = {label: set(each.population.sessions[each.used]) for label, each in groups.items()}
-    for each in comparisons:
-        first, second = (sessions[label] for label in each.groups)
-        if each.interval[0] > 0 and first != second and min(len(first), len(second)) == 1:
-            yield (
-                f"A difference between sessions could explain why {each.groups[0]!r} scores above "
-                f"{each.groups[1]!r}: the used neurons of one of them all come from one session."
+        def scored(neurons: Array, tests: int) -> dict[str, Any]:
+            own = tuning.take(neurons)
+            summary, main = (
+                summarise(own, main_effects=each, tests=windows, seed=request.seed)
+                for each in (False, True)
             )
+            theory = without_prediction("No finding, as there is no prediction.")
+            if (code := self.prediction.code) is not None:
+                theory = hold_against(code, own, summary, tests * windows, request.seed)
+            keys = PopulationScore.keys_of(own, summary, main, request.interleaved)
+            scores = terms.scores(neurons) if terms else (None, None)
+            return keys | {"theory": theory, "cinfom": scores[0], "cinfom_shuffled": scores[1]}
+
+        labels = [] if self.groups is None else np.unique(self.groups).tolist()
+        groups = {
+            label: PopulationScore(**scored(self.groups == label, len(labels))) for label in labels
+        }
+        whole = scored(np.full(len(tuning.neurons), True), 1)
+        if groups:  # each has its own false discovery rate, so strong tuning lets no noise through
+            whole |= PopulationScore.counts_of([each.tuning for each in groups.values()])
+        comparisons, doubts = compare_groups(groups, design)
+        found = Measurement(
+            **whole,
+            groups=groups,
+            comparisons=comparisons,
+            rows_used=recording.rows_used,
+            rows_dropped=recording.rows_dropped,
+            conditions=len(design.counts),
+            trials_per_condition=(int(design.counts.min()), int(design.counts.max())),
+            variables={v.name: {"kind": v.kind, "levels": len(v.levels)} for v in design.variables},
+            notes=[],
+            prediction={"verdict": self.prediction.verdict, "summary": self.prediction.summary},
+            alignment=self._alignment(tuning, window),
+            neurons_excluded=recording.excluded or None,
+            recording=recording,
+            code=self.prediction.code,
+        )
+        return replace(found, notes=[*refusals, *self._doubts(found), *doubts, *recording.notes])
+
+    def _fit(self, design: Design, window: int) -> tuple[Tuning, list[str]]:
+        """Every neuron's tuning, in the recording's order; and why, if none can be fitted."""
+        recording, parts = self.recording, self.recording.parts
+        columns = np.concatenate([part.columns for part in parts])
+        sessions = [
+            Session(
+                part.activity[window],
+                estimator_variables(design.variables, part.rows),
+                estimator_variables(self.covariates, part.rows),
+            )
+            for part in parts
+        ]
+
+        def fit(sessions: list[Session]) -> Tuning:
+            return estimator.fit_tuning(
+                sessions,
+                neurons=recording.neurons.index[columns],
+                sessions=np.repeat([p.session for p in parts], [len(p.columns) for p in parts]),
+                animals=None if self.animals is None else self.animals[columns],
+                order="interleaved" if self.request.interleaved else "time",
+                seed=self.request.seed,
+            ).take(columns.argsort())
+
+        try:
+            return fit(sessions), []
+        except Blocked as refusal:
+            # Rows in the order of their conditions may have been sorted, which only the user knows.
+            stretches = [design.condition[part.rows] for part in parts]
+            if all(np.count_nonzero(np.diff(own)) < len(set(own)) for own in stretches):
+                raise
+            # Otherwise the answer is that there is no score. Silent neurons give its empty fit.
+            empty = fit([replace(each, activity=0 * each.activity) for each in sessions])
+            left_out = np.full(len(columns), refusal.status, dtype=object)
+            return replace(empty, left_out=left_out), [str(refusal)]
+
+    def _alignment(self, tuning: Tuning, window: int) -> dict[str, Any] | None:
+        if self.versus is None:
+            return None
+        (design, other), seed = self.versus, self.request.seed
+        first, second = (
+            summarise(each, main_effects=True, seed=seed)
+            for each in (tuning, self._fit(design, window)[0])
+        )
+        sets = {
+            "variables": Description(self.recording.design, first, self.prediction),
+            "versus": Description(design, second, other),
+        }
+        return align(sets, seed)
+
+    def _doubts(self, found: Measurement) -> Iterator[str]:
+        """What to know before quoting the score."""
+        selection = self.recording.selection
+        is_filtered = selection.filters or selection.intervals is not None
+        if is_filtered and self.prediction.code and self.request.design is None:
+            yield "The prediction is for the table before `where`. `design` names another."
+        name, share = max((found.variable_shares or {"": 0}).items(), key=lambda item: item[1])
+        if found.score is not None and share > 0.85:
+            yield (
+                f"{name!r} has {share:.0%} of the main effects, which alone raises the score. "
+                "Segregation says whether different neurons carry different variables."
+            )
+        if found.score is None and found.neurons_used and found.interval_over != "neurons":
+            unit = found.interval_over
+            yield f"Few {unit} give a wide interval. To score each one, name their label with `by`."
+
+
+def _labels(recording: RecordingData, given: Any) -> pd.Series | None:
+    labels = recording.labels(given)
+    return None if labels.empty else pd.Series(map(" / ".join, labels.to_numpy()), labels.index)
+
+
+def _named_design(named: Any, recording: RecordingData, where: Mapping[str, str]) -> Design:
+    """The user's own table of trials, read as the recording's was. It may name tasks too."""
+    variables = recording.design.variables
+    if isinstance(named, Forecast):
+        design = (named.tasks or {}).get(next(iter(where.values()), ""), named).design
+        kinds = [[(v.name, v.kind, v.period) for v in own] for own in (design.variables, variables)]
+        if kinds[0] != kinds[1]:
+            raise InputError("`design` needs the recording's variables, in the same order.")
+        return design
+    columns = {each.name: list(each.columns) for each in variables}
+    selection = Selection.of(
+        columns,
+        categorical=[each.name for each in variables if each.kind == "categorical"],
+        circular={each.name: each.period for each in variables if each.period},
+        missing=recording.selection.missing,
+        accept=recording.selection.accept,
+    )
+    table = read_trials(named, selection)
+    table = table.filled({k: v for k, v in recording.selection.fill.items() if table.has(k)})
+    filters = Selection.of((), where={k: v for k, v in where.items() if table.has(k)}).filters
+    return read_design(table, replace(selection, filters=filters))

@@ -12,29 +12,26 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.io.formats import as_table
-from neuropriors.metrics.tuning_modularity import USED
+from neuropriors.metrics.estimator import TUNED
 
-BASELINE, MODULATION, TUNED = 2.0, 2.0, 1.0
+BASELINE, MODULATION, TUNED_SHARE = 2.0, 2.0, 1.0
 MAX_SPIKES = 10_000
-# Noise-free neurons are given this ratio of tuning to noise.
-GREATEST_SIGNAL = 1e4
 
 
 @dataclass(frozen=True)
-class Poisson:
+class PoissonSignal:
     """Neurons whose mean count runs from `baseline` to `baseline + modulation`, if `tuned`."""
 
     baseline: float
     modulation: float
     tuned: float  # their share
 
-    def responses(
-        self, tuning: Array, counts: Array, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
-        """The mean and the variance of a trial, for curves of this shape (conditions x neurons)."""
-        depth = self.modulation * (rng.random(tuning.shape[1]) < self.tuned)
-        rates = self.baseline + depth * (tuning - tuning.min(axis=0)) / np.ptp(tuning, axis=0)
-        return rates, rates
+    def record(self, curves: Array, repeats: float, rng: np.random.Generator) -> Array:
+        """Samples x neurons with these curves, where a sample sums `repeats` trials."""
+        neurons = curves.shape[1]
+        is_tuned = rng.permutation(neurons) < self.tuned * neurons
+        rise = (curves - curves.min(axis=0)) / np.ptp(curves, axis=0)
+        return rng.poisson(repeats * (self.baseline + self.modulation * is_tuned * rise))
 
     def describe(self) -> str:
         """The assumption, in words."""
@@ -45,18 +42,17 @@ class Poisson:
 
 
 @dataclass(frozen=True, eq=False)
-class Pilot:
+class PilotSignal:
     """Neurons with the signal of a pilot recording's."""
 
     signals: Array  # the variance of each neuron's tuning over that of its noise
     used: int
 
-    def responses(
-        self, tuning: Array, counts: Array, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
-        """The mean and the variance of a trial, for curves of this shape (conditions x neurons)."""
-        signals = rng.choice(self.signals, tuning.shape[1])
-        return tuning * np.sqrt(signals / (counts @ tuning**2 / counts.sum())), np.ones(1)
+    def record(self, curves: Array, repeats: float, rng: np.random.Generator) -> Array:
+        """Samples x neurons with these curves, where a sample sums `repeats` trials."""
+        signals = rng.permutation(np.resize(rng.permutation(self.signals), curves.shape[1]))
+        gains = np.sqrt(repeats * signals / curves.var(axis=0))
+        return rng.normal(gains * curves)
 
     def describe(self) -> str:
         """The assumption, in words."""
@@ -66,29 +62,29 @@ class Pilot:
         )
 
 
-Signal = Poisson | Pilot
+AssumedSignal = PoissonSignal | PilotSignal
 
 
 def choose_signal(
     pilot: Any, baseline: float | None, modulation: float | None, tuned: float | None
-) -> Signal:
+) -> AssumedSignal:
     """The signal that these arguments of `predict` describe."""
     if pilot is None:
-        return Poisson(
+        return PoissonSignal(
             _number("baseline", baseline, BASELINE, MAX_SPIKES),
             _number("modulation", modulation, MODULATION, MAX_SPIKES),
-            _number("tuned", tuned, TUNED, 1),
+            _number("tuned", tuned, TUNED_SHARE, 1),
         )
     if (baseline, modulation, tuned) != (None, None, None):
         raise InputError("`pilot` sets the signal, so leave out `baseline`, `modulation`, `tuned`.")
     status, signals = _pilot_neurons(pilot)
-    if not (used := int((status == USED).sum())):
+    if not (used := int((status == TUNED).sum())):
         raise InputError(
             f"None of the pilot's {len(status):,} neurons is detectably tuned, so it says nothing "
             "of the signal. Record a larger pilot, or assume a signal with `baseline` and "
             "`modulation`."
         )
-    return Pilot(np.sort(np.clip(np.nan_to_num(signals), 0, GREATEST_SIGNAL)), used)
+    return PilotSignal(np.sort(np.maximum(np.nan_to_num(signals), 0)), used)
 
 
 def _pilot_neurons(pilot: Any) -> tuple[Array, Array]:

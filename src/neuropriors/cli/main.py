@@ -2,18 +2,22 @@
 
 import os
 import sys
+import warnings
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
+import neuropriors
 from neuropriors.cli import run
-from neuropriors.cli.terminal import with_flags
+from neuropriors.cli.arguments import add_measure_arguments, add_predict_arguments
+from neuropriors.cli.load_arguments import keywords
+from neuropriors.cli.terminal import as_json, with_flags
 from neuropriors.errors import InputError
 
 COMMANDS = {
-    "predict": "say whether a task design should give modular or mixed neurons",
-    "measure": "score how modular recorded or simulated neurons are",
+    "predict": ("say whether a task should give modular or mixed neurons", add_predict_arguments),
+    "measure": ("score how modular recorded or simulated neurons are", add_measure_arguments),
 }
 
 
@@ -25,8 +29,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         run.main(words[1:])
     chosen = parser().parse_args(words)
     try:
-        import_module(f"neuropriors.cli.{chosen.command}.command").main(chosen)
-        sys.stdout.flush()
+        options = keywords(chosen)
+        verbose = options.pop("verbose")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(message, file=sys.stderr)
+            found = getattr(neuropriors, chosen.command)(**options)
+        report = import_module(f"neuropriors.cli.{chosen.command}").report
+        print(as_json(found) if chosen.json else report(found, verbose), flush=True)
     except BrokenPipeError:
         # The reader, such as `head`, has left. Python's own flush at exit must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,7 +55,7 @@ def parser() -> ArgumentParser:
     root.add_argument("--version", action="version", version=f"%(prog)s {version('neuropriors')}")
     commands = root.add_subparsers(dest="command", required=True)
     commands.add_parser("run", help="run the pipeline here; takes Snakemake's arguments")
-    for name, summary in COMMANDS.items():
+    for name, (summary, add_arguments) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
-        import_module(f"neuropriors.cli.{name}.arguments").add_arguments(command)
+        add_arguments(command)
     return root

@@ -4,11 +4,12 @@ import ast
 import json
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from neuropriors.results import Result
 
+MAX_LINES = 11  # of an answer; then come a blank line and any table
 # Every other argument's flag is its own name.
 NAMES = {"variables": "--vars", "trials": "TABLE"}
 # An argument, perhaps with a value; but not inside the quotes round a user's own text.
@@ -34,21 +35,24 @@ def with_flags(message: str) -> str:
     return ARGUMENT.sub(flag, message)
 
 
-def worded(notes: Iterable[str]) -> list[str]:
-    """A result's notes, with flags for arguments."""
-    return [with_flags(note) for note in notes]
+def short_answer(lines: Sequence[str], notes: Sequence[str], verbose: bool) -> list[str]:
+    """The lines, then as many notes as leave the answer short, with flags for arguments."""
+    room = max(MAX_LINES - len(lines), 1)
+    if not verbose and len(notes) > room:
+        notes = [*notes[: room - 1], f"--verbose shows {len(notes) - room + 1} more notes."]
+    return [*lines, *map(with_flags, notes)]
 
 
-def print_json(result: Result) -> None:
-    """Print a result for other programs."""
-    print(json.dumps(_with_worded_notes(result.to_dict()), indent=2, allow_nan=False))
+def as_json(result: Result) -> str:
+    """A result for other programs."""
+    return json.dumps(_with_worded_notes(result.to_dict()), indent=2, allow_nan=False)
 
 
 def _with_worded_notes(keys: dict[str, Any]) -> dict[str, Any]:
-    windows = (
-        {"windows": list(map(_with_worded_notes, keys["windows"]))} if "windows" in keys else {}
-    )
-    return keys | {"notes": worded(keys["notes"])} | windows
+    keys["notes"] = list(map(with_flags, keys["notes"]))
+    for part in *keys.get("windows", ()), *keys.get("tasks", {}).values():
+        _with_worded_notes(part)
+    return keys
 
 
 def _words(value: Any) -> list[str]:

@@ -1,7 +1,5 @@
 """Measures of modularity, subspaces and graphs."""
 
-# Loaded first, or importing it later would hide the function of the same name.
-import neuropriors.metrics.tuning_modularity  # noqa: F401
 from neuropriors.metrics.cinfom import cinfom, infom
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.linear_cinfom import linear_cinfom, linear_cinfom_discrete

@@ -1,16 +1,24 @@
 """One look for every figure, and one colour for each condition."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from os import PathLike
+from pathlib import Path
 from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.font_manager import fontManager, get_font
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from neuropriors.errors import InputError
+
+Target = str | PathLike[str] | None  # where to save a figure, if anywhere
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -70,11 +78,19 @@ def theme() -> AbstractContextManager[None]:
     return mpl.rc_context(STYLE)
 
 
-def user_figure(draw: Callable[[], Figure], path: str | PathLike[str] | None) -> Figure:
+class UserFigure(Figure):
+    """A figure of a user's own data, whose text stays text whenever it is saved."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _user_theme():
+            super().savefig(*arguments, **options)
+
+
+def user_figure(draw: Callable[[], Figure], path: Target) -> Figure:
     """Draw a figure of a user's own data in the theme, and save it to any `path`."""
-    # A $ in a user's name for a column or level is a dollar, not the start of a formula.
-    with theme(), mpl.rc_context({"text.parse_math": False}):
+    with _user_theme():
         figure = draw()
+        _add_fonts(figure)
         try:
             if path is not None:
                 figure.savefig(path)
@@ -83,7 +99,70 @@ def user_figure(draw: Callable[[], Figure], path: str | PathLike[str] | None) ->
     return figure
 
 
+def user_axes(draw: Callable[[Axes], None], path: Target, ax: Axes | None) -> Figure:
+    """As `user_figure`, for one panel: on the user's `ax`, or in a figure of its own."""
+
+    def whole() -> Figure:
+        axes = UserFigure(figsize=(3.4, 3)).subplots() if ax is None else ax
+        draw(axes)
+        return axes.figure.figure
+
+    return user_figure(whole, path)
+
+
+def shortened(name: str) -> str:
+    """A user's name on one line, with room for both its ends."""
+    name = " ".join(str(name).split()) or "(none)"
+    return name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}"
+
+
+def legend_above(axes: Axes) -> None:
+    """A legend over the panel, with each label once."""
+    handles, labels = axes.get_legend_handles_labels()
+    if entries := dict(zip(labels, handles, strict=True)):
+        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2}
+        axes.legend(entries.values(), entries, columnspacing=0.8, handletextpad=0.3, **place)
+
+
 def footnote(figure: Figure | SubFigure, text: str) -> None:
     """Say under a panel what its reader must know: seeds, the meaning of a band, a stand-in."""
     characters = int(18 * figure.bbox.width / figure.dpi)
     figure.supxlabel(fill(text, characters), fontsize=6.5, color="#555555")
+
+
+@contextmanager
+def _user_theme() -> Iterator[None]:
+    # A $ in a user's name for a column or level is a dollar, not the start of a formula.
+    as_text = mpl.rc_context({"text.parse_math": False, "svg.fonttype": "none"})
+    with theme(), as_text, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        yield
+
+
+def _add_fonts(figure: Figure) -> None:
+    """Give text an installed font with any letters that its own lacks, or warn once."""
+    for text in figure.findobj(Text):
+        if not (letters := text.get_text()).isascii():
+            families = [_family_with(letter) for letter in letters if letter.isprintable()]
+            text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *filter(None, families)])])
+            if None in families:
+                _warn_of_boxes()
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    fonts = sorted(fontManager.ttflist, key=lambda font: font.name != STYLE["font.family"])
+    for font in fonts:
+        is_usable = Path(font.fname).exists() and "Last Resort" not in font.name
+        if is_usable and get_font(font.fname).get_char_index(ord(letter)):
+            return font.name
+    return None
+
+
+@cache
+def _warn_of_boxes() -> None:
+    warnings.warn(
+        "No installed font has all the letters of your names, so some are drawn as boxes. "
+        "Install one that has them, such as Noto Sans, and delete Matplotlib's font cache.",
+        stacklevel=1,
+    )

@@ -1,25 +1,16 @@
 import numpy as np
 import pytest
 
-from neuropriors.replication.experiments.calibration.theory_calibration import populations
-from neuropriors.replication.experiments.calibration.theory_calibration.measure import power
+from neuropriors.replication.experiments.calibration.theory_calibration import measure
 
 
 @pytest.mark.parametrize(
-    ("population", "sign"), [(populations.EQUALLY, -1), (populations.OPPOSITE, 1)]
+    ("population", "pure", "silent"),
+    [(measure.EQUALLY, 1, 0), (measure.HIDDEN, 0.7, 0), (measure.INTERACTING, 0.5, 0.5)],
 )
-def test_a_third_of_the_triangles_neurons_are_mixed_with_the_stated_signs(population, sign):
-    curves = populations.tuning_curves("triangle", population, 3000, np.random.default_rng(0))
-    conditions = populations.DESIGNS["triangle"].assign(constant=1)
-    x, y, _ = np.linalg.lstsq(conditions, curves)[0].round(6)
-    assert set(np.sign(x * y)) == {0, sign}
-    assert np.mean(x * y != 0) == pytest.approx(1 / 3, abs=0.03)
-    assert np.ptp(curves, axis=0) == pytest.approx(1)
-
-
-def test_the_reported_power_is_near_the_share_of_real_tests_that_succeed(settings_of):
-    sizes = {"designs": ("triangle",), "experiments": 50, "power_sizes": ((30, 10),)}
-    settings = settings_of("theory-calibration", "paper").measure.model_copy(update=sizes)
-    size = power(settings, {}, [])["power"].iloc[0]
-    assert 0.2 < size.power < 0.8
-    assert size.succeeded == pytest.approx(size.power, abs=0.2)  # three standard errors
+def test_a_population_is_what_its_name_says(settings_of, population, pure, silent):
+    settings = settings_of("theory-calibration", "paper").measure
+    settings = settings.model_copy(update={"modulation": 1e4})
+    table, counts = measure.record(settings, "full", population, np.random.default_rng(0))
+    correlations = np.abs(np.corrcoef(table.T, counts.T)[:2, 2:]).max(axis=0)
+    assert (np.mean(correlations > 0.99), np.mean(correlations < 0.05)) == (pure, silent)

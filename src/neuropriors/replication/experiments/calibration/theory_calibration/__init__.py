@@ -1,4 +1,4 @@
-"""How often the test of the theory is right, on simulated neurons whose code is known."""
+"""How often `measure` finds what it should, on simulated neurons whose code is known."""
 
 from typing import Annotated, Literal
 
@@ -11,7 +11,7 @@ Several = Annotated[int, Field(ge=2, le=1000)]
 
 
 class Measure(Slice):
-    designs: tuple[Literal["triangle", "band", "full"], ...] = Field(min_length=1)
+    designs: tuple[Literal["triangle", "corner", "band", "full"], ...] = Field(min_length=1)
     experiments: PositiveInt  # of each kind
     neurons: Several
     trials: Several  # a condition
@@ -28,7 +28,8 @@ class Settings(Experiment):
 
 MANIFEST = Manifest(
     analyses=(
-        Analysis("verdicts", {"verdicts": "One simulated recording, and the verdict on it."}),
+        Analysis("verdicts", {"verdicts": "One simulated recording, and the finding on it."}),
+        Analysis("tasks", {"tasks": "Optimal neurons in a whole design and in a cut one."}),
         Analysis(
             "power", {"power": "One size of experiment: its reported power, and its successes."}
         ),
@@ -37,14 +38,15 @@ MANIFEST = Manifest(
         Panel(
             "extra",
             "x15",
-            "The test of the theory on simulated neurons",
-            "Left: the verdicts on Poisson neurons that follow the theory, and on some that don't, "
-            "in three designs. Right: the power that predict reports, against the share of "
-            "simulated experiments that succeed.",
-            ("verdicts", "power"),
-            size=(8.6, 4.4),
+            "Holding simulated recordings against the theory",
+            "Left: the findings on Poisson neurons with a known code. Top right: how often the "
+            "optimal codes of the full grid and of a cut one are both as predicted, and differ. "
+            "Bottom right: the power that predict reports, against the share of simulated "
+            "experiments that succeed.",
+            ("verdicts", "tasks", "power"),
+            size=(8.6, 5.4),
         ),
     ),
     resources=Resources(mem_mb=600, minutes=20),
-    score=Score("verdicts", "additive_score", "score of main effects", by=("population",)),
+    score=Score("verdicts", "score", "modularity", by=("population",)),
 )

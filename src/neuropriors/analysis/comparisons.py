@@ -1,0 +1,148 @@
+"""Comparisons: of groups of neurons, of tasks, and of two sets of variables."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from neuropriors.analysis.finding import TOLERANCE
+from neuropriors.analysis.forecast import DesignPrediction
+from neuropriors.analysis.predicted_code import PredictedCode
+from neuropriors.analysis.result import Measurement, PopulationScore, signals
+from neuropriors.arrays import Array
+from neuropriors.data.design import Design
+from neuropriors.metrics.estimator import Difference, Summary, compare, squared_selectivity
+
+UNEQUAL_SIGNAL = 1.5
+# Signal decides which neurons weigh most, and so can move a mixed code's score by about this.
+SIGNAL_EFFECT = 0.15
+RANDOM_NEURONS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """One set of variables, the score of its main effects, and what the theory says of it."""
+
+    design: Design
+    summary: Summary
+    prediction: DesignPrediction
+
+
+def compare_groups(
+    groups: Mapping[str, PopulationScore], design: Design
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """Each pair with scores, the higher first; and what else could explain a difference."""
+    ranked = dict(sorted(groups.items(), key=lambda item: -(item[1].score or 0)))
+    strength = {
+        label: max(np.nansum(signals(each.tuning, design) * each.summary.influence), 1e-9)
+        / max(each.summary.influence.sum(), 1e-9)
+        for label, each in groups.items()
+    }
+    comparisons, doubts = [], []
+    for pair in compare({label: each.summary for label, each in ranked.items()}):
+        first, second = pair.names
+        ratio, low = strength[first] / strength[second], pair.interval[0]
+        could_explain = bool(max(ratio, 1 / ratio) > UNEQUAL_SIGNAL and low < SIGNAL_EFFECT)
+        comparisons.append(
+            {"groups": pair.names, "difference": pair.difference, "interval": pair.interval}
+            | {
+                "p_value": pair.p_value,
+                "signal_ratio": ratio,
+                "signal_could_explain": could_explain,
+            }
+        )
+        if low > 0 and could_explain:
+            doubts.append(f"Unequal signal could explain why {first!r} scores above {second!r}.")
+        doubts += _unreplicated(pair)
+    return comparisons, doubts
+
+
+def compare_tasks(tasks: Mapping[str, Measurement]) -> tuple[list[dict[str, Any]], list[str]]:
+    """Each pair: the first's score less the second's, as predicted and as found."""
+    found = {pair.names: pair for pair in compare({k: each.summary for k, each in tasks.items()})}
+    comparisons = []
+    for names in combinations(tasks, 2):
+        first, second = (tasks[name].theory["expected"] for name in names)
+        predicted = float(np.mean(first) - np.mean(second)) if first and second else None
+        keys = "difference", "interval", "p_value", "paired"
+        measured = {key: getattr(found.get(names), key, None) for key in keys}
+        comparisons.append({"tasks": names, "predicted": predicted} | measured)
+    return comparisons, [doubt for pair in found.values() for doubt in _unreplicated(pair)]
+
+
+def align(sets: Mapping[str, Description], seed: int) -> dict[str, Any]:
+    """The keys of `alignment`, for the sets "variables" and "versus".
+
+    Left and right contrast span the same space as their difference and sum, so a population decodes
+    both equally well. Only single neurons can tell them apart: each follows one variable of the set
+    that it is aligned with, and two of the other.
+    """
+    chance = {name: _chance(each.design, seed) for name, each in sets.items()}
+
+    def rescaled(score: float, name: str) -> float:
+        return (score - chance[name]) / (1 - chance[name])
+
+    keys: dict[str, Any] = {}
+    for name, each in sets.items():
+        score, interval, code = each.summary.score, each.summary.interval, each.prediction.code
+        expected = code and {
+            other: rescaled(_code_score(code, own.design), other) for other, own in sets.items()
+        }
+        keys[name] = {
+            "names": [variable.name for variable in each.design.variables],
+            "alignment": None if score is None else rescaled(score, name),
+            "interval": interval and tuple(rescaled(end, name) for end in interval),
+            "verdict": each.prediction.verdict,
+            "energy_saving": each.prediction.energy_saving,
+            "expected": expected,
+        }
+    first, second = (" and ".join(each["names"]) for each in keys.values())
+    summary = f"The neurons align no more clearly with {first} than with {second}, or the reverse."
+    for pair in compare({name: each.summary for name, each in sets.items()}):
+        ahead, behind = pair.names if pair.difference > 0 else pair.names[::-1]
+        low, high = pair.interval
+        if min(max(low, -high), keys[ahead]["interval"][0]) > TOLERANCE:
+            first, second = (" and ".join(keys[name]["names"]) for name in (ahead, behind))
+            summary = f"The neurons align with {first}, not with {second}."
+            return keys | {"aligned_with": ahead, "summary": summary}
+    return keys | {"aligned_with": None, "summary": summary}
+
+
+def _unreplicated(pair: Difference) -> Iterator[str]:
+    if not pair.replicated and not pair.interval[0] <= 0 <= pair.interval[1]:
+        yield (
+            f"A difference between sessions could explain why {pair.names[0]!r} and "
+            f"{pair.names[1]!r} differ: one of them rests on a single session or animal."
+        )
+
+
+def _covariance(design: Design) -> Array:
+    return (design.sources.T * design.counts) @ design.sources / design.counts.sum()
+
+
+def _selectivity(design: Design, weights: Array) -> Array:
+    """Of linear neurons with these weights (neurons x the design's dimensions)."""
+    covariance = _covariance(design)
+    variances = [
+        np.vecdot(weights[:, group] @ covariance[np.ix_(group, group)], weights[:, group])
+        for group in design.groups
+    ]
+    return squared_selectivity(np.column_stack(variances) + 1e-12)
+
+
+def _chance(design: Design, seed: int) -> float:
+    """The score of linear neurons whose tuning favours no direction, however it is described."""
+    precision = np.linalg.pinv(_covariance(design), hermitian=True)
+    rng, mean = np.random.default_rng(seed), np.zeros(len(precision))
+    weights = rng.multivariate_normal(mean, precision, RANDOM_NEURONS, method="eigh")
+    return float(_selectivity(design, weights).mean())
+
+
+def _code_score(code: PredictedCode, design: Design) -> float:
+    """The noise-free score of a code, in other variables on the same samples."""
+    totals = np.zeros((len(code.samples.counts), design.sources.shape[1]))
+    np.add.at(totals, code.samples.condition, design.sources[design.condition])
+    weights = code.curves @ totals @ np.linalg.pinv(_covariance(design), hermitian=True)
+    return float(_selectivity(design, weights / len(design.rows)) @ code.energy)

@@ -1,1 +1,0 @@
-"""`neuropriors measure`: how modular a recorded population is."""

@@ -1,1 +1,0 @@
-"""`neuropriors predict`: what the range theory says of a table of trials."""
