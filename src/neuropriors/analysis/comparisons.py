@@ -10,7 +10,8 @@ import numpy as np
 from neuropriors.analysis.finding import TOLERANCE
 from neuropriors.analysis.forecast import DesignPrediction
 from neuropriors.analysis.predicted_code import PredictedCode
-from neuropriors.analysis.result import Measurement, PopulationScore, signals
+from neuropriors.analysis.result import Measurement, PopulationScore
+from neuropriors.analysis.signal import signals
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design
 from neuropriors.metrics.estimator import Difference, Summary, compare, squared_selectivity

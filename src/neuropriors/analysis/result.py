@@ -10,11 +10,9 @@ import pandas as pd
 
 from neuropriors.analysis.predicted_code import (
     PredictedCode,
-    ordered_correlations,
-    ordered_variables,
 )
+from neuropriors.analysis.signal import signals
 from neuropriors.arrays import Array
-from neuropriors.data.design import Design
 from neuropriors.data.recording import RecordingData
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.inputs import names_of
@@ -28,7 +26,6 @@ if TYPE_CHECKING:
 
 ALL_NEURONS, ALL_TASKS = "all neurons", "all tasks"
 AUTOCORRELATED = 1.2  # times the chance tuning of independent noise
-GREATEST_SIGNAL = 1e4  # given to noise-free neurons
 Span = tuple[float, float] | None
 Target = str | PathLike[str] | None
 
@@ -316,15 +313,6 @@ def find_neurons(known: Any, names: Sequence[str]) -> list[int]:
         if name not in positions:
             raise InputError(f"No neuron is called {name!r}. {did_you_mean(name, positions)}")
     return [positions[name] for name in names]
-
-
-def signals(tuning: Tuning, design: Design) -> Array:
-    """The variance of each neuron's tuning over that of its noise."""
-    weights = np.nan_to_num(tuning.weights[:, list(ordered_variables(design))])
-    shared = np.vecdot(weights @ ordered_correlations(design) - weights, weights)
-    explained = np.clip(np.nansum(tuning.variances, axis=1) + shared, 0, 1)
-    ratios = explained / np.maximum(1 - explained, 1 / GREATEST_SIGNAL)
-    return np.where(tuning.is_fitted, ratios, np.nan)
 
 
 def _rows(keys: dict[str, Any]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""How strongly the neurons of a planned experiment are tuned: by assumption, or as in a pilot."""
+"""How strongly neurons are tuned: in a recording, and in a planned experiment."""
 
 from dataclasses import dataclass
 from numbers import Real
@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from neuropriors.analysis.predicted_code import ordered_correlations, ordered_variables
 from neuropriors.arrays import Array
+from neuropriors.data.design import Design
 from neuropriors.errors import InputError
 from neuropriors.io.formats import as_table
-from neuropriors.metrics.estimator import TUNED
+from neuropriors.metrics.estimator import TUNED, Tuning
 
 BASELINE, MODULATION, TUNED_SHARE = 2.0, 2.0, 1.0
 MAX_SPIKES = 10_000
+GREATEST_SIGNAL = 1e4  # given to noise-free neurons
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,15 @@ class PilotSignal:
 
 
 AssumedSignal = PoissonSignal | PilotSignal
+
+
+def signals(tuning: Tuning, design: Design) -> Array:
+    """The variance of each neuron's tuning over that of its noise."""
+    weights = np.nan_to_num(tuning.weights[:, list(ordered_variables(design))])
+    shared = np.vecdot(weights @ ordered_correlations(design) - weights, weights)
+    explained = np.clip(np.nansum(tuning.variances, axis=1) + shared, 0, 1)
+    ratios = explained / np.maximum(1 - explained, 1 / GREATEST_SIGNAL)
+    return np.where(tuning.is_fitted, ratios, np.nan)
 
 
 def choose_signal(
