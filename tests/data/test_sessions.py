@@ -76,6 +76,11 @@ def test_other_columns_are_asked_about(read, names, pattern, count):
     assert list(read(table, neurons="*").neurons.index) == names
 
 
+def test_a_neuron_whose_numbers_can_not_be_read_is_not_left_out(read, wide):
+    with pytest.raises(InputError, match=r"'n2' holds '1,234\.5'"):
+        read(wide.assign(n2="1,234.5"))
+
+
 def test_a_long_table_is_not_read_as_a_wide_one(read, long):
     with offers("long=('unit', 'VALUE')"):
         read(long)

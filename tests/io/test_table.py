@@ -296,6 +296,22 @@ def test_a_formula_with_no_value_is_named_once_its_column_is_used(tmp_path):
         table.numbers(["net"])
 
 
+def test_a_spreadsheets_error_is_no_empty_cell(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["gain", "loss"], [1, "#N/A"], ["#DIV/0!", "#N/A"]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", ["gain"])
+    assert np.isnan(table.numbers(["loss"])).all()
+    with pytest.raises(InputError, match=r"row 3 .* '#DIV/0!'"):
+        table.numbers(["gain"])
+
+
+def test_an_accent_is_the_same_however_it_was_typed(tmp_path):
+    table = read(tmp_path, "gain,loss,face\n1,2,n\u00e9\n1,2,ne\u0301\n")
+    assert table.text("face").nunique() == 1
+
+
 def test_trials_in_matlabs_vectors_structs_and_struct_arrays(tmp_path):
     gain, loss = np.array(NUMBERS).T
     columns = {"gain": gain, "loss": loss[:, None], "face": np.array(FACES, object), "rate": 30}

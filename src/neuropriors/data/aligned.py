@@ -42,6 +42,11 @@ def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> 
         )
     if options.session:
         raise InputError("Each session has its own clock. Give a table for each, not `session`.")
+    if options.bin_seconds and (isinstance(signals, Spikes) or signals.times is not None):
+        unused = "frame_rate" if options.frame_rate else "bin_width"
+        signals = replace(
+            signals, notes=[*signals.notes, f"{name} has its own times, so `{unused}` is not used."]
+        )
     refuse_past_limits(len(times), len(signals.neurons), options)
     if options.windows is None:
         spans = _about_samples(times, trials)[None]

@@ -78,7 +78,7 @@ def from_array(
     if len(options.axes) != array.ndim and (array.ndim != 3 or options.windows is None):
         array = array.squeeze()
     axes = _find_axes(array.shape, name, trials, options, labelled)
-    notes = [f"{name} is read as {' x '.join(axes)}."] if axes != ["trials", "neurons"] else []
+    notes = [f"{name} is read as {' x '.join(axes)}."] if axes[1:] not in ([], ["neurons"]) else []
     binned = array.transpose([axes.index(at) for at in ("trials", "neurons", "time") if at in axes])
     binned = binned.reshape([*binned.shape, 1, 1][:3])
     refuse_past_limits(len(trials.rows), binned.shape[1], options)

@@ -89,6 +89,8 @@ def _inputs(given: Mapping[str, Any], selection: Selection, options: Options) ->
                 f"`align`, `window` and `bin_width` need activity over time, and {table.name} "
                 "has one number a trial. Give `spikes` or `activity`."
             )
+        if not own and (options.axes or options.array_order):
+            raise InputError("`axes` and `array_order` describe an array. Give it as `activity`.")
         if options.align:
             events = [options.align] if table.has(options.align) else options.align.split("+")
             table = replace(table, clock=tuple(map(table.find, events)))

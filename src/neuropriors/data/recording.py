@@ -193,11 +193,13 @@ class RecordingData:
         return f"<p><b>{escape(self._title())}</b></p><ul>{items}</ul>{''.join(tables)}"
 
     def _title(self) -> str:
-        sessions = len({part.session for part in self.parts})
-        return (
-            f"Recording: {len(self.design.rows):,} {'samples' if self.in_time else 'trials'}, "
-            f"{len(self.neurons):,} neurons, {sessions:,} session{'s' if sessions > 1 else ''}"
-        )
+        counts = {
+            "sample" if self.in_time else "trial": len(self.design.rows),
+            "neuron": len(self.neurons),
+            "session": len({part.session for part in self.parts}),
+        }
+        words = (f"{count:,} {noun}{'s' if count > 1 else ''}" for noun, count in counts.items())
+        return f"Recording: {', '.join(words)}"
 
     def _summary(self) -> list[str]:
         names = list(self.neurons.index)

@@ -1,6 +1,7 @@
 """From a table to a design: the chosen variables, on the chosen trials."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -247,8 +248,7 @@ def _number(table: Table, text: str) -> float:
 
 def _equals(table: Table, rule: Filter) -> Array:
     """A mask of the cells that equal a value: as numbers, as text, or failing that in any case."""
-    text = table.text(rule.column).str.normalize("NFC")
-    value = pd.Series([rule.value.strip()]).str.normalize("NFC")[0]
+    text, value = table.text(rule.column), unicodedata.normalize("NFC", rule.value.strip())
     matches = (text == value).to_numpy() | (table.decimals(rule.column) == _number(table, value))
     if not matches.any():
         matches = (text.str.lower() == value.lower()).to_numpy()

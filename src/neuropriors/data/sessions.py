@@ -82,8 +82,8 @@ def _numbering(trials: Trials, options: Options, series: Array) -> Array | None:
     is_copy, repeats = rows.duplicated(), rows.groupby(["series", "condition"]).size().max()
     if not is_copy.any() and 1 < repeats >= rows["trial"].nunique() / 2:
         return None  # it numbers the repeats of each condition
-    apart = _telling_apart(trials, rows[["series", "trial"]], column)
-    if apart and STRETCH.fullmatch(name_key(apart)):
+    apart = _telling_apart(trials, options, rows[["series", "trial"]])
+    if apart and (apart in options.analysed or STRETCH.fullmatch(name_key(apart))):
         return None  # it starts again in each block
     raise InputError(
         f"{table.describe_cell(column, int(is_again.argmax()))}, so trials repeat: "
@@ -162,14 +162,13 @@ def _describes_conditions(codes: Array, condition: Array) -> bool:
     return len(pairs) == len(conditions) <= len(codes) / 2
 
 
-def _telling_apart(trials: Trials, keys: pd.DataFrame, but: str) -> str | None:
+def _telling_apart(trials: Trials, options: Options, keys: pd.DataFrame) -> str | None:
     """The column with the fewest values that makes rows with equal keys differ."""
     table, sizes = trials.used, {}
-    for name in trials.others[:50]:
-        if name != but:
-            codes, values = table.codes(name)
-            if 2 * len(values) <= len(keys) and not keys.assign(other=codes).duplicated().any():
-                sizes[name] = len(values)
+    for name in [*options.analysed, *trials.others[:50]]:
+        codes, values = table.codes(name)
+        if 2 * len(values) <= len(keys) and not keys.assign(other=codes).duplicated().any():
+            sizes[name] = len(values)
     return min(sizes, key=sizes.__getitem__, default=None)
 
 
@@ -187,12 +186,13 @@ def _refuse_shared_times(trials: Trials, options: Options, series: Array, times:
     rows, column = pd.DataFrame({"series": series, "time": times}), trials.table.clock[-1]
     is_again = rows.duplicated()
     # A tracker may stamp the odd pair of frames alike.
-    if is_again.sum() > trials.in_time * len(rows) / 100 and "repeats" not in options.accept:
+    allowed = len(rows) / 100 if trials.in_time else np.inf if "repeats" in options.accept else 0
+    if is_again.sum() > allowed:
         raise InputError(
             f"{trials.used.describe_cell(column, int(is_again.argmax()))}, so times repeat: "
             f"{is_again.sum():,} rows have an earlier row's. "
-            f"{_advice(options, _telling_apart(trials, rows, column))} "
-            "If they are separate trials, add `accept=['repeats']`."
+            f"{_advice(options, _telling_apart(trials, options, rows))}"
+            + ("" if trials.in_time else " If they are separate trials, add `accept=['repeats']`.")
         )
 
 

@@ -74,14 +74,16 @@ def neuron_columns(
 
 def _families(table: Table, candidates: list[str]) -> dict[str, list[str]]:
     """The columns of numbers that may be neurons, by their names with * for the number."""
-    values, is_word = table.take(np.arange(min(len(table), 200))).parse(candidates, booleans=True)
-    is_text = is_word.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
+    usable = pd.Index(table.usable).intersection(candidates)
+    values, is_word = table.take(np.arange(min(len(table), 200))).parse(usable, booleans=True)
+    numeric = set(usable[is_word.sum(axis=0) <= (~np.isnan(values)).sum(axis=0)])
     families = defaultdict(list)
-    for name in np.array(candidates, dtype=object)[~is_text]:
+    for name in candidates:
         if not any(kind.fullmatch(name_key(name)) for kind in BOOKKEEPING):
             # A last letter, as in 01A and 01B, is part of the number.
             families[re.sub(r"(?s)\d(.*\d)?(.$)?", "*", escape(name))].append(name)
-    return families
+    # Text among a family's numbers stays in it, and is refused when it is read.
+    return {pattern: names for pattern, names in families.items() if numeric.intersection(names)}
 
 
 def from_wide(trials: Trials, options: Options, names: list[str]) -> Reading:

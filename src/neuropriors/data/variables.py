@@ -27,7 +27,7 @@ def read_column(table: Table, name: str, categorical: bool, period: float | None
         _refuse_stray_words(table, name, is_word, must_be_numbers=period is not None)
     numbers = table.decimals(name)
     if is_word.any() or categorical:
-        text = table.text(name).str.normalize("NFC")
+        text = table.text(name)
         is_missing = table.is_missing(name)
         if not categorical:
             _refuse_respellings(table, name, text[~is_missing].unique().tolist())

@@ -94,7 +94,7 @@ class Table:
         if column.dtype.kind == "f":
             numbers = pd.Series(as_typed(values.to_numpy(float, na_value=np.nan)))
             values = as_text(numbers).str.removesuffix(".0")
-        again, texts = pd.factorize(as_text(pd.Series(values)))
+        again, texts = pd.factorize(as_text(pd.Series(values)).str.strip("\0").str.normalize("NFC"))
         return again[codes], texts.to_numpy(object)
 
     def is_missing(self, name: str) -> Array:

@@ -16,11 +16,12 @@ from neuropriors.io.table import Table
 MAX_WORKBOOK_BYTES = 10**8  # unzipped
 MAX_SHEET_CELLS = 3 * 10**6
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"  # many programs also call tab-separated text .xls
-# In a sheet's XML: a cell that holds anything; and one with a formula but no value, of any type.
+# Cells in a sheet's XML: with any content; with a formula but no value; with an error.
 FILLED = re.compile(r'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
 UNCALCULATED = re.compile(
     r'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+ERROR = re.compile(r'<c r="([A-Z]+)(\d+)"[^>]*t="e"[^>]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>([^<]*)')
 
 
 def is_workbook(path: Path) -> bool:
@@ -52,11 +53,12 @@ def read_workbook(path: Path, wanted: Sequence[str], title: str) -> Table:
     }
     most = max(header.wanted_names for header in headers.values())
     title, *others = [name for name, header in headers.items() if header.wanted_names == most]
+    # To calamine, an error and a formula that was never calculated are both empty cells.
+    for letters, row, error in ERROR.findall(markup.get(title, "")):
+        sheets[title][int(row) - 1][_column(letters)] = error
     names, *rows = sheets[title][-headers[title].height :]
     cells = pd.DataFrame(rows, columns=[name.strip() for name in names], dtype="str")
     cells.index += 2 - headers[title].height
-
-    # To calamine, a formula that was never calculated is an empty cell.
     unusable = {
         cells.columns[_column(letters)]: f"holds a formula with no stored value, in row {row} "
         f"(cell {letters}{row}). Open the file in a spreadsheet and save it again."

@@ -12,7 +12,7 @@ from neuropriors.arrays import Array
 from neuropriors.plotting.theme import BLACK, GREY, SIGNED
 
 MAX_COLUMNS = 6
-MAX_LABELS = 6
+MAX_LABELS = 8
 PIXELS = 400, 900  # the most neurons and samples to draw; more are averaged
 LIMIT = 2.5  # of the colour scale, in standard deviations
 
