@@ -67,7 +67,7 @@ class Selection:
         """The selection that the arguments of `predict` or `load` describe."""
         periods, fill, where = given.get("circular") or {}, given.get("fill"), given.get("where")
         if not isinstance(periods, Mapping) or not all(
-            isinstance(period, Real) and 0 < period < np.inf for period in periods.values()
+            isinstance(period, Real) and 0 < float(period) < np.inf for period in periods.values()
         ):
             raise InputError(
                 f"`circular` needs a positive period for each column, and has {periods!r}."

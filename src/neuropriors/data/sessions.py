@@ -59,7 +59,7 @@ def trial_numbers(trials: Trials, options: Options, series: Array, in_table: boo
     else:
         _refuse_shared_times(trials, options, series, numbers)
     # On one clock that never goes back, the same neurons were recorded throughout.
-    if not (options.align and (np.diff(numbers) > 0).all()):
+    if not (options.align and pd.Index(numbers).is_monotonic_increasing):
         for name in trials.others:
             _refuse_unnamed_sessions(trials, options, series, name, in_table)
     return numbers

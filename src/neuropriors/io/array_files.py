@@ -125,7 +125,7 @@ class ArrayFile:
         if len({sizes[field] for field in found[best]}) > 1:
             listed = self.listing([structs[best][field] for field in found[best]])
             raise InputError(f"In {self.path}, the variables differ in length: {listed}.")
-        columns = {}
+        columns: dict[str, Array] = {}
         for field in (field for field in sizes if sizes[field] == sizes[found[best][0]]):
             values = self.read(structs[best][field]).reshape(sizes[field], -1)
             names = [f"{field}_{axis}" for axis in "xyz"] if values.shape[1] > 1 else [field]

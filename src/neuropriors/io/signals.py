@@ -97,7 +97,7 @@ def seconds_of(index: pd.Index) -> Array | None:
 
 def on_one_clock(series: Mapping[str, Any]) -> pd.DataFrame:
     """Time series as columns, at the times of the first. The others give their nearest sample."""
-    frames = []
+    frames: list[pd.DataFrame] = []
     for name, each in series.items():
         if is_pynapple(each):
             if not 1 <= getattr(each, "ndim", 0) <= 2:
