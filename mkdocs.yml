@@ -88,7 +88,6 @@ nav:
       - predict.md
       - measure.md
       - data.md
-      - tables.md
       - plan-an-experiment.md
       - agreement.md
       - python.md
