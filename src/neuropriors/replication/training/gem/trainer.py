@@ -97,8 +97,28 @@ def train_stack(
 
     `observe` is called `after` each of those numbers of steps.
     """
-    train = train_compiled if networks.device.type == "cpu" else train_plainly
-    return train(networks, objective, steps, rate, observe, after)
+    if networks.device.type != "cpu":
+        return train_plainly(networks, objective, steps, rate, observe, after)
+    # Each run takes many compiled steps at a time, during which it has the cache to itself.
+    runs: list[CompiledRun] = []
+    done = 0
+    with flushed_denormals():
+        for step in with_progress(range(steps), runs=len(networks)):
+            if step < done:
+                continue
+            pause = min(steps, step + STEPS_AT_ONCE, *(at for at in after if at > step))
+            batches = objective(pause - step)
+            _, drawn, batch = batches.chosen.shape
+            runs = runs or [CompiledRun(networks, run, batch) for run in range(len(networks))]
+            done += drawn
+            rates = np.array([rate(each) for each in range(step, done)], dtype=float)
+            for run in runs:
+                run.train(batches.of(run.run), rates)
+                if done in after or done == steps:
+                    run.store()
+            if done in after and observe(networks, done):
+                break
+    return np.array([run.failed for run in runs])
 
 
 def train_plainly(
@@ -121,36 +141,6 @@ def train_plainly(
         rate=rate,
         observe=lambda _, done: done in after and observe(networks, done),
     )
-
-
-def train_compiled(
-    networks: Stack,
-    objective: Objective,
-    steps: int,
-    rate: Schedule,
-    observe: Observer,
-    after: Collection[int],
-) -> Array:
-    """Each run takes many steps at a time, during which it has the cache to itself."""
-    runs: list[CompiledRun] = []
-    done = 0
-    with flushed_denormals():
-        for step in with_progress(range(steps), runs=len(networks)):
-            if step < done:
-                continue
-            pause = min(steps, step + STEPS_AT_ONCE, *(at for at in after if at > step))
-            batches = objective(pause - step)
-            _, drawn, batch = batches.chosen.shape
-            runs = runs or [CompiledRun(networks, run, batch) for run in range(len(networks))]
-            done += drawn
-            rates = np.array([rate(each) for each in range(step, done)], dtype=float)
-            for run in runs:
-                run.train(batches.of(run.run), rates)
-                if done in after or done == steps:
-                    run.store()
-            if done in after and observe(networks, done):
-                break
-    return np.array([run.failed for run in runs])
 
 
 def accuracy(networks: Stack, inputs: Tensor, labels: Array) -> Array:

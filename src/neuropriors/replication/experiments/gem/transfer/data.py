@@ -13,7 +13,7 @@ from neuropriors.replication.experiments.gem.transfer import Data
 
 def make(settings: Data, data_dir: Path) -> Arrays:
     """Arrays are named TASK_SPLIT_images and TASK_SPLIT_labels."""
-    arrays = {}
+    arrays: Arrays = {}
     for task, name in ("digits", settings.digits), ("shapes", settings.shapes):
         images = load_images(Images(images=name), data_dir)
         if 2 * settings.validation > (count := len(images["train_labels"])):

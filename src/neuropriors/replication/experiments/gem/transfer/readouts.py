@@ -69,11 +69,6 @@ class Task:
 
         return cls(name, samples("train"), samples("validation"), samples("test"))
 
-    def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
-        """The task that a readout faces. The features are computed here, once."""
-        splits = {name: getattr(self, name) for name in ("train", "validation", "test")}
-        return replace(self, **{name: samples.through(frozen) for name, samples in splits.items()})
-
 
 @dataclass(frozen=True)
 class Trained:
@@ -166,7 +161,9 @@ def fit_with_adam(
         {"0.weight": weight, "0.bias": bias},
         learned=("0.weight", "0.bias") if readout.bias_learns else ("0.weight",),
     )
-    trained = train_until_stalled(layer, task.through(readout.features), random, rate, settings)
+    train, validation = (part.through(readout.features) for part in (task.train, task.validation))
+    on_features = replace(task, train=train, validation=validation)
+    trained = train_until_stalled(layer, on_features, random, rate, settings)
     return replace(trained, network=readout.replaced(weight, bias))
 
 
