@@ -129,6 +129,7 @@ def test_neurons_with_trials_of_their_own_keep_their_own_order(read, wide, long)
     assert np.isnan(recording.activity).sum() == 96
 
 
+@pytest.mark.slow
 def test_any_number_of_sessions_keep_their_order(read, wide):
     days = [
         wide.sample(frac=1, random_state=day).assign(trial=range(24), day=day) for day in range(80)
@@ -143,6 +144,7 @@ def test_any_number_of_sessions_keep_their_order(read, wide):
         )
 
 
+@pytest.mark.slow
 def test_sessions_are_the_same_from_files_columns_and_arrays(read, wide):
     later = wide[:20].assign(n0=wide["n0"] + 50, n3=np.nan)
     wide.to_csv("mon.csv", index=False)
@@ -177,6 +179,7 @@ def test_a_fault_in_one_of_several_files_names_its_own_row(read, wide):
 
 @pytest.mark.parametrize("column", ["mouse", "Session ID", "day", "headstage"])
 @pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.slow
 def test_stacked_recordings_are_refused_until_told_apart(read, wide, column, numbered):
     other = wide.assign(**wide[NAMES][::-1].reset_index(drop=True), **{column: 1})
     table = pd.concat([wide.assign(**{column: 0}), other])
@@ -201,6 +204,7 @@ def test_a_session_column_that_no_neuron_crosses_names_the_sessions(read, long):
     )
 
 
+@pytest.mark.slow
 def test_blocks_repeats_and_descriptions_of_the_condition_are_no_sessions(read, wide):
     restarted = wide.assign(block=wide["trial"] // 12, trial=wide["trial"] % 12)
     repeats = wide.assign(trial=wide.groupby(["a", "b"]).cumcount())
@@ -238,6 +242,7 @@ def test_even_a_single_neurons_doubled_rows_are_refused(read):
 
 
 @pytest.mark.parametrize(("neurons", "mean"), [(1, 5), (5, 0.5), (30, 0.05), (300, 0.003)])
+@pytest.mark.slow
 def test_sparse_counts_repeat_by_chance(read, neurons, mean):
     table = noise(1000, neurons, mean)
     assert table.duplicated().sum() > 100
@@ -251,6 +256,7 @@ def test_exact_activations_may_repeat(read):
 
 
 @pytest.mark.parametrize("code", [-999, 9999, -1])
+@pytest.mark.slow
 def test_a_code_in_the_activity_is_asked_about(read, wide, code):
     table = wide.assign(n1=[code, *wide["n1"][1:]])
     binned = np.dstack([table[NAMES], wide[NAMES]])

@@ -83,6 +83,7 @@ def write_alf(folder, trains, extra="", **arrays):
 
 
 @pytest.mark.parametrize("uuid", ["", ".6f2b1c0e-9a41-4d5b-8c7e-0123456789ab"])
+@pytest.mark.slow
 def test_alf_files(read, lab, uuid):
     arrays = {
         "clusters.channels": [2, 2, 0, 0, 1],
@@ -115,6 +116,14 @@ def test_the_sorting_that_ibl_prefers_is_read(read, lab, folders):
         read(lab.trials, spikes="alf", **TIME)
 
 
+def test_the_latest_revision_of_ibls_trials_is_read(read, lab):
+    Path("alf/#2024-05-06#").mkdir(parents=True)
+    lab.trials.assign(a=1 - lab.trials["a"]).to_parquet("alf/_ibl_trials.table.pqt")
+    lab.trials.to_parquet("alf/#2024-05-06#/_ibl_trials.table.pqt")
+    recording = lab.check(read("alf/_ibl_trials.table.pqt", spikes=lab.trains, **TIME))
+    assert "#2024-05-06#" in recording.notes[0]
+
+
 def write_plane(folder, is_cell, **arrays):
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, array in (arrays | {"iscell": np.c_[is_cell, is_cell]}).items():
@@ -135,6 +144,7 @@ def test_suite2ps_folder_and_its_matlab_file(read, lab):
     lab.check(read(lab.trials, "Fall.mat:spks", **TIME), [0, 1, 3])
 
 
+@pytest.mark.slow
 def test_suite2ps_combined_planes_are_read_only_if_they_are_current(read, lab):
     frames, options = lab.frames.T, {"frame_rate": 10, **TIME}
     write_plane("s/plane0", [1, 1], F=frames[:2])
@@ -158,6 +168,7 @@ def test_regions_that_were_merged_count_once(read, lab):
     assert set(range(42)) - set(kept) == {3, 17, 5, 6, 30}
 
 
+@pytest.mark.slow
 def test_structs_cells_and_groups_in_every_kind_of_array_file(read, lab):
     cells = np.array(lab.areas, dtype=object)
     savemat("v5.mat", {"rec": {"counts": lab.binned, "area": cells}}, do_compression=True)
@@ -206,6 +217,12 @@ def test_trials_of_unequal_length(read, lab, matlab):
     activity = read(lab.trials, "a.mat:data", **BINS).activity
     assert np.isnan(activity[0]).all()
     assert_array_equal(activity[1:], lab.binned[1:, :, 1:4].sum(axis=2))
+
+
+def test_labels_that_are_objects_are_not_unpickled(read, lab):
+    np.savez("a.npz", counts=lab.binned[..., 0], area=np.array(lab.areas, dtype=object))
+    with pytest.raises(InputError, match="holds objects"):
+        read(lab.trials, "a.npz").labels("area")
 
 
 def test_two_arrays_that_fit_are_never_chosen_between(read, lab):

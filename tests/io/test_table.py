@@ -102,6 +102,7 @@ def test_parquet_keeps_an_index_that_is_only_in_its_metadata(tmp_path):
     assert read_table(tmp_path / "t.pq", ["gain"]).text("trial").tolist() == ["5", "6", "7"]
 
 
+@pytest.mark.slow
 def test_a_hidden_sheet_and_formatted_empty_cells_are_no_part_of_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for title, gain in ("old", 1), ("monday", 2), ("tuesday", 3):
@@ -165,6 +166,7 @@ def test_an_exact_name_wins_over_one_in_another_case(tmp_path):
     assert table.numbers(["Gain", "gain"]).tolist() == [[2, 1]]
 
 
+@pytest.mark.slow
 def test_a_row_wider_than_the_csv_modules_limit_on_a_cell(tmp_path):
     names = ["gain", "loss"] + [f"{i:0>1000}" for i in range(140)]
     table = read(tmp_path, ",".join(names) + "\n" + ",".join(map(str, range(142))))
@@ -327,6 +329,7 @@ def test_trials_in_matlabs_vectors_structs_and_struct_arrays(tmp_path):
     assert_clean(read_table(tmp_path / "t.mat", ["gain", "loss"], "main"))
 
 
+@pytest.mark.slow
 def test_a_file_that_unpacks_past_the_limit_is_refused_without_being_held(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_TEXT_BYTES", 2 * 10**7)
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(bytes(10**6)) * 21)

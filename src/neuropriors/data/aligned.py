@@ -74,9 +74,8 @@ def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> 
         intervals = merged(gap.intervals)
         begun = np.searchsorted(intervals[:, 0], spans[..., 1] - slack)
         is_lost = begun > np.searchsorted(intervals[:, 1], spans[..., 0] + slack)
-        activity[..., gap.neurons] = np.where(
-            is_lost[..., None], np.nan, activity[..., gap.neurons]
-        )
+        window, row = np.nonzero(is_lost)
+        activity[window[:, None], row[:, None], np.arange(activity.shape[2])[gap.neurons]] = np.nan
         if gap.why and is_lost[0].any():
             notes.append(f"{is_lost[0].sum():,} {rows} {gap.why}, and are left out for it.")
     if np.isnan(activity[0]).all():
@@ -103,9 +102,11 @@ def count_spikes(spikes: Spikes, spans: Array) -> Counts:
         seconds.append(whole[np.diff(whole, prepend=np.nan) != 0])
     for earlier, later in pairwise(before):  # several times quicker than cumsum down the columns
         later += earlier
-    activity = np.empty((*spans.shape[:2], neurons), dtype=np.float32)
-    for counts, (start, stop) in zip(activity, rank.reshape(spans.shape).mT, strict=True):
-        counts[:] = before[stop] - before[start]
+    starts, stops = rank.reshape(-1, 2).T
+    activity = np.empty((len(starts), neurons), dtype=np.float32)
+    for part in (slice(at, at + 1000) for at in range(0, len(starts), 1000)):  # spares memory
+        activity[part] = before[stops[part]] - before[starts[part]]
+    activity = activity.reshape(*spans.shape[:2], neurons)
     return Counts(activity, before[-1].astype(int), np.unique(np.concatenate(seconds)))
 
 

@@ -230,6 +230,8 @@ class RecordingData:
             hint = (
                 did_you_mean(name, self.neurons) if own else "In Python, `by` takes their values."
             )
+            if any(file.suffix.lower() in (".npz", ".mat") for file in self.files):
+                hint += " An array that holds objects is not read: use .astype(str) or cellstr()."
             raise InputError(f"The neurons have no label {name!r}. {known} {hint}")
         cells = self.table.take(self.design.rows).text(name).to_numpy()
         labels = np.empty(len(self.neurons), dtype=object)

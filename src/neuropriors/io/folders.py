@@ -115,7 +115,8 @@ def _phy(folder: Path) -> Spikes:
     spikes = from_events(times, _vector(clusters), str(folder), _sample_rate(folder))
     columns: dict[str, pd.Series] = {}
     # cluster_info.tsv repeats the others as they were when Phy last saved it, so they overrule it.
-    for path in sorted(folder.glob("cluster_*.[tc]sv"), key=lambda at: at.stem != "cluster_info"):
+    tables = sorted(folder.glob("cluster_*.[tc]sv"))
+    for path in sorted(tables, key=lambda each: each.stem != "cluster_info"):
         if len(path.read_bytes().split(b"\n", 1)[-1].strip()):  # some have just a header
             columns.update(_cluster_table(path).reindex(spikes.neurons.index).items())
     neurons = pd.DataFrame(columns, index=spikes.neurons.index)

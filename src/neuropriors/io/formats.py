@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,9 @@ def read_table(path: Path, wanted: Sequence[str], key: str = "") -> Table:
     if key:
         raise InputError(f"Can't read {path}:{key}. A {suffix} file has no parts to name.")
     if suffix in {".parquet", ".parq", ".pq", ".pqt"}:
-        return _from_frame(str(path), _parquet(path))
+        latest = max(path.parent.glob(f"#*#/{escape(path.name)}"), default=path)  # as ALF has it
+        notes = () if latest == path else (f"The table is the latest revision, {latest}.",)
+        return replace(_from_frame(str(latest), _parquet(latest)), notes=notes)
     return _without_other_rows(read_delimited(path, wanted), wanted)
 
 

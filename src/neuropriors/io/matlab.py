@@ -51,7 +51,9 @@ def version_7_3(file: Any) -> Iterator[tuple[str, Any]]:
         if "MATLAB_object_decode" in node.attrs or kind == "function_handle":
             return Unread()
         if "MATLAB_sparse" in node.attrs:
-            parts: list[Any] = [node[name][:] if name in node else [] for name in ("data", "ir", "jc")]
+            parts: list[Any] = [
+                node[name][:] if name in node else [] for name in ("data", "ir", "jc")
+            ]
             return csc_array(tuple(parts), (int(node.attrs["MATLAB_sparse"]), len(parts[2]) - 1))
         if hasattr(node, "keys"):
             fields = {name: value(node[name]) for name in node}

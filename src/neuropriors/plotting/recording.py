@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from neuropriors.arrays import Array
-from neuropriors.plotting.theme import BLACK, GREY, SIGNED
+from neuropriors.plotting.theme import BLACK, GREY, SIGNED, UserFigure
 
 MAX_COLUMNS = 6
 MAX_LABELS = 8
@@ -26,7 +26,7 @@ def draw_recording(
     `sample` is what a sample is called.
     """
     shown = variables.iloc[:, :MAX_COLUMNS]
-    figure = Figure(figsize=(7, 3.2 + 0.75 * shown.shape[1]))
+    figure = UserFigure(figsize=(7, 3.2 + 0.75 * shown.shape[1]))
     *above, below = figure.subplots(
         shown.shape[1] + 1, sharex=True, height_ratios=[1] * shown.shape[1] + [4]
     )
