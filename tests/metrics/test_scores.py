@@ -53,6 +53,16 @@ def test_three_variables_keep_the_scale():
     assert scores == approx([1, 1 / 4, 1 / 4, 0, 0])
 
 
+def test_evenly_mixed_means_equal_variance_over_levels_however_rare_some_are():
+    rng = np.random.default_rng(0)
+    sources = np.column_stack([rng.random(400) < 0.1, rng.random(400) < 0.5]).astype(int)
+    found = tuning_modularity(sources @ [[1, 1], [1, -1]], sources)
+    assert found.score == approx(0, abs=1e-6)
+    assert found.tuning.tuning_curves("source 0")[1][0] == approx(
+        sources[:, 1].mean() + np.array([0, 1])
+    )
+
+
 def test_a_correlated_continuous_variable_earns_nothing():
     rng = np.random.default_rng(0)
     sources = rng.multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 500)

@@ -50,7 +50,7 @@ def test_a_scenarios_neurons_have_its_truth(name):
     made = tuned(scenario, np.random.default_rng(0), 320)
     curves = [np.eye(levels)[made.sources[:, i]] for i, levels in enumerate(scenario.levels)]
     fitted = np.split(np.linalg.lstsq(np.hstack(curves), made.activity)[0], len(curves))
-    variances = np.var(np.array(curves) @ fitted, axis=1)
+    variances = np.var(fitted, axis=1)
     assert variances.sum(axis=0) == pytest.approx(scenario.signal)
     assert squared_selectivity(variances.T) == pytest.approx(scenario.truth)
 

@@ -17,9 +17,10 @@ from neuropriors.metrics.estimator.fit import Session, fit_tuning
 from neuropriors.metrics.estimator.model import Blocked, Unidentifiable
 from neuropriors.metrics.estimator.population import Summary, squared_selectivity, summarise
 from neuropriors.metrics.estimator.tuning import TUNED, UNTUNED, Tuning
-from neuropriors.metrics.estimator.variables import Variable
+from neuropriors.metrics.estimator.variables import FEW_LEVELS, Variable, level_weights
 
 __all__ = [
+    "FEW_LEVELS",
     "TUNED",
     "UNTUNED",
     "Blocked",
@@ -32,6 +33,7 @@ __all__ = [
     "change_p_value",
     "compare",
     "fit_tuning",
+    "level_weights",
     "squared_selectivity",
     "summarise",
 ]

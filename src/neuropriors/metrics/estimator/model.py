@@ -7,10 +7,11 @@ from itertools import accumulate, combinations, groupby
 from math import comb, prod
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
-from neuropriors.metrics.estimator.variables import Basis
+from neuropriors.metrics.estimator.variables import Basis, level_weights
 
 DRIFT_COSINES = 4  # drift slower than these is fitted, and the rest is autocorrelated noise
 MAX_COEFFICIENTS = 300  # with the interactions
@@ -90,8 +91,8 @@ def choose_terms(bases: Mapping[str, Basis], samples: int) -> Terms:
 class Model:
     """The least-squares fit on some samples.
 
-    A term's coefficients are on curves that are orthonormal over these samples, so their sum of
-    squares is the variance of that term.
+    A term's coefficients are on orthonormal curves, so their sum of squares is the variance of
+    that term: over the levels of a discrete variable, and otherwise over these samples.
     """
 
     reader: Array  # coefficients x samples: times the activity, the coefficients
@@ -150,7 +151,19 @@ def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: 
     reader = np.linalg.pinv(design.T @ design, 1e-9, hermitian=True) / np.sqrt(count) @ design.T
     first = np.searchsorted(term, np.arange(len(terms.bases)))
     trends = gram[first] @ to_basis / np.sqrt(gram[first, first])[:, None]
-    return Model(reader, np.hstack(spans), ends, to_basis, centre, trends, drift)
+    blocks = [_covariance(basis, rows) for basis in terms.bases.values()]
+    covariance = to_basis @ block_diag(*blocks) @ to_basis
+    undo = _inverse_root(covariance, 1e-9)
+    reader[: len(term)] = covariance @ undo @ reader[: len(term)]
+    return Model(reader, np.hstack(spans), ends, to_basis @ undo, centre, trends @ undo, drift)
+
+
+def _covariance(basis: Basis, rows: Array) -> Array:
+    """Of a variable's curves: over its levels, so that a rare one counts, or over the samples."""
+    if not basis.is_complete:
+        return np.atleast_2d(np.cov(basis.columns[rows].T, ddof=0))
+    weights = level_weights(np.bincount(basis.levels[rows], minlength=len(basis.on_grid)))
+    return np.atleast_2d(np.cov(basis.on_grid.T, aweights=weights, ddof=0))
 
 
 def blocked_variable(terms: Terms, rows: Array) -> str | None:

@@ -18,8 +18,9 @@ TUNED, UNTUNED = "used", "no detectable tuning"
 class Tuning:
     """What `fit_tuning` found. Every array has the neurons on its first axis.
 
-    Variances are shares of a neuron's variance once drift and covariates are taken out. They are
-    unbiased, so noise can make one negative. A neuron that was left out has NaN.
+    Variances are relative to the neuron's own, once drift and covariates are taken out. A discrete
+    variable's is over its levels. They are unbiased, so noise can make one negative. A neuron that
+    was left out has NaN.
 
     Attributes
     ----------

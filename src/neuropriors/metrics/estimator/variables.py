@@ -12,6 +12,7 @@ from neuropriors.errors import InputError
 from neuropriors.inputs import as_array
 
 FEW_LEVELS = 12  # a numeric variable with no more gets a free value for each
+FULL_LEVEL = 10  # samples with which a level counts in full
 MAX_LEVELS = 500
 KNOTS = 100
 GRID_POINTS = 40  # along each column, at which a smooth curve is drawn
@@ -76,12 +77,23 @@ class Basis:
     """Curves of one variable, orthonormal over its samples. Numeric ones come smoothest first."""
 
     columns: Array  # samples x curves
+    levels: Array  # each sample's, numbered
     grid: Array  # points x the variable's columns: its levels, or a lattice over its range
     on_grid: Array  # points x curves, and NaN far from any sample
     in_interactions: int  # how many of the curves enter an interaction, if there is room
     fewest: int  # and if there is little
     is_complete: bool  # every level has a free value
     is_signed: bool  # the first curve rises in proportion to the variable
+
+
+def level_weights(counts: Array) -> Array:
+    """How a discrete variable's levels weigh in its variance: alike, unless they have few samples.
+
+    >>> level_weights(np.array([500, 10, 5]))
+    array([0.4, 0.4, 0.2])
+    """
+    capped = np.minimum(counts, FULL_LEVEL)
+    return capped / capped.sum()
 
 
 def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
@@ -92,7 +104,7 @@ def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
         indicators = np.eye(len(levels))[:, 1:]
         on_grid = _orthonormal(indicators, np.bincount(codes))
         named, size = labels[levels[:, 0].astype(int)], len(levels) - 1
-        return Basis(on_grid[codes], named, on_grid, size, size, True, len(levels) == 2)
+        return Basis(on_grid[codes], codes, named, on_grid, size, size, True, len(levels) == 2)
 
     is_plane = values.shape[1] > 1
     size = int(np.clip(0.75 * samples ** (1 / 3), 3, 16) * (2.5 if is_plane else 1))
@@ -108,7 +120,7 @@ def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
     size, is_signed = curves.shape[1], not (is_plane or variable.period)
     usual, fewest = (min(size // 2 + 1, 12), 5) if is_plane else (min(size // 2 + 1, 5), 2)
     interacting = (size if is_complete else min(usual, size), min(fewest, size))
-    return Basis(curves[codes], grid, on_grid, *interacting, is_complete, is_signed)
+    return Basis(curves[codes], codes, grid, on_grid, *interacting, is_complete, is_signed)
 
 
 def _distinct(rows: Array) -> tuple[Array, Array]:

@@ -133,12 +133,15 @@ def _sources(scenario: Scenario, trials: int, rng: Generator) -> Array:
 
 
 def _curves(scenario: Scenario, sources: Array, variable: int, rng: Generator) -> Array:
-    """Trials x neurons: a random curve of one variable for each, of unit variance."""
+    """Trials x neurons: a random curve for each, of unit variance over the levels or the frames."""
     values, count = sources[:, variable, None], scenario.neurons
-    if scenario.task in ("band", "continuous"):
+    if scenario.task == "continuous":
         return standardised(values * rng.normal(size=count))
+    if scenario.task == "band":
+        ramps = np.outer(np.arange(values.max() + 1), rng.normal(size=count))
+        return standardised(ramps)[values[:, 0]]
     if scenario.task != "frames":
-        return standardised(rng.normal(size=(values.max() + 1, count))[values[:, 0]])
+        return standardised(rng.normal(size=(values.max() + 1, count)))[values[:, 0]]
     if variable == 0:
         return standardised(np.exp(-((values - rng.random(count)) ** 2) / 0.08))
     return standardised(np.exp(np.cos(np.radians(values - rng.uniform(0, 360, count)))))
