@@ -11,7 +11,7 @@ from PIL import Image
 from neuropriors.errors import InputError
 from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.stages.report.claims import claims_of
+from neuropriors.replication.pipeline.stages.report.claims import claims_of, read_record
 from neuropriors.replication.pipeline.storage import read_parquet
 from neuropriors.replication.pipeline.stored import provenance
 
@@ -22,39 +22,50 @@ FIGURES = ["range/fig1", "range/fig2", "range/fig4", "range/fig5", "gem/s3"]
 
 
 def record(paper: Path, quick: Path, folder: Path, explanations: Path = EXPLANATIONS) -> None:
-    """Write the findings of the run in `paper` to `folder`, with the verdicts of `quick`."""
-    needed = [paper / f"{name}.parquet" for name in Findings._fields] + [quick / "claims.parquet"]
-    if missing := [str(path) for path in needed if not path.exists()]:
-        raise InputError(f"Build the presets paper and quick first. Missing: {', '.join(missing)}")
-    claims, readings, values, at_quick = map(read_parquet, needed)
-    claims = claims.merge(pd.DataFrame(with_controls(paper)))
-    claims["quick"] = claims.claim.map(at_quick.set_index("claim").verdict)
+    """Replace what `folder` says of the experiments judged in `paper`, and keep the rest."""
+    judged = [name for name in EXPERIMENTS if (paper / f"verdicts/{name}.parquet").exists()]
+    runs = [findings_of(paper, experiment) for experiment in judged]
+    every = zip(read_record(folder), *runs, strict=True)
+    claims, readings, values = (updated(old, new) for old, *new in every)
+    for path in quick.glob("verdicts/*.parquet"):
+        verdicts = read_parquet(path).set_index("claim").verdict
+        claims["quick"] = claims.claim.map(verdicts).fillna(claims.quick)
     claims["why"] = explained(claims, explanations)
     for name, table in Findings(claims, readings, values)._asdict().items():
         table.to_csv(folder / f"{name}.tsv", sep="\t", index=False, float_format="%.6g")
     for figure in FIGURES:
-        with Image.open(paper / f"figures/{figure}.png") as image:
-            small = image.convert("RGB").quantize(128)
-            small.save(folder / f"{Path(figure).name}.png", optimize=True)
+        for path in paper.glob(f"figures/{figure}.png"):
+            with Image.open(path) as image:
+                image.convert("RGB").quantize(128).save(folder / path.name, optimize=True)
 
 
-def with_controls(results: Path) -> Iterable[dict[str, str]]:
-    """Each claim's test, its verdict on the claim's control, and the tables' commit."""
-    for experiment in EXPERIMENTS:
-        paths = {
-            name: results / catalogue.table_path(experiment, name)
-            for name in catalogue.manifest(experiment).claim_tables
-        }
-        tables = {name: read_parquet(path) for name, path in paths.items()}
-        for test in claims_of(experiment):
-            control = test.claim.control
-            yield {
-                "claim": test.id,
-                "test": test.claim.test,
-                "control": control.description if control else "",
-                "control_verdict": test.judge(control.edit(tables)).verdict if control else "",
-                "tables_at": commits(paths.values()),
-            }
+def findings_of(results: Path, experiment: str) -> Findings:
+    """An experiment's findings, with each claim's test, its control and its tables' commit."""
+    claims, readings, values = (
+        read_parquet(results / f"{kind}/{experiment}.parquet")
+        for kind in ("verdicts", "readings", "values")
+    )
+    paths = {
+        name: results / catalogue.table_path(experiment, name)
+        for name in catalogue.manifest(experiment).claim_tables
+    }
+    tables = {name: read_parquet(path) for name, path in paths.items()}
+    rows = []
+    for test in claims_of(experiment):
+        row = {"claim": test.id, "test": test.claim.test, "tables_at": commits(paths.values())}
+        if control := test.claim.control:
+            row["control"] = control.description
+            row["control_verdict"] = test.judge(control.edit(tables)).verdict
+        rows.append(row)
+    return Findings(claims.merge(pd.DataFrame(rows)), readings, values)
+
+
+def updated(old: pd.DataFrame, new: list[pd.DataFrame]) -> pd.DataFrame:
+    """`old` with the rows of the claims in `new` replaced, in the order of today's claims."""
+    replaced = {claim for table in new for claim in table.claim}
+    table = pd.concat([old[~old.claim.isin(replaced)], *new])
+    order = pd.DataFrame({"claim": [test.id for name in EXPERIMENTS for test in claims_of(name)]})
+    return order.merge(table)
 
 
 def explained(claims: pd.DataFrame, path: Path) -> list[str]:

@@ -12,7 +12,7 @@ from neuropriors.replication.core.intervals import Estimate
 from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.pipeline.stages.report.claims import outcome, read_record, shown_claims
 from publish.page import as_text, by_former_rule, render
-from publish.record import EXPERIMENTS, explained
+from publish.record import EXPERIMENTS, explained, updated
 
 DOCS = Path(__file__).parents[1] / "docs"
 RECORD = read_record(DOCS / "results")
@@ -51,6 +51,12 @@ def test_each_tested_claim_in_the_tally_fails_on_its_control():
 def test_quick_agrees_with_paper_or_says_that_it_cannot_tell():
     decided = RECORD.claims.query("quick not in ['inconclusive', 'untested']")
     assert decided.claim[decided.quick != decided.verdict].tolist() == []
+
+
+def test_publishing_one_experiment_keeps_the_others():
+    old = pd.DataFrame({"claim": ["gem-pca", "gem-pca", "theorem", "gone"], "verdict": "fails"})
+    new = pd.DataFrame({"claim": ["gem-pca"], "verdict": "holds"})
+    assert updated(old, [new]).to_numpy().tolist() == [["theorem", "fails"], ["gem-pca", "holds"]]
 
 
 def test_a_changed_or_unexplained_verdict_stops_the_publication(tmp_path):

@@ -23,15 +23,6 @@ class Control:
 
 
 @dataclass(frozen=True)
-class FirstTest:
-    """The test that a claim had before its results were known, and why it was changed."""
-
-    test: str
-    function: Callable[[Tables], Finding]
-    why_changed: str
-
-
-@dataclass(frozen=True)
 class Claim:
     """What is claimed, and the words for its test. It decorates the function that is the test.
 
@@ -49,8 +40,7 @@ class Claim:
     kind: Kind = "paper"
     readings: OpenSettings = field(default_factory=dict)
     authors: Reading = field(default_factory=dict)
-    control: Control | str | None = None
-    first: FirstTest | None = None
+    control: Control | None = None
 
     def __call__(self, function: Test) -> "ClaimTest":
         return ClaimTest(self, function)

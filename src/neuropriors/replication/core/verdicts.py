@@ -111,9 +111,6 @@ class Finding:
         """This finding, made inconclusive if `doubt` is true: the runs are too small to tell."""
         return replace(self, verdict="inconclusive", doubt=reason) if doubt else self
 
-    def if_solved(self, runs: pd.DataFrame) -> Self:
-        return self.unless((~runs.solved).sum(), "Some runs did not solve their task.")
-
     @property
     def our_value(self) -> str:
         """The values in words."""
