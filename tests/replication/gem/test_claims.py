@@ -43,8 +43,10 @@ def training_structure(seeds):
         parts.append(values.assign(batches=[1, 10, 100, 10_000], positive_q=values.q, **about))
     table = over_seeds(pd.concat(parts), seeds)
     return {
-        "representation": table,
-        "modularity": pd.concat([table, table], ignore_index=True).drop(columns="solved"),
+        "representation": table.drop(columns=["q", "positive_q"]),
+        "modularity": pd.concat([table, table], ignore_index=True).drop(
+            columns=["solved", "within"]
+        ),
         "z_scored": table.drop(columns="solved"),
     }
 

@@ -93,8 +93,9 @@ def in_order(rising: bool, *columns: str) -> Control:
     """The control in which each run has the same values, and they only rise or only fall."""
 
     def sort(table: pd.DataFrame) -> pd.DataFrame:
-        runs = table.groupby(["condition", "seed"])[table.columns.intersection(columns)]
-        return table.assign(**runs.transform(lambda run: np.sort(run)[:: 1 if rising else -1]))
+        runs, step = table.groupby(["condition", "seed"]), 1 if rising else -1
+        own = table.columns.intersection(columns)
+        return table.assign(**{c: runs[c].transform(lambda run: np.sort(run)[::step]) for c in own})
 
     description = f"each run's values in {'rising' if rising else 'falling'} order"
     return Control(description, lambda tables: {name: sort(t) for name, t in tables.items()})
