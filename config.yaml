@@ -580,7 +580,7 @@ experiments:
       data: {images: digits}
       train:
         genes: [3, 10, 30]
-        initialisations: [meta-learning]
+        initialisations: [meta-learning, wrapper]
         snapshots: [1, 3, 8, 16, 40, 100, 200, 500, 1000, 2000]
       measure: {restarts: 2, distance_images: 500}
     smoke:
@@ -607,7 +607,7 @@ experiments:
       measure: {solved_below: 0.01, restarts: 10}
     quick:
       seeds: 2
-      train: {steps: 2500, genes: {sgem: 64, random_basis: 400}}
+      train: {steps: 3000, genes: {sgem: 64, random_basis: 400}}
     smoke:
       train: {steps: 50, genes: {sgem: 10, random_basis: 20}}
       measure: {restarts: 2}
