@@ -1,12 +1,15 @@
 """MkDocs hooks that add to the site what docs/ does not hold: a home page, the API, and MathML."""
 
 import re
+from argparse import ArgumentParser
 from html import unescape
 from pathlib import Path
 
 from latex2mathml.converter import convert
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+
+from neuropriors.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,16 +30,28 @@ NO_INIT = "merge_init_into_class: false"  # users never construct a result
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    """Add the README as the home page, and a page for each module that interface.md lists."""
+    """Add the README as the home page, the commands, and each module that interface.md lists."""
     readme = (ROOT / "README.md").read_text("utf-8")
     pages = {"index.md": re.sub(r'(?<=[("])docs/', "", readme)}
+    pages["api/commands.md"] = commands()
     interface = (ROOT / "docs/interface.md").read_text("utf-8")
     for module, names in re.findall(r"^\| `(neuropriors[\w.]*)` \|(.+?)\|", interface, re.M):
         pages[f"api/{module}.md"] = reference(module, re.findall(r"`([A-Za-z]\w*)`", names))
     for path, content in pages.items():
         files.append(File.generated(config, path, content=content))
-    files.append(File.generated(config, "CITATION.cff", abs_src_path=str(ROOT / "CITATION.cff")))
+    for name in "CHANGELOG.md", "CITATION.cff":
+        files.append(File.generated(config, name, abs_src_path=str(ROOT / name)))
     return files
+
+
+def commands() -> str:
+    """A page with each command's `--help`."""
+    blocks = ["# Commands"]
+    for name, (_, add_arguments) in COMMANDS.items():
+        command = ArgumentParser(prog=f"neuropriors {name}")
+        add_arguments(command)
+        blocks += [f"## {command.prog}", f"```text\n{command.format_help()}```"]
+    return "\n\n".join(blocks)
 
 
 def reference(module: str, names: list[str]) -> str:
