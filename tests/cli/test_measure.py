@@ -87,7 +87,7 @@ def test_every_analysis_at_once_is_printed_and_written(run, order):
     if len(order) == 2:
         assert "--interleaved" in run(table, options, status=2)
     else:
-        assert "all tasks" in run(table, options)
+        assert "Task B" in run(table, options)
         assert len(pd.read_csv("out/windows.csv")) == 3 * 2 * 3
         assert len(pd.read_csv("out/task_neurons.csv")) == 2 * 12
 

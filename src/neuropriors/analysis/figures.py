@@ -147,7 +147,8 @@ def draw_theory(
         scores.draw_scores(first, table, with_findings=True)
         for axes, (name, each) in zip(others, signed.items(), strict=True):
             _weights(axes, *each)
-            axes.text(0.03, 0.97, name, transform=axes.transAxes, va="top")
+            if name:
+                axes.set_xlabel(f"{axes.get_xlabel()}\nin the task {shortened(name)}")
         return figure
 
     return user_figure(draw, path)

@@ -9,6 +9,7 @@ from neuropriors.analysis.forecast import listing
 from neuropriors.analysis.result import Measurement, PopulationScore, TimeCourse
 from neuropriors.inputs import names_of
 
+MARKDOWN = r"([\\`*\[\]$~&]|<(?! )|(?<!\w)_|_(?!\w))"
 SCORE = (
     "A neuron's squared selectivity is 0 if the variables explain equal variance, and 1 if one "
     "explains it all; an interaction is split evenly among its variables. The modularity score is "
@@ -36,12 +37,12 @@ def methods_text(found: Measurement) -> str:
     tasks = (found.tasks or {}).items()
     paragraphs = [
         " ".join([*_data(found, provenance), *_method(found, provenance["options"])]),
-        " ".join(_results(found)),
         *(" ".join([f"Task {name}.", *_results(own)]) for name, own in tasks),
+        " ".join([*(["The tasks together."] if tasks else []), *_results(found)]),
         ASSUMPTIONS,
     ]
     # Every paragraph may hold a user's names, which are not Markdown.
-    escaped = [re.sub(r"([\\`*\[\]<>$~&]|(?<!\w)_|_(?!\w))", r"\\\1", each) for each in paragraphs]
+    escaped = [re.sub(MARKDOWN, r"\\\1", each) for each in paragraphs]
     references = "".join(f"- {each}\n" for each in REFERENCES)
     return "\n\n".join(["# Methods", *escaped, "## References", references])
 

@@ -14,7 +14,8 @@ MAX_PAIRS = 6
 
 def report(found: Measurement, verbose: bool) -> str:
     """The answer, its tables and, if `verbose`, the neurons and samples behind it."""
-    blocks = [short_answer([*_scores(found), *_theory(found)], found.notes, verbose)]
+    lines = _tasks(found) if found.tasks else [*_scores(found), *_theory(found)]
+    blocks = [short_answer(lines, found.notes, verbose)]
     if found.groups or found.tasks:
         blocks.append([_table(Measurement.to_frame(found))])
     if isinstance(found, TimeCourse):
@@ -58,15 +59,19 @@ def _scores(found: Measurement) -> Iterator[str]:
 
 
 def _theory(found: Measurement) -> Iterator[str]:
-    if not found.tasks:
-        yield f"Prediction. {with_flags(found.prediction['summary'] or '')}"
-        if found.score is not None and found.theory["finding"]:
-            yield found.theory["summary"]
-    elif len(found.tasks) == 2:
-        yield from (f"In {name}. {each.theory['summary']}" for name, each in found.tasks.items())
-        yield from (f"{difference_text(p['tasks'], p)}." for p in found.task_comparisons or [])
-    else:
-        yield "Each task is held against its own design, in the table."
+    yield f"Prediction. {with_flags(found.prediction['summary'] or '')}"
+    if found.score is not None and found.theory["finding"]:
+        yield found.theory["summary"]
+
+
+def _tasks(found: Measurement) -> list[str]:
+    """Two tasks in words. More are left to the table."""
+    if len(tasks := found.tasks or {}) > 2:
+        return [f"Each of the {len(tasks)} tasks is scored, and held against its own design."]
+    lines = []
+    for name, each in tasks.items():
+        lines += [f"Task {name}. {next(_scores(each))}", f"  {list(_theory(each))[-1]}"]
+    return lines + [f"{difference_text(p['tasks'], p)}." for p in found.task_comparisons or []]
 
 
 def _table(frame: pd.DataFrame) -> str:
@@ -105,8 +110,10 @@ def _comparisons(found: Measurement) -> Iterator[str]:
 def _details(found: Measurement) -> Iterator[str]:
     if (additive := found.additive_score) is not None:
         yield f"Main effects alone score {additive:.2f} ({span(found.additive_interval)})."
-    for label, each in (found.groups | (found.tasks or {})).items():
+    for label, each in found.groups.items():
         yield f"{label or '(none)'}. {each.theory['summary']}"
+    for name, task in (found.tasks or {}).items():
+        yield " ".join([f"Task {name}.", *_scores(task), *_theory(task)])
     for each in (found.alignment[key] for key in ("variables", "versus") if found.alignment):
         alignment = "none" if each["alignment"] is None else f"{each['alignment']:z.2f}"
         yield (

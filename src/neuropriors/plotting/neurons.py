@@ -29,7 +29,7 @@ def draw_variances(axes: Axes, table: pd.DataFrame, is_tuned: Array, named: Sequ
     for letter, (x, y) in zip(ascii_lowercase, np.nan_to_num(points[list(named)]), strict=False):
         axes.plot(x, y, "o", color=BLACK, markersize=4.5, fillstyle="none", mew=0.7)
         axes.annotate(letter, (x, y), (0, 4), textcoords="offset points", ha="center")
-    across, up = (f"variance from {shortened(name)} (%)" for name in table)
+    across, up = (f"{shortened(name)} (% of variance)" for name in table)
     axes.set(xlabel=across, ylabel=up, xlim=limits, ylim=limits, aspect="equal")
     legend_above(axes)
 
@@ -69,16 +69,19 @@ def draw_tuning_curve(axes: Axes, fitted: pd.Series, recorded: pd.Series) -> Non
     means = recorded.groupby(values).agg(["mean", "sem"])
     axes.errorbar(means.index, means["mean"], means["sem"], fmt=".", color=GREY, elinewidth=0.6)
     axes.plot(fitted, color=BLUE)
+    if recorded.min() >= 0:  # from 0, so that noise is not stretched to look like tuning
+        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
 
 
 def draw_rate_map(axes: Axes, places: pd.DataFrame, rates: Array, unit: str) -> None:
     """Rates over the first two columns of `places`. NaN is left blank."""
     x, y = places.columns[:2]
     table = pd.Series(rates).groupby([places[y], places[x]]).mean().unstack()
+    lowest = np.nanmin(rates, initial=0)
     if table.size <= 2 * len(places):
-        shown = axes.pcolormesh(table.columns, table.index, table, rasterized=True)
+        shown = axes.pcolormesh(table.columns, table.index, table, vmin=lowest, rasterized=True)
     else:
-        shown = axes.scatter(places[x], places[y], 6, rates)  # type: ignore[assignment]
+        shown = axes.scatter(places[x], places[y], 6, rates, vmin=lowest)  # type: ignore[assignment]
     spans = np.ptp(places[[x, y]].to_numpy(), axis=0)
     axes.set(xlabel=shortened(x), ylabel=shortened(y))
     axes.set_box_aspect(float(np.clip(spans[1] / spans[0], 0.5, 1.5)))

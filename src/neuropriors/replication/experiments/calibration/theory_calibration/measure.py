@@ -1,6 +1,7 @@
-"""Poisson neurons with a known code, on parts of a 4 x 4 grid, given to `neuropriors.measure`."""
+"""Poisson neurons with a known code, on parts of a 4 x 4 grid, loaded and measured."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from typing import Any
@@ -9,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.analysis.finding import ALPHA, OTHER_CAUSES
-from neuropriors.analysis.measure import measure
+from neuropriors.analysis.forecast import Forecast
+from neuropriors.analysis.load import load
 from neuropriors.analysis.predict import predict
+from neuropriors.analysis.recording import Recording
+from neuropriors.analysis.result import Measurement
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
@@ -48,8 +52,7 @@ def verdicts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
                 weak = {"neurons": settings.few_neurons, "modulation": settings.weak_modulation}
                 own = settings.model_copy(update=weak)
             condition = f"{design}-{population}"
-            table, counts = record(own, design, population, generator(condition, seed))
-            found = measure(table, VARIABLES, counts)
+            found = _measured(own, (design,), population, generator(condition, seed))
             rows.append(
                 {"condition": condition, "seed": seed, "design": design, "population": population}
                 | {"neurons": own.neurons, "trials": own.trials, "finding": found.theory["finding"]}
@@ -80,8 +83,7 @@ def power(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         for seed in range(settings.experiments):
             found = _two_tasks(own, "triangle", SHARINGS[seed % 2], seed)
             rng = generator(f"suggested-{neurons}-{trials}", seed)
-            table, counts = record(own, "corner", SHARINGS[seed % 2], rng)  # by symmetry
-            last = measure(table, VARIABLES, counts).theory["finding"]
+            last = _measured(own, ("suggested",), SHARINGS[seed % 2], rng).theory["finding"]
             findings = np.array([found["full_finding"], found["finding"], last]) == "as predicted"
             outcomes.append([*findings[:2], found["differ"], findings[2]])
         for name, succeeded in zip(forecasts, np.mean(outcomes, axis=0), strict=True):
@@ -91,14 +93,24 @@ def power(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"power": pd.DataFrame(rows).assign(experiments=settings.experiments)}
 
 
-def record(
+@cache
+def trial_table(design: str, trials: int) -> pd.DataFrame:
+    """So many trials of each condition, in one random order."""
+    conditions = DESIGNS.get(design, GRID)
+    if design == "suggested":
+        removals = predict(GRID, VARIABLES, suggest=True, towards="mixed").removals or []
+        conditions = GRID[[row not in removals for row in GRID.to_dict("records")]]
+    order = generator(design, trials).permutation(conditions.index.repeat(trials))
+    return conditions.loc[order].reset_index(drop=True)
+
+
+def spike_counts(
     settings: Measure, design: str, population: str, rng: np.random.Generator
-) -> tuple[pd.DataFrame, Array]:
-    """Trials in random order, and spike counts on them."""
-    shown = rng.permutation(np.arange(len(DESIGNS[design])).repeat(settings.trials))
-    sources, encoder = _optimal(design)
-    x, y = sources[shown].T
-    curves = sources[shown] @ _weights(encoder, population, settings.neurons, rng).T
+) -> Array:
+    """On the design's trials."""
+    sources, encoder = _optimal(design, settings.trials)
+    x, y = sources.T
+    curves = sources @ _weights(encoder, population, settings.neurons, rng).T
     affected = slice(round(settings.neurons * (0.5 if population == INTERACTING else AFFECTED)))
     if population == HIDDEN:  # a choice that depends on both variables
         curves[:, affected] = (x - y + rng.normal(0, 0.5, len(x)) > 0)[:, None]
@@ -111,19 +123,33 @@ def record(
     if population == MERGED:
         others = rng.permutation(curves, axis=1)[:, affected]
         counts[:, affected] += rng.poisson(settings.baseline + settings.modulation * others)
-    return DESIGNS[design].iloc[shown].reset_index(drop=True), counts
+    return counts
+
+
+def _measured(
+    settings: Measure, designs: tuple[str, ...], population: str, rng: np.random.Generator
+) -> Measurement:
+    """The same neurons in a block of each design, with weights drawn afresh for each."""
+    recording, forecast = _loaded(designs, settings.trials, settings.neurons)
+    counts = np.vstack([spike_counts(settings, name, population, rng) for name in designs])
+    recording = replace(recording, parts=(replace(recording.parts[0], activity=counts[None]),))
+    return recording.measure(task="task" if forecast.tasks else None, design=forecast)
+
+
+@cache
+def _loaded(designs: tuple[str, ...], trials: int, neurons: int) -> tuple[Recording, Forecast]:
+    """Reading the table takes as long as the analysis, so the experiments share it."""
+    blocks = [trial_table(name, trials).assign(task=name) for name in designs]
+    table = pd.concat(blocks, ignore_index=True)
+    forecast = predict(table, VARIABLES, task="task" if len(designs) > 1 else None)
+    placeholder = np.random.default_rng(0).random((len(table), neurons))
+    return load(table, VARIABLES, placeholder, axes=["trials", "neurons"]), forecast
 
 
 def _two_tasks(settings: Measure, cut: str, population: str, seed: int) -> dict[str, Any]:
-    """The same neurons in a block of each task, with the optimal code of each."""
+    """The optimal codes of the full grid and of a cut one, and whether they are found to differ."""
     condition = f"{cut}-{population}-{settings.neurons}-{settings.trials}"
-    rng = generator(condition, seed)
-    blocks = {name: record(settings, name, population, rng) for name in ("full", cut)}
-    table = pd.concat(
-        [own.assign(task=name) for name, (own, _) in blocks.items()], ignore_index=True
-    )
-    counts = np.vstack([own for _, own in blocks.values()])
-    found = measure(table, VARIABLES, counts, task="task")
+    found = _measured(settings, ("full", cut), population, generator(condition, seed))
     findings = {name: own.theory["finding"] for name, own in (found.tasks or {}).items()}
     (pair,) = found.task_comparisons or []
     differ = pair["p_value"] is not None and pair["p_value"] < ALPHA
@@ -135,11 +161,11 @@ def _two_tasks(settings: Measure, cut: str, population: str, seed: int) -> dict[
 
 
 @cache
-def _optimal(design: str) -> tuple[Array, Array]:
-    """The standardised conditions, and the weights of their optimal neurons."""
-    conditions = DESIGNS[design].to_numpy()
-    sources = (conditions - conditions.mean(axis=0)) / conditions.std(axis=0)
-    return sources, optimum(sources).encoder
+def _optimal(design: str, trials: int) -> tuple[Array, Array]:
+    """The standardised trials, and the weights of their optimal neurons."""
+    values = trial_table(design, trials).to_numpy()
+    sources = (values - values.mean(axis=0)) / values.std(axis=0)
+    return sources, optimum(np.unique(sources, axis=0)).encoder
 
 
 def _weights(encoder: Array, population: str, neurons: int, rng: np.random.Generator) -> Array:
