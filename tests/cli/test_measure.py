@@ -139,6 +139,7 @@ def test_a_variable_that_the_others_determine_is_named(run):
         ("recordings/tables/binned.csv", "x y", 1),
         ("files/drift_blocked_null.csv", "v0 v1", None),
         ("files/oddball_variance_only_null.csv", "v0 v1", None),
+        ("files/mixed_unbalanced.csv", "v0 v1", 0),
         ("files/mixed_5_binary.csv", "v0 v1 v2 v3 v4", 0),
     ],
 )

@@ -9,7 +9,7 @@ import numpy as np
 
 from neuropriors.analysis.finding import TOLERANCE
 from neuropriors.analysis.forecast import DesignPrediction
-from neuropriors.analysis.predicted_code import PredictedCode
+from neuropriors.analysis.predicted_code import PredictedCode, curve_variances
 from neuropriors.analysis.result import Measurement, PopulationScore
 from neuropriors.analysis.signal import signals
 from neuropriors.arrays import Array
@@ -125,11 +125,8 @@ def _covariance(design: Design) -> Array:
 
 def _selectivity(design: Design, weights: Array) -> Array:
     """Of linear neurons with these weights (neurons x the design's dimensions)."""
-    covariance = _covariance(design)
-    variances = [
-        np.vecdot(weights[:, group] @ covariance[np.ix_(group, group)], weights[:, group])
-        for group in design.groups
-    ]
+    each = zip(design.variables, design.codes, design.groups, strict=True)
+    variances = [curve_variances(variable, code, weights[:, at]) for variable, code, at in each]
     return squared_selectivity(np.column_stack(variances) + 1e-12)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from neuropriors.analysis.finding import ALPHA, TOLERANCE, hold_against
-from neuropriors.analysis.forecast import Forecast, design_of_cells, predict_for
+from neuropriors.analysis.forecast import Forecast, design_of_cells, forecast
 from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.analysis.scoring import estimator_variables
 from neuropriors.analysis.signal import AssumedSignal
@@ -82,12 +82,13 @@ class _Experiments:
                 f"`power` takes up to {MAX_CONDITIONS:,} conditions, and this design has "
                 f"{len(design.counts):,}. Round its continuous variables."
             )
-        if (code := predict_for(design, design).code) is None:
+        if (found := forecast(design)).verdict == "undecided":
             raise InputError(
                 "`power` needs the theory's code, and this design is undecided. "
                 "Try fewer variables or levels."
             )
-        self.code: PredictedCode = code
+        self.code_on = partial(PredictedCode.of, design, found.encoder)
+        self.code = code = self.code_on(design)
         self.plan, self.stream = plan, stream
         size, shares = max(POOL, 3 * max(plan.neurons)), code.sharings.mean(axis=0)
         self.carried = shares.cumsum()[:-1].searchsorted((np.arange(size) + 0.5) / size)
@@ -103,16 +104,17 @@ class _Experiments:
     def is_as_predicted(self, neurons: int, trials: int, number: int) -> bool:
         """The outcome of one experiment."""
         drawn, summary = self.experiment(neurons, trials, number)
-        theory = hold_against(self.code, self.pool(trials).take(drawn), summary)
+        tuning, code = self.pool(trials)
+        theory = hold_against(code, tuning.take(drawn), summary)
         return bool(theory["finding"] == "as predicted")
 
     def _experiment(self, neurons: int, trials: int, number: int) -> tuple[Array, Summary]:
         """One with more neurons has those of the smaller one, and others."""
         rng = np.random.default_rng([self.plan.seed, self.stream, trials, number + 1])
         drawn = rng.exponential(1 / self.chances[number % len(self.chances)]).argsort()[:neurons]
-        return drawn, summarise(self.pool(trials).take(drawn))
+        return drawn, summarise(self.pool(trials)[0].take(drawn))
 
-    def _pool(self, trials: int) -> Tuning:
+    def _pool(self, trials: int) -> tuple[Tuning, PredictedCode]:
         design, rng = (
             self.code.samples,
             np.random.default_rng([self.plan.seed, self.stream, trials]),
@@ -122,8 +124,9 @@ class _Experiments:
         shown = rng.permutation(np.arange(len(counts)).repeat(counts.astype(int)))
         curves = self.code.curves[:, shown][self.carried].T
         activity = self.plan.signal.record(curves, trials / samples, rng)
-        variables = design_of_cells(design, design.cells[shown]).variables
-        return fit_tuning(Session(activity, estimator_variables(variables, slice(None))))
+        run = design_of_cells(design, design.cells[shown])
+        session = Session(activity, estimator_variables(run.variables, slice(None)))
+        return fit_tuning(session), self.code_on(run)
 
 
 def _for_tasks(found: Forecast, tasks: Mapping[str, Forecast], plan: PowerPlan) -> Forecast:

@@ -10,7 +10,7 @@ import numpy as np
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design, Variable
 from neuropriors.errors import InputError
-from neuropriors.metrics.estimator import squared_selectivity
+from neuropriors.metrics.estimator import FEW_LEVELS, level_weights, squared_selectivity
 
 # A direction with less than this share of the strongest one's energy is given no neurons.
 FAINT = 0.05
@@ -32,7 +32,7 @@ class PredictedCode:
     samples: Design
     energy: Array  # its share of the squared weights
     curves: Array  # x conditions of `samples`: the response of a neuron with unit weights
-    variances: Array  # x variables: of each one's part in that response, over the samples
+    variances: Array  # x variables: of each one's part in that response, as the estimator takes it
     weights: Array  # x ordered variables, per standard deviation over the samples
     is_reversible: Array  # the opposite weights cost about the same, as on a band
 
@@ -50,11 +50,13 @@ class PredictedCode:
         is_reversible = drive.max(axis=1) <= NEAR_TIE * -drive.min(axis=1)
 
         share, parts = samples.counts / samples.counts.sum(), []
-        for index, group in enumerate(design.groups):
-            code = _code_at(design.variables[index], samples.variables[index])
-            part = directions[:, group] @ code[samples.cells[:, index]].T
+        variances = np.empty((len(energy), len(design.groups)))
+        for index, variable in enumerate(samples.variables):
+            code = _code_at(design.variables[index], variable)
+            own = directions[:, design.groups[index]]
+            variances[:, index] = curve_variances(variable, code, own)
+            part = own @ code[samples.cells[:, index]].T
             parts.append(part - (part @ share)[:, None])
-        variances = np.column_stack([part**2 @ share for part in parts])
         weights = np.zeros((len(energy), 0))
         for index, values in ordered_variables(samples).items():
             weights = np.column_stack([weights, parts[index] @ (share * values)])
@@ -113,6 +115,13 @@ class PredictedCode:
                 scores.append(np.average(self.selectivities, weights=weights))
             scores.append(np.average(self.selectivities, weights=doubled))
         return round(float(min(scores)), 9), round(float(max(scores)), 9)
+
+
+def curve_variances(variable: Variable, code: Array, weights: Array) -> Array:
+    """Of each row of weights on a code (levels x dimensions): over few levels, or the samples."""
+    is_discrete = variable.kind == "categorical" or len(variable.levels) <= FEW_LEVELS
+    share = level_weights(variable.counts) if is_discrete else variable.counts
+    return np.vecdot(weights @ np.atleast_2d(np.cov(code.T, aweights=share, ddof=0)), weights)
 
 
 def ordered_variables(design: Design) -> dict[int, Array]:

@@ -9,7 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neuropriors.analysis.predicted_code import ordered_correlations, ordered_variables
+from neuropriors.analysis.predicted_code import (
+    curve_variances,
+    ordered_correlations,
+    ordered_variables,
+)
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design
 from neuropriors.errors import InputError
@@ -72,7 +76,12 @@ def signals(tuning: Tuning, design: Design) -> Array:
     """The variance of each neuron's tuning over that of its noise."""
     weights = np.nan_to_num(tuning.weights[:, list(ordered_variables(design))])
     shared = np.vecdot(weights @ ordered_correlations(design) - weights, weights)
-    explained = np.clip(np.nansum(tuning.variances, axis=1) + shared, 0, 1)
+    # A discrete variable's variance is over its levels, and the noise is over the samples.
+    over_levels = [
+        curve_variances(variable, code, np.eye(code.shape[1])).mean()
+        for variable, code in zip(design.variables, design.codes, strict=True)
+    ]
+    explained = np.clip(np.nansum(tuning.variances / [*over_levels, 1], axis=1) + shared, 0, 1)
     ratios = explained / np.maximum(1 - explained, 1 / GREATEST_SIGNAL)
     return np.where(tuning.is_fitted, ratios, np.nan)
 
