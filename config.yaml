@@ -103,19 +103,19 @@ experiments:
   theory-calibration:
     paper:
       measure:
-        designs: [triangle, band, full]  # of a 4 x 4 grid
+        designs: [full, corner, triangle, band]  # of a 4 x 4 grid
         experiments: 100
         neurons: 100
-        trials: 30  # a condition
+        trials: 25  # a condition
         baseline: 2  # spikes a trial, in a neuron's worst condition
         modulation: 2  # how many more in its best
         few_neurons: 8
         weak_modulation: 1
-        power_sizes: [[10, 20], [30, 10], [100, 10], [100, 30]]  # neurons, and trials a condition
+        power_sizes: [[30, 25], [60, 15], [100, 10]]  # neurons, and trials a condition
     quick:
-      measure: {experiments: 4}
+      measure: {experiments: 2, power_sizes: [[200, 30]]}
     smoke:
-      measure: {designs: [triangle], experiments: 1, neurons: 30, power_sizes: [[30, 10]]}
+      measure: {designs: [triangle], experiments: 1, neurons: 30, power_sizes: [[5, 5]]}
 
   what-where:
     paper:

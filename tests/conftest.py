@@ -1,6 +1,5 @@
 import os
 from pathlib import Path
-from types import SimpleNamespace
 
 # Before NumPy and PyTorch load: tests run in parallel, and jobs use one thread too.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -47,10 +46,3 @@ def settings_of():
         return resolve(experiment, sections[experiment], lineage)
 
     return look_up
-
-
-@pytest.fixture
-def no_cinfom(monkeypatch):
-    """`measure` without the paper's CInfoM, which takes nine tenths of its time."""
-    terms = SimpleNamespace(scores=lambda *neurons: (0.0, 0.0))
-    monkeypatch.setattr("neuropriors.analysis.scoring.recorded_cinfom", lambda *_, **__: terms)
