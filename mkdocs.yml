@@ -49,6 +49,11 @@ nav:
       - index.md
       - install.md
       - glossary.md
+      - CHANGELOG.md
+  - Tutorials:
+      - tutorials/figure.md
+      - tutorials/recording.md
+      - tutorials/network.md
   - Rebuild the papers:
       - pipeline.md
       - report.md
@@ -86,11 +91,10 @@ nav:
           - experiments/crossing.md
   - Test a task or a recording:
       - predict.md
-      - measure.md
       - data.md
-      - plan-an-experiment.md
+      - measure.md
       - agreement.md
-      - python.md
+      - estimator.md
       - metrics.md
   - Use the priors in a network:
       - constraints.md
@@ -102,6 +106,7 @@ nav:
       - recurrence.md
   - Reference:
       - interface.md
+      - api/commands.md
       - api/neuropriors.md
       - api/neuropriors.theory.md
       - api/neuropriors.metrics.md

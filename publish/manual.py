@@ -16,14 +16,16 @@ ROOT = Path(__file__).parents[1]
 # What public functions return and no module exports, with the members that are public.
 RESULTS = {
     "neuropriors": {
-        "design.forecast.Forecast": ["to_dict", "to_frame", "plot"],
-        "recording.result.Population": ["to_dict", "to_frame"],
-        "recording.result.Measurement": ["to_frame", "neuron_table", "plot", "plot_theory"],
-        "recording.time_course.TimeCourse": ["to_frame", "plot"],
+        "analysis.forecast.Forecast": ["to_dict", "to_frame", "plot"],
+        "analysis.result.Measurement": [
+            *["to_dict", "to_frame", "neuron_table"],
+            *["plot", "plot_variances", "plot_tuning", "plot_theory"],
+        ],
+        "analysis.result.TimeCourse": ["to_frame", "plot"],
     },
     "neuropriors.metrics": {
         "modularity.Modularity": ["score", "used", "to_frame"],
-        "tuning_modularity.TuningModularity": ["used", "notes", "to_frame"],
+        "recorded.TuningModularity": ["used", "matrix", "to_frame"],
     },
 }
 NO_INIT = "merge_init_into_class: false"  # users never construct a result
@@ -31,16 +33,17 @@ NO_INIT = "merge_init_into_class: false"  # users never construct a result
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """Add the README as the home page, the commands, and each module that interface.md lists."""
-    readme = (ROOT / "README.md").read_text("utf-8")
-    pages = {"index.md": re.sub(r'(?<=[("])docs/', "", readme)}
+    pages = {
+        page: re.sub(r'(?<=[("])docs/', "", (ROOT / name).read_text("utf-8"))
+        for page, name in [("index.md", "README.md"), ("CHANGELOG.md", "CHANGELOG.md")]
+    }
     pages["api/commands.md"] = commands()
     interface = (ROOT / "docs/interface.md").read_text("utf-8")
     for module, names in re.findall(r"^\| `(neuropriors[\w.]*)` \|(.+?)\|", interface, re.M):
         pages[f"api/{module}.md"] = reference(module, re.findall(r"`([A-Za-z]\w*)`", names))
     for path, content in pages.items():
         files.append(File.generated(config, path, content=content))
-    for name in "CHANGELOG.md", "CITATION.cff":
-        files.append(File.generated(config, name, abs_src_path=str(ROOT / name)))
+    files.append(File.generated(config, "CITATION.cff", abs_src_path=str(ROOT / "CITATION.cff")))
     return files
 
 
