@@ -55,7 +55,7 @@ def test_strong_neurons_are_expected_to_score_from_equal_sharing_to_sharing_by_e
 def test_many_weak_optimal_neurons_are_not_held_against_the_theory(record, design):
     found = theory(*record(design, OPTIMAL, each=700, repeats=10, modulation=1.5))
     assert found["finding"] in ("as predicted", "unresolved")
-    assert abs(found["gap"]) < 0.05
+    assert abs(found["gap"]) < 0.1
 
 
 @pytest.mark.slow

@@ -28,7 +28,9 @@ def report(found: Measurement, verbose: bool) -> str:
 
 
 def _scores(found: Measurement) -> Iterator[str]:
-    if found.score is None:
+    if not found.tuning.is_fitted.any():
+        yield f"No score: every neuron is left out ({found.reason})."
+    elif found.score is None:
         yield f"No score: {found.reason}."
     else:
         yield (
