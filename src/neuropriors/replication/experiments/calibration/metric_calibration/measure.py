@@ -18,6 +18,7 @@ from neuropriors.metrics.estimator import (
     Blocked,
     Session,
     Tuning,
+    Unidentifiable,
     Variable,
     compare,
     fit_tuning,
@@ -75,7 +76,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
             rows.append(
                 {"condition": condition, "seed": seed, "sweep": sweep, "design": design}
                 | {"population": population, "trials": trials, "modulation": modulation}
-                | _columns(fit_tuning(Session(counts, _variables(sources)), order="none"))
+                | _sweep_columns(counts, sources)
                 | {"cinfom": cinfom(counts, sources).score}
                 | {"linear_cinfom": linear_cinfom(counts, sources).score}
             )
@@ -175,6 +176,14 @@ def _fit(made: Simulated, scenario: Scenario) -> Tuning:
         animals=made.animals,
         order="interleaved" if scenario.is_sorted else "time",
     )
+
+
+def _sweep_columns(counts: Array, sources: Array) -> dict[str, float]:
+    """No score where a few correlated trials repeat too seldom to tell the variables apart."""
+    try:
+        return _columns(fit_tuning(Session(counts, _variables(sources)), order="none"))
+    except Unidentifiable:
+        return dict.fromkeys(["share_used", *SCORES, *ADDITIVE_SCORES], np.nan)
 
 
 def _columns(tuning: Tuning) -> dict[str, float]:
