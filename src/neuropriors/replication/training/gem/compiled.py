@@ -1,4 +1,4 @@
-"""One run of a stack, laid out in a flat array as the chain of links that `steps.py` trains."""
+"""One run of a stack, laid out in a flat array as the chain of links that `chain.py` trains."""
 
 from itertools import pairwise
 from math import ceil
@@ -11,7 +11,6 @@ from torch import Tensor
 from neuropriors.arrays import Array
 from neuropriors.replication.training.gem import chain
 from neuropriors.replication.training.gem.stack import Stack, identity_name
-from neuropriors.replication.training.gem.steps import Minibatches, take_steps
 from neuropriors.replication.training.products import LANES, aligned
 
 ACTIVATIONS = {"linear": chain.LINEAR, "relu": chain.RELU, "sigmoid": chain.SIGMOID}
@@ -53,7 +52,7 @@ def as_matrices(name: str, tensor: Tensor) -> Tensor:
 
 
 class Layout:
-    """The blocks of a stack of one network, in the order that `steps.take_steps` describes."""
+    """The blocks of a stack of one network, in the order that `chain.take_steps` describes."""
 
     def __init__(self, network: Stack, batch: int) -> None:
         self.network, self.size = network, 0
@@ -175,13 +174,13 @@ class CompiledRun:
             block._replace(start=block.start - layout.learned_size).of(self.basis).copy_(vectors)
         self.steps, self.loss = 0, 0.0
 
-    def train(self, batches: Minibatches, rates: Array) -> None:
+    def train(self, batches: chain.Minibatches, rates: Array) -> None:
         """Take a step on each minibatch, unless the loss has ceased to be finite."""
         if not np.isfinite(self.loss):
             return
         parts = self.values, self.gradients, self.mean, self.square
         state, basis = tuple(part.numpy() for part in parts), self.basis.numpy()
-        self.loss = take_steps(self.layout.chain, state, basis, batches, rates, self.steps)
+        self.loss = chain.take_steps(self.layout.chain, state, basis, batches, rates, self.steps)
         self.steps += len(rates)
 
     def store(self) -> None:

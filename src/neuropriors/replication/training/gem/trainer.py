@@ -12,9 +12,9 @@ from torch.nn import functional
 
 from neuropriors.arrays import Array
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, flushed_denormals
+from neuropriors.replication.training.gem.chain import Minibatches
 from neuropriors.replication.training.gem.compiled import CompiledRun
 from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.steps import Minibatches
 from neuropriors.replication.training.progress import with_progress
 from neuropriors.replication.training.schedules import Schedule
 
