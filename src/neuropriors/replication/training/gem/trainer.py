@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Self
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from neuropriors.arrays import Array
+from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, flushed_denormals
 from neuropriors.replication.training.gem.chain import Minibatches
 from neuropriors.replication.training.gem.compiled import CompiledRun
@@ -78,6 +79,26 @@ def classification(
     targets = torch.eye(classes, device=inputs.device)[labels]
     batches = minibatches(generators, len(inputs), batch)
     return lambda steps: Batches(inputs, targets, torch.stack([*islice(batches, steps)], dim=1))
+
+
+@dataclass(frozen=True)
+class Samples:
+    """What a classifier learns from or is scored on: a row of inputs and a label for each."""
+
+    inputs: Tensor
+    labels: Tensor
+
+    @classmethod
+    def load(cls, data: Arrays, split: str, device: torch.device) -> Self:
+        """The arrays SPLIT_images and SPLIT_labels."""
+        images, labels = data[f"{split}_images"], data[f"{split}_labels"]
+        return cls(pixels(images, device), torch.tensor(labels).to(device))
+
+    def objective(self, classes: int, generators: Sequence[Generator], batch: int) -> Objective:
+        return classification(self.inputs, self.labels, classes, generators, batch)
+
+    def accuracy(self, networks: Stack) -> Array:
+        return accuracy(networks, self.inputs, self.labels.cpu().numpy())
 
 
 # (the networks, the steps done) -> whether to stop

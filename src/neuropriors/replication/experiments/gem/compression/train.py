@@ -3,7 +3,6 @@
 from typing import cast
 
 import numpy as np
-from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
@@ -12,12 +11,7 @@ from neuropriors.replication.experiments.gem.compression import Group
 from neuropriors.replication.training.ensemble import find_device
 from neuropriors.replication.training.gem.architecture import Architecture, Kind
 from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.trainer import (
-    accuracy,
-    classification,
-    pixels,
-    train_stack,
-)
+from neuropriors.replication.training.gem.trainer import Samples, train_stack
 from neuropriors.replication.training.schedules import geometric
 
 
@@ -27,10 +21,10 @@ def train(settings: Group, data: Arrays, shard: Shard) -> list[Run]:
     GEM's runs also hold the input genes, before and after training.
     """
     device = find_device(shard.device)
-    inputs = {split: pixels(data[f"{split}_images"], device) for split in ("train", "test")}
+    training, test = Samples.load(data, "train", device), Samples.load(data, "test", device)
     each = architectures(cast(Kind, shard.group), settings)
     return [
-        train_one(condition, each[condition], seed, settings, data, inputs)
+        train_one(condition, each[condition], seed, settings, training, test)
         for condition, seed in shard.runs(each)
     ]
 
@@ -59,12 +53,12 @@ def train_one(
     architecture: Architecture,
     seed: int,
     settings: Group,
-    data: Arrays,
-    inputs: dict[str, Tensor],
+    training: Samples,
+    test: Samples,
 ) -> Run:
     """Each run trains alone, since a random basis is too large to hold several."""
     random, kind = generator(name, seed), architecture.kind
-    network = Stack.initial(architecture, [random], str(inputs["train"].device))
+    network = Stack.initial(architecture, [random], str(training.inputs.device))
     if kind == "sgem" and architecture.depth > 1:
         # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
         network.tensors["0.rule"] *= settings.sgem_first_rule
@@ -75,10 +69,10 @@ def train_one(
     hold, scores = settings.lr_falls_after * settings.steps, []
     (failed,) = train_stack(
         network,
-        classification(inputs["train"], data["train_labels"], CLASSES, [random], settings.batch),
+        training.objective(CLASSES, [random], settings.batch),
         steps=settings.steps,
         rate=geometric(settings.lr, settings.last_lr, hold, settings.steps),
-        observe=lambda now, _: scores.append(accuracy(now, inputs["test"], data["test_labels"])),
+        observe=lambda now, _: scores.append(test.accuracy(now)),
         after=steps,
     )
     if kind == "gem":

@@ -10,12 +10,7 @@ from neuropriors.replication.experiments.gem import CLASSES, SIDE
 from neuropriors.replication.experiments.gem.gem_weights import Group
 from neuropriors.replication.training.gem.architecture import Architecture, Kind
 from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.trainer import (
-    accuracy,
-    classification,
-    pixels,
-    train_stack,
-)
+from neuropriors.replication.training.gem.trainer import Samples, train_stack
 from neuropriors.replication.training.schedules import cosine
 
 
@@ -28,15 +23,15 @@ def train_one(settings: Group, data: Arrays, shard: Shard, seed: int) -> Run:
     sizes, random = (SIDE**2, settings.hidden_side**2, CLASSES), generator(shard.group, seed)
     architecture = Architecture(sizes, cast(Kind, shard.group), settings.genes)
     network = Stack.initial(architecture, [random], shard.device)
-    inputs, test = (pixels(data[f"{split}_images"], network.device) for split in ("train", "test"))
-    objective = classification(inputs, data["train_labels"], CLASSES, [random], settings.batch)
+    training, test = (Samples.load(data, split, network.device) for split in ("train", "test"))
+    objective = training.objective(CLASSES, [random], settings.batch)
     rate = cosine(settings.lr, settings.steps)
     (failed,) = train_stack(network, objective, steps=settings.steps, rate=rate)
     (weights,) = network.dense().arrays()
     arrays = {
         "hidden": weights["0.weight"],
         "output": weights["2.weight"],
-        "accuracy": accuracy(network, test, data["test_labels"]).squeeze(),
+        "accuracy": test.accuracy(network).squeeze(),
         "genes": np.array(settings.genes),
         "parameters": np.array(network.parameter_count),
     }

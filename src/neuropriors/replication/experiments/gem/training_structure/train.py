@@ -4,7 +4,6 @@ from itertools import product
 from typing import cast
 
 import numpy as np
-from torch import Tensor
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
@@ -13,24 +12,24 @@ from neuropriors.replication.experiments.gem.training_structure import Train
 from neuropriors.replication.training.ensemble import find_device
 from neuropriors.replication.training.gem.architecture import Architecture, Kind
 from neuropriors.replication.training.gem.stack import Stack, identity_name
-from neuropriors.replication.training.gem.trainer import classification, pixels, train_stack
+from neuropriors.replication.training.gem.trainer import Samples, train_stack
 from neuropriors.replication.training.schedules import constant
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     """A run holds its layer `sizes`, `genes` and `batches`, and every tensor at each of those."""
-    inputs = pixels(data["train_images"], find_device(shard.device))
+    training = Samples.load(data, "train", find_device(shard.device))
     counts = [0] if shard.group == "direct" else sorted(set(settings.genes))
     initialisations = dict.fromkeys(settings.initialisations) if shard.group == "gem" else [""]
     return [
         run
         for initialisation, genes in product(initialisations, counts)
-        for run in train_condition(initialisation, genes, settings, inputs, data, shard)
+        for run in train_condition(initialisation, genes, settings, training, shard)
     ]
 
 
 def train_condition(
-    initialisation: str, genes: int, settings: Train, inputs: Tensor, data: Arrays, shard: Shard
+    initialisation: str, genes: int, settings: Train, training: Samples, shard: Shard
 ) -> list[Run]:
     sizes = SIDE**2, *(side**2 for side in settings.hidden_sides), CLASSES
     condition = f"{shard.group}-{genes}" if genes else shard.group
@@ -47,7 +46,7 @@ def train_condition(
     batches, snapshots = sorted(set(settings.snapshots)), []
     failed = train_stack(
         networks,
-        classification(inputs, data["train_labels"], CLASSES, randoms, settings.batch),
+        training.objective(CLASSES, randoms, settings.batch),
         steps=batches[-1],
         rate=constant(rate),
         observe=lambda networks, done: snapshots.append(networks.arrays()),

@@ -20,10 +20,8 @@ from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import (
     SAMPLES_AT_ONCE,
-    accuracy,
-    classification,
+    Samples,
     minibatches,
-    pixels,
     train_stack,
 )
 from neuropriors.replication.training.schedules import constant
@@ -33,25 +31,15 @@ from neuropriors.replication.training.schedules import constant
 LEAST_VARIANCE = 1e-10
 
 
-@dataclass(frozen=True)
-class Samples:
-    inputs: Tensor
-    labels: Tensor
-
-    def through(self, frozen: Callable[[Tensor], Tensor]) -> Self:
-        """What a function of a stack of one network makes of these samples."""
-        (example,) = frozen(self.inputs[:1])
-        space = np.empty((len(self.inputs), example.shape[1]), np.float32)  # in huge pages
-        features = torch.from_numpy(space).to(example.device)
-        for inputs, part in zip(
-            self.inputs.split(SAMPLES_AT_ONCE), features.split(SAMPLES_AT_ONCE), strict=True
-        ):
-            part.copy_(frozen(inputs)[0])
-        return replace(self, inputs=features)
-
-    def accuracy(self, network: Stack) -> float:
-        """The fraction that a stack of one network classifies rightly; NaN if it has diverged."""
-        return accuracy(network, self.inputs, self.labels.cpu().numpy()).item()
+def through(frozen: Callable[[Tensor], Tensor], samples: Samples) -> Samples:
+    """What a function of a stack of one network makes of the samples."""
+    (example,) = frozen(samples.inputs[:1])
+    space = np.empty((len(samples.inputs), example.shape[1]), np.float32)  # in huge pages
+    features = torch.from_numpy(space).to(example.device)
+    for start in range(0, len(features), SAMPLES_AT_ONCE):
+        part = slice(start, start + SAMPLES_AT_ONCE)
+        features[part] = frozen(samples.inputs[part])[0]
+    return Samples(features, samples.labels)
 
 
 @dataclass(frozen=True)
@@ -63,11 +51,8 @@ class Task:
 
     @classmethod
     def load(cls, name: str, data: Arrays, device: torch.device) -> Self:
-        def samples(split: str) -> Samples:
-            images, labels = (data[f"{name}_{split}_{part}"] for part in ("images", "labels"))
-            return Samples(pixels(images, device), torch.tensor(labels).to(device))
-
-        return cls(name, samples("train"), samples("validation"), samples("test"))
+        splits = "train", "validation", "test"
+        return cls(name, *(Samples.load(data, f"{name}_{split}", device) for split in splits))
 
 
 @dataclass(frozen=True)
@@ -93,8 +78,7 @@ def train_until_stalled(
     network: Stack, task: Task, random: np.random.Generator, rate: float, settings: Train
 ) -> Trained:
     """Train a stack of one network, in place."""
-    train, validation, rule = task.train, task.validation, settings.stopping
-    classes = network.architecture.sizes[-1]
+    validation, rule = task.validation, settings.stopping
     check_batches = minibatches([random], len(validation.labels), rule.check_images)
     checks: list[float] = []
 
@@ -106,7 +90,7 @@ def train_until_stalled(
 
     train_stack(
         network,
-        classification(train.inputs, train.labels, classes, [random], settings.batch),
+        task.train.objective(network.architecture.sizes[-1], [random], settings.batch),
         steps=rule.most_steps,
         rate=constant(rate),
         observe=check,
@@ -161,7 +145,7 @@ def fit_with_adam(
         {"0.weight": weight, "0.bias": bias},
         learned=("0.weight", "0.bias") if readout.bias_learns else ("0.weight",),
     )
-    train, validation = (part.through(readout.features) for part in (task.train, task.validation))
+    train, validation = (through(readout.features, part) for part in (task.train, task.validation))
     on_features = replace(task, train=train, validation=validation)
     trained = train_until_stalled(layer, on_features, random, rate, settings)
     return replace(trained, network=readout.replaced(weight, bias))
@@ -172,7 +156,7 @@ def fit_to_convergence(readout: Readout, task: Task, settings: Controlled) -> Tr
 
     Whitening keeps a layer's scale and conditioning out of its score, and speeds up L-BFGS.
     """
-    features = task.train.through(readout.features).inputs.cpu()
+    features = through(readout.features, task.train).inputs.cpu()
     mean = features.mean(dim=0)
     features -= mean
     # NumPy knows that a matrix's product with itself is symmetric, and computes half of it.

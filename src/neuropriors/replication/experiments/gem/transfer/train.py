@@ -20,6 +20,7 @@ from neuropriors.replication.experiments.gem.transfer.readouts import (
     fit_with_adam,
     fresh_readout,
     kept_readout,
+    through,
     train_until_stalled,
 )
 from neuropriors.replication.training.ensemble import find_device
@@ -103,7 +104,7 @@ class Transfer:
             networks = [self.trained(architecture, rate, seed).network for rate in rates]
             tuning = {
                 "rates": np.array(rates),
-                "rate_accuracies": np.array([source.validation.accuracy(n) for n in networks]),
+                "rate_accuracies": np.hstack([source.validation.accuracy(n) for n in networks]),
                 "rate_live_units": np.array([live_units(n, target) for n in networks]),
             }
             best = int(np.nan_to_num(tuning["rate_accuracies"]).argmax())
@@ -132,7 +133,7 @@ def live_units(network: Stack, task: Task) -> float:
     if network.architecture.activation == "linear":
         return np.nan
     hidden = network.layer(0)
-    active = task.test.through(lambda inputs: hidden(inputs) > 0).inputs
+    active = through(lambda inputs: hidden(inputs) > 0, task.test).inputs
     return float((active.sum(dim=0) > LIVE_SHARE * len(active)).sum())
 
 
@@ -140,7 +141,7 @@ def scored(
     protocol: str, seed: int, rate: float, arm: str, trained: Trained, task: Task, **more: Array
 ) -> Run:
     """`rate` is that of the source task."""
-    accuracy = task.test.accuracy(trained.network)
+    accuracy = task.test.accuracy(trained.network).item()
     numbers = {
         "accuracy": accuracy,
         "best_check": trained.best_check,
