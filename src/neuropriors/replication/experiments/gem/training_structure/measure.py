@@ -1,7 +1,7 @@
 """Rebuild every snapshot from its stored genome, and measure its wiring and its activity."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     for run, networks, about in histories(runs, data):
         layers = [networks.weight(layer).numpy() for layer in range(networks.architecture.depth)]
         restarts = settings.restarts if run.condition == "direct" else 1
-        for batches, *weights in zip(run.arrays["batches"], *layers, strict=True):
+        for batches, *weights in zip(about["batches"], *layers, strict=True):
             whole = wiring_graph(weights)
             positive = wiring_graph([np.maximum(weight, 0) for weight in weights])
             for restart in range(restarts):
@@ -43,21 +43,21 @@ def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
     images, parts = pixels(data["test_images"]), []
-    for run, networks, about in histories(runs, data):
+    for _, networks, about in histories(runs, data):
         scores = accuracy(networks, images, data["test_labels"])
         found = {"accuracy": scores, "solved": scores[-1] > settings.solved_above}
-        found |= distances(hidden_activity(networks, data, settings), data, settings)
-        parts.append(pd.DataFrame(about | {"batches": run.arrays["batches"]} | found))
+        found |= distances(networks, data, settings)
+        parts.append(pd.DataFrame(about | found))
     table = pd.concat(parts, ignore_index=True)
     return {"representation": table.assign(ratio=table.within / table.between)}
 
 
 def z_scored(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     """The same distances once each neuron has mean 0 and variance 1 over those images."""
-    parts = []
-    for run, networks, about in histories(runs, data):
-        found = distances(map(z_score, hidden_activity(networks, data, settings)), data, settings)
-        parts.append(pd.DataFrame(about | {"batches": run.arrays["batches"]} | found))
+    parts = [
+        pd.DataFrame(about | distances(networks, data, settings, z_scoring=True))
+        for _, networks, about in histories(runs, data)
+    ]
     return {"z_scored": pd.concat(parts, ignore_index=True)}
 
 
@@ -71,17 +71,16 @@ def histories(runs: Sequence[Run], data: Arrays) -> Iterator[tuple[Run, Stack, d
         about = describe(run, data, "genes")
         # A stored run with no such label is from a release that had one initialisation.
         about.setdefault("initialisation", "mnist-scripts" if kind == "gem" else "")
+        about["batches"] = run.arrays["batches"]
         yield run, Stack(Architecture(tuple(sizes), kind, genes), tensors), about
 
 
-def hidden_activity(networks: Stack, data: Arrays, settings: Measure) -> Array:
-    """The hidden layers side by side: snapshots x images x neurons."""
-    images = pixels(data["test_images"][: settings.distance_images])
-    return torch.cat(networks.activities(images)[:-1], dim=-1).numpy()
-
-
-def distances(snapshots: Iterable[Array], data: Arrays, settings: Measure) -> Arrays:
-    labels = data["test_labels"][: settings.distance_images]
+def distances(networks: Stack, data: Arrays, settings: Measure, z_scoring: bool = False) -> Arrays:
+    """Each snapshot's `class_distances`, in its hidden layers side by side."""
+    shown = slice(settings.distance_images)
+    images, labels = pixels(data["test_images"][shown]), data["test_labels"][shown]
+    hidden = torch.cat(networks.activities(images)[:-1], dim=-1).numpy()
+    snapshots = map(z_score, hidden) if z_scoring else hidden
     found = [class_distances(each, labels, settings.components) for each in snapshots]
     return dict(zip(("within", "between"), np.transpose(found), strict=True))
 
