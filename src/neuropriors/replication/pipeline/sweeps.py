@@ -17,7 +17,7 @@ from typing import Any
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.settings import Experiment, TrainedExperiment
-from neuropriors.replication.pipeline.catalogue import Origins
+from neuropriors.replication.pipeline.catalogue import PLACING, Origins
 from neuropriors.replication.pipeline.config import Config, Preset, merged, require, resolve
 from neuropriors.replication.pipeline.stored import fingerprint
 
@@ -118,7 +118,7 @@ def points(name: str, config: Config, preset: Preset) -> Iterator[Point]:
     require(sweep.experiment, config.experiments, "experiment", f" for {where}")
     if (count := math.prod(map(len, sweep.vary.values()))) > MOST_POINTS:
         raise InputError(f"{where} has {count:,} points, and the limit is {MOST_POINTS:,}.")
-    if placing := {"device", "seeds_per_job"} & set(sweep.vary):
+    if placing := PLACING & set(sweep.vary):
         raise InputError(f"{where} varies {placing.pop()}, which only says where runs are trained.")
     seen = set()
     for values in product(*sweep.vary.values()):
