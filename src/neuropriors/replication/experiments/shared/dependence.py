@@ -7,6 +7,11 @@ from neuropriors.arrays import Array
 from neuropriors.replication.core.intervals import Estimate, estimate
 
 
+def corner_gap(runs: pd.DataFrame, other: str, score: str) -> Estimate:
+    """The `shared_range_gap` of a cut corner over another manipulation."""
+    return shared_range_gap(series(runs, "corner"), series(runs, other), score)
+
+
 def shared_range_gap(first: pd.DataFrame, second: pd.DataFrame, score: str) -> Estimate:
     """The first series' score less the second's, averaged over their shared multiinformation.
 

@@ -1,5 +1,7 @@
 """The source autoencoder's claims. The authors' small start decides them, beside larger ones."""
 
+from functools import partial
+
 import pandas as pd
 
 from neuropriors.replication.core.claims import Claim, Control, swapped
@@ -7,7 +9,7 @@ from neuropriors.replication.core.intervals import proportion
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
 from neuropriors.replication.experiments.feedforward.relu_fit import WELL_DESCRIBED, share_described
-from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
+from neuropriors.replication.experiments.shared.dependence import corner_gap
 
 MODULAR, MIXED = 0.9, 0.5
 EDGE = 0.45  # of a centred source, whose range is -0.5 to 0.5
@@ -27,17 +29,14 @@ def by_start(tables: Tables) -> dict[float, tuple[pd.DataFrame, pd.DataFrame]]:
 
 
 STARTS = {"initial_scale": lambda tables: sorted(by_start(tables))}
+autoencoder_claim = partial(Claim, "range", panels=("fig2c",), readings=STARTS, authors=AUTHORS)
 
 
-@Claim(
-    "range",
+@autoencoder_claim(
     "Fig 2",
     "A cut corner mixes a nonlinear autoencoder more than correlation does",
     test="CInfoM averaged over the shared range of multiinformation is lower for corner",
     paper_value="corner falls to 0.66; correlated stays at 0.96 or more",
-    panels=("fig2c",),
-    readings=STARTS,
-    authors=AUTHORS,
     control=Control(
         "correlation and the corner exchanged",
         swapped("scores", "manipulation", "corner", "correlated"),
@@ -46,21 +45,16 @@ STARTS = {"initial_scale": lambda tables: sorted(by_start(tables))}
 def autoencoder_corner(tables: Tables, initial_scale: float) -> Finding:
     runs, _ = by_start(tables)[initial_scale]
     solved = SolvedRuns(runs.query("manipulation != 'supplied'"))
-    pair = series(solved.table, "corner"), series(solved.table, "correlated")
-    gap = shared_range_gap(*pair, "cinfom")
+    gap = corner_gap(solved.table, "correlated", "cinfom")
     return solved.finding(Value("CInfoM, corner less correlated", gap, "+.3f").negative())
 
 
-@Claim(
-    "range",
+@autoencoder_claim(
     "Sec 3",
     "A nonlinear autoencoder's latents each encode half of a source",
     test=f"A ReLU of one source, with its kink in the middle third, {WELL_DESCRIBED} latents, on "
     "independent sources",
     paper_value="stated without a number",
-    panels=("fig2c",),
-    readings=STARTS,
-    authors=AUTHORS,
     control=Control(
         "latents trained without the constraints",
         lambda tables: {**tables, "latents": tables["unconstrained_latents"]},
@@ -77,15 +71,11 @@ def autoencoder_halves(tables: Tables, initial_scale: float) -> Finding:
     return solved.finding(share_described(active, "explained_third"), note=note)
 
 
-@Claim(
-    "range",
+@autoencoder_claim(
     "App G",
     "A nonlinear autoencoder modularises independent sources only with the constraints",
     test=f"CInfoM above {MODULAR} with and below {MIXED} without",
     paper_value="0.98 with, read from Fig 2; no number without",
-    panels=("fig2c",),
-    readings=STARTS,
-    authors=AUTHORS,
     control=Control(
         "runs without the constraints in place of those with them",
         lambda tables: {**tables, "scores": tables["unconstrained"]},

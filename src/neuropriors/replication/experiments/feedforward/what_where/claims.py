@@ -1,6 +1,7 @@
 """What-where's claims. The paper leaves its training open, so most are tested under two recipes."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
@@ -9,15 +10,16 @@ from neuropriors.replication.core.intervals import difference, estimate, proport
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Untested, Value
 from neuropriors.replication.experiments.feedforward.relu_fit import WELL_DESCRIBED, share_described
-from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
+from neuropriors.replication.experiments.shared.dependence import corner_gap
 
 SCORES = {"minibatch": "minibatch_scores", "full batch": "scores"}
 NEURONS = {"minibatch": "minibatch_neurons", "full batch": "neurons"}
-RECIPES = {"recipe": tuple(SCORES)}
 
 MODULAR = 0.9
 NEAR_CHANCE = 0.1
 ONE_CELL, MANY_CELLS = 1, 21
+
+recipe_claim = partial(Claim, "range", readings={"recipe": tuple(SCORES)})
 
 
 def exchanged(
@@ -30,6 +32,15 @@ def exchanged(
     }
 
 
+def constraints_exchanged(tables: Tables) -> Tables:
+    return {**tables, "variants": tables["variants"].eval("constrained = ~constrained")}
+
+
+def with_one_hot_neurons(tables: Tables) -> Tables:
+    neurons = tables["one_hot_neurons"].assign(manipulation="corner")
+    return {**tables, **dict.fromkeys(NEURONS.values(), neurons)}
+
+
 def depth_of(cells: int) -> int:
     """The side of a triangular corner of that many cells."""
     return int((2 * cells) ** 0.5)
@@ -40,30 +51,26 @@ CORNER_FOR_DIAGONAL = Control(
 )
 
 
-@Claim(
-    "range",
+@recipe_claim(
     "Fig 2",
     "A cut corner mixes what and where more than a removed diagonal",
     test="The paper's score, averaged over the shared range of multiinformation, is lower for "
     "corner",
     paper_value="corner falls to 0.56; diagonal stays at 0.98 or more",
     panels=("fig2b",),
-    readings=RECIPES,
     control=CORNER_FOR_DIAGONAL,
 )
 def corner_vs_diagonal(tables: Tables, recipe: str) -> Finding:
     return corner_scores_lower(tables[SCORES[recipe]], "diagonal")
 
 
-@Claim(
-    "range",
+@recipe_claim(
     "Fig 2",
     "A cut corner mixes what and where more than correlation does",
     test="The paper's score, averaged over the shared range of multiinformation, is lower for "
     "corner than for correlated",
     paper_value="corner falls to 0.56; correlated stays at 0.88 or more",
     panels=("fig2b",),
-    readings=RECIPES,
     control=Control(
         "the corner and correlation exchanged",
         exchanged(SCORES, "manipulation", "corner", "correlated"),
@@ -73,14 +80,12 @@ def corner_vs_correlated(tables: Tables, recipe: str) -> Finding:
     return corner_scores_lower(tables[SCORES[recipe]], "correlated")
 
 
-@Claim(
-    "range",
+@recipe_claim(
     "Fig 2",
     "What and where stay modular when the diagonals of their joint range are removed",
     test=f"The paper's score is above {MODULAR} at every level",
     paper_value="0.98 or more at every level",
     panels=("fig2b", "x5"),
-    readings=RECIPES,
     control=CORNER_FOR_DIAGONAL,
 )
 def diagonal_modular(tables: Tables, recipe: str) -> Finding:
@@ -92,15 +97,13 @@ def diagonal_modular(tables: Tables, recipe: str) -> Finding:
     return solved.finding(*sorted(levels, key=lambda value: value.estimate.mean))
 
 
-@Claim(
-    "range",
+@recipe_claim(
     "App F.3",
     "One missing corner point leaves what and where modular, and more mix them",
     test=f"The paper's score is above {MODULAR} with {ONE_CELL} cell cut, and lower with "
     f"{MANY_CELLS} than with {ONE_CELL}",
     paper_value="1.00 with 1 cell, and 0.84 with 21",
     panels=("fig2b",),
-    readings=RECIPES,
     control=Control(
         "the two cuts exchanged",
         exchanged(SCORES, "level", depth_of(ONE_CELL), depth_of(MANY_CELLS)),
@@ -121,8 +124,8 @@ def one_corner_point(tables: Tables, recipe: str) -> Finding:
 
 def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
     solved = SolvedRuns(scores[scores.manipulation.isin(["independent", "corner", other])])
-    pair = series(solved.table, "corner"), series(solved.table, other)
-    paper, conditional = (shared_range_gap(*pair, s) for s in ("paper_score", "conditional_score"))
+    paper = corner_gap(solved.table, other, "paper_score")
+    conditional = corner_gap(solved.table, other, "conditional_score")
     return solved.finding(
         Value(f"score, corner less {other}", paper, "+.3f").negative(),
         Value("the same for the conditional score", conditional, "+.3f"),
@@ -137,13 +140,7 @@ def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
     f"{NEAR_CHANCE} above that of randomly rotated neurons, in each variant",
     paper_value="shown in pictures, without a number",
     panels=("fig10", "fig11"),
-    control=Control(
-        "the runs with and without the constraints exchanged",
-        lambda tables: {
-            **tables,
-            "variants": tables["variants"].eval("constrained = ~constrained"),
-        },
-    ),
+    control=Control("the runs with and without the constraints exchanged", constraints_exchanged),
 )
 def what_where_constraints(tables: Tables) -> Finding:
     solved, values = SolvedRuns(tables["variants"].merge(tables["rotations"])), []
@@ -158,14 +155,12 @@ def what_where_constraints(tables: Tables) -> Finding:
     return solved.finding(*values, note=note)
 
 
-@Claim(
-    "range",
+@recipe_claim(
     "App D.4",
     "Modular what-where neurons each encode half of one source",
     test=f"A bias-free ReLU of one centred source {WELL_DESCRIBED} neurons, on independent sources",
     paper_value="every neuron",
     panels=("fig8b",),
-    readings=RECIPES,
     control=Control(
         "the neurons after the deepest cut",
         exchanged(NEURONS, "manipulation", "independent", "corner"),
@@ -175,22 +170,15 @@ def half_planes(tables: Tables, recipe: str) -> Finding:
     return relus_describe(tables, recipe, "independent", "half_plane_fit")
 
 
-@Claim(
-    "range",
+@recipe_claim(
     "Fig 5f",
     "Mixed what-where neurons have the tuning that the theory predicts",
     test=f"After the deepest cut, the theory's ReLU {WELL_DESCRIBED} neurons",
     paper_value="shown in pictures, without a number",
     panels=("fig5f",),
-    readings=RECIPES,
     control=Control(
         "the neurons of networks with one-hot outputs, which need no linear code",
-        lambda tables: {
-            **tables,
-            **dict.fromkeys(
-                NEURONS.values(), tables["one_hot_neurons"].assign(manipulation="corner")
-            ),
-        },
+        with_one_hot_neurons,
     ),
 )
 def mixed_relus(tables: Tables, recipe: str) -> Finding:

@@ -6,7 +6,7 @@ from neuropriors.replication.core.claims import Claim, Control, swapped
 from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
-from neuropriors.replication.experiments.shared.dependence import series, shared_range_gap
+from neuropriors.replication.experiments.shared.dependence import corner_gap, series
 
 EXCHANGED = swapped("scores", "manipulation", "corner", "correlated")
 NEAR_INDEPENDENT = 0.1
@@ -25,9 +25,7 @@ PAPER_STEPS = 60_000
 )
 def student_range(tables: Tables) -> Finding:
     solved = students(tables["scores"])
-    gap = shared_range_gap(
-        series(solved.table, "corner"), series(solved.table, "correlated"), "score"
-    )
+    gap = corner_gap(solved.table, "correlated", "score")
     return solved.finding(Value("range-dependent score less correlated", gap, "+.3f").negative())
 
 
@@ -48,13 +46,8 @@ def student_correlated(tables: Tables) -> Finding:
     scores = scores.reindex(columns=levels)
     change = estimate((scores[levels[-1]] - scores[0]).dropna())
     gap = Value("score at the highest correlation less independent", change, "+.3f")
-    finding = solved.finding(
-        gap.between(-NEAR_INDEPENDENT, NEAR_INDEPENDENT),
-        *(
-            Value(f"score at multiinformation {level:g}", scores[level].mean(), ".2f")
-            for level in levels
-        ),
-    )
+    means = (Value(f"score at multiinformation {x:g}", scores[x].mean(), ".2f") for x in levels)
+    finding = solved.finding(gap.between(-NEAR_INDEPENDENT, NEAR_INDEPENDENT), *means)
     short = tables["learning"].step.max() < PAPER_STEPS
     return finding.unless(short, "These students stop while their scores are still rising.")
 

@@ -67,15 +67,13 @@ def theorem(tables: Tables) -> Finding:
 def one_point(tables: Tables) -> Finding:
     networks = tables["networks"]
     solved = SolvedRuns(networks[networks.condition.isin([WITHOUT_POINT, WITH_POINT])])
-    without, with_point = (
-        solved.table[solved.table.condition == name] for name in (WITHOUT_POINT, WITH_POINT)
-    )
+    without = solved.table[solved.table.condition == WITHOUT_POINT]
+    with_point = solved.table[solved.table.condition == WITH_POINT]
+    modular, mixed = (without.verdict != "mixed").sum(), (with_point.verdict != "modular").sum()
     return converged(
         solved,
-        Value("modular networks without the point", (without.verdict != "mixed").sum(), "g").below(
-            1
-        ),
-        Value("mixed networks with it", (with_point.verdict != "modular").sum(), "g").below(1),
+        Value("modular networks without the point", modular, "g").below(1),
+        Value("mixed networks with it", mixed, "g").below(1),
         note=f"Of {len(without)} and {len(with_point)} networks, whose mixing angles are "
         f"{without.angle_deg.mean():.2f}° and {with_point.angle_deg.mean():.2f}°.",
     )

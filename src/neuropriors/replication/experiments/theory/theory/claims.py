@@ -1,6 +1,7 @@
 """The claims of the range theory."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ EXCHANGED = Control(
     swapped("weightings", "all_corners", True, False),
 )
 
+theory_claim = partial(Claim, "range", panels=())
+
 
 def replaced(table: str, **columns: Callable[[pd.DataFrame], object]) -> Callable[[Tables], Tables]:
     """The edit of a control that computes some columns anew."""
@@ -45,13 +48,11 @@ def listed(values: pd.Series | pd.Index, spec: str = "g") -> str:
     return ", ".join(format(value, spec) for value in values)
 
 
-@Claim(
-    "range",
+@theory_claim(
     "Sec 2",
     "Whether the best code is modular does not depend on the weight cost",
     test="The exact optimum is modular for the same designs at every lambda tried",
     paper_value="no dependence",
-    panels=(),
     control=Control(
         "each design's codes mixed up with the next design's",
         replaced("weight_costs", angle_deg=lambda rows: np.roll(rows.angle_deg, 1)),
@@ -67,13 +68,11 @@ def lambda_free(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "Sec 2",
     "Removing a corner mixes more than removing as many random or central points",
     test="The exact mixing angle is larger for the corner at every cut that mixes",
     paper_value="a prediction, with no number",
-    panels=(),
     control=CENTRAL,
 )
 def corner_not_centre(tables: Tables) -> Finding:
@@ -93,8 +92,7 @@ def corner_not_centre(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "Sec 2",
     "Smaller corner cuts mix less, until the code is modular",
     test="On a 9x9 grid the energy that mixing saves falls with each smaller triangular cut, and "
@@ -115,13 +113,11 @@ def cut_size(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "Thm 2.2",
     "Two symmetric sources with all four corners modularise at any correlation",
     test="Ratio 1 for every weighting tried that keeps the ranges symmetric",
     paper_value="always modular",
-    panels=(),
     control=EXCHANGED,
 )
 def corners_two(tables: Tables) -> Finding:
@@ -133,14 +129,12 @@ def corners_two(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "Sec 2",
     "With a corner missing, some correlation makes symmetric sources mix",
     test="A weighting that keeps the ranges symmetric gives a ratio above 1, for each of "
     f"{SUPPORTS} such supports",
     paper_value="always possible",
-    panels=(),
     control=EXCHANGED,
 )
 def corners_converse(tables: Tables) -> Finding:
@@ -152,13 +146,11 @@ def corners_converse(tables: Tables) -> Finding:
     return finding.unless(len(largest) < SUPPORTS, f"The test needs {SUPPORTS} supports.")
 
 
-@Claim(
-    "range",
+@theory_claim(
     "Thm 2.2",
     "Any number of sources modularise if every pair of them has all four corners",
     test="Ratio 1 for every such support of three binary sources",
     paper_value="always modular",
-    panels=(),
     control=Control("two sources that lack a corner", with_pairs_that_lack_a_corner),
 )
 def corners_pairwise(tables: Tables) -> Finding:
@@ -173,8 +165,7 @@ def corners_pairwise(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "App A.6.1",
     "One-hot codes sampled without replacement mix",
     test=f"Ratio above 1 for {FEWEST_ITEMS} to {MOST_ITEMS} items",
@@ -197,8 +188,7 @@ def one_hot_mixes(tables: Tables) -> Finding:
     return finding.unless((rows.verdict == "undecided").any(), "The search left a case undecided.")
 
 
-@Claim(
-    "range",
+@theory_claim(
     "App A.6.2",
     "Harmonics mix and other rational pairs modularise",
     test=f"The ratio says so for all coprime p < q up to {HIGHEST}",
@@ -217,13 +207,11 @@ def frequency_theory(tables: Tables) -> Finding:
     return finding.unless(rows.q.max() < HIGHEST, f"The test needs frequencies up to {HIGHEST}.")
 
 
-@Claim(
-    "range",
+@theory_claim(
     "App B",
     "Orthogonal codes minimise the recurrent weight cost",
     test=f"No random code has a squared norm below {LEAST_COST}, and the modular one reaches it",
     paper_value=f"at least {LEAST_COST}",
-    panels=(),
     control=Control(
         "random codes as modular ones", swapped("recurrence", "code", "modular", "random")
     ),
@@ -240,8 +228,7 @@ def recurrent_cost(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "App C",
     "Under an L1 activity cost, full corners tie and any missing corner favours mixing",
     test="Along a corner-cut series, the L1-optimal energy equals the best modular one with no cut "
@@ -267,14 +254,12 @@ def l1_cost(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "App D",
     "The cheapest linearly decodable tuning is a bias-free ReLU",
     test=f"The numerical optimum over free tuning curves is within {NEAR_RELU:.0%} of one, for one "
     "and two sources",
     paper_value="exactly a ReLU",
-    panels=(),
     control=Control(
         "straight lines", replaced("tuning", distance=lambda rows: rows.linear_distance)
     ),
@@ -287,8 +272,7 @@ def relu_optimal(tables: Tables) -> Finding:
     )
 
 
-@Claim(
-    "range",
+@theory_claim(
     "App D.4",
     f"On a 9x9 grid linear codes mix after {LINEAR_CELLS} corner points go, half-plane codes "
     f"after {HALF_PLANE_CELLS}",
@@ -306,13 +290,12 @@ def five_and_three(tables: Tables, half_plane_code: str) -> Finding:
         tables[table].cells[tables[table][column] > ONE].min()
         for table, column in [("staircases", "linear_ratio"), HALF_PLANE_CODES[half_plane_code]]
     )
-    sizes = {"linear": (linear, LINEAR_CELLS), "half-plane": (half_plane, HALF_PLANE_CELLS)}
-    values = (
-        Value(f"cells cut when {code} codes first mix", ours, "g").between(
-            theirs - 0.5, theirs + 0.5
-        )
-        for code, (ours, theirs) in sizes.items()
-    )
-    return Finding.of(*values).unless(
-        np.isnan(linear), "No staircase tried is large enough to mix."
-    )
+    return Finding.of(
+        first_mixing("linear", linear, LINEAR_CELLS),
+        first_mixing("half-plane", half_plane, HALF_PLANE_CELLS),
+    ).unless(np.isnan(linear), "No staircase tried is large enough to mix.")
+
+
+def first_mixing(code: str, ours: float, theirs: int) -> Value:
+    value = Value(f"cells cut when {code} codes first mix", ours, "g")
+    return value.between(theirs - 0.5, theirs + 0.5)
