@@ -7,12 +7,7 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import (
-    mean_curve,
-    quoted,
-    unsolved,
-    unsolved_note,
-)
+from neuropriors.replication.experiments.shared import curves
 from neuropriors.replication.experiments.shared.dependence import series
 
 
@@ -28,9 +23,9 @@ def fig2d(figure: SubFigure, tables: Tables) -> None:
     accuracy = tables["factors"].groupby("factor").from_latents.mean()
     footnote(
         figure,
-        f"Mean and standard error over {scores.seed.nunique()} seeds. {unsolved_note(scores)} "
-        "Right: the first seed on independent factors. The hardest factor is read from the "
-        f"latents with {accuracy.min():.0%} accuracy.",
+        f"Mean and standard error over {scores.seed.nunique()} seeds. "
+        f"{curves.unsolved_note(scores)} Right: the first seed on independent factors. The hardest "
+        f"factor is read from the latents with {accuracy.min():.0%} accuracy.",
     )
 
 
@@ -38,10 +33,10 @@ def modularity(axes: Axes, scores: pd.DataFrame, authors: pd.DataFrame) -> None:
     columns = "multiinformation", "cinfom"
     for name, label in {"corner": "corner cut", "correlated": "correlated"}.items():
         ours, theirs, colour = series(scores, name), series(authors, name), COLOURS[name]
-        mean_curve(axes, ours[ours.solved], *columns, color=colour, marker=".", label=label)
-        unsolved(axes, ours, *columns, color=colour)
-        quoted(axes, theirs.multiinformation, theirs.cinfom, color=colour)
-    quoted(axes, [], [], color=BLACK, label="authors, on Isaac3D")
+        curves.mean_curve(axes, ours[ours.solved], *columns, color=colour, marker=".", label=label)
+        curves.unsolved(axes, ours, *columns, color=colour)
+        curves.quoted(axes, theirs.multiinformation, theirs.cinfom, color=colour)
+    curves.quoted(axes, [], [], color=BLACK, label="authors, on Isaac3D")
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM")
     images = "a rendered stand-in for Isaac3D" if scores.stand_in.any() else "Isaac3D"
     axes.set_title(f"{scores.model.iloc[0].capitalize()} QLAE, on {images}")

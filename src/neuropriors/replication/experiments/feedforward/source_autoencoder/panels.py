@@ -7,12 +7,7 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import (
-    quoted,
-    supplied,
-    unsolved,
-    unsolved_note,
-)
+from neuropriors.replication.experiments.shared import curves
 from neuropriors.replication.experiments.shared.dependence import series
 
 LABELS = {"independent": "independent", "corner": "corner cut", "correlated": "correlated"}
@@ -25,18 +20,18 @@ def fig2c(figure: SubFigure, tables: Tables) -> None:
     sweep, by_start = left.subplots(1, 2, sharey=True, width_ratios=[4, 3])
     against_dependence(sweep, scores, tables["unconstrained"], tables["authors"])
     matching = scores.condition.isin([*starts.condition, "independent-0"])
-    against_start(by_start, [scores[matching], *(own for _, own in by_scale(starts))])
-    examples = [*by_scale(tables["tuning"]), *by_scale(tables["start_tuning"])]
-    latents(right, [own for _, own in examples])
+    against_start(by_start, [scores[matching], *by_scale(starts)])
+    latents(right, [*by_scale(tables["tuning"]), *by_scale(tables["start_tuning"])])
     footnote(
         figure,
         f"A dot is a run; lines and bars are medians over {scores.seed.nunique()} seeds. "
-        f"{unsolved_note(scores, starts)} Right: the network of least loss on independent sources.",
+        f"{curves.unsolved_note(scores, starts)} Right: the network of least loss on independent "
+        "sources.",
     )
 
 
-def by_scale(table: pd.DataFrame) -> list[tuple[float, pd.DataFrame]]:
-    return list(table.groupby("initial_scale", dropna=False))
+def by_scale(table: pd.DataFrame) -> list[pd.DataFrame]:
+    return [own for _, own in table.groupby("initial_scale", dropna=False)]
 
 
 def scale_of(runs: pd.DataFrame) -> str:
@@ -47,7 +42,7 @@ def dots(axes: Axes, runs: pd.DataFrame, x: str, colour: str) -> pd.Series:
     """Draw every run, and return the median of the solved ones at each `x`."""
     solved = runs[runs.solved]
     axes.plot(solved[x], solved.cinfom, ".", color=colour, markersize=4, alpha=0.45, mew=0)
-    unsolved(axes, runs, x, "cinfom", color=colour)
+    curves.unsolved(axes, runs, x, "cinfom", color=colour)
     return solved.groupby(x).cinfom.median()
 
 
@@ -60,11 +55,13 @@ def against_dependence(
     axes.plot(
         control.multiinformation, control.cinfom, "s", ms=2.5, color=GREY, label="no constraints"
     )
-    supplied(axes, scores, "cinfom", label="your counts")
+    curves.supplied(axes, scores, "cinfom", label="your counts")
 
     corner, box = series(authors, "corner"), series(authors, "correlated")
     label = "authors: corner cut"
-    quoted(axes, corner.multiinformation, corner.cinfom, color=COLOURS["corner"], label=label)
+    curves.quoted(
+        axes, corner.multiinformation, corner.cinfom, color=COLOURS["corner"], label=label
+    )
     outline = axes.fill_between(box.multiinformation, *box.cinfom, label="authors: all correlated")
     outline.set(facecolor="none", edgecolor=BLACK, linewidth=0.7, zorder=3)
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.03))

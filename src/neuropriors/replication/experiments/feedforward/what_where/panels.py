@@ -13,13 +13,7 @@ from matplotlib.lines import Line2D
 from neuropriors.plotting import theme
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import (
-    mean_curve,
-    quoted,
-    supplied,
-    unsolved,
-    unsolved_note,
-)
+from neuropriors.replication.experiments.shared import curves
 from neuropriors.replication.experiments.shared.dependence import series
 
 MANIPULATIONS = {"corner": "corner cut", "diagonal": "diagonal removed", "correlated": "correlated"}
@@ -55,26 +49,26 @@ def fig2b(figure: SubFigure, tables: Tables) -> None:
             solid = {"marker": ".", "label": label}
             for runs, style in (full_batch, FULL_BATCH), (minibatch, solid):
                 own = series(runs, name)
-                mean_curve(axes, own[own.solved], *columns, color=colour, **style)
-                unsolved(axes, own, *columns, color=colour)
+                curves.mean_curve(axes, own[own.solved], *columns, color=colour, **style)
+                curves.unsolved(axes, own, *columns, color=colour)
             theirs = series(tables["authors"], name)
-            quoted(axes, theirs.multiinformation, theirs[score], color=colour)
-        supplied(axes, minibatch, score, label="your counts")
-        supplied(axes, full_batch, score, label="yours, full batch", fillstyle="none")
+            curves.quoted(axes, theirs.multiinformation, theirs[score], color=colour)
+        curves.supplied(axes, minibatch, score, label="your counts")
+        curves.supplied(axes, full_batch, score, label="yours, full batch", fillstyle="none")
         axes.set(title=title, xlabel="normalised multiinformation")
     both[0].set(ylabel="linear CInfoM", ylim=(min(both[0].get_ylim()[0], 0.4), 1.02))
 
     recipe = f"batches of {minibatch.batch.iloc[0]}, cost {minibatch.energy_cost.iloc[0]:g}"
     both[1].plot([], [], color=BLACK, marker=".", label=recipe)
     both[1].plot([], [], color=BLACK, **FULL_BATCH, label="full batch (least energy)")
-    quoted(both[1], [], [], color=BLACK, label="authors' networks (quoted)")
+    curves.quoted(both[1], [], [], color=BLACK, label="authors' networks (quoted)")
     both[0].legend(loc="lower left")
     both[1].legend(handles=both[1].lines[-3:], loc="lower left")
     footnote(
         figure,
         f"Mean and standard error over {minibatch.seed.nunique()} seeds. "
-        f"{unsolved_note(minibatch, full_batch)} A cost of 0.5 is inferred from the authors' saved "
-        "networks, and the batch size is our guess.",
+        f"{curves.unsolved_note(minibatch, full_batch)} A cost of 0.5 is inferred from the "
+        "authors' saved networks, and the batch size is our guess.",
     )
 
 
@@ -114,12 +108,9 @@ def distribution(axes: Axes, cells: pd.DataFrame) -> None:
 def x5(figure: SubFigure, tables: Tables) -> None:
     drawn, shuffled, authors = tables["recipes"], tables["minibatch_recipes"], tables["authors"]
     authors = authors.set_index(authors.manipulation + "-" + authors.level.astype(str))
-    drawn = drawn.assign(
-        recipe=[SCHEDULE_LABELS.get(name, name.replace(" ", " rate ")) for name in drawn.schedule]
-    )
-    shuffled = shuffled.assign(
-        recipe=shuffled.energy_cost.map("minibatch recipe, cost {:g}".format)
-    )
+    schedules = [SCHEDULE_LABELS.get(name, name.replace(" ", " rate ")) for name in drawn.schedule]
+    costs = shuffled.energy_cost.map("minibatch recipe, cost {:g}".format)
+    drawn, shuffled = drawn.assign(recipe=schedules), shuffled.assign(recipe=costs)
     colours = dict(zip(drawn.recipe.unique(), cycle(SCHEDULE_COLOURS)))
     colours |= zip(shuffled.recipe.unique()[::-1], cycle(COST_COLOURS))
     runs = pd.concat([drawn, shuffled])
@@ -137,7 +128,9 @@ def x5(figure: SubFigure, tables: Tables) -> None:
             "active_neurons": ACTIVE_NEURONS,
         }
         for axes, (measure, value) in zip(row[2:], theirs.items(), strict=True):
-            against_batch(axes, own, measure, colours)
+            for recipe, some in own.groupby("recipe"):
+                curves.mean_curve(axes, some, "position", measure, c=colours[recipe], marker=".")
+            axes.set(xlabel="batch size", ylabel=measure.replace("_", " "))
             axes.axhline(value, color=GREY, linestyle=":", linewidth=1)
             axes.set_xticks(range(len(batches)), batches)
     for axes in rows[0]:
@@ -176,12 +169,5 @@ def against_best(
     axes.axvline(0, color=GREY, linestyle="--", linewidth=0.8)
     axes.set_xscale("symlog", linthresh=0.1, linscale=0.7)
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.set(
-        xlabel=f"final {measure}, % above the\nbest modular network's", ylabel="conditional score"
-    )
-
-
-def against_batch(axes: Axes, runs: pd.DataFrame, measure: str, colours: dict[str, str]) -> None:
-    for recipe, own in runs.groupby("recipe"):
-        mean_curve(axes, own, "position", measure, color=colours[recipe], marker=".")
-    axes.set(xlabel="batch size", ylabel=measure.replace("_", " "))
+    axes.set_xlabel(f"final {measure}, % above the\nbest modular network's")
+    axes.set_ylabel("conditional score")

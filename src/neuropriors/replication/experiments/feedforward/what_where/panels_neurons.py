@@ -1,5 +1,7 @@
 """The inputs, and single neurons: half-planes, mixed ReLUs, and whole networks of each variant."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -90,14 +92,6 @@ def fig9(figure: SubFigure, tables: Tables) -> None:
         axes.label_outer()
 
 
-def fig10(figure: SubFigure, tables: Tables) -> None:
-    networks(figure, tables, constrained=False)
-
-
-def fig11(figure: SubFigure, tables: Tables) -> None:
-    networks(figure, tables, constrained=True)
-
-
 def networks(figure: SubFigure, tables: Tables, constrained: bool) -> None:
     """A column a variant: every neuron's input weights above its tuning."""
     runs, maps = tables["variants"].query("constrained == @constrained"), tables["variant_maps"]
@@ -111,9 +105,8 @@ def networks(figure: SubFigure, tables: Tables, constrained: bool) -> None:
         weights, tuning = (pictures(rows, kind) for kind in ("weights", "tuning"))
         weight = weight_grid(above, weights / np.abs(weights).max())
         weight.set_clim(-1, 1)
-        activity = (image_grid if constrained else weight_grid)(
-            below, tuning / np.abs(tuning).max()
-        )
+        draw = image_grid if constrained else weight_grid
+        activity = draw(below, tuning / np.abs(tuning).max())
         activity.set_clim(0 if constrained else -1, 1)
     grid[0, 0].set_ylabel("weight of each pixel")
     grid[1, 0].set_ylabel("tuning: what down, where across")
@@ -125,6 +118,9 @@ def networks(figure: SubFigure, tables: Tables, constrained: bool) -> None:
         f"that prefer where. Scores are the mean and standard error over {runs.seed.nunique()} "
         f"seeds; {(~runs.solved).sum()} of {len(runs)} runs missed the task, and are left out.",
     )
+
+
+fig10, fig11 = partial(networks, constrained=False), partial(networks, constrained=True)
 
 
 def pictures(rows: pd.DataFrame, kind: str) -> Array:

@@ -20,9 +20,8 @@ RULE = (
 def fig5g(figure: SubFigure, tables: Tables) -> None:
     axes, centres = screens(figure, ["First\nimage", "Delay", "Second\nimage", "Delay", "Report"])
     (first, y), _, (second, _), _, (report, _) = centres
-    for x, shift, marker, colour in zip(
-        (first, second), (-0.22, 0.22), "*^", IMAGE_COLOURS, strict=False
-    ):
+    images = (first, -0.22, "*", PURPLE), (second, 0.22, "^", SKY)
+    for x, shift, marker, colour in images:
         axes.plot(x, y, marker, color=colour, markersize=15)
         axes.plot(report + shift, y, marker, color=colour, markersize=9)
     for centre in centres[1::2]:
@@ -49,9 +48,8 @@ def fig5i(figure: SubFigure, tables: Tables) -> None:
 
 def time_courses(figure: SubFigure, courses: pd.DataFrame, time_label: str) -> None:
     grid = figure.subplots(2, 3, sharex=True, sharey="col")
-    for column, (percentile, example) in zip(
-        grid.T, courses.groupby("percentile", sort=False), strict=False
-    ):
+    examples = courses.groupby("percentile", sort=False)
+    for column, (percentile, example) in zip(grid.T, examples, strict=False):
         for axes, (place, rows) in zip(column, example.groupby("place"), strict=True):
             for colour, (image, course) in zip(IMAGE_COLOURS, rows.groupby("image"), strict=True):
                 axes.plot(course.time, course.activity, color=colour, lw=1, label=str(image))
@@ -61,9 +59,5 @@ def time_courses(figure: SubFigure, courses: pd.DataFrame, time_label: str) -> N
         title = f"Neuron {name}\n{percentile}th percentile\ninteraction {share:.0%}"
         column[0].set_title(title, fontsize=7, parse_math=False)
         column[1].set_xlabel(time_label)
-    figure.legend(
-        *grid[0, 0].get_legend_handles_labels(),
-        loc="outside right center",
-        title="image",
-        handlelength=1,
-    )
+    entries = grid[0, 0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside right center", title="image", handlelength=1)

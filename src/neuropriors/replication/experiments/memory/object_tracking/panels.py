@@ -11,14 +11,7 @@ from neuropriors.replication.experiments.memory.object_tracking import RANDOM_SH
 from neuropriors.replication.experiments.memory.object_tracking.task import ROOMS, lined_up
 from neuropriors.replication.experiments.memory.plots import tally
 from neuropriors.replication.experiments.memory.tasks import CELLS
-from neuropriors.replication.experiments.shared.diagrams import (
-    Point,
-    arrow,
-    box,
-    canvas,
-    dot,
-    label,
-)
+from neuropriors.replication.experiments.shared.diagrams import arrow, box, canvas, dot, label
 
 OBJECT_COLOURS = PURPLE, SKY, RED
 
@@ -38,7 +31,7 @@ def fig5a(figure: SubFigure, tables: Tables) -> None:
     footnote(figure, "Rooms wrap around. Lined up, each object is one step north-east of the next.")
 
 
-def draw_room(axes: Axes, corner: Point, cell: float, room: Array) -> None:
+def draw_room(axes: Axes, corner: tuple[float, float], cell: float, room: Array) -> None:
     """Objects sit a little apart within a cell, so that two in one place both show."""
     for x, y in corner + cell * (CELLS + 0.5):
         box(axes, (x, y), (cell, cell))
@@ -67,10 +60,8 @@ def fig5c(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig5d(figure: SubFigure, tables: Tables) -> None:
-    means = (
-        "object 3's neurons: score {hidden_score:.2f}, {hidden_explained:.0%} of variance explained"
-    )
-    information(figure, tables, 2, means)
+    means = "score {hidden_score:.2f}, {hidden_explained:.0%} of variance explained"
+    information(figure, tables, 2, f"object 3's neurons: {means}")
 
 
 def information(figure: SubFigure, tables: Tables, known: int, summary: str) -> None:

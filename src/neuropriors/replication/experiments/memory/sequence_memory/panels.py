@@ -79,9 +79,7 @@ def fig15(figure: SubFigure, tables: Tables) -> None:
         for memory, colour in MEMORIES.items():
             ring = points[(points.subspace == subspace) & (points.memory == memory)]
             closed = pd.concat([ring, ring.head(1)])
-            axes.plot(
-                closed.x, closed.y, "o-", color=colour, linewidth=0.8, label=f"{memory} memory"
-            )
+            axes.plot(closed.x, closed.y, "o-", color=colour, lw=0.8, label=f"{memory} memory")
         axes.set(title=f"Subspace of the {subspace} memory", xlabel="component 1", aspect="equal")
         axes.locator_params(nbins=3)
     both[0].set_ylabel("component 2")
@@ -156,11 +154,8 @@ def authors_loss(
     solver = runs[runs.method == "solver"]
     for axes, measure in zip(column, measures, strict=False):
         for (code, sampling, method), rows in runs.groupby(["code", "sampling", "method"]):
-            marker, fill = (
-                MARKERS[list(CODES).index(code)],
-                "full" if method == "solver" else "none",
-            )
-            colour = COLOURS[sampling]
+            marker, colour = MARKERS[list(CODES).index(code)], COLOURS[sampling]
+            fill = "full" if method == "solver" else "none"
             axes.plot(100 * rows.excess, rows[measure], marker, c=colour, fillstyle=fill, mew=0.7)
         short = solver[missed(solver)]
         axes.plot(100 * short.excess, short[measure], "x", color=BLACK, mew=0.6)
@@ -183,10 +178,9 @@ def key(axes: Axes, with_authors_loss: bool) -> None:
     axes.plot([], "--", color=GREY, linewidth=0.6, label=f"the claims' threshold, {ALIGNED}")
     axes.plot([], ":", color=GREY, linewidth=0.8, label="monkeys (quoted)")
     axes.plot([], "x", color=BLACK, markeredgewidth=0.6, label="missed a tolerance")
-    for marker, label in (
-        zip(MARKERS[:2], CODES.values(), strict=False) if with_authors_loss else ()
-    ):
-        axes.plot([], marker, color=GREY, label=f"{label}, solver")
-        axes.plot([], marker, color=GREY, fillstyle="none", label=f"{label}, Adam")
+    if with_authors_loss:
+        for marker, label in zip(MARKERS[:2], CODES.values(), strict=False):
+            axes.plot([], marker, color=GREY, label=f"{label}, solver")
+            axes.plot([], marker, color=GREY, fillstyle="none", label=f"{label}, Adam")
     axes.legend(loc="center", labelspacing=0.25, borderpad=0)
     axes.set_axis_off()

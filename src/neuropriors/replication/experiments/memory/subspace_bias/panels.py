@@ -18,7 +18,7 @@ ESTIMATES = {
 def fig13(figure: SubFigure, tables: Tables) -> None:
     draws = tables["noisy_planes"]
     angle_histograms(figure.subplots(), draws, 72)
-    footnote(figure, f"{conditions(draws)} Markers are averages.")
+    footnote(figure, conditions(draws))
 
 
 def fig14(figure: SubFigure, tables: Tables) -> None:
@@ -26,7 +26,7 @@ def fig14(figure: SubFigure, tables: Tables) -> None:
     left, right = figure.subplots(1, 2, width_ratios=[3, 2])
     angle_histograms(left, draws, 85)
     correlations(right, draws)
-    footnote(figure, f"{conditions(draws)} Markers are averages.")
+    footnote(figure, conditions(draws))
 
 
 def angle_histograms(axes: Axes, draws: pd.DataFrame, angle: int) -> None:
@@ -50,15 +50,8 @@ def correlations(axes: Axes, draws: pd.DataFrame) -> None:
     violins = axes.violinplot([some.correlation for _, some in by_angle], places, showextrema=False)
     for body in violins["bodies"]:  # type: ignore[attr-defined]
         body.set(facecolor=PURPLE, alpha=0.3)
-    axes.hlines(
-        by_angle.exact_correlation.mean(),
-        places - 0.35,
-        places + 0.35,
-        color=BLACK,
-        linestyle="--",
-        linewidth=1,
-        label="without noise",
-    )
+    exact, ends = by_angle.exact_correlation.mean(), (places - 0.35, places + 0.35)
+    axes.hlines(exact, *ends, color=BLACK, linestyle="--", linewidth=1, label="without noise")
     axes.plot(places, by_angle.correlation.mean(), "o", color=PURPLE, label="with noise")
     axes.set_xticks(places, [str(angle) for angle in by_angle.groups])
     axes.set(xlabel="true angle (degrees)", ylabel="subspace correlation", ylim=(-1, 1.15))
@@ -69,5 +62,5 @@ def conditions(draws: pd.DataFrame) -> str:
     return (
         f"Simulated: {draws.seed.nunique():,} draws of noise, of variance "
         f"{draws.noise_variance.iloc[0]:g} an entry, on unit vectors in "
-        f"{draws.neurons.iloc[0]} neurons."
+        f"{draws.neurons.iloc[0]} neurons. Markers are averages."
     )

@@ -1,5 +1,6 @@
 """The pairs of frequencies, example networks, and modularity over all pairs."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,15 +39,7 @@ def fig3a(figure: SubFigure, tables: Tables) -> None:
     footnote(figure, "Joint ranges are drawn over 12 cycles of the slower wave.")
 
 
-def fig3b(figure: SubFigure, tables: Tables) -> None:
-    example_networks(figure, tables, "linear")
-
-
-def fig3c(figure: SubFigure, tables: Tables) -> None:
-    example_networks(figure, tables, "relu")
-
-
-def example_networks(figure: SubFigure, tables: Tables, network: str) -> None:
+def example_networks(network: str, figure: SubFigure, tables: Tables) -> None:
     runs = tables["scores"].query("example and network == @network and seed == seed.min()")
     grid = figure.subplots(3, len(runs), height_ratios=[1, 1, 1.7], squeeze=False)
     for column, run in zip(grid.T, runs.itertuples(), strict=True):
@@ -72,6 +65,9 @@ def example_networks(figure: SubFigure, tables: Tables, network: str) -> None:
         "One network a pair. Dotted lines: the two target frequencies. The ring marks the neuron "
         "shown above; grey neurons are too quiet to count.",
     )
+
+
+fig3b, fig3c = (partial(example_networks, network) for network in ("linear", "relu"))
 
 
 def draw_spectrum(axes: Axes, spectrum: pd.DataFrame, run: Any) -> None:
@@ -121,9 +117,8 @@ def fig3d(figure: SubFigure, tables: Tables) -> None:
 
 def strip(axes: Axes, place: int, runs: pd.DataFrame, score: str) -> None:
     """The runs of one kind side by side, with a line at the mean of those that are solved."""
-    axes.hlines(
-        runs[score][runs.solved].mean(), place - 0.26, place + 0.26, color=BLACK, linewidth=1
-    )
+    mean = runs[score][runs.solved].mean()
+    axes.hlines(mean, place - 0.26, place + 0.26, color=BLACK, linewidth=1)
     across = place + np.linspace(-0.2, 0.2, len(runs) + 2)[1:-1]
     for marker, chosen in ("o", runs.solved), ("x", ~runs.solved):
         axes.plot(across[chosen], runs[score][chosen], marker, color=COLOURS[runs.kind.iloc[0]])

@@ -33,15 +33,15 @@ def fig3e(figure: SubFigure, tables: Tables) -> None:
 
 def fig3f(figure: SubFigure, tables: Tables) -> None:
     scores = tables["scores"]
-    learning = tables["learning"].merge(scores.query("learned")[["condition", "seed"]])
+    learned, unlearned = scores.query("learned"), scores.query("not learned")
+    learning = tables["learning"].merge(learned[["condition", "seed"]])
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     for family, label in FAMILIES.items():
-        runs = series(scores.query("learned"), family)
+        runs = series(learned, family)
         mean_curve(left, runs, "multiinformation", "score", color=COLOURS[family], label=label)
-    for family, runs in scores.query("learned").groupby("manipulation"):
+    for family, runs in learned.groupby("manipulation"):
         label = "independent" if family == "independent" else ""
         left.plot(runs.multiinformation, runs.score, "o", color=COLOURS[family], label=label)
-    unlearned = scores.query("not learned")
     left.plot(unlearned.multiinformation, unlearned.score, "x", color=BLACK)
     left.set(xlabel="normalised multiinformation", ylabel="modularity, Eq. 117", ylim=(0, 1.02))
     left.legend(loc="lower left")

@@ -1,5 +1,7 @@
 """Fig 1, and trained against exact mixing."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -28,28 +30,19 @@ def fig1a(figure: SubFigure, tables: Tables) -> None:
 def fig1b(figure: SubFigure, tables: Tables) -> None:
     grids, neurons = tables["grids"].groupby("condition", sort=False), shown(tables["neurons"])
     x, y = np.meshgrid(*2 * [np.linspace(-1.2, 1.2, 49)])
+    levels = np.linspace(0, 1, 11)
     for axes, (condition, rows) in zip(figure.subplots(len(grids)), grids, strict=True):
         code = neurons[(neurons.condition == condition) & (neurons.code == "trained")]
         active = code[code.length >= ACTIVE * code.length.max()]
         neuron = active.sort_values("angle").iloc[-1]
         activity = neuron.weight_x * x + neuron.weight_y * y + neuron.bias
         peak = (neuron.weight_x * rows.x + neuron.weight_y * rows.y + neuron.bias).max()
-        filled = axes.contourf(
-            x, y, activity / peak, np.linspace(0, 1, 11), cmap=UNSIGNED, extend="max"
-        )
+        filled = axes.contourf(x, y, activity / peak, levels, cmap=UNSIGNED, extend="max")
         axes.scatter(rows.x, rows.y, s=12, color="white", edgecolors=BLACK, linewidths=0.5)
         axes.set(**PLANE, aspect="equal", title=f"{neuron.angle:.0f}° from an axis")
     label = f"activity / peak (seed {neurons.seed.min()})"
-    figure.colorbar(
-        filled,
-        ax=figure.axes,
-        location="bottom",
-        label=label,
-        ticks=[0, 0.5, 1],
-        shrink=0.7,
-        pad=0.01,
-        fraction=0.02,
-    )
+    place: dict[str, Any] = {"location": "bottom", "shrink": 0.7, "pad": 0.01, "fraction": 0.02}
+    figure.colorbar(filled, ax=figure.axes, label=label, ticks=[0, 0.5, 1], **place)
 
 
 def fig1c(figure: SubFigure, tables: Tables) -> None:
@@ -66,9 +59,8 @@ def fig1c(figure: SubFigure, tables: Tables) -> None:
 def x1(figure: SubFigure, tables: Tables) -> None:
     networks = tables["networks"].query("family in ['random', 'near boundary']")
     angles, savings = figure.subplots(1, 2)
-    for (size, runs), colour, marker in zip(
-        networks.groupby("sources"), (BLACK, SKY, PURPLE), "os^", strict=False
-    ):
+    by_size = networks.groupby("sources")
+    for (size, runs), colour, marker in zip(by_size, (BLACK, SKY, PURPLE), "os^", strict=False):
         style = {"s": 9, "marker": marker, "facecolors": "none", "edgecolors": colour, "lw": 0.6}
         angles.scatter(runs.exact_angle_deg, runs.angle_deg, label=f"{size} sources", **style)
         mixed = runs[runs.exact_verdict == "mixed"]

@@ -1,7 +1,8 @@
 """The figures of the range paper's appendices, and two of our own."""
 
+from functools import partial
+
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import SubFigure
@@ -62,9 +63,8 @@ def fig7(figure: SubFigure, tables: Tables) -> None:
     ):
         axes.plot(rows.q, rows.ratio - 1, "o", color=COLOURS[kind], label=label)
     axes.set_yscale("symlog", linthresh=0.01, linscale=0.7)
-    axes.set(
-        xlabel="faster frequency q", xticks=ratios.q.unique(), ylabel="ratio − 1", ylim=(-0.003, 3)
-    )
+    axes.set(xlabel="faster frequency q", xticks=ratios.q.unique())
+    axes.set(ylabel="ratio − 1", ylim=(-0.003, 3))
     range_legend(figure, columns=6, below=True)
 
 
@@ -76,9 +76,8 @@ def fig8a(figure: SubFigure, tables: Tables) -> None:
     for axes, (name, column, colour, papers) in zip(grids, codes, strict=True):
         curve.plot(staircases.groupby("cells")[column].max(), "o-", color=colour, label=name)
         quoted(curve, papers, 1, color=colour, markersize=7, label=f"{name}, in the paper")
-        mixed = staircases[staircases[column] > ONE].sort_values(
-            ["cells", column], ascending=[1, 0]
-        )
+        mixed = staircases[staircases[column] > ONE]
+        mixed = mixed.sort_values(["cells", column], ascending=[True, False])
         heights = [int(height) for text in mixed.heights[:1] for height in text.split()]
         cut = np.arange(9)[:, None] < np.r_[heights, np.zeros(9)][:9]
         edges = np.arange(10) + 0.5
@@ -91,20 +90,16 @@ def fig8a(figure: SubFigure, tables: Tables) -> None:
     curve.legend()
 
 
-def fig16(figure: SubFigure, tables: Tables) -> None:
-    circle_range(figure, tables["circles"].query("count == 6"))
-
-
-def fig17(figure: SubFigure, tables: Tables) -> None:
-    circle_range(figure, tables["circles"].query("count == 4"))
-
-
-def circle_range(figure: SubFigure, rows: pd.DataFrame) -> None:
+def circle_range(count: int, figure: SubFigure, tables: Tables) -> None:
+    rows = tables["circles"][tables["circles"]["count"] == count]
     axes, first = figure.subplots(), rows.iloc[0]
     joint_range(axes, *range_arrays(rows))
     axes.set(**UNIT_SQUARE, xlabel="cosine of item 1", ylabel="cosine of item 2")
-    axes.set_title(f"{first['count']} items: {first.verdict}, ratio {first.ratio:.2f}")
+    axes.set_title(f"{count} items: {first.verdict}, ratio {first.ratio:.2f}")
     range_legend(figure, columns=2, below=True)
+
+
+fig16, fig17 = partial(circle_range, 6), partial(circle_range, 4)
 
 
 def x2(figure: SubFigure, tables: Tables) -> None:
