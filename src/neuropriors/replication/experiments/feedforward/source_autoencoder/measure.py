@@ -45,7 +45,7 @@ AUTHORS = [
 
 def sweep(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     authors = pd.DataFrame(AUTHORS, columns=["manipulation", "level", "multiinformation", "cinfom"])
-    return measured(settings, data, runs, "scores", "latents", "tuning") | {"authors": authors}
+    return {**measured(settings, data, runs, "scores", "latents", "tuning"), "authors": authors}
 
 
 def unconstrained(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
@@ -56,9 +56,7 @@ def starts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return measured(settings, data, runs, "starts", "start_latents", "start_tuning")
 
 
-def measured(
-    settings: Measure, data: Arrays, runs: Sequence[Run], *names: str
-) -> dict[str, pd.DataFrame]:
+def measured(settings: Measure, data: Arrays, runs: Sequence[Run], *names: str) -> Tables:
     """Under these names: each run's scores, its latents' fits, and the examples' tuning."""
     independent = [run for run in runs if run.condition == INDEPENDENT and not run.failed]
     by_falling_loss = sorted(independent, key=lambda run: -float(run.arrays["loss"]))

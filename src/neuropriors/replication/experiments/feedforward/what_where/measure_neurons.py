@@ -124,13 +124,8 @@ def variants(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 def score(run: Run, sources: Array) -> dict[str, Any]:
     """`conditional_score` reads the sources as the outputs do: as numbers or as categories."""
-    row = {
-        "condition": run.condition,
-        **run.labels,
-        "seed": run.seed,
-        "failed": run.failed,
-        "error": float(run.arrays["error"]),
-    }
+    row = {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
+    row["error"] = float(run.arrays["error"])
     if run.failed:
         return row | dict.fromkeys(["conditional_score", "categorical_score"], np.nan)
     return row | {

@@ -22,9 +22,8 @@ def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 
 def geometry(run: Run) -> dict[str, float]:
-    pairs, _ = tasks.shown_pairs(
-        tasks.pair_probabilities(tasks.COLOURS, run.arrays["sampling"].item())
-    )
+    probabilities = tasks.pair_probabilities(tasks.COLOURS, run.arrays["sampling"].item())
+    pairs, _ = tasks.shown_pairs(probabilities)
     # Each pair has its own input channel, so the input weights are the delay activity.
     return alignment(run.arrays["input_weights"], pairs)
 

@@ -29,13 +29,10 @@ def pairs(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 
 def describe_pairs(data: Arrays) -> pd.DataFrame:
-    table = pd.DataFrame(data["frequencies"], columns=["omega_1", "omega_2"])
-    table.insert(0, "pair", data["pair"])
-    table.insert(1, "kind", data["kind"])
-    return table.assign(
-        example=data["example"],
-        ratio=[exact_ratio(*pair) for pair in data["frequencies"]],
-    )
+    table = pd.DataFrame({"pair": data["pair"], "kind": data["kind"]})
+    table[["omega_1", "omega_2"]] = data["frequencies"]
+    ratios = [exact_ratio(*pair) for pair in data["frequencies"]]
+    return table.assign(example=data["example"], ratio=ratios)
 
 
 def exact_ratio(first: float, second: float) -> float:
@@ -56,9 +53,8 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
         label = {"condition": run.condition, "seed": run.seed, **run.labels}
         row = label | described[index[pair]] | {"failed": run.failed}
         if run.failed:
-            rows.append(
-                row | dict.fromkeys(["mse", "score", "pooled_score"], np.nan) | {"solved": False}
-            )
+            unmeasured = dict.fromkeys(["mse", "score", "pooled_score"], np.nan)
+            rows.append(row | unmeasured | {"solved": False})
             continue
         activity = run.arrays["activity"].astype(float)
         table = tuning(activity, time, omegas, settings.window)

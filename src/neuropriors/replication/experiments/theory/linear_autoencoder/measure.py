@@ -34,15 +34,13 @@ def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     scores["converged"] = scores.energy < scores.exact_energy * (1 + settings.solved_within)
 
     grids = [condition for condition in family if family[condition] == "grid"]
-    ranges = [
-        range_rows(design(data, name)[0], exact(name).prediction.form, DIAGONAL).assign(
-            condition=name,
-            verdict=exact(name).prediction.verdict,
-            ratio=exact(name).prediction.ratio,
-        )
-        for name in grids
-    ]
-    neurons = [neuron_rows(exact(name).code.encoder, data, name, "exact") for name in grids] + [
+    ranges, neurons = [], []
+    for name in grids:
+        found = exact(name).prediction
+        rows = range_rows(design(data, name)[0], found.form, DIAGONAL)
+        ranges.append(rows.assign(condition=name, verdict=found.verdict, ratio=found.ratio))
+        neurons.append(neuron_rows(exact(name).code.encoder, data, name, "exact"))
+    neurons += [
         neuron_rows(source_weights(run, data), data, run.condition, "trained").assign(seed=run.seed)
         for run in runs
         if run.condition in grids and not run.failed

@@ -15,12 +15,8 @@ from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.shared.item_codes import circle, location_code
 from neuropriors.replication.experiments.shared.lattice import cut_corner, lattice
-from neuropriors.replication.experiments.theory.designs import (
-    DIAGONAL,
-    MOST_LEVELS,
-    random_design,
-    range_rows,
-)
+from neuropriors.replication.experiments.theory import designs
+from neuropriors.replication.experiments.theory.designs import DIAGONAL, MOST_LEVELS, range_rows
 from neuropriors.replication.experiments.theory.theory import Measure
 from neuropriors.theory.energy import optimum
 from neuropriors.theory.frequencies import frequency_ratio, mixing_phase
@@ -66,12 +62,8 @@ def symmetric_support(complete: bool, random: np.random.Generator) -> tuple[Arra
         if kept[IS_CORNER].all() != complete or (np.ptp(pair, axis=0) < 2).any():
             continue
         moments = np.vstack([np.ones(len(pair)), pair.T])
-        least, greatest = (
-            linprog(
-                sign * pair.prod(axis=1), A_eq=moments, b_eq=[1, 0, 0], bounds=(LEAST_WEIGHT, 1)
-            )
-            for sign in (1, -1)
-        )
+        constraints = {"A_eq": moments, "b_eq": [1, 0, 0], "bounds": (LEAST_WEIGHT, 1)}
+        least, greatest = (linprog(sign * pair.prod(axis=1), **constraints) for sign in (1, -1))
         if least.success:
             return pair, least.x, greatest.x
 
@@ -98,7 +90,7 @@ def binary_supports() -> Iterator[dict[str, object]]:
 def weight_costs(settings: Measure) -> Iterator[dict[str, object]]:
     """The optimal code of random designs at each lambda, solved without asking for the verdict."""
     for design, size in enumerate(np.resize(list(MOST_LEVELS), settings.random_designs)):
-        sources, weights = random_design(size, generator("lambda", design))
+        sources, weights = designs.random_design(size, generator("lambda", design))
         verdict = predict(sources, weights).verdict
         for cost in settings.weight_costs:
             yield {
@@ -182,14 +174,9 @@ def readouts() -> Iterator[dict[str, object]]:
         angle = np.radians(degrees)
         encoder = np.array([[1, np.cos(angle)], [0, np.sin(angle)]])
         vectors = np.vstack([encoder.T, np.linalg.pinv(encoder)])
+        cost = readout_cost(encoder)
         for name, (x, y) in zip(("u", "v", "reads u", "reads v"), vectors, strict=True):
-            yield {
-                "angle_deg": degrees,
-                "vector": name,
-                "x": x,
-                "y": y,
-                "cost": readout_cost(encoder),
-            }
+            yield {"angle_deg": degrees, "vector": name, "x": x, "y": y, "cost": cost}
 
 
 def recurrence(draws: int) -> Iterator[dict[str, object]]:
@@ -205,13 +192,13 @@ def recurrence(draws: int) -> Iterator[dict[str, object]]:
 def tuning() -> Iterator[dict[str, object]]:
     """How far the best free tuning curve is from the theory's ReLU, and from a straight line."""
     levels, grid = lattice([41]), lattice([9, 9])
-    designs = {
+    examples = {
         "even line": levels,
         "skewed line": levels**3,
         "full grid": grid,
         "cut grid": grid[cut_corner([9, 9], 0.625) > 0],
     }
-    for name, sources in designs.items():
+    for name, sources in examples.items():
         for degrees in (0, 180) if sources.shape[1] == 1 else (0, 20, 45, 135, 225):
             angle = np.radians(degrees)
             direction = np.array([np.cos(angle), np.sin(angle)])[: sources.shape[1]]
