@@ -79,7 +79,7 @@ def test_a_pilot_with_no_tuned_neurons_is_refused():
         ({"seed": -1}, "0 or more"),
         ({"tuned": 50}, "up to 1,"),
         ({"modulation": float("nan")}, "above 0"),
-        ({"pilot": GRID}, "what `measure` found"),
+        ({"pilot": GRID}, "needs a measurement"),
         ({"pilot": "nowhere", "baseline": 3}, "sets the signal"),
         ({"trials": TRIANGLE.assign(x=np.arange(10) ** 2)}, "determined by the other"),
         (

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from neuropriors import measure
+from neuropriors.analysis.methods import methods_text
 from neuropriors.errors import InputError
 
 XY, PURE, EVEN = ["x", "y"], [(1, 0), (0, -1)], [(1, 1), (1, -1)]
@@ -173,3 +174,25 @@ def test_a_bad_option_is_refused(record, options, message):
     trials, counts = record("full", PURE)
     with pytest.raises(InputError, match=message):
         measure(trials.assign(one=1), XY, counts, **options)
+
+
+def test_neurons_that_could_not_be_tested_are_not_called_untuned(record):
+    table = sessions(record, [PURE] * 2)
+    first, second = (own for _, own in table.groupby("day"))
+    table = pd.concat([first, second.sort_values(["unit", "x"], kind="stable")], ignore_index=True)
+    found = measure(table, XY, long=("unit", "value"), session="day")
+    assert (found.neurons_used, found.neurons_total, found.interval_over) == (16, 32, "neurons")
+    assert any("16 of the neurons" in note and "drift" in note for note in found.notes)
+    assert "Of the 16 neurons that could be tested, 16 were tuned" in methods_text(found)
+
+
+@pytest.mark.parametrize("are_labels", [True, False])
+def test_tuning_that_a_smooth_curve_misses_is_reported(are_labels):
+    rng = np.random.default_rng(0)
+    trials = pd.DataFrame({"x": rng.integers(24, size=480), "y": rng.integers(2, size=480)})
+    curves = np.tile(np.linspace(-1.7, 1.7, 24)[:, None], 30)
+    curves = rng.permuted(curves, axis=0) if are_labels else curves
+    counts = rng.poisson(6 + 2 * curves[trials.x] + 4 * trials[["y"]].to_numpy())
+    found = measure(trials, XY, counts)
+    assert (found.score > 0.2) == are_labels  # though every neuron is evenly mixed
+    assert any("`categorical=['x']`" in note for note in found.notes) == are_labels

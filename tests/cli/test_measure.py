@@ -159,3 +159,13 @@ def test_the_worked_example_prints_what_its_page_shows(tmp_path, capsys, monkeyp
     assert re.sub(number, "", printed).split() == re.sub(number, "", shown).split()
     scores = [np.array(re.findall(r"-?\d\.\d\d\b", text), dtype=float) for text in (printed, shown)]
     assert scores[0] == pytest.approx(scores[1], abs=0.05)
+
+
+def test_neurons_in_blocks_are_not_counted_as_untuned(run):
+    answer = run(WIDE.sort_values("size", kind="stable"))
+    assert "told from drift" in answer and "0 of 12" not in answer
+
+
+def test_each_of_two_tasks_answers_versus(run):
+    table = WIDE.assign(task=["a", "b"] * 54, less=LEVELS @ [1, -1], plus=LEVELS @ [1, 1])
+    assert run(table, "--task task --versus less plus").count("The neurons align") == 2

@@ -190,3 +190,8 @@ def test_the_worked_example_prints_what_its_page_shows(tmp_path, capsys, monkeyp
     Path("offers.csv").write_text(table, encoding="utf-8")
     assert main(shlex.split(command)[1:]) == 0
     assert capsys.readouterr().out == shown
+
+
+def test_a_missing_pilot_is_refused_without_inventing_an_option(predict):
+    refusal = predict(GRID, "--power --pilot nowhere", status=2)
+    assert "--pilot" in refusal and "--measure" not in refusal

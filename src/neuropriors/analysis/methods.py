@@ -8,6 +8,7 @@ from neuropriors.analysis.finding import MOST_INTERACTION
 from neuropriors.analysis.forecast import listing
 from neuropriors.analysis.result import Measurement, PopulationScore, TimeCourse
 from neuropriors.inputs import names_of
+from neuropriors.metrics.estimator import UNTUNED
 
 MARKDOWN = r"([\\`*\[\]$~&]|<(?! )|(?<!\w)_|_(?!\w))"
 SCORE = (
@@ -123,7 +124,11 @@ def _method(found: Measurement, options: dict[str, Any]) -> Iterator[str]:
 
 
 def _results(found: Measurement) -> Iterator[str]:
-    yield f"Of {found.neurons_total:,} neurons, {found.neurons_used:,} were tuned."
+    if tested := int(found.tuning.is_fitted.sum()):
+        yield f"Of the {tested:,} neurons that could be tested, {found.neurons_used:,} were tuned."
+    for reason, count in found.neurons_left_out.items():
+        if reason != UNTUNED:
+            yield f"We could not test {count:,} of the {found.neurons_total:,} ({reason})."
     if found.score is None:
         yield f"There was no score: {found.reason}."
     else:
@@ -143,12 +148,13 @@ def _results(found: Measurement) -> Iterator[str]:
     if found.change_p is not None:
         yield f"The test of a change in score over the windows gave {p_text(found.change_p)}."
     if found.theory["finding"]:
-        yield f"The optimal code is {found.prediction['verdict']}. {found.theory['summary']}"
+        yield f"Prediction. {found.prediction['summary']} {found.theory['summary']}"
     if found.alignment:
         yield found.alignment["summary"]
     for label, each in found.groups.items():
         finding = f", {each.theory['finding']}" if each.theory["finding"] else ""
-        yield f"{label}: no score." if each.score is None else f"{label}: {_score(each)}{finding}."
+        score = "no score" if each.score is None else _score(each) + finding
+        yield f"{label or '(none)'}: {score}."
     differing = [pair for pair in found.comparisons if pair["interval"][0] > 0]
     if found.comparisons:
         yield f"Of {len(found.comparisons):,} pairs of groups, {len(differing):,} differed."

@@ -100,7 +100,7 @@ class PopulationScore(Result):
         elif not is_sorted and np.median(tuning.inflation[tuning.is_fitted]) > AUTOCORRELATED:
             drift = "allowed for"
         units = {"animals": tuning.animals, "sessions": tuning.sessions}
-        several = (unit for unit, labels in units.items() if len(set(labels)) > 1)
+        several = (unit for unit, own in units.items() if len(set(own[tuning.is_fitted])) > 1)
         return keys | {
             "interval_over": next(several, "neurons"),
             "additive_score": main.score,

@@ -18,10 +18,12 @@ from neuropriors.data.selection import Selection, read_design, read_trials
 from neuropriors.errors import InputError
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
-from neuropriors.metrics.estimator import Blocked, Session, Tuning, summarise
+from neuropriors.metrics.estimator import FEW_LEVELS, Blocked, Session, Tuning, summarise
 from neuropriors.metrics.recorded import recorded_cinfom
 
 MAX_GROUPS, MAX_TASKS = 100, 20
+# A smooth curve is checked against a value for each level, if the levels are this few and repeat.
+MAX_CHECKED_LEVELS, LEAST_REPEATS = 100, 4
 POOLED = DesignPrediction("None for the tasks together: each is held against its own design.")
 
 
@@ -192,7 +194,9 @@ class _Scorer:
             recording=recording,
             code=self.prediction.code,
         )
-        return replace(found, notes=[*refusals, *self._doubts(found), *doubts, *recording.notes])
+        missed = self._missed_tuning(found) if window == 0 else []
+        notes = [*refusals, *missed, *self._doubts(found), *doubts, *recording.notes]
+        return replace(found, notes=notes)
 
     def _fit(self, design: Design, window: int) -> tuple[Tuning, list[str]]:
         """Every neuron's tuning, in the recording's order; and why, if none can be fitted."""
@@ -243,8 +247,42 @@ class _Scorer:
         }
         return align(sets, seed)
 
+    def _missed_tuning(self, found: Measurement) -> list[str]:
+        """A note if smooth curves change the answer, as they do for numbers that are labels."""
+        design = self.recording.design
+        most = min(MAX_CHECKED_LEVELS, np.median(found.tuning.samples) / LEAST_REPEATS)
+        names = [
+            each.name
+            for each in design.variables
+            if each.kind != "categorical" and FEW_LEVELS < len(each.levels) <= most
+        ]
+        if self.recording.in_time or not names:
+            return []
+        free = (replace(v, kind="categorical") if v.name in names else v for v in design.variables)
+        try:
+            tuning, _ = self._fit(replace(design, variables=tuple(free)), 0)
+        except InputError:  # these samples can't support so many values
+            return []
+        other = summarise(tuning, seed=self.request.seed)
+        if other.score is None or other.interval is None:
+            return []
+        low, high = other.interval
+        if found.score is not None and low <= found.score <= high:
+            return []
+        labels = [v.name for v in design.variables if v.name in names and not v.period]
+        advice = f" If the numbers are labels, add `categorical={labels}`." if labels else ""
+        return [
+            f"A smooth curve misses some tuning to {' and '.join(map(repr, names))}: with a value "
+            f"for each level, the score is {other.score:.2f} ({low:.2f} to {high:.2f}).{advice}"
+        ]
+
     def _doubts(self, found: Measurement) -> Iterator[str]:
         """What to know before quoting the score."""
+        left_out = found.tuning.left_out
+        reasons = pd.Series(left_out[~np.isin(left_out, ["", "constant", "nearly constant"])])
+        if found.tuning.is_fitted.any():
+            for reason, count in reasons.value_counts().items():
+                yield f"Not tested for tuning: {count:,} of the neurons ({reason})."
         selection = self.recording.selection
         is_filtered = selection.filters or selection.intervals is not None
         if is_filtered and self.prediction.code and self.request.design is None:

@@ -115,7 +115,7 @@ def _pilot_neurons(pilot: Any) -> tuple[Array, Array]:
     elif isinstance(pilot, str | PathLike) and Path(pilot).is_dir():
         pilot = Path(pilot) / "neurons.csv"
     advice = (
-        "`pilot` needs what `measure` found in the pilot recording: the folder that it wrote with "
+        "`pilot` needs a measurement of the pilot recording: the folder that was written with "
         "`out`, or its neurons.csv."
     )
     if not isinstance(pilot, str | PathLike | pd.DataFrame):

@@ -51,7 +51,12 @@ def _scores(found: Measurement) -> Iterator[str]:
         line += f" Main effects: {', '.join(f'{name} {own:.0%}' for name, own in shares.items())}."
     if found.interaction_share is not None:
         line += f" Interactions hold {found.interaction_share:.0%} of the tuning."
-    yield line
+    if found.tuning.is_fitted.any():
+        yield line
+    yield from _asked_for(found)
+
+
+def _asked_for(found: Measurement) -> Iterator[str]:
     if found.cinfom is not None:
         yield f"CInfoM is {found.cinfom:.2f}, and {found.cinfom_shuffled:.2f} with shuffled labels."
     if found.change_p is not None:
@@ -73,6 +78,7 @@ def _tasks(found: Measurement) -> list[str]:
     lines = []
     for name, each in tasks.items():
         lines += [f"Task {name}. {next(_scores(each))}", f"  {list(_theory(each))[-1]}"]
+        lines += [f"  {line}" for line in _asked_for(each)]
     return lines + [f"{difference_text(p['tasks'], p)}." for p in found.task_comparisons or []]
 
 
