@@ -102,7 +102,7 @@ def _method(found: Measurement, options: dict[str, Any]) -> Iterator[str]:
         noise = "independent noise, as the trials were interleaved"
     yield (
         f"Each neuron was fitted by least squares with a curve for each variable ({variables})"
-        f"{others}. A curve had a value for each level, or for many levels was a thin-plate "
+        f"{others}. A curve had a value for each level, or if smooth was a thin-plate "
         f"regression spline (Wood, 2003). Tuning was tested against {noise}, at a false discovery "
         "rate of 1% (Benjamini and Hochberg, 1995)."
     )

@@ -84,13 +84,18 @@ def task_masks(table: Table, column: str) -> dict[str, Array]:
 
 
 def estimator_variables(
-    variables: Sequence[Variable], rows: Array | slice
+    variables: Sequence[Variable], rows: Array | slice, free: Sequence[str] = ()
 ) -> dict[str, estimator.Variable]:
-    """The variables on some samples. A category is given by its position among the levels."""
+    """The variables on some samples. A category is given by its position among the levels.
+
+    The variables named in `free` get a value for each level, and not a smooth curve.
+    """
     return {
         each.name: estimator.Variable(each.index[rows], categorical=True)
         if each.kind == "categorical"
-        else estimator.Variable(each.levels[each.index[rows]], period=each.period)
+        else estimator.Variable(
+            each.levels[each.index[rows]], period=each.period, smooth=each.name not in free
+        )
         for each in variables
     }
 
@@ -108,6 +113,7 @@ class _Scorer:
             for labels in (request.by, request.animal)
         )
         self.prediction = self._predict(recording, request.design)
+        self.free: list[str] = []  # the variables whose tuning is too fine for a smooth curve
         self.versus = None
         if request.versus:
             if len(request.versus) < 2:
@@ -122,6 +128,9 @@ class _Scorer:
     def over_time(self) -> Measurement:
         """The whole span, and any windows of it."""
         whole, spans = self._measure(0, 1), self.recording.windows
+        if free := self._too_fine(whole):
+            self.free = free
+            whole = self._measure(0, 1)
         if spans is None or len(spans) == 1:
             return whole
         windows, summaries = [], []
@@ -155,7 +164,7 @@ class _Scorer:
         if request.cinfom:
             sources = pd.DataFrame({each.name: each.index for each in design.variables})
             terms = recorded_cinfom(recording.activity_in(window), sources, seed=request.seed)
-        tuning, refusals = self._fit(design, window)
+        tuning, refusals = self._fit(design, window, self.free)
 
         def scored(neurons: Array, tests: int) -> dict[str, Any]:
             own = tuning.take(neurons)
@@ -194,18 +203,18 @@ class _Scorer:
             recording=recording,
             code=self.prediction.code,
         )
-        missed = self._missed_tuning(found) if window == 0 else []
-        notes = [*refusals, *missed, *self._doubts(found), *doubts, *recording.notes]
-        return replace(found, notes=notes)
+        return replace(found, notes=[*refusals, *self._doubts(found), *doubts, *recording.notes])
 
-    def _fit(self, design: Design, window: int) -> tuple[Tuning, list[str]]:
+    def _fit(
+        self, design: Design, window: int, free: Sequence[str] = ()
+    ) -> tuple[Tuning, list[str]]:
         """Every neuron's tuning, in the recording's order; and why, if none can be fitted."""
         recording, parts = self.recording, self.recording.parts
         columns = np.concatenate([part.columns for part in parts])
         sessions = [
             Session(
                 part.activity[window],
-                estimator_variables(design.variables, part.rows),
+                estimator_variables(design.variables, part.rows, free),
                 estimator_variables(self.covariates, part.rows),
             )
             for part in parts
@@ -247,8 +256,8 @@ class _Scorer:
         }
         return align(sets, seed)
 
-    def _missed_tuning(self, found: Measurement) -> list[str]:
-        """A note if smooth curves change the answer, as they do for numbers that are labels."""
+    def _too_fine(self, found: Measurement) -> list[str]:
+        """The variables whose smooth curves change the score, as for numbers that are labels."""
         design = self.recording.design
         most = min(MAX_CHECKED_LEVELS, np.median(found.tuning.samples) / LEAST_REPEATS)
         names = [
@@ -258,26 +267,24 @@ class _Scorer:
         ]
         if self.recording.in_time or not names:
             return []
-        free = (replace(v, kind="categorical") if v.name in names else v for v in design.variables)
         try:
-            tuning, _ = self._fit(replace(design, variables=tuple(free)), 0)
+            tuning, _ = self._fit(design, 0, names)
         except InputError:  # these samples can't support so many values
             return []
         other = summarise(tuning, seed=self.request.seed)
         if other.score is None or other.interval is None:
             return []
         low, high = other.interval
-        if found.score is not None and low <= found.score <= high:
-            return []
-        labels = [v.name for v in design.variables if v.name in names and not v.period]
-        advice = f" If the numbers are labels, add `categorical={labels}`." if labels else ""
-        return [
-            f"A smooth curve misses some tuning to {' and '.join(map(repr, names))}: with a value "
-            f"for each level, the score is {other.score:.2f} ({low:.2f} to {high:.2f}).{advice}"
-        ]
+        return [] if found.score is not None and low <= found.score <= high else names
 
     def _doubts(self, found: Measurement) -> Iterator[str]:
         """What to know before quoting the score."""
+        if self.free:
+            yield (
+                f"A smooth curve missed some tuning, so each level of {' and '.join(self.free)} "
+                "has a value of its own. If the numbers are labels, name the column in "
+                "`categorical`, which changes the prediction."
+            )
         left_out = found.tuning.left_out
         reasons = pd.Series(left_out[~np.isin(left_out, ["", "constant", "nearly constant"])])
         if found.tuning.is_fitted.any():

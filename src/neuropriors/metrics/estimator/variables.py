@@ -30,11 +30,14 @@ class Variable:
         Numbers are labels with no order, as text always is.
     period : float, optional
         Of a circular variable, such as 360.
+    smooth : bool
+        If false, each level of a numeric variable gets a free value, however many there are.
     """
 
     values: ArrayLike
     categorical: bool = False
     period: float | None = None
+    smooth: bool = True
 
 
 def pool(
@@ -108,7 +111,8 @@ def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
 
     is_plane = values.shape[1] > 1
     size = int(np.clip(0.75 * samples ** (1 / 3), 3, 16) * (2.5 if is_plane else 1))
-    is_complete = len(levels) <= max(min(FEW_LEVELS, samples // 4), size + 1)
+    few = max(min(FEW_LEVELS, samples // 4), size + 1)
+    is_complete = len(levels) <= few or not variable.smooth
     grid = levels if is_complete or values.shape[1] > 2 else _lattice(levels, variable.period)
     grid = grid[:: 1 + len(grid) // (GRID_POINTS**2 + 1)]
     counts = np.append(np.bincount(codes), np.zeros(len(grid)))

@@ -67,7 +67,7 @@ def against_dependence(
     axes.set(xlabel="normalised multiinformation", ylabel="CInfoM", ylim=(-0.02, 1.03))
     axes.set_title(f"From initial weights of scale {scale_of(scores)}")
     axes.locator_params(axis="x", nbins=5)
-    axes.legend(loc="lower right", ncols=2, columnspacing=1)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2, columnspacing=1)
 
 
 def against_start(axes: Axes, starts: list[pd.DataFrame]) -> None:
@@ -81,7 +81,7 @@ def against_start(axes: Axes, starts: list[pd.DataFrame]) -> None:
     axes.set_xticks(range(len(starts)), ticks)
     axes.set(xlim=(-0.5, len(starts) - 0.5), title="From larger ones too")
     axes.set_xlabel("initial scale (median loss if independent)")
-    axes.legend(loc="lower left")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.3), ncols=2, columnspacing=1)
 
 
 def latents(figure: SubFigure, examples: list[pd.DataFrame]) -> None:
