@@ -68,7 +68,9 @@ def test_a_public_docstring_describes_each_argument_and_groups_only_those_alike(
 
 def test_each_command_in_the_manual_parses():
     manual = "".join(page.read_text() for page in PAGES).replace("\\\n", "")
-    commands = re.findall(r"^    neuropriors ((?:predict|measure) (?!TABLE).*)", manual, re.M)
+    commands = re.findall(
+        r"^(?:    |\$ )neuropriors ((?:predict|measure) (?!TABLE).*)", manual, re.M
+    )
     assert len(commands) >= 5
     assert all(parser().parse_args(shlex.split(command)).trials for command in commands)
 
