@@ -13,7 +13,7 @@ def drawn(claims, readings):
 
 
 def test_a_claim_has_a_cell_for_each_reading_and_one_without_readings_has_none():
-    claims = pd.DataFrame({"claim": ["open", "plain"], "verdict": ["inconclusive", "holds"]})
+    claims = pd.DataFrame({"claim": ["open", "plain"], "verdict": ["depends", "holds"]})
     readings = pd.DataFrame(
         [
             ("open", "graph: a", "holds", 0.5),
@@ -22,7 +22,7 @@ def test_a_claim_has_a_cell_for_each_reading_and_one_without_readings_has_none()
         ],
         columns=["claim", "reading", "verdict", "value"],
     )
-    axes = drawn(claims.assign(depends_on=["graph", ""]), readings)
+    axes = drawn(claims.assign(depends_on=["graph", ""]), readings.assign(counts=True))
     assert [text.get_text() for text in axes.texts] == [
         "graph: a\nholds (0.5)",
         "graph: b\nfails (-2)",

@@ -33,7 +33,7 @@ READINGS = Panel(
     "Every claim whose paper leaves a setting open, under each reasonable value of it. A cell "
     "gives the verdict and the value that decided it.",
     ("readings", "claims"),
-    size=(9.5, 9.0),
+    size=(9.5, 15.0),
     module="experiments.shared.readings",
 )
 
