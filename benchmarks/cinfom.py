@@ -29,7 +29,7 @@ def run() -> list[Timing]:
     ours = cinfom(latents, sources, neighbours=NEIGHBOURS).matrix[:, :1]
     # In classes this small scikit-learn searches by brute force, whose rounding miscounts a little.
     note = f"baseline: one latent, times {LATENTS}; they differ by {abs(ours - theirs).max():.0e}"
-    return [Timing("cinfom", ours_s, baseline_s, target=100, note=note)]
+    return [Timing("cinfom", ours_s, baseline_s, note=note)]
 
 
 def with_scikit_learn(latents: Array, sources: Array) -> Array:

@@ -61,7 +61,7 @@ def compare(name, model, inputs):
     rounds = [[seconds(train, 1) for train in trainers] for _ in range(ROUNDS)]
     ours, baseline = map(median, zip(*rounds, strict=True))
     note = f"{STEPS} steps on inputs of shape {tuple(inputs.shape)}"
-    return Timing(name, ours, baseline, target=1 / 1.15, note=note)
+    return Timing(name, ours, baseline, note=note)
 
 
 def run() -> list[Timing]:

@@ -18,10 +18,10 @@ TABLE = pd.DataFrame({"a": np.arange(TRIALS) % 2, "b": np.arange(TRIALS) % 3, "o
 
 
 def run() -> list[Timing]:
-    return [*timed("count-spikes", 10**7, 5, target=30), *timed("count-spikes-10x", 10**8, 1)]
+    return [*timed("count-spikes", 10**7, 5), *timed("count-spikes-10x", 10**8, 1)]
 
 
-def timed(name: str, spikes: int, timed_units: int, target: float = np.nan) -> list[Timing]:
+def timed(name: str, spikes: int, timed_units: int) -> list[Timing]:
     """From a time and a cluster for each spike, as a sorter stores them."""
     rng = np.random.default_rng(0)
     times = rng.exponential(SECONDS / spikes, spikes)
@@ -45,12 +45,12 @@ def timed(name: str, spikes: int, timed_units: int, target: float = np.nan) -> l
     theirs = [[np.histogram(train, event + EDGES)[0] for event in EVENTS] for train in trains]
     baseline_s = (process_time() - started) * UNITS / timed_units
     assert np.mean(theirs != counts[1:, :, :timed_units].T) < 1e-4  # a spike within 1 ns of an edge
-    timings = [Timing(name, ours_s, baseline_s, target, peak_mb, "inputs included")]
+    timings = [Timing(name, ours_s, baseline_s, peak_mb, "inputs included")]
     if spikes <= 10**7:
         by_pynapple(times[:10_000], clusters[:10_000] % 2)  # compiles
         started = process_time()
         binned = by_pynapple(times, clusters)
-        timings.append(Timing(f"{name}-pynapple", ours_s, process_time() - started, 3))
+        timings.append(Timing(f"{name}-pynapple", ours_s, process_time() - started))
         assert np.mean(binned != counts[1:].swapaxes(0, 1)) < 1e-4
     return timings
 

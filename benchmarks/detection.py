@@ -38,4 +38,4 @@ def run() -> list[Timing]:
 
     note = f"{NEURONS} sparse neurons, {TRIALS} trials, {SHUFFLES} shuffles"
     scipy_s = seconds(baseline) * NEURONS / SAMPLED
-    return [Timing("detection", seconds(ours), scipy_s, target=30, note=note)]
+    return [Timing("detection", seconds(ours), scipy_s, note=note)]

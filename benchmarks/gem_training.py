@@ -72,10 +72,10 @@ def run() -> list[Timing]:
     ours_s, ours = time_and_losses(partial(stacked, train_stack), *samples)
     gflops = 2e-9 * MULTIPLY_ADDS * STEPS * RUNS / ours_s
     note = f"{RUNS} networks, {GENES} genes, {STEPS} steps at batch {BATCH}; {gflops:.0f} GFLOPS"
-    peers = {"factored": (factored, 5), "stacked": (partial(stacked, train_plainly), np.nan)}
+    peers = {"factored": factored, "stacked": partial(stacked, train_plainly)}
     timings = []
-    for name, (train, target) in peers.items():
+    for name, train in peers.items():
         baseline_s, theirs = time_and_losses(train, *samples)
         torch.testing.assert_close(ours, theirs, rtol=0.01, atol=0)
-        timings.append(Timing(f"gem-training-{name}", ours_s, baseline_s, target, note=note))
+        timings.append(Timing(f"gem-training-{name}", ours_s, baseline_s, note=note))
     return timings

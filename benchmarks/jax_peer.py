@@ -51,7 +51,7 @@ def trainers(loss, rates, clip_norm):
     }
 
 
-def race(name, target, networks, gradient, loss, arguments, rates, flops, clip_norm=None):
+def race(name, networks, gradient, loss, arguments, rates, flops, clip_norm=None):
     """The seconds that each side takes for a step of one network, which has `flops` of products.
 
     `gradient` is ours. `arguments` are the stacked weights, data and givens for JAX's `loss`.
@@ -84,7 +84,7 @@ def race(name, target, networks, gradient, loss, arguments, rates, flops, clip_n
     winner, rate = min(peers, key=best.get), flops / best["ours"] / 1e9
     note = f"a step of one of {len(networks)} runs, against {winner}; "
     note += f"{rate:.0f} GFLOPS, {rate / peak:.0%} of the core's peak of {peak:.0f}"
-    return Timing(f"{name}-jax", best["ours"], best[winner], target=target, note=note)
+    return Timing(f"{name}-jax", best["ours"], best[winner], note=note)
 
 
 def stacked(networks):

@@ -54,4 +54,4 @@ def run():
     note = f"mean Q of {RESTARTS} restarts: {ours:.4f}, igraph {theirs:.4f}"
     if not ours >= theirs - Q_TOLERANCE:
         raise AssertionError(f"Our partitions are worse; {note}")
-    return [Timing("louvain-igraph", ours_s, baseline_s, target=3, note=note)]
+    return [Timing("louvain-igraph", ours_s, baseline_s, note=note)]

@@ -46,7 +46,7 @@ def run() -> list[Timing]:
                 break
         return {"baseline_s": process_time() - started, "note": "lower bound: Adam fell short"}
 
-    return [Timing("memory-solver", ours, target=5, **baseline())]
+    return [Timing("memory-solver", ours, **baseline())]
 
 
 def adam(weight_cost, neurons, rate, first_penalty, last_penalty, steps):

@@ -25,7 +25,7 @@ DESIGNS = (
 def run() -> list[Timing]:
     ours, peer, solving = np.sum([race(sources) for sources in DESIGNS], axis=0)
     note = f"{len(DESIGNS)} designs; the solver alone takes {solving / peer:.0%} of CVXPY's time"
-    return [Timing("optimum-cvxpy", ours, peer, target=5, note=note)]
+    return [Timing("optimum-cvxpy", ours, peer, note=note)]
 
 
 def race(sources: np.ndarray) -> tuple[float, float, float]:

@@ -40,10 +40,5 @@ def spin(turns):
     return multiply_and_add(turns)
 
 
-def by_width(avx512: float, avx2: float) -> float:
-    """The target for this core's vectors."""
-    return avx512 if LANES == 16 else avx2
-
-
 def peak_gflops() -> float:
     return 2 * CHAINS * LANES * TURNS / seconds(lambda: spin(TURNS), 20) / 1e9

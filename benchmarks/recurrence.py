@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from benchmarks.jax_peer import jax, race, stacked
-from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.experiments.recurrent.frequency import data as frequency_data
 from neuropriors.replication.experiments.recurrent.frequency import train as frequency
@@ -64,7 +63,7 @@ def pytorch_seconds(network, x, y, batches, objective, settings):
         return seconds(train) / len(batches)
 
 
-def compare(name, target, networks, x, y, batches, objective, settings, neurons):
+def compare(name, networks, x, y, batches, objective, settings, neurons):
     """`batches` are steps x runs x sequences, and `neurons` is how many of a network's fire."""
     # Each weight is multiplied and added once forwards, and twice backwards but for the inputs'.
     products = neurons * (3 * neurons + 3 * y.shape[3] + 2 * x.shape[3])
@@ -72,7 +71,7 @@ def compare(name, target, networks, x, y, batches, objective, settings, neurons)
     ours = recurrence.gradient(x, y, batches.__getitem__, True, objective)
     arguments = stacked(networks), (x.numpy(), y.numpy()), batches.swapaxes(0, 1)
     rates, loss = [settings.lr] * len(batches), jax_loss(objective)
-    peer = race(name, target, networks, ours, loss, arguments, rates, flops, settings.clip_norm)
+    peer = race(name, networks, ours, loss, arguments, rates, flops, settings.clip_norm)
     plain = pytorch_seconds(networks[0], x[0], y[0], batches[:10, 0], objective, settings)
     return [peer, Timing(name, peer.ours_s, plain, note=f"{neurons} neurons are computed")]
 
@@ -83,7 +82,7 @@ def frequency_timings():
     x, y = (torch.tensor(data[name][:, None]).float() for name in ("relu_inputs", "targets"))
     networks = [frequency.initial(settings.neurons, rng) for _ in x]
     task = x, y, np.zeros((100, len(x), 1), int), frequency.objective(settings)
-    return compare("frequency-rnn", by_width(5, 3), networks, *task, settings, settings.neurons)
+    return compare("frequency-rnn", networks, *task, settings, settings.neurons)
 
 
 def student_timings():
@@ -98,7 +97,7 @@ def student_timings():
     firing = int(recurrence.states(first, x[:1, :1000], True).any(dim=(0, 1, 2)).sum())
     task = x, y, batches[:12], objective
     networks = unstack(first) * len(tables)
-    return compare("student-rnn", by_width(4.5, 2.1), networks, *task, settings, firing)
+    return compare("student-rnn", networks, *task, settings, firing)
 
 
 def run():

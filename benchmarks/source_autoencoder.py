@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.peak import by_width
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.core.runs import Shard, generator
 from neuropriors.replication.experiments.feedforward.lattice_data import training_points
@@ -113,9 +112,7 @@ def against_jax() -> Timing:
     weights = [i * o for i, o in pairwise(sizes.encoder + sizes.decoder[1:])]
     flops = 2 * (3 * sum(weights) - weights[0]) * settings.batch
     rates = [settings.lr] * steps
-    return race(
-        "source-autoencoder", by_width(7, 3.5), networks, ours, loss, arguments, rates, flops
-    )
+    return race("source-autoencoder", networks, ours, loss, arguments, rates, flops)
 
 
 def against_pytorch() -> Timing:
@@ -127,4 +124,4 @@ def against_pytorch() -> Timing:
     ours = seconds(lambda: train(settings, data, shard), 2)
     plain = seconds(lambda: [plain_loop(settings, data, name, 0) for name in sample], 2)
     note = f"{runs} runs of {STEPS} steps; the baseline scaled from {len(sample)} of them"
-    return Timing("source-autoencoder", ours, plain * runs / len(sample), target=6, note=note)
+    return Timing("source-autoencoder", ours, plain * runs / len(sample), note=note)

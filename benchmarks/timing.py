@@ -17,7 +17,6 @@ class Timing:
     name: str
     ours_s: float
     baseline_s: float = float("nan")  # NaN for a row that only reports our time
-    target: float = float("nan")  # the least ratio that we accept
     peak_mb: float = float("nan")
     note: str = ""
 

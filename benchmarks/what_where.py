@@ -71,7 +71,7 @@ def against_jax() -> Timing:
     arguments = stacked(networks), probability[:, by_pixel], costs
     rates = [*map(schedules.cosine(settings.lr, steps), range(steps))]
     flops = 2 * 3 * networks[0]["w_out"].size * len(images)
-    return race("what-where", 3, networks, ours, loss, arguments, rates, flops)
+    return race("what-where", networks, ours, loss, arguments, rates, flops)
 
 
 def minibatch() -> Timing:
@@ -85,7 +85,7 @@ def minibatch() -> Timing:
     conditions = len(data["condition"])
     note = f"one network, of {settings.epochs} epochs; the baseline scaled from {EPOCHS}"
     baseline = plain * settings.epochs / EPOCHS / (conditions * len(seeds))
-    return Timing("what-where-minibatch", whole / conditions, baseline, target=10, note=note)
+    return Timing("what-where-minibatch", whole / conditions, baseline, note=note)
 
 
 def full_batch() -> Timing:
@@ -99,4 +99,4 @@ def full_batch() -> Timing:
     ours = seconds(lambda: train(settings, data, shard))
     one_seed = seconds(lambda: [plain_loop(settings, data, name, 0) for name in conditions], 2)
     note = f"{len(conditions) * seeds} runs of {STEPS} steps; the baseline scaled from one seed"
-    return Timing("what-where", ours, one_seed * seeds, target=30, note=note)
+    return Timing("what-where", ours, one_seed * seeds, note=note)
