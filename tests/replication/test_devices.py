@@ -2,7 +2,6 @@
 
 import re
 from fnmatch import fnmatchcase
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ from neuropriors.replication.core.runs import Shard
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.config import load
 from neuropriors.replication.pipeline.digest import source_file
+from neuropriors.replication.pipeline.stages.experiment import called
 from neuropriors.replication.training.adam import Adam
 
 CONFIG, PRESETS = load(yaml.safe_load((Path(__file__).parents[2] / "config.yaml").read_text()))
@@ -47,8 +47,8 @@ def on_cpu_only(experiment, group):
     return any(fnmatchcase(group, pattern) for pattern in patterns)
 
 
-def function(experiment, file, name):
-    return getattr(import_module(catalogue.module(experiment, file)), name)
+def call(experiment, file, name, settings, **offered):
+    return called(catalogue.module(experiment, file), name, settings.model_dump(), **offered)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_trainer_steps_on_another_device(experiment, group, tmp_path, monkeypa
 
     monkeypatch.setattr(Adam, "step", step_once)
     has_data = source_file(catalogue.module(experiment, "data"))
-    data = function(experiment, "data", "make")(settings.data, tmp_path) if has_data else {}
-    train = function(experiment, "train", "train")
+    data = call(experiment, "data", "make", settings.data, data_dir=tmp_path) if has_data else {}
+    shard = Shard(group, range(1), "meta")
     with OneDevice(), pytest.raises(SecondStep):
-        train(settings.groups()[group], data, Shard(group, range(1), "meta"))
+        list(call(experiment, "train", "train", settings.groups()[group], data=data, shard=shard))

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from neuropriors.replication.core.runs import Shard
 from neuropriors.replication.pipeline import catalogue, digest, stored
 from neuropriors.replication.pipeline.stages import STAGES
 from neuropriors.replication.pipeline.stages.draw import plot_sweep
-from neuropriors.replication.pipeline.stages.experiment import bind, blank_if_failed
+from neuropriors.replication.pipeline.stages.experiment import blank_if_failed, called
 from neuropriors.replication.pipeline.stages.report.claims import claims_of, read_record
 from neuropriors.replication.pipeline.stages.report.tables import meaning
 from neuropriors.replication.pipeline.storage import read_arrays, read_runs
@@ -133,7 +134,8 @@ def test_a_second_build_does_nothing(results):
 def function_behind(path):
     """The experiment's function that made a file, with its settings, and the job's arguments."""
     arguments = stored.provenance(path)["spec"]["arguments"]
-    return bind(*(arguments[key] for key in ("module", "function", "settings"))), arguments
+    named = (arguments[key] for key in ("module", "function", "settings"))
+    return partial(called, *named), arguments
 
 
 def data_of(results, experiment):
@@ -144,8 +146,8 @@ def data_of(results, experiment):
 @pytest.mark.parametrize("experiment", TRAINED)
 def test_a_seed_trains_alone_as_it_does_among_others(results, experiment):
     for path in results.glob(f"models/{experiment}/*/seeds-0-1.npz"):
-        train, arguments = function_behind(path)
-        alone = train(data_of(results, experiment), Shard(arguments["group"], range(1, 2)))
+        (train, arguments), data = function_behind(path), data_of(results, experiment)
+        alone = list(train(data=data, shard=Shard(arguments["group"], range(1, 2))))
         together = {run.condition: run for run in read_runs([path]) if run.seed == 1}
         assert {run.condition for run in alone} == set(together)
         for run in alone:
@@ -167,9 +169,7 @@ def test_a_run_that_diverged_is_counted_as_unsolved_and_has_no_value(results, ex
         runs = [blank_if_failed(replace(r, failed=(r.condition, r.seed) in lost)) for r in runs]
         paths = {name: results / f"tables/{experiment}/{name}.parquet" for name in analysis.tables}
         measure, _ = function_behind(next(iter(paths.values())))
-        tables = measure(
-            data_of(results, experiment), runs, **{"files": []} if analysis.files else {}
-        )
+        tables = measure(data=data_of(results, experiment), runs=runs, files=[])
         for name, table in tables.items():
             if "failed" in table:
                 rows = table[table.failed.astype(bool)]

@@ -13,7 +13,6 @@ HIGH, LOW, WIDE = [0.9, 1.0, 1.1], [-1.1, -1.0, -0.9], [-1.0, 0.1, 1.0]
 
 
 @Claim(
-    "range",
     "Fig 0",
     "The score is positive",
     test="Above 0",
@@ -76,7 +75,7 @@ def test_every_value_is_stored_with_the_verdict_on_it_alone():
         parts = Value("rise", estimate(HIGH)).positive(), Value("fall", estimate(LOW)).positive()
         return Finding.of(*parts, Value("step", 40, "d"))
 
-    test = Claim("gem", "Fig 0", "Made up", "Two parts", "none", ())(two_parts)
+    test = Claim("Fig 0", "Made up", "Two parts", "none", ())(two_parts)
     table = values_table([(test, test.judge({}))])
     shown = [(row.quantity, row.verdict, f"{row.value:{row.format}}") for row in table.itertuples()]
     assert shown == [("rise", "holds", "1.000"), ("fall", "fails", "-1.000"), ("step", "", "40")]

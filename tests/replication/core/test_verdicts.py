@@ -67,7 +67,7 @@ def test_a_runs_random_numbers_depend_on_its_name_and_seed():
     assert len(set(draws)) == 3
 
 
-@Claim("range", "Fig 0", "The score is positive", test="Above 0", paper_value="1", panels=())
+@Claim("Fig 0", "The score is positive", test="Above 0", paper_value="1", panels=())
 def positive_score(tables):
     solved = SolvedRuns(tables["runs"])
     return solved.finding(Value("score", estimate(solved.table.score)).positive())

@@ -1,7 +1,7 @@
 """A claim, declared once above its test, which runs under each reading of its paper."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from types import ModuleType
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from neuropriors.replication.core.verdicts import Finding, Judgement, Reading, U
 
 Test = Callable[..., Finding]  # takes the tables, and a keyword for each open setting
 OpenSettings = Mapping[str, Sequence[Any] | Callable[[Tables], Sequence[Any]]]
+Edit = Callable[[Tables], Tables]
 Kind = Literal["paper", "ours", "by construction"]
 
 
@@ -19,11 +20,18 @@ class Control:
     """Runs of which a claim should be false. A test that they pass too says nothing."""
 
     description: str
-    edit: Callable[[Tables], Tables]  # puts the control in the subject's place
+    edit: Edit  # puts the control in the subject's place
+
+
+class PaperOrNot(type):
+    """Until every claim has moved: its paper may come first."""
+
+    def __call__(cls, *given: Any, **named: Any) -> Any:
+        return super().__call__(*given[given[:1] in (("range",), ("gem",)) :], **named)
 
 
 @dataclass(frozen=True)
-class Claim:
+class Claim(metaclass=PaperOrNot):
     """What is claimed, and the words for its test. It decorates the function that is the test.
 
     `readings` gives the reasonable values of each open setting, or finds them in the tables.
@@ -31,7 +39,6 @@ class Claim:
     `paper` enters the tally, and needs a `control`.
     """
 
-    paper: Literal["range", "gem"]
     where: str
     statement: str
     test: str
@@ -41,9 +48,11 @@ class Claim:
     readings: OpenSettings = field(default_factory=dict)
     authors: Reading = field(default_factory=dict)
     control: Control | None = None
+    paper: str = ""  # which follows from the family of its test
 
     def __call__(self, function: Test) -> "ClaimTest":
-        return ClaimTest(self, function)
+        paper = "gem" if "gem" in function.__module__.split(".") else "range"
+        return ClaimTest(replace(self, paper=paper), function)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +88,8 @@ def claims_in(module: ModuleType) -> list[ClaimTest]:
     return [found for found in vars(module).values() if isinstance(found, ClaimTest)]
 
 
-def swapped(table: str, column: str, first: object, second: object) -> Callable[[Tables], Tables]:
-    """The edit of a control that exchanges two labels."""
+def swapped(names: str | Iterable[str], column: str, first: object, second: object) -> Edit:
+    """The edit of a control that exchanges two labels, in one table or in several."""
     exchange = {column: {first: second, second: first}}
-    return lambda tables: {**tables, table: tables[table].replace(exchange)}
+    edited = [names] if isinstance(names, str) else list(names)
+    return lambda tables: {**tables, **{name: tables[name].replace(exchange) for name in edited}}

@@ -1,29 +1,42 @@
 """What an experiment declares. The Snakefile reads this, so it imports nothing heavy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_lowercase
-from typing import Literal
+from typing import Any
 
 
-@dataclass(frozen=True)
 class Analysis:
-    """One measure job: the function `name` in `module`, and the tables that it returns."""
+    """One measure job. Each other keyword is a table that it returns, and says what a row is."""
 
-    name: str
-    tables: Mapping[str, str]  # each table's name, and a sentence on what a row is
-    groups: tuple[str, ...] = ("*",)  # glob patterns for the groups whose runs it reads
-    files: tuple[str, ...] = ()  # glob patterns for optional files of the user's, in `data_dir`
-    module: str = "measure"
-    skips: tuple[str, ...] = ()  # large arrays of a run that it has no use for, and never loads
+    def __init__(
+        self,
+        name: str = "",
+        listed: Mapping[str, str] | None = None,
+        /,
+        groups: tuple[str, ...] = ("*",),  # glob patterns for the groups whose runs it reads
+        files: tuple[str, ...] = (),  # glob patterns for a user's optional files, in `data_dir`
+        skips: tuple[str, ...] = (),  # a run's large arrays that it has no use for, and never loads
+        module: str = "measure",
+        **tables: str,
+    ) -> None:
+        self.groups, self.files, self.skips, self.module = groups, files, skips, module
+        self.name, self.tables = name, listed or tables
+
+
+class NamedOrNot(type):
+    """Until every manifest has moved: a panel's paper and id may come first."""
+
+    def __call__(cls, *given: Any, **named: Any) -> Any:
+        if given and given[0] in ("range", "gem", "extra"):
+            return super().__call__(*given[2:], id=given[1], **named)
+        return super().__call__(*given, **named)
 
 
 @dataclass(frozen=True)
-class Panel:
-    """One panel, drawn by the function `id` in `module`."""
+class Panel(metaclass=NamedOrNot):
+    """One panel. Its id is `fig2b` in the range paper, `s4a` in the GEM paper, or our `x5`."""
 
-    paper: Literal["range", "gem", "extra"]
-    id: str
     title: str
     caption: str
     tables: tuple[str, ...]
@@ -33,6 +46,11 @@ class Panel:
     settings: tuple[str, ...] | None = None
     # Glob patterns in `data_dir`. Unless one matches, figures and the report leave the panel out.
     files: tuple[str, ...] = ()
+    id: str = ""
+
+    @property
+    def paper(self) -> str:
+        return {"f": "range", "s": "gem", "x": "extra"}[self.id[0]]
 
     @property
     def figure(self) -> str:
@@ -66,10 +84,19 @@ class Score:
 
 @dataclass(frozen=True)
 class Manifest:
-    """Everything that an experiment makes."""
+    """Everything that an experiment makes. Each key is the name of the function that makes it."""
 
-    analyses: tuple[Analysis, ...]
-    panels: tuple[Panel, ...]
+    analyses: Any
+    panels: Any
     claim_tables: tuple[str, ...] = ()  # what claims.py reads; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()
     score: Score | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.analyses, Mapping):
+            for name, analysis in self.analyses.items():
+                analysis.name = name
+            object.__setattr__(self, "analyses", tuple(self.analyses.values()))
+        if isinstance(self.panels, Mapping):
+            panels = tuple(replace(panel, id=id) for id, panel in self.panels.items())
+            object.__setattr__(self, "panels", panels)

@@ -153,7 +153,7 @@ def measure(plan: Plan, point: str, experiment: str, name: str) -> Job:
     for shard, holder in plan.of_shards(point, experiment).items():
         if any(fnmatchcase(shard, f"{group}/*") for group in analysis.groups):
             models |= train(plan, holder, experiment, *shard.split("/")).made
-    reads = {"takes_files": bool(analysis.files), "skips": analysis.skips}
+    reads = {"skips": analysis.skips}
     return Job(
         "measure",
         [f"{plan.folder}{point}/tables/{experiment}/{table}.parquet" for table in analysis.tables],

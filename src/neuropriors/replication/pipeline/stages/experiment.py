@@ -2,10 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
+from inspect import signature
 from shutil import rmtree
 from typing import Any, get_type_hints
 
@@ -23,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def data(context: Context, **call: Any) -> None:
-    arrays = bind(**call)(context.data_dir)
+    arrays = called(**call, data_dir=context.data_dir)
     storage.write_arrays(context.outputs[0], arrays, context.provenance)
 
 
@@ -32,20 +31,21 @@ def train(context: Context, group: str, seeds: list[int], **call: Any) -> None:
     # Only a job with the same spec may resume from what a killed one left.
     folder = models.with_suffix(".checkpoints")
     checkpoints = folder / fingerprint([json.dumps(context.spec)])
-    runs = bind(**call)(data_of(context), Shard(group, range(*seeds), context.device, checkpoints))
-    refuse_if_all_diverged(runs)
+    shard = Shard(group, range(*seeds), context.device, checkpoints)
+    runs = list(called(**call, data=data_of(context), shard=shard))
+    if len(runs) > 1:
+        refuse_if_all_diverged(runs)
     if failed := sum(run.failed for run in runs):
         log.warning("%d of the %d runs in %s diverged.", failed, len(runs), models)
     storage.write_runs(models, runs, context.provenance)
     rmtree(folder, ignore_errors=True)
 
 
-def measure(context: Context, takes_files: bool, skips: list[str], **call: Any) -> None:
+def measure(context: Context, skips: list[str], **call: Any) -> None:
     """Each table's `attrs["runs"]` says if none of its runs solved its task."""
     runs = [*map(blank_if_failed, storage.read_runs(context.inputs["models"], skips))]
     refuse_if_all_diverged(runs)
-    files = {"files": context.inputs["files"]} if takes_files else {}
-    tables = bind(**call)(data_of(context), runs, **files)
+    tables = called(**call, data=data_of(context), runs=runs, files=context.inputs["files"])
     solved = [t[name].any() for t in tables.values() for name in ("solved", "learned") if name in t]
     outcome = "unsolved" if solved and not any(solved) else "trained"
     if runs and outcome == "unsolved":
@@ -66,10 +66,12 @@ def stack(context: Context, values: list[dict[str, Any]]) -> None:
     storage.write_parquet(context.outputs[0], table, context.provenance)
 
 
-def bind(module: str, function: str, settings: dict[str, Any]) -> Callable[..., Any]:
-    """The function, with its first argument, `settings`, filled in as the type that it declares."""
+def called(module: str, function: str, settings: dict[str, Any], **offered: Any) -> Any:
+    """Call a function with the arguments that it names. `settings` come as their annotated type."""
     found = getattr(import_module(module), function)
-    return partial(found, TypeAdapter(get_type_hints(found)["settings"]).validate_python(settings))
+    if declared := get_type_hints(found).get("settings"):
+        offered["settings"] = TypeAdapter(declared).validate_python(settings)
+    return found(**{name: offered[name] for name in signature(found).parameters if name in offered})
 
 
 def data_of(context: Context) -> Arrays:
