@@ -1,7 +1,5 @@
 """Maxima of an indefinite quadratic form that lie inside a polytope's faces, not at vertices."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from neuropriors.arrays import Array
@@ -12,28 +10,20 @@ MAX_ENTRIES = 2_000_000
 FLAT = 1e-12
 
 
-@dataclass(frozen=True)
-class Peaks:
-    points: Array
-    """Points of the polytope that are higher than the floor, highest first."""
-    bound: float
-    """No point of the polytope is higher. Unless a limit was met, the floor or a peak's height."""
-    work: int
-
-
-def interior_peaks(polytope: Polytope, form: Array, floor: float) -> Peaks:
+def interior_peaks(polytope: Polytope, form: Array, floor: float) -> tuple[Array, float, int]:
     """Where w'Fw exceeds `floor` in a bounded polytope, given that it does so at no vertex.
 
     Some highest point lies in a face on which the form is strictly concave, and so in a simplex of
     that face's vertices. Such simplices are grown from edges, a vertex at a time, and the
-    stationary point of each is solved for.
+    stationary point of each is solved for. Gives those above `floor`, highest first; a bound on the
+    whole polytope, which unless a limit was met is `floor` or the first one's height; and the work.
     """
-    vertices = polytope.vertices
+    vertices = polytope.rays[:, 1:] / polytope.rays[:, :1]
     curvatures, axes = np.linalg.eigh(form)
     # Dropping the negative curvature makes the form convex, and so highest at a vertex.
     bound = float(((vertices @ axes) ** 2 @ np.maximum(curvatures, 0)).max())
     if bound <= floor or len(vertices) > MAX_VERTICES:
-        return Peaks(vertices[:0], max(bound, floor), vertices.size)
+        return vertices[:0], max(bound, floor), vertices.size
 
     gram = vertices @ form @ vertices.T
     silent = polytope.silent.astype(np.float32)
@@ -44,7 +34,7 @@ def interior_peaks(polytope: Polytope, form: Array, floor: float) -> Peaks:
     # At a stationary w, each vertex u of the simplex has u'Fw = w'Fw, a mean of the u'Fv.
     useful = np.flatnonzero((linked & (gram > floor)).any(axis=1))
     if not len(useful):
-        return Peaks(vertices[:0], floor, work)
+        return vertices[:0], floor, work
     vertices, gram, later = vertices[useful], gram[useful][:, useful], linked[useful][:, useful]
     later = np.triu(later)
 
@@ -65,7 +55,7 @@ def interior_peaks(polytope: Polytope, form: Array, floor: float) -> Peaks:
     points = np.concatenate(found)
     heights = np.vecdot(points @ form, points)
     highest = heights.max(initial=floor) if complete else min(bound, gram.max())
-    return Peaks(points[np.argsort(-heights)[: (heights > floor).sum()]], float(highest), work)
+    return points[np.argsort(-heights)[: (heights > floor).sum()]], float(highest), work
 
 
 def _stationary(gram: Array, simplices: Array) -> tuple[Array, Array]:

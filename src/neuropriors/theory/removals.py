@@ -6,7 +6,7 @@ a good set is found by cutting off corners and trading conditions, and then smal
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, combinations, islice
+from itertools import accumulate, combinations, islice, takewhile
 from math import ceil, comb
 
 import numpy as np
@@ -63,11 +63,6 @@ class _Search:
         self.is_certain = True
         self.work = 0
 
-    @property
-    def size_to_beat(self) -> int:
-        """To begin with, the size that leaves too few conditions to tell the variables apart."""
-        return len(self.cells) - len(self.codes) if self.best is None else len(self.best)
-
     def saving(self, rows: Rows) -> float:
         """What mixing saves without these conditions; 0 if what is left is no design."""
         if rows not in self.savings:
@@ -89,19 +84,13 @@ class _Search:
     def mixes(self, rows: Rows) -> bool:
         if self.saving(rows) < NEGLIGIBLE_SAVING:
             return False
-        if self.best is None or self._rank(rows) < self._rank(self.best):
-            self.best = rows
+        rivals = [rows] if self.best is None else [self.best, rows]
+        self.best = min(rivals, key=lambda each: (len(each), -self.saving(each)))
         return True
-
-    def _rank(self, rows: Rows) -> tuple[int, float]:
-        return len(rows), -self.saving(rows)
 
     def _within(self, share: float, sets: Iterable[Rows]) -> Iterator[Rows]:
         """The sets, for as long as less than this share of the work is spent."""
-        for rows in sets:
-            if self.work >= share * WORK:
-                return
-            yield rows
+        return takewhile(lambda _: self.work < share * WORK, sets)
 
     def cut_corners(self) -> None:
         """Leave out the conditions in which some mixed neuron would be least active."""
@@ -137,7 +126,8 @@ class _Search:
 
     def try_every_smaller_set(self) -> bool:
         """Whether that could be done. If it clearly can't, only sets of one or two are tried."""
-        sizes = range(1, self.size_to_beat)
+        # To leave out more would leave too few conditions to tell the variables apart.
+        sizes = range(1, len(self.cells) - len(self.codes) if self.best is None else len(self.best))
         totals = accumulate(comb(len(self.cells), size) * CALL_WORK for size in sizes)
         is_affordable = all(self.work + total <= WORK for total in totals)
         for size in sizes:

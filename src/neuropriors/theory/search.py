@@ -11,7 +11,7 @@ import numpy as np
 from neuropriors.arrays import Array
 from neuropriors.theory.ascent import SHELL, ascend
 from neuropriors.theory.faces import interior_peaks
-from neuropriors.theory.polytope import SILENT, STEP_WORK, cut, first_simplex, in_order
+from neuropriors.theory.polytope import SILENT, STEP_WORK, Polytope, in_order
 from neuropriors.theory.sources import Sources
 
 # Ratios that differ by less than this, relatively, are equal.
@@ -46,7 +46,7 @@ class NeuronSearch:
         self._cholesky = np.linalg.cholesky(sources.covariance)
         self._whiten = np.linalg.inv(self._cholesky)
         self._points = (self._whiten @ sources.points.T).T
-        self._polytope = first_simplex(self._points)
+        self._polytope = Polytope(self._points)
         self._random = np.random.default_rng(0)
         self._exact_work = 0
         self._tried_in_order = False
@@ -84,12 +84,11 @@ class NeuronSearch:
 
         Gives the neurons met on the way, the best of their ratios, and a bound on all ratios.
         """
-        heights = self._polytope.heights(form)
-        rays = self._polytope.rays[self._polytope.checked]
+        polytope = self._polytope
+        heights, rays = polytope.heights(form), polytope.rays[polytope.checked]
         met = list(rays[:, 1:] / rays[:, :1])
-        best = heights[self._polytope.checked].max(initial=1)
+        best = heights[polytope.checked].max(initial=1)
         while True:
-            polytope = self._polytope
             unchecked = np.where(polytope.checked, -np.inf, heights)
             top = unchecked.argmax()
             at_vertex = unchecked[top] >= best * (1 - TOLERANCE)
@@ -99,12 +98,12 @@ class NeuronSearch:
                 bound = np.inf
                 break
             else:
-                peaks = interior_peaks(polytope, form, max(best, heights.max()) * (1 + ROUNDING))
-                self._exact_work += peaks.work
-                bound = peaks.bound
-                if not len(peaks.points):
+                floor = max(best, heights.max()) * (1 + ROUNDING)
+                peaks, bound, work = interior_peaks(polytope, form, floor)
+                self._exact_work += work
+                if not len(peaks):
                     break
-                ray = np.concatenate([[1], peaks.points[0]])
+                ray = np.concatenate([[1], peaks[0]])
                 ray, at_vertex = ray / np.linalg.norm(ray), False
 
             activity = self._points @ ray[1:]
@@ -114,25 +113,18 @@ class NeuronSearch:
             best = max(best, met[-1] @ form @ met[-1])
             nonnegative = ray[0] + activity[lowest] >= -10 * SILENT
             if not at_vertex and (nonnegative or self._exact_work >= EXACT_WORK):
-                met.extend(self._unit_bias(peaks.points[1:STARTS]))
+                met.extend(self._unit_bias(peaks[1:STARTS]))
                 break
             if nonnegative:
                 polytope.checked[top] = True
             else:
-                self._cut(self._points[lowest])
-                heights = self._polytope.heights(form)
+                cutting = polytope.cut(self._points[lowest])
+                self._exact_work = EXACT_WORK if cutting is None else self._exact_work + cutting
+                heights = polytope.heights(form)
         return np.reshape(met, (-1, len(form))), best, bound
 
     def _unit_bias(self, neurons: Array) -> Array:
         return neurons / self._sources.bias(neurons @ self._whiten)[:, None]
-
-    def _cut(self, point: Array) -> None:
-        smaller, work = cut(self._polytope, point)
-        if smaller is None:
-            self._exact_work = EXACT_WORK
-        else:
-            self._polytope = smaller
-            self._exact_work += work
 
     def _starts(self, form: Array, met: Array, known: Array) -> Array:
         """By turns: a known neuron, a promising sum of two, a neuron met, and a random one."""

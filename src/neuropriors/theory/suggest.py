@@ -12,6 +12,7 @@ from math import comb, prod
 import numpy as np
 
 from neuropriors.arrays import Array
+from neuropriors.theory.sources import prepare
 from neuropriors.theory.verdict import Prediction, Problem
 
 Cell = tuple[int, ...]
@@ -78,10 +79,10 @@ def standardised_problem(
     share, sizes = counts / counts.sum(), [code.shape[1] for code in codes]
     variances = [(share @ (block - share @ block) ** 2).sum() for block in blocks]
     spans = np.clip([np.count_nonzero(np.bincount(levels)) - 1 for levels in cells.T], 1, sizes)
-    # A variable that has become constant is left as it is, for `Problem` to refuse.
+    # A variable that has become constant is left as it is, for `prepare` to refuse.
     spreads = np.repeat(np.sqrt(np.where(variances, variances / spans, 1)), sizes)
     groups = [group.tolist() for group in np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])]
-    return Problem(np.hstack(blocks) / spreads, counts, groups), spreads
+    return Problem(prepare(np.hstack(blocks) / spreads, counts, groups)), spreads
 
 
 class _Search:

@@ -126,7 +126,7 @@ def predict(
     >>> half_factorial.verdict, round(half_factorial.ratio, 6)
     ('mixed', 3.0)
     """
-    return Problem(sources, weights, groups, weight_cost).prediction
+    return Problem(prepare(sources, weights, groups), weight_cost).prediction
 
 
 def mixing(
@@ -160,51 +160,89 @@ def mixing(
     >>> round(three_corners.energy_saving, 4), round(three_corners.angle_deg, 4)
     (0.0194, 9.0)
     """
-    return Problem(sources, weights, groups, weight_cost).mixing()
+    return Problem(prepare(sources, weights, groups), weight_cost).mixing()
 
 
 class Problem:
-    """One set of sources: the verdict, the best code on request, and the work that they took."""
+    """One set of sources: the verdict, the best code on request, and the work that they took.
 
-    def __init__(
-        self,
-        sources: ArrayLike,
-        weights: ArrayLike | None = None,
-        groups: Groups | None = None,
-        weight_cost: float = 0.1,
-    ) -> None:
-        self._weight_cost = check_weight_cost(weight_cost)
-        self._sources = prepare(sources, weights, groups)
-        self._modular = _modular_code(self._sources, self._weight_cost)
-        self._search = NeuronSearch(self._sources)
-        self.prediction = _decide(self._sources, self._modular, self._search)
+    It starts from the best modular code, for which each source is solved alone. F has the marginal
+    values of those codes as its diagonal blocks, and -C elsewhere.
+    """
+
+    def __init__(self, prepared: Sources, weight_cost: float = 0.1) -> None:
+        self._sources, self._weight_cost = prepared, check_weight_cost(weight_cost)
+        self._search = NeuronSearch(prepared)
+        self._gap, self._is_solved = 0.0, True  # of the modular code
+        self._work = CALL_WORK + prepared.points.size * (150 + prepared.points.shape[1])
+        axes, edges = axis_code(prepared, self._weight_cost), prepared.nearest_edge
+        encoders, form = [], -prepared.covariance
+        for group in prepared.groups:
+            block = np.ix_(group, group)
+            if len(group) == 1:
+                encoder, form[block] = axes[block], edges[group] ** 2
+            else:
+                encoder, form[block] = self._solve_alone(prepared.alone(group))
+            encoders.append(encoder)
+        self._modular = block_diag(*encoders)
+        self.prediction = self._decide(form)
 
     @property
     def work(self) -> int:
         """In the units of `NeuronSearch`, for callers that solve many problems on one budget."""
-        points = self._sources.points
-        preparing = CALL_WORK + points.size * (150 + points.shape[1])
-        return preparing + self._modular.work + self._search.work
+        return self._work + self._search.work
 
     def mixing(self) -> Mixing:
-        sources, modular, prediction = self._sources, self._modular, self.prediction
-        bias = sources.bias(modular.encoder)
-        energy = code_energy(modular.encoder, bias, sources.covariance, self._weight_cost)
+        sources, start, prediction = self._sources, self._modular, self.prediction
+        bias = sources.bias(start)
+        energy = code_energy(start, bias, sources.covariance, self._weight_cost)
         if prediction.verdict == "modular":
-            best = Optimum(energy, modular.gap, modular.encoder, bias)
+            best = Optimum(energy, self._gap, start, bias)
             saving = saving_bound = angle = 0.0
         else:
-            start = modular.encoder
             if prediction.witness is not None:
                 # The witness joins faintly, so that it counts even if no later search finds it.
                 witness = sources.basis @ prediction.witness
                 start = np.vstack([start, 1e-6 * witness / sources.bias(witness[None])])
             best = solve(sources, self._weight_cost, start, self._search)
-            saving = max(1 - best.energy / (energy - modular.gap), 0.0)
+            saving = max(1 - best.energy / (energy - self._gap), 0.0)
             saving_bound = max(1 - (best.energy - best.gap) / energy, saving)
             angle = mixing_angle(best.encoder, [group.tolist() for group in sources.groups])
         code = Optimum(best.energy, best.gap, best.encoder @ sources.basis, best.bias)
         return Mixing(prediction, saving, saving_bound, angle, energy, code)
+
+    def _solve_alone(self, source: Sources) -> tuple[Array, Array]:
+        """The best encoder of one source of several dimensions, and its marginal value."""
+        search = NeuronSearch(source)
+        own = solve(source, self._weight_cost, first_code(source, self._weight_cost), search)
+        value = marginal_value(own.encoder, source.covariance, self._weight_cost)
+        # At the optimum, each neuron in use has a ratio of 1 and no other has more.
+        in_use = np.vecdot(own.encoder @ value, own.encoder) / own.bias**2
+        excess = search.above_one(value, own.encoder).bound - in_use.min()
+        self._is_solved &= excess <= 10 * TOLERANCE
+        self._gap += own.gap
+        self._work += search.work
+        return own.encoder, value
+
+    def _decide(self, form: Array) -> Prediction:
+        sources, modular = self._sources, self._modular
+        in_columns = sources.basis.T @ form @ sources.basis
+        if _has_every_corner(sources):
+            return Prediction("modular", 1.0, 1.0, None, False, in_columns)
+        if not self._is_solved:
+            return Prediction("undecided", 1.0, np.inf, None, False, in_columns)
+
+        found = self._search.above_one(form, modular)
+        # A source's own optimum is found only to a tolerance, which its block of F inherits.
+        one = 1 + (TOLERANCE if len(sources.groups) == len(form) else 100 * TOLERANCE)
+        if found.ratio > one:
+            witness = found.neurons[0] @ sources.basis
+            witness /= np.linalg.norm(witness)
+            return Prediction("mixed", found.ratio, found.bound, witness, False, in_columns)
+        if found.bound > one:
+            return Prediction("undecided", 1.0, found.bound, None, False, in_columns)
+        tight = np.vstack([found.neurons, modular / sources.bias(modular)[:, None]])
+        return Prediction("modular", 1.0, 1.0, None, _mixed_tie(sources, form, tight), in_columns)
 
 
 def mixing_angle(encoder: Array, groups: Groups | None = None) -> float:
@@ -219,62 +257,6 @@ def mixing_angle(encoder: Array, groups: Groups | None = None) -> float:
     power = np.sort(power, axis=1)
     angles = np.arctan2(np.sqrt(power[:, :-1].sum(axis=1)), np.sqrt(power[:, -1]))
     return float(np.degrees(np.average(angles, weights=power.sum(axis=1))))
-
-
-@dataclass(frozen=True)
-class _ModularCode:
-    """The best code in which no neuron spans two sources."""
-
-    encoder: Array
-    form: Array
-    gap: float
-    solved: bool
-    work: int
-
-
-def _modular_code(sources: Sources, weight_cost: float) -> _ModularCode:
-    """Solve each source alone. F has their marginal values as diagonal blocks and -C elsewhere."""
-    axes, edges = axis_code(sources, weight_cost), sources.nearest_edge
-    encoders, form, gap, solved, work = [], -sources.covariance, 0.0, True, 0
-    for group in sources.groups:
-        block = np.ix_(group, group)
-        if len(group) == 1:
-            encoders.append(axes[block])
-            form[block] = edges[group] ** 2
-            continue
-        source = sources.alone(group)
-        search = NeuronSearch(source)
-        own = solve(source, weight_cost, first_code(source, weight_cost), search)
-        value = marginal_value(own.encoder, source.covariance, weight_cost)
-        encoders.append(own.encoder)
-        form[block] = value
-        gap += own.gap
-        # At the optimum, each neuron in use has a ratio of 1 and no other has more.
-        in_use = np.vecdot(own.encoder @ value, own.encoder) / own.bias**2
-        solved &= search.above_one(value, own.encoder).bound - in_use.min() <= 10 * TOLERANCE
-        work += search.work
-    return _ModularCode(block_diag(*encoders), form, gap, solved, work)
-
-
-def _decide(sources: Sources, modular: _ModularCode, search: NeuronSearch) -> Prediction:
-    form = sources.basis.T @ modular.form @ sources.basis
-    if _has_every_corner(sources):
-        return Prediction("modular", 1.0, 1.0, None, False, form)
-    if not modular.solved:
-        return Prediction("undecided", 1.0, np.inf, None, False, form)
-
-    found = search.above_one(modular.form, modular.encoder)
-    # A source's own optimum is found only to a tolerance, which its block of F inherits.
-    scalar = len(sources.groups) == len(modular.form)
-    one = 1 + (TOLERANCE if scalar else 100 * TOLERANCE)
-    if found.ratio > one:
-        witness = found.neurons[0] @ sources.basis
-        witness /= np.linalg.norm(witness)
-        return Prediction("mixed", found.ratio, found.bound, witness, False, form)
-    if found.bound > one:
-        return Prediction("undecided", 1.0, found.bound, None, False, form)
-    tight = np.vstack([found.neurons, modular.encoder / sources.bias(modular.encoder)[:, None]])
-    return Prediction("modular", 1.0, 1.0, None, _mixed_tie(sources, modular.form, tight), form)
 
 
 def _mixed_tie(sources: Sources, form: Array, tight: Array) -> bool:
