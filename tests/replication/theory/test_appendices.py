@@ -13,10 +13,7 @@ from neuropriors.replication.experiments.theory.theory.cuts import (
     l1_least_energy,
     l1_modular_energy,
 )
-from neuropriors.replication.experiments.theory.theory.measure import (
-    readout_cost,
-    recurrent_cost,
-)
+from neuropriors.replication.experiments.theory.theory.measure import readouts, recurrent_cost
 from neuropriors.theory.frequencies import frequency_ratio, mixing_phase
 from neuropriors.theory.relu import half_plane_ratio, optimal_tuning
 
@@ -59,10 +56,10 @@ def test_one_skewed_source_has_the_slope_of_corrected_eq_97():
 @given(seeds)
 def test_optimal_tuning_has_the_linear_part_asked_for(seed):
     random = np.random.default_rng(seed)
-    sources, probability = random_design(2, random)
-    direction = random.standard_normal(2)
-    activity, root = optimal_tuning(sources, direction, probability), np.sqrt(probability)
-    fitted = np.linalg.lstsq(sources * root[:, None], activity * root)[0]
+    points, direction = random_design(2, random)[0], random.standard_normal(2)
+    sources = np.repeat(points, random.integers(1, 5, len(points)), axis=0)
+    activity = optimal_tuning(sources, direction)
+    fitted = np.linalg.lstsq(sources - sources.mean(axis=0), activity)[0]
     assert activity.min() >= 0
     assert fitted == pytest.approx(direction, abs=1e-5)
 
@@ -122,8 +119,8 @@ def test_l1_search_matches_a_sweep_over_pairs_of_directions(both_corners):
 
 
 def test_readout_cost_is_eq_14():
-    encoder = (unit([0, 0.7]) * [[2], [3]]).T
-    assert readout_cost(encoder) == pytest.approx((1 / 4 + 1 / 9) / np.sin(0.7) ** 2)
+    for row in readouts():
+        assert row["cost"] == pytest.approx(2 / np.sin(np.radians(row["angle_deg"])) ** 2)
 
 
 def test_recurrent_cost_is_four_only_if_sine_and_cosine_are_equally_long():

@@ -19,7 +19,7 @@ from neuropriors.theory import optimum
 @pytest.fixture(scope="module")
 def networks(settings_of):
     settings = settings_of("linear-autoencoder", "smoke")
-    designs = data.make(settings.data, None)
+    designs = data.make(settings.data)
     longer = settings.train.model_copy(update={"steps": 700})
     runs = train.train(longer, designs, Shard("all", range(2)))
     return measure.networks(settings.measure, designs, runs)["networks"]

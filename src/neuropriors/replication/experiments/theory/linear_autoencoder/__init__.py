@@ -34,20 +34,15 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "networks",
-            {
-                "networks": "One trained network's energy and verdict, beside the exact ones.",
-                "grids": "One point of a data set of Fig 1, with that set's F and verdict.",
-                "neurons": "One neuron of a trained or exact code for a data set of Fig 1.",
-            },
-        ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig1a",
+    analyses={
+        "networks": Analysis(
+            networks="One trained network's energy and verdict, beside the exact ones.",
+            grids="One point of a data set of Fig 1, with that set's F and verdict.",
+            neurons="One neuron of a trained or exact code for a data set of Fig 1.",
+        )
+    },
+    panels={
+        "fig1a": Panel(
             "Three grids",
             "A 5 × 5 grid with cells cut from one corner. The best code is modular when the hull "
             "of the data holds the ellipse, so that some point reaches every critical line. The "
@@ -55,9 +50,7 @@ MANIFEST = Manifest(
             ("grids",),
             size=(2.5, 6.4),
         ),
-        Panel(
-            "range",
-            "fig1b",
+        "fig1b": Panel(
             "The most mixed neuron",
             "Activity of the trained neuron whose weights lie farthest from an axis, among those "
             "with at least a twentieth of the longest weight vector. Dots are the training data. "
@@ -65,18 +58,14 @@ MANIFEST = Manifest(
             ("grids", "neurons"),
             size=(2.6, 6.4),
         ),
-        Panel(
-            "range",
-            "fig1c",
+        "fig1c": Panel(
             "Input weights, trained and exact",
             "Every neuron's input weights. Neurons that share a direction act as one neuron whose "
             "squared length is the sum of theirs, so each trained neuron is shorter.",
             ("neurons",),
             size=(4.2, 6.4),
         ),
-        Panel(
-            "extra",
-            "x1",
+        "x1": Panel(
             "Trained against exact mixing",
             "Networks that know nothing of the theory, on random discrete designs of 2 to 4 "
             "sources. Left: the angle from a neuron to its nearest axis, averaged by squared "
@@ -85,7 +74,7 @@ MANIFEST = Manifest(
             ("networks",),
             size=(6.0, 3.1),
         ),
-    ),
+    },
     claim_tables=("networks",),
     score=Score("networks", "angle_deg", "angle from the nearest axis (°)", by=("exact_verdict",)),
 )

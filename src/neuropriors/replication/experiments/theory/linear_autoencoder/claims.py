@@ -24,7 +24,6 @@ def with_shuffled_predictions(tables: Tables) -> Tables:
 
 
 @Claim(
-    "range",
     "Thm 2.1",
     "The range inequality predicts whether a linear autoencoder modularises",
     test="Networks with spare neurons, trained to convergence by gradient descent and blind to "
@@ -53,7 +52,6 @@ def theorem(tables: Tables) -> Finding:
 
 
 @Claim(
-    "range",
     "Fig 1",
     "One data point can turn a mixed code into a modular one",
     test="Trained networks differ as predicted on two sets that differ by one point",
@@ -80,7 +78,6 @@ def one_point(tables: Tables) -> Finding:
 
 
 @Claim(
-    "range",
     "App A.5",
     "An orthogonal mixing of the inputs does not change whether an autoencoder modularises",
     test="Trained networks give the same verdict on the Fig 1 sets",

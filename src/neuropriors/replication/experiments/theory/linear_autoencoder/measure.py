@@ -1,8 +1,5 @@
 """Each trained network beside the exact optimum of its design."""
 
-from collections.abc import Sequence
-from functools import cache
-
 import numpy as np
 import pandas as pd
 
@@ -17,17 +14,13 @@ from neuropriors.theory.verdict import Mixing, mixing, mixing_angle
 ROUNDING = 1e-10
 
 
-def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def networks(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     family = dict(zip(data["condition"].tolist(), data["family"].tolist(), strict=True))
     weight_cost = float(min(runs, key=lambda run: run.failed).arrays["weight_cost"])
-
-    @cache
-    def exact(condition: str) -> Mixing:
-        return mixing(*design(data, condition), weight_cost=weight_cost)
-
+    exact = {name: mixing(*design(data, name), weight_cost=weight_cost) for name in family}
     scores = pd.DataFrame(
         {"condition": run.condition, "seed": run.seed, "family": family[run.condition]}
-        | score(run, data, exact(run.condition), weight_cost)
+        | score(run, data, exact[run.condition], weight_cost)
         for run in runs
     )
     scores["solved"] = ~scores.failed  # the readout is exact, so there is no error to limit
@@ -36,10 +29,10 @@ def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     grids = [condition for condition in family if family[condition] == "grid"]
     ranges, neurons = [], []
     for name in grids:
-        found = exact(name).prediction
+        found = exact[name].prediction
         rows = range_rows(design(data, name)[0], found.form, DIAGONAL)
         ranges.append(rows.assign(condition=name, verdict=found.verdict, ratio=found.ratio))
-        neurons.append(neuron_rows(exact(name).code.encoder, data, name, "exact"))
+        neurons.append(neuron_rows(exact[name].code.encoder, data, name, "exact"))
     neurons += [
         neuron_rows(source_weights(run, data), data, run.condition, "trained").assign(seed=run.seed)
         for run in runs

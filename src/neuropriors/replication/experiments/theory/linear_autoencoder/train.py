@@ -39,10 +39,9 @@ def energy(encoder: Tensor, inputs: Tensor, covariance: Tensor, weight_cost: flo
 def _train(settings: Train, data: Arrays, runs: list[tuple[str, int]], device: str) -> list[Run]:
     points = max(len(data[f"sources.{condition}"]) for condition, _ in runs)
     designs = stack([_inputs(data, condition, points) for condition, _ in runs], device)
-    shape = 1 + settings.revivals, settings.neurons, designs["inputs"].shape[2]
-    noise = stack([{"noise": generator(*run).standard_normal(shape)} for run in runs], device)[
-        "noise"
-    ]
+    inputs, covariance = designs["inputs"], designs["covariance"]
+    shape = 1 + settings.revivals, settings.neurons, inputs.shape[2]
+    noise = inputs.new_tensor(np.array([generator(*run).standard_normal(shape) for run in runs]))
     parameters = {"encoder": noise[:, 0] / settings.neurons**0.5}
     rate = geometric(settings.lr, settings.last_lr, 0, settings.steps)
 
@@ -55,9 +54,7 @@ def _train(settings: Train, data: Arrays, runs: list[tuple[str, int]], device: s
             now["encoder"][silent] = size * noise[:, turn][silent]
 
     def loss(now: Parameters, step: int) -> Tensor:
-        return energy(
-            now["encoder"], designs["inputs"], designs["covariance"], settings.weight_cost
-        )
+        return energy(now["encoder"], inputs, covariance, settings.weight_cost)
 
     failed = fit(parameters, autograd(loss), steps=settings.steps, rate=rate, observe=revive)
     return [

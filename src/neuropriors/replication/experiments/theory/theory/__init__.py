@@ -26,43 +26,32 @@ class Settings(Experiment):
     measure: Measure
 
 
-ANALYSES = (
-    Analysis(
-        "grid_cuts",
-        {
-            "cuts": "One cut of a 9 x 9 grid: its ratio, energy saving and mixing angle.",
-            "activity_costs": "What mixing saves under L1 and L2, for one cut and one lambda.",
-            "staircases": "One staircase cut: its ratio for linear and half-plane codes.",
-            "half_grid_staircases": "One staircase cut of a 5 x 5 grid, and its ratio.",
-        },
+ANALYSES = {
+    "grid_cuts": Analysis(
+        cuts="One cut of a 9 x 9 grid: its ratio, energy saving and mixing angle.",
+        activity_costs="What mixing saves under L1 and L2, for one cut and one lambda.",
+        staircases="One staircase cut: its ratio for linear and half-plane codes.",
+        half_grid_staircases="One staircase cut of a 5 x 5 grid, and its ratio.",
         module="cuts",
     ),
-    Analysis(
-        "corners",
-        {
-            "weightings": "One symmetric weighting of a random support, and its ratio.",
-            "binary_supports": "One support of three binary sources with all pairwise corners.",
-            "weight_costs": "The optimal code's mixing angle for one design and one lambda.",
-        },
+    "corners": Analysis(
+        weightings="One symmetric weighting of a random support, and its ratio.",
+        binary_supports="One support of three binary sources with all pairwise corners.",
+        weight_costs="The optimal code's mixing angle for one design and one lambda.",
     ),
-    Analysis(
-        "appendices",
-        {
-            "items": "The verdict on two remembered items, for one code, count and sampling.",
-            "circles": "The cosines of two items drawn from a circle without replacement.",
-            "frequencies": "The ratio of one pair of coprime frequencies.",
-            "waves": "Two cosines at one moment.",
-            "readouts": "One encoding or readout vector at one angle, and the readout's cost.",
-            "recurrence": "The recurrent weight cost of one code of two frequencies.",
-            "tuning": "The distance from the best free tuning curve to a bias-free ReLU.",
-        },
+    "appendices": Analysis(
+        items="The verdict on two remembered items, for one code, count and sampling.",
+        circles="The cosines of two items drawn from a circle without replacement.",
+        frequencies="The ratio of one pair of coprime frequencies.",
+        waves="Two cosines at one moment.",
+        readouts="One encoding or readout vector at one angle, and the readout's cost.",
+        recurrence="The recurrent weight cost of one code of two frequencies.",
+        tuning="The distance from the best free tuning curve to a bias-free ReLU.",
     ),
-)
+}
 
-PANELS = (
-    Panel(
-        "range",
-        "fig6",
+PANELS = {
+    "fig6": Panel(
         "Aligned encodings cost more to read out",
         "Unit encoding vectors u and v, and the readout vectors of least norm, each orthogonal to "
         "the other source's encoding. Their squared norm is least at a right angle (Eq. 14).",
@@ -70,9 +59,7 @@ PANELS = (
         size=(7.0, 2.6),
         settings=(),
     ),
-    Panel(
-        "range",
-        "fig7",
+    "fig7": Panel(
         "Joint ranges of two frequencies",
         "Two cosines at the phase that most favours mixing. The code is modular if their hull "
         "holds the unit circle. Below, the ratio of every coprime pair: only harmonics mix.",
@@ -80,9 +67,7 @@ PANELS = (
         size=(7.2, 4.2),
         settings=("measure.highest_frequency",),
     ),
-    Panel(
-        "range",
-        "fig8a",
+    "fig8a": Panel(
         "Where linear and half-plane codes begin to mix",
         "The smallest staircase cut from a 9 × 9 grid that mixes each kind of code, and the "
         "largest ratio over all staircases of each size. Open diamonds are the sizes that the "
@@ -91,9 +76,7 @@ PANELS = (
         size=(7.0, 2.6),
         settings=("measure.most_staircase_cells",),
     ),
-    Panel(
-        "range",
-        "fig16",
+    "fig16": Panel(
         "Two of six points on a circle",
         "The cosines of two different items. Two corners are missing, but samples still lie "
         "beyond the critical line.",
@@ -101,9 +84,7 @@ PANELS = (
         size=(3.0, 3.3),
         settings=("measure.weight_cost",),
     ),
-    Panel(
-        "range",
-        "fig17",
+    "fig17": Panel(
         "Two of four points on a circle",
         "The cosines of two different items. No sample reaches the critical line, so a neuron "
         "that sums the two cosines saves energy.",
@@ -111,9 +92,7 @@ PANELS = (
         size=(3.0, 3.3),
         settings=("measure.weight_cost",),
     ),
-    Panel(
-        "extra",
-        "x2",
+    "x2": Panel(
         "L1 against L2 activity cost",
         "The share of the best modular energy that mixing saves on a 9 × 9 grid, as triangles are "
         "cut from one corner or from two opposite corners. L2 is exact; L1 is the best of many "
@@ -122,9 +101,7 @@ PANELS = (
         size=(6.2, 2.9),
         settings=("measure.weight_costs", "measure.l1_starts"),
     ),
-    Panel(
-        "extra",
-        "x3",
+    "x3": Panel(
         "The verdict on two remembered items",
         "The ratio for two items, each a multidimensional source, by the number of items, their "
         "code and their sampling. The monkeys' code is derived from Xie et al. (2022), by way of "
@@ -133,12 +110,12 @@ PANELS = (
         size=(6.4, 2.3),
         settings=("measure.most_items", "measure.weight_cost"),
     ),
-)
+}
 
 MANIFEST = Manifest(
     ANALYSES,
     PANELS,
-    claim_tables=tuple(table for analysis in ANALYSES for table in analysis.tables),
+    claim_tables=tuple(table for analysis in ANALYSES.values() for table in analysis.tables),
     resources=Resources(mem_mb=500, minutes=5),
     score=Score("cuts", "saving", "share of the energy saved by mixing", by=("place",)),
 )

@@ -31,7 +31,7 @@ EXCHANGED = Control(
     swapped("weightings", "all_corners", True, False),
 )
 
-theory_claim = partial(Claim, "range", panels=())
+theory_claim = partial(Claim, panels=())
 
 
 def replaced(table: str, **columns: Callable[[pd.DataFrame], object]) -> Callable[[Tables], Tables]:

@@ -1,14 +1,15 @@
 """Cells cut from a 9 x 9 grid, under the L2 cost, the L1 cost and half-plane tuning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq, minimize
 
-from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.core.runs import Run, generator
+from neuropriors.arrays import Array
+from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.theory.theory import Measure
 from neuropriors.theory.relu import half_plane_ratio
@@ -21,7 +22,7 @@ DIAGONAL = CELLS.sum(axis=1)
 GRID = CELLS / (SIDE // 2) - 1
 
 
-def grid_cuts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def grid_cuts(settings: Measure) -> Tables:
     return {
         "cuts": pd.DataFrame(cuts(settings)),
         "activity_costs": pd.DataFrame(activity_costs(settings)),
@@ -85,25 +86,17 @@ def half_grid_staircases() -> Iterator[dict[str, object]]:
 
 
 def staircase_cuts(side: int, most_cells: int) -> Iterator[tuple[dict[str, object], Array]]:
-    """Every staircase that can be cut from a grid's corner without losing a level of a source."""
-    grid = np.indices((side, side)).reshape(2, -1).T
-    for cells in range(most_cells + 1):
-        for heights in partitions(cells, largest=side - 1, parts=side - 1):
-            kept = grid[grid[:, 1] >= np.r_[heights, np.zeros(side)][grid[:, 0]]]
-            yield {"cells": cells, "heights": " ".join(map(str, heights))}, kept / (side // 2) - 1
+    """Every staircase that can be cut from a grid's corner without losing a level of a source.
 
-
-def partitions(total: int, largest: int, parts: int) -> Iterator[tuple[int, ...]]:
-    """The ways to write `total` as a falling sum.
-
-    >>> list(partitions(4, largest=3, parts=3))
-    [(3, 1), (2, 2), (2, 1, 1)]
+    >>> [cut["heights"] for cut, _ in staircase_cuts(side=3, most_cells=3)]
+    ['', '1', '2', '1 1', '2 1']
     """
-    if total == 0:
-        yield ()
-    for first in range(min(total, largest) if parts else 0, 0, -1):
-        for rest in partitions(total - first, first, parts - 1):
-            yield first, *rest
+    grid = np.indices((side, side)).reshape(2, -1).T
+    falling = combinations_with_replacement(reversed(range(side)), side - 1)
+    for heights in sorted((each for each in falling if sum(each) <= most_cells), key=sum):
+        kept = grid[grid[:, 1] >= np.r_[heights, 0][grid[:, 0]]]
+        name = " ".join(str(height) for height in heights if height)
+        yield {"cells": sum(heights), "heights": name}, kept / (side // 2) - 1
 
 
 def single_relu_ratio(pair: Array) -> float:

@@ -1,6 +1,6 @@
 """The theory's statements on corners and lambda (Section 2), and those of its appendices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations, product
 from math import gcd
 
@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 from scipy.optimize import linprog, minimize
 
-from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.core.runs import Run, generator
+from neuropriors.arrays import Array
+from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.shared.item_codes import circle, location_code
 from neuropriors.replication.experiments.shared.lattice import cut_corner, lattice
@@ -30,7 +30,7 @@ IS_CORNER = (np.abs(SQUARE) == 1).all(axis=1)
 LEAST_WEIGHT = 1e-3
 
 
-def corners(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def corners(settings: Measure) -> Tables:
     return {
         "weightings": pd.DataFrame(weightings(settings)),
         "binary_supports": pd.DataFrame(binary_supports()),
@@ -101,7 +101,7 @@ def weight_costs(settings: Measure) -> Iterator[dict[str, object]]:
             }
 
 
-def appendices(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def appendices(settings: Measure) -> Tables:
     pairs = combinations(range(1, settings.highest_frequency + 1), 2)
     ratios = [(p, q, frequency_ratio(p, q)) for p, q in pairs if gcd(p, q) == 1]
     return {
@@ -174,7 +174,7 @@ def readouts() -> Iterator[dict[str, object]]:
         angle = np.radians(degrees)
         encoder = np.array([[1, np.cos(angle)], [0, np.sin(angle)]])
         vectors = np.vstack([encoder.T, np.linalg.pinv(encoder)])
-        cost = readout_cost(encoder)
+        cost = np.sum(vectors[2:] ** 2)  # Eqs. 13 and 14
         for name, (x, y) in zip(("u", "v", "reads u", "reads v"), vectors, strict=True):
             yield {"angle_deg": degrees, "vector": name, "x": x, "y": y, "cost": cost}
 
@@ -230,11 +230,6 @@ def free_tuning(sources: Array, direction: Array) -> Array:
         },
         tol=1e-12,
     ).x
-
-
-def readout_cost(encoder: Array) -> float:
-    """The squared norm of the least readout of neurons x sources (Eqs. 13 and 14)."""
-    return float(np.sum(np.linalg.pinv(encoder) ** 2))
 
 
 def recurrent_cost(encoder: Array, turns: ArrayLike) -> float:
