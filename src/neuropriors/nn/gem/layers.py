@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import torch
 from torch import Generator, Tensor, nn
 from torch.nn import functional
+from torch.nn.parallel import DistributedDataParallel
 
 from neuropriors.errors import InputError
 from neuropriors.nn.gem.identities import Identity
@@ -242,6 +244,24 @@ class BasisLinear(BasisLayer, GeneratedLinear):
 
 class BasisConv(BasisLayer, GeneratedConv):
     """A convolution whose kernel is a mixture of fixed random kernels."""
+
+
+@nn.modules.module.register_module_module_registration_hook
+def _broadcast_bases_once(wrapper: nn.Module, _: str, model: nn.Module | None) -> None:
+    """`DistributedDataParallel` sends every buffer at every pass, but a basis never changes.
+
+    It is ignored only after the first pass. From the start, each rank would keep its own draw.
+    """
+    if isinstance(wrapper, DistributedDataParallel) and model is not None:
+        layers = [(name, m) for name, m in model.named_modules() if isinstance(m, BasisLayer)]
+        if bases := {key for name, layer in layers for key, _ in layer.named_buffers(name)}:
+            wrapper.register_forward_hook(partial(_ignore, bases))
+
+
+def _ignore(buffers: set[str], wrapper: DistributedDataParallel, *_: Any) -> None:
+    wrapper.parameters_to_ignore.update(buffers)
+    if wrapper.parameters_to_ignore.issuperset(dict(wrapper.module.named_buffers())):
+        wrapper.broadcast_buffers = False  # PyTorch can't broadcast an empty list
 
 
 def stand_in(dense: Dense, kind: str) -> Any:
