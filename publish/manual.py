@@ -21,7 +21,6 @@ RESULTS = {
             *["to_dict", "to_frame", "neuron_table"],
             *["plot", "plot_variances", "plot_tuning", "plot_theory"],
         ],
-        "analysis.result.TimeCourse": ["to_frame", "plot"],
     },
     "neuropriors.metrics": {
         "modularity.Modularity": ["score", "used", "to_frame"],

@@ -95,7 +95,21 @@ def test_each_task_is_held_against_its_own_design(record, same_neurons):
     assert (pair["tasks"], pair["paired"]) == (("cut", "full"), same_neurons)
     assert (pair["difference"], pair["predicted"]) == approx((-1 / 3, -0.3), abs=0.06)
     assert pair["p_value"] < 0.001
-    assert found.to_frame()["task"].tolist() == ["all tasks", "cut", "full"]
+    assert found.to_frame()["task"].tolist() == ["cut", "full"]
+
+
+def test_pure_neurons_that_swap_variables_between_tasks_are_never_called_mixed(record):
+    (first, one), (second, other) = record("full", PURE), record("full", PURE[::-1], seed=1)
+    trials = pd.concat([first.assign(task="A"), second.assign(task="B")], ignore_index=True)
+    other[:, 0] = one[:, 1] = one[:, 2] = other[:, 2] = 1
+    found = measure(trials, XY, np.vstack([one, other]), task="task")
+    assert (found.score, found.interval, found.segregation, found.additive_score) == (None,) * 4
+    assert (found.neurons_used, found.neurons_left_out) == (49, {"constant": 1})
+    assert found.to_frame()["score"].tolist() == approx([1, 1], abs=0.05)
+    preferred = found.neuron_table().set_index(["neuron", "task"])["preferred"]
+    assert preferred["3"].to_dict() == {"A": "x", "B": "y"}
+    with pytest.raises(InputError, match=r"tasks\['A'\]"):
+        found.plot_variances()
 
 
 def test_windows_hold_together_and_a_change_is_found(record):
@@ -183,7 +197,7 @@ def test_neurons_that_could_not_be_tested_are_not_called_untuned(record):
     found = measure(table, XY, long=("unit", "value"), session="day")
     assert (found.neurons_used, found.neurons_total, found.interval_over) == (16, 32, "neurons")
     assert any("16 of the neurons" in note and "drift" in note for note in found.notes)
-    assert "Of the 16 neurons that could be tested, 16 were tuned" in methods_text(found)
+    assert "16 of 16 neurons that could be tested are tuned" in methods_text(found)
 
 
 @pytest.mark.parametrize("are_labels", [True, False])

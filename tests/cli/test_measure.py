@@ -88,8 +88,8 @@ def test_every_analysis_at_once_is_printed_and_written(run, order):
         assert "--interleaved" in run(table, options, status=2)
     else:
         assert "Task B" in run(table, options)
-        assert len(pd.read_csv("out/windows.csv")) == 3 * 2 * 3
-        assert len(pd.read_csv("out/task_neurons.csv")) == 2 * 12
+        assert len(pd.read_csv("out/windows.csv")) == 2 * 2 * 3
+        assert len(pd.read_csv("out/neurons.csv")) == 2 * 12
 
 
 @pytest.mark.slow

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from neuropriors.analysis.finding import TOLERANCE
-from neuropriors.analysis.forecast import DesignPrediction
+from neuropriors.analysis.forecast import Forecast
+from neuropriors.analysis.population import PopulationScore
 from neuropriors.analysis.predicted_code import PredictedCode, curve_variances
-from neuropriors.analysis.result import Measurement, PopulationScore
 from neuropriors.analysis.signal import signals
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design
@@ -20,15 +20,17 @@ UNEQUAL_SIGNAL = 1.5
 # Signal decides which neurons weigh most, and so can move a mixed code's score by about this.
 SIGNAL_EFFECT = 0.15
 RANDOM_NEURONS = 4000
+DIFFERENCE = "difference", "interval", "p_value"
 
 
 @dataclass(frozen=True, eq=False)
-class Description:
-    """One set of variables, the score of its main effects, and what the theory says of it."""
+class Hypothesis:
+    """A set of variables on the samples, and what the theory says of them in the animal's world."""
 
-    design: Design
-    summary: Summary
-    prediction: DesignPrediction
+    samples: Design
+    summary: str  # without a forecast, why there is none
+    forecast: Forecast | None = None
+    code: PredictedCode | None = None
 
 
 def compare_groups(
@@ -46,62 +48,57 @@ def compare_groups(
         first, second = pair.names
         ratio, low = strength[first] / strength[second], pair.interval[0]
         could_explain = bool(max(ratio, 1 / ratio) > UNEQUAL_SIGNAL and low < SIGNAL_EFFECT)
-        comparisons.append(
-            {"groups": pair.names, "difference": pair.difference, "interval": pair.interval}
-            | {
-                "p_value": pair.p_value,
-                "signal_ratio": ratio,
-                "signal_could_explain": could_explain,
-            }
-        )
+        keys = {"groups": pair.names} | {key: getattr(pair, key) for key in DIFFERENCE}
+        comparisons.append(keys | {"signal_ratio": ratio, "signal_could_explain": could_explain})
         if low > 0 and could_explain:
             doubts.append(f"Unequal signal could explain why {first!r} scores above {second!r}.")
         doubts += _unreplicated(pair)
     return comparisons, doubts
 
 
-def compare_tasks(tasks: Mapping[str, Measurement]) -> tuple[list[dict[str, Any]], list[str]]:
+def compare_tasks(tasks: Mapping[str, PopulationScore]) -> tuple[list[dict[str, Any]], list[str]]:
     """Each pair: the first's score less the second's, as predicted and as found."""
     found = {pair.names: pair for pair in compare({k: each.summary for k, each in tasks.items()})}
     comparisons = []
     for names in combinations(tasks, 2):
         first, second = (tasks[name].theory["expected"] for name in names)
         predicted = float(np.mean(first) - np.mean(second)) if first and second else None
-        keys = "difference", "interval", "p_value", "paired"
-        measured = {key: getattr(found.get(names), key, None) for key in keys}
+        measured = {key: getattr(found.get(names), key, None) for key in (*DIFFERENCE, "paired")}
         comparisons.append({"tasks": names, "predicted": predicted} | measured)
     return comparisons, [doubt for pair in found.values() for doubt in _unreplicated(pair)]
 
 
-def align(sets: Mapping[str, Description], seed: int) -> dict[str, Any]:
-    """The keys of `alignment`, for the sets "variables" and "versus".
+def align(
+    sets: Mapping[str, Hypothesis], scores: Mapping[str, Summary], seed: int
+) -> dict[str, Any]:
+    """The keys of `alignment`, for the sets "variables" and "versus" and their main effects.
 
     Left and right contrast span the same space as their difference and sum, so a population decodes
     both equally well. Only single neurons can tell them apart: each follows one variable of the set
     that it is aligned with, and two of the other.
     """
-    chance = {name: _chance(each.design, seed) for name, each in sets.items()}
+    chance = {name: _chance(each.samples, seed) for name, each in sets.items()}
 
     def rescaled(score: float, name: str) -> float:
         return (score - chance[name]) / (1 - chance[name])
 
     keys: dict[str, Any] = {}
     for name, each in sets.items():
-        score, interval, code = each.summary.score, each.summary.interval, each.prediction.code
+        score, interval, code = scores[name].score, scores[name].interval, each.code
         expected = code and {
-            other: rescaled(_code_score(code, own.design), other) for other, own in sets.items()
+            other: rescaled(_code_score(code, own.samples), other) for other, own in sets.items()
         }
         keys[name] = {
-            "names": [variable.name for variable in each.design.variables],
+            "names": [variable.name for variable in each.samples.variables],
             "alignment": None if score is None else rescaled(score, name),
             "interval": interval and tuple(rescaled(end, name) for end in interval),
-            "verdict": each.prediction.verdict,
-            "energy_saving": each.prediction.energy_saving,
+            "verdict": each.forecast and each.forecast.verdict,
+            "energy_saving": each.forecast and each.forecast.energy_saving,
             "expected": expected,
         }
     first, second = (" and ".join(each["names"]) for each in keys.values())
     summary = f"The neurons align no more clearly with {first} than with {second}, or the reverse."
-    for pair in compare({name: each.summary for name, each in sets.items()}):
+    for pair in compare(scores):
         ahead, behind = pair.names if pair.difference > 0 else pair.names[::-1]
         low, high = pair.interval
         if min(max(low, -high), keys[ahead]["interval"][0]) > TOLERANCE:

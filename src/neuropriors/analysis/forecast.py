@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
-from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design
 from neuropriors.errors import InputError
@@ -94,9 +93,7 @@ class Forecast(Result):
     tasks: dict[str, "Forecast"] | None = field(default=None, metadata=ON_REQUEST)
     design: Design = field(metadata=DETAIL)
     encoder: Array = field(metadata=DETAIL)  # of the best code found
-    corner: dict[int, int] = field(metadata=DETAIL)  # `missing_corner`, by position
     suggestion: Suggestion | None = field(default=None, metadata=DETAIL)
-    removed: Sequence[int] = field(default=(), metadata=DETAIL)  # `removals`, by position
     suggested: Design | None = field(default=None, metadata=DETAIL)  # with either change made
 
     def to_frame(self) -> pd.DataFrame:
@@ -107,32 +104,15 @@ class Forecast(Result):
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw each pair of variables and any power curves, and save the figure to any `path`."""
         # Matplotlib takes as long to import as all the rest.
-        from neuropriors.analysis.figures import draw_forecast
+        from neuropriors.analysis import figures
 
-        return draw_forecast(self.design, self.verdict, self.power, self.power_assumptions, path)
+        power, assumptions = pd.DataFrame(self.power), self.power_assumptions or {}
+        return figures.forecast(self.design, self.verdict, power, assumptions, path)
 
     def __repr__(self) -> str:
         return (
             f"<Forecast: {self.verdict}, ratio {self.ratio:.3f}, saving {self.energy_saving:.1%}>"
         )
-
-
-@dataclass(frozen=True, eq=False)
-class DesignPrediction:
-    """The part of a forecast that a recording is held against. Without one, `summary` says why."""
-
-    summary: str
-    verdict: Verdict | None = None
-    energy_saving: float | None = None
-    code: PredictedCode | None = None
-
-
-def predict_for(design: Design, samples: Design) -> DesignPrediction:
-    """What the theory says of a design, for a recording of these samples."""
-    found, code = forecast(design), None
-    if found.verdict != "undecided":
-        code = PredictedCode.of(design, found.encoder, samples)
-    return DesignPrediction(found.summary, found.verdict, found.energy_saving, code)
 
 
 def forecast(design: Design) -> Forecast:
@@ -145,7 +125,6 @@ def forecast(design: Design) -> Forecast:
     found = mixing(design.sources, design.counts, design.groups)
     prediction, witness = found.prediction, found.prediction.witness
     mixed_sets = [] if witness is None else _mixed_sets(design, found.code.encoder, witness)
-    corner = {} if witness is None else _corner(design, witness)
     negligible = prediction.verdict == "mixed" and found.saving_bound < NEGLIGIBLE_SAVING
     return Forecast(
         verdict=prediction.verdict,
@@ -157,17 +136,13 @@ def forecast(design: Design) -> Forecast:
         negligible=negligible,
         mixing_angle_deg=found.angle_deg,
         mixed_variables=mixed_sets,
-        missing_corner=_row(design, corner.items()) or None,
+        missing_corner=None if witness is None else _corner(design, witness),
         trials_used=len(design.rows),
         trials_dropped=design.dropped,
-        variables={
-            variable.name: {"kind": variable.kind, "levels": len(variable.levels)}
-            for variable in design.variables
-        },
+        variables=kinds_of(design),
         notes=list(design.notes),
         design=design,
         encoder=found.code.encoder,
-        corner=corner,
     )
 
 
@@ -207,7 +182,6 @@ def with_removals(found: Forecast) -> Forecast:
         removals=[_row(design, enumerate(design.cells[row])) for row in rows],
         removals_exhaustive=removal.is_exhaustive,
         removals_energy_saving=removal.energy_saving,
-        removed=rows,
         suggested=design.take(~np.isin(design.condition, rows)) if rows else None,
     )
 
@@ -217,6 +191,11 @@ def design_of_cells(design: Design, cells: Array) -> Design:
     pairs = zip(design.variables, cells.T, strict=True)
     variables = tuple(replace(variable, index=index) for variable, index in pairs)
     return Design(variables, np.arange(len(cells)))
+
+
+def kinds_of(design: Design) -> dict[str, dict[str, Any]]:
+    """The JSON key `variables`."""
+    return {each.name: {"kind": each.kind, "levels": len(each.levels)} for each in design.variables}
 
 
 def _summary(prediction: Prediction, mixed_sets: list[list[str]], negligible: bool) -> str:
@@ -269,7 +248,7 @@ def _mixed_sets(design: Design, encoder: Array, witness: Array) -> list[list[str
     return [names[labels == i].tolist() for i in range(count) if (labels == i).sum() > 1]
 
 
-def _corner(design: Design, witness: Array) -> dict[int, int]:
+def _corner(design: Design, witness: Array) -> Row:
     """The witness's corner, without the variables that hardly drive it if it is absent anyway."""
     corner = np.array(missing_corner(design.codes, witness))
     tuning = _tuning(design, witness[None])[0]
@@ -277,4 +256,4 @@ def _corner(design: Design, witness: Array) -> dict[int, int]:
         involved = np.flatnonzero(tuning > share * tuning.max())
         if not (design.cells[:, involved] == corner[involved]).all(axis=1).any():
             break
-    return {int(i): int(corner[i]) for i in involved}
+    return _row(design, ((i, corner[i]) for i in involved))

@@ -1,7 +1,6 @@
 """`neuropriors.measure`: `load` and `Recording.measure` in one call."""
 
 import inspect
-import re
 from typing import Any
 
 from neuropriors.analysis.load import load
@@ -58,9 +57,6 @@ def _parameters(function: Any) -> str:
 
 # Each option is declared and described once, and `help` and completion still show them all.
 measure.__signature__ = SIGNATURE  # type: ignore[attr-defined]
-measure.__doc__ = re.sub(
-    re.escape(_parameters(measure)),
-    lambda _: f"{_parameters(load)}\n{_parameters(Recording.measure)}",
-    inspect.getdoc(measure) or "",
-    count=1,
+measure.__doc__ = (inspect.getdoc(measure) or "").replace(
+    _parameters(measure), f"{_parameters(load)}\n{_parameters(Recording.measure)}"
 )

@@ -2,82 +2,60 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
-from hashlib import file_digest
+from hashlib import sha256
 from os.path import lexists
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
 
 import pandas as pd
 
 from neuropriors.analysis.methods import methods_text
-from neuropriors.analysis.result import Measurement, TimeCourse
+from neuropriors.analysis.result import Measurement
 from neuropriors.data.design import Design
 from neuropriors.errors import InputError, reading
 from neuropriors.io.spreadsheet import with_text_as_text
 
 FIGURES = "modularity.png", "modularity.pdf", "modularity.svg"
 ALWAYS = "result.json", "methods.md", "neurons.csv", "conditions.csv", *FIGURES, "theory.png"
-WITH_STEPS, WITH_TASKS = ("windows.csv", "windows.png"), ("task_neurons.csv",)
+WITH_STEPS = "windows.csv", "windows.png"
 # The SHA-256 of each file as it was written. One that has been edited since is the user's.
 DIGESTS = ".neuropriors-sha256"
 
 
-@dataclass(frozen=True)
-class OutputFolder:
-    """Where to write, and which files."""
+def write_record(found: Measurement, folder: Path, inputs: Sequence[Path], has_steps: bool) -> None:
+    """Replace an earlier record with this one, once all of it has been made."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".") as temporary:
+            _write_files(made := Path(temporary), found, has_steps)
+            files = sorted(made.iterdir())
+            (made / DIGESTS).write_text("".join(map(_digest, files)), encoding="utf-8")
+            for path in earlier_record(folder, inputs, has_steps):
+                path.unlink()
+            for path in made / DIGESTS, *files:
+                path.replace(folder / path.name)
+    except OSError as error:
+        raise InputError(f"Can't write to {folder}: {error.strerror or error}.") from None
 
-    path: Path
-    names: tuple[str, ...]
-    inputs: Sequence[Path]
 
-    @classmethod
-    def checked(cls, path: Path, inputs: Sequence[Path], has_steps: bool, has_tasks: bool) -> Self:
-        """Stop, before any work, if writing there would fail or replace a file of the user's."""
-        if any(each.is_file() for each in (path, *path.parents)):
-            raise InputError(f"`out` needs a folder, and a file stands in the way of {path}.")
-        names = [*ALWAYS, *(WITH_STEPS if has_steps else ()), *(WITH_TASKS if has_tasks else ())]
-        folder = cls(path, tuple(names), inputs)
-        folder._own_files()
-        return folder
-
-    def write(self, found: Measurement) -> None:
-        """Replace an earlier record with this one, once all of it has been made."""
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=self.path, prefix=".") as temporary:
-                made = Path(temporary)
-                _write_files(made, found)
-                earlier = self._own_files()
-                lines = [f"{_digest(made / name)}  {name}\n" for name in self.names]
-                (made / DIGESTS).write_text("".join(lines), encoding="utf-8")
-                for path in earlier:
-                    path.unlink()
-                for name in DIGESTS, *self.names:
-                    (made / name).replace(self.path / name)
-        except OSError as error:
-            raise InputError(f"Can't write to {self.path}: {error.strerror or error}.") from None
-
-    def _own_files(self) -> list[Path]:
-        """Those of an earlier record that are as it left them. Any other in the way is refused."""
-        listing, own = self.path / DIGESTS, []
-        with reading(self.path, "a folder", OSError):
-            written = listing.read_text("utf-8", "replace") if listing.is_file() else ""
-            for name in *ALWAYS, *WITH_STEPS, *WITH_TASKS:
-                path = self.path / name
-                if path.is_file() and any(map(path.samefile, filter(Path.exists, self.inputs))):
-                    obstacle = f"the input {path}"
-                elif path.is_file() and f"{_digest(path)}  {name}\n" in written:
-                    own.append(path)
-                    continue
-                else:
-                    obstacle = f"{path}, which it didn't write or which has been edited since"
-                if name in self.names and lexists(path):
-                    raise InputError(
-                        f"`out` would overwrite {obstacle}. Move that, or choose another folder."
-                    )
-        return own
+def earlier_record(folder: Path, inputs: Sequence[Path], has_steps: bool) -> list[Path]:
+    """Its files that are as it left them. Any other file in the way of a new record is refused."""
+    if any(each.is_file() for each in (folder, *folder.parents)):
+        raise InputError(f"`out` needs a folder, and a file stands in the way of {folder}.")
+    listing, own = folder / DIGESTS, []
+    with reading(folder, "a folder", OSError):
+        written = listing.read_text("utf-8", "replace") if listing.is_file() else ""
+        for path in map(folder.joinpath, ALWAYS + WITH_STEPS):
+            obstacle = f"{path}, which it didn't write or which has been edited since"
+            if path.is_file() and any(map(path.samefile, filter(Path.exists, inputs))):
+                obstacle = f"the input {path}"
+            elif path.is_file() and _digest(path) in written:
+                own.append(path)
+            if path not in own and lexists(path) and (has_steps or path.name in ALWAYS):
+                raise InputError(
+                    f"`out` would overwrite {obstacle}. Move that, or choose another folder."
+                )
+    return own
 
 
 def condition_table(design: Design) -> pd.DataFrame:
@@ -89,20 +67,17 @@ def condition_table(design: Design) -> pd.DataFrame:
     return pd.concat([*columns, pd.Series(design.counts, name="trials")], axis=1)
 
 
-def _write_files(folder: Path, found: Measurement) -> None:
+def _write_files(folder: Path, found: Measurement, has_steps: bool) -> None:
     tables = {
         "neurons.csv": found.neuron_table(),
         "conditions.csv": condition_table(found.recording.design),
     }
-    if found.tasks:
-        own = [each.neuron_table().assign(task=name) for name, each in found.tasks.items()]
-        tables["task_neurons.csv"] = pd.concat(own, ignore_index=True)
-    if isinstance(found, TimeCourse):
+    if has_steps:
         tables["windows.csv"] = found.to_frame()
         found.plot(folder / "windows.png")
     for name, table in tables.items():
         with_text_as_text(table).to_csv(folder / name, index=False)
-    figure = Measurement.plot(found)
+    figure = found.plot(windows=False)
     for name in FIGURES:
         figure.savefig(folder / name)
     found.plot_theory(folder / "theory.png")
@@ -112,5 +87,5 @@ def _write_files(folder: Path, found: Measurement) -> None:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+    """A line as sha256sum writes it."""
+    return f"{sha256(path.read_bytes()).hexdigest()}  {path.name}\n"

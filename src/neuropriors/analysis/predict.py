@@ -9,15 +9,15 @@ from typing import Any, Literal, TypedDict, Unpack
 import pandas as pd
 
 from neuropriors.analysis.forecast import Forecast, forecast, with_removals, with_suggestions
-from neuropriors.analysis.power import PowerPlan, with_power
+from neuropriors.analysis.power import PowerPlan
 from neuropriors.analysis.scoring import task_masks
-from neuropriors.analysis.signal import choose_signal
 from neuropriors.data.design import Design, refuse_dependence
 from neuropriors.data.selection import Selection, Variables, Where, read_trials, task_design
 from neuropriors.errors import InputError
 from neuropriors.inputs import check_seed
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
+POWER_OPTIONS = "power_neurons", "power_trials", "baseline", "modulation", "tuned", "pilot"
 
 
 class PredictOptions(TypedDict, total=False):
@@ -129,12 +129,10 @@ def predict(
         raise InputError("`towards` steers the suggestions, so add `suggest=True`.")
     if task is not None and suggest:
         raise InputError("`suggest` changes one design, so choose a task with `where`, not `task`.")
-    sizes = options.get("power_neurons"), options.get("power_trials")
-    pilot, tuned = options.get("pilot"), options.get("tuned")
-    strengths = pilot, options.get("baseline"), options.get("modulation"), tuned
-    if not power and any(option is not None for option in (*sizes, *strengths)):
+    setup: dict[str, Any] = {k: v for k in POWER_OPTIONS if (v := options.get(k)) is not None}
+    if setup and not power:
         raise InputError("Those options set up the power analysis, so add `power=True`.")
-    plan = PowerPlan.of(*sizes, choose_signal(*strengths), seed)
+    plan = PowerPlan(seed, **setup)
     reading = {"categorical": categorical, "circular": circular, "where": where, **options}
     selection = Selection.of(variables, **reading)
     found = forecast(design := task_design(trials, selection))
@@ -146,7 +144,7 @@ def predict(
     if suggest:
         found = with_removals(found) if towards == "mixed" else with_suggestions(found)
     if power:
-        found = with_power(found, plan)
+        found = plan.added_to(found)
     if plot is not None:
         found.plot(plot)
     return found

@@ -7,8 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from neuropriors.analysis.outputs import OutputFolder
-from neuropriors.analysis.result import Measurement, find_neurons
+from neuropriors.analysis.outputs import earlier_record, write_record
+from neuropriors.analysis.population import positions
+from neuropriors.analysis.result import Measurement
 from neuropriors.analysis.scoring import Request, score_recording
 from neuropriors.data.recording import RecordingData
 from neuropriors.inputs import as_plain, check_seed, is_path, names_of
@@ -79,34 +80,24 @@ class Recording(RecordingData):
         Returns
         -------
         Measurement
-            With `step`, a `TimeCourse`, which adds `windows`.
+            Its attributes are the command's JSON keys.
         """
         options = {name: as_plain(value) for name, value in locals().items() if name != "self"}
         check_seed(seed)
         examples = names_of(examples)
-        find_neurons(self.neurons.index, examples)
-        folder = None
+        positions("neuron", examples, self.neurons.index)
+        inputs = [*self.files, *([Path(design)] if is_path(design) else [])]
+        has_steps = self.windows is not None and len(self.windows) > 1
         if out is not None:
-            inputs = [*self.files, *([Path(design)] if is_path(design) else [])]
-            has_steps = self.windows is not None and len(self.windows) > 1
-            folder = OutputFolder.checked(Path(out), inputs, has_steps, task is not None)
-        request = Request(
-            by=by,
-            animal=animal,
-            task=task,
-            covariates=names_of(covariates),
-            interleaved=interleaved,
-            design=design,
-            versus=names_of(versus),
-            cinfom=cinfom,
-            seed=seed,
-        )
+            earlier_record(Path(out), inputs, has_steps)  # so that a refusal comes before any work
+        covariates, versus = names_of(covariates), names_of(versus)
+        request = Request(by, animal, task, covariates, interleaved, design, versus, cinfom, seed)
         provenance = {
             "version": version("neuropriors"),
             "seed": int(seed),
             "options": self.options | options,
         }
         found = replace(score_recording(self, request), provenance=provenance, examples=examples)
-        if folder is not None:
-            folder.write(found)
+        if out is not None:
+            write_record(found, Path(out), inputs, has_steps)
         return found

@@ -1,16 +1,18 @@
 """Score a recording: all its neurons and each group of them, in each task and window."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.analysis.comparisons import Description, align, compare_groups, compare_tasks
+from neuropriors.analysis.comparisons import Hypothesis, align, compare_groups, compare_tasks
 from neuropriors.analysis.finding import hold_against, without_prediction
-from neuropriors.analysis.forecast import DesignPrediction, Forecast, predict_for
-from neuropriors.analysis.result import Measurement, PopulationScore, TimeCourse
+from neuropriors.analysis.forecast import Forecast, forecast, kinds_of
+from neuropriors.analysis.population import PopulationScore, counts_of
+from neuropriors.analysis.predicted_code import PredictedCode
+from neuropriors.analysis.result import Measurement
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design, Variable
 from neuropriors.data.recording import RecordingData
@@ -18,16 +20,19 @@ from neuropriors.data.selection import Selection, read_design, read_trials
 from neuropriors.errors import InputError
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
-from neuropriors.metrics.estimator import FEW_LEVELS, Blocked, Session, Tuning, summarise
+from neuropriors.metrics.estimator import FEW_LEVELS, TUNED, Blocked, Session, Tuning, summarise
 from neuropriors.metrics.recorded import recorded_cinfom
 
 MAX_GROUPS, MAX_TASKS = 100, 20
 # A smooth curve is checked against a value for each level, if the levels are this few and repeat.
 MAX_CHECKED_LEVELS, LEAST_REPEATS = 100, 4
-POOLED = DesignPrediction("None for the tasks together: each is held against its own design.")
+AUTOCORRELATED = 1.2  # times the chance tuning of independent noise
+# The fields of a population's score that the estimator's summary has too.
+ESTIMATED = ["score", "interval", "segregation", "segregation_interval", "rotated_p"]
+ESTIMATED += ["variable_shares", "interaction_share"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Request:
     """The arguments of `Recording.measure` that bear on its numbers."""
 
@@ -64,12 +69,7 @@ def score_recording(recording: RecordingData, request: Request) -> Measurement:
             tasks[name] = _Scorer(own, request, {request.task: name}).over_time()
         except InputError as error:
             raise InputError(f"In the task {name!r}: {error}") from None
-    # A change of rate between the tasks must not pass for tuning.
-    together = replace(request, covariates=[*request.covariates, *task], versus=[])
-    found = _Scorer(recording, together, None).over_time()
-    comparisons, doubts = compare_tasks(tasks)
-    doubts += [f"In {name!r}: {note}" for name, each in tasks.items() for note in each.notes]
-    return replace(found, tasks=tasks, task_comparisons=comparisons, notes=doubts + found.notes)
+    return _of_tasks(recording, tasks)
 
 
 def task_masks(table: Table, column: str) -> dict[str, Array]:
@@ -101,29 +101,24 @@ def estimator_variables(
 
 
 class _Scorer:
-    """Scores one task, which `where` picks from the table; or several together, if it is None."""
+    """Scores one task, which `where` picks from the table."""
 
-    def __init__(
-        self, recording: RecordingData, request: Request, where: Mapping[str, str] | None
-    ) -> None:
+    def __init__(self, recording: RecordingData, request: Request, where: dict[str, str]) -> None:
         self.recording, self.request, self.where = recording, request, where
         self.covariates = [recording.variable(name) for name in request.covariates]
         self.groups, self.animals = (
             None if labels is None else labels[recording.neurons.index].to_numpy(str)
             for labels in (request.by, request.animal)
         )
-        self.prediction = self._predict(recording, request.design)
+        self.sets = {"variables": self._predict(recording, request.design)}
         self.free: list[str] = []  # the variables whose tuning is too fine for a smooth curve
-        self.versus = None
         if request.versus:
             if len(request.versus) < 2:
                 raise InputError("`versus` needs 2 or more columns.")
             design = replace(recording.design_of(request.versus), rows=recording.design.rows)
             selection = replace(recording.selection, variables=request.versus)
-            self.versus = (
-                design,
-                self._predict(replace(recording, selection=selection, design=design)),
-            )
+            other = replace(recording, selection=selection, design=design)
+            self.sets["versus"] = self._predict(other)
 
     def over_time(self) -> Measurement:
         """The whole span, and any windows of it."""
@@ -143,67 +138,95 @@ class _Scorer:
             label: replace(each, change_p=p_value and min(p_value * len(of_groups), 1))
             for (label, each), p_value in zip(whole.groups.items(), of_groups, strict=True)
         }
-        return TimeCourse.of(replace(whole, change_p=overall, groups=groups), windows)
+        return replace(whole, change_p=overall, groups=groups, windows=windows)
 
-    def _predict(self, recording: RecordingData, named: Any = None) -> DesignPrediction:
+    def _predict(self, recording: RecordingData, named: Any = None) -> Hypothesis:
         """The theory's code for the animal's world. One that it can't solve is still measured."""
-        if self.where is None:
-            return POOLED
+        samples = recording.design
         if named is not None:
-            return predict_for(_named_design(named, recording, self.where), recording.design)
-        try:
-            return predict_for(recording.unfiltered_design(self.where), recording.design)
-        except InputError as error:
-            return DesignPrediction(
-                f"None for the whole table. {error} Or name the trials with `design`."
-            )
+            found = _named_forecast(named, recording, self.where)
+        else:
+            try:
+                found = forecast(recording.unfiltered_design(self.where))
+            except InputError as error:
+                advice = "Or name the trials with `design`."
+                return Hypothesis(samples, f"None for the whole table. {error} {advice}")
+        if found.verdict == "undecided":
+            return Hypothesis(samples, found.summary, found)
+        code = PredictedCode.of(found.design, found.encoder, samples)
+        return Hypothesis(samples, found.summary, found, code)
 
     def _measure(self, window: int, windows: int) -> Measurement:
-        recording, request, design = self.recording, self.request, self.recording.design
-        terms = None
-        if request.cinfom:
-            sources = pd.DataFrame({each.name: each.index for each in design.variables})
-            terms = recorded_cinfom(recording.activity_in(window), sources, seed=request.seed)
+        recording, design, seed = self.recording, self.recording.design, self.request.seed
         tuning, refusals = self._fit(design, window, self.free)
+        terms = None
+        if self.request.cinfom:
+            sources = pd.DataFrame({each.name: each.index for each in design.variables})
+            terms = recorded_cinfom(recording.activity_in(window), sources, seed=seed)
 
-        def scored(neurons: Array, tests: int) -> dict[str, Any]:
-            own = tuning.take(neurons)
-            summary, main = (
-                summarise(own, main_effects=each, tests=windows, seed=request.seed)
-                for each in (False, True)
-            )
-            theory = without_prediction("No finding, as there is no prediction.")
-            if (code := self.prediction.code) is not None:
-                theory = hold_against(code, own, summary, tests * windows, request.seed)
-            keys = PopulationScore.keys_of(own, summary, main, request.interleaved)
-            scores = terms.scores(neurons) if terms else (None, None)
-            return keys | {"theory": theory, "cinfom": scores[0], "cinfom_shuffled": scores[1]}
+        def scored(neurons: Array, groups: int) -> PopulationScore:
+            cinfom = terms.scores(neurons) if terms else (None, None)
+            return self._score(tuning.take(neurons), groups, windows, *cinfom)
 
         labels = [] if self.groups is None else np.unique(self.groups).tolist()
-        groups = {
-            label: PopulationScore(**scored(self.groups == label, len(labels))) for label in labels
-        }
-        whole = scored(np.full(len(tuning.neurons), True), 1)
+        groups = {label: scored(self.groups == label, len(labels)) for label in labels}
+        whole = vars(scored(np.full(len(tuning.neurons), True), 1))
         if groups:  # each has its own false discovery rate, so strong tuning lets no noise through
-            whole |= PopulationScore.counts_of([each.tuning for each in groups.values()])
+            whole |= counts_of(pd.concat([each.status for each in groups.values()])[tuning.neurons])
         comparisons, doubts = compare_groups(groups, design)
+        theory = self.sets["variables"]
+        verdict = theory.forecast.verdict if theory.forecast else None
         found = Measurement(
             **whole,
+            **_as_read(recording),
             groups=groups,
             comparisons=comparisons,
-            rows_used=recording.rows_used,
-            rows_dropped=recording.rows_dropped,
-            conditions=len(design.counts),
-            trials_per_condition=(int(design.counts.min()), int(design.counts.max())),
-            variables={v.name: {"kind": v.kind, "levels": len(v.levels)} for v in design.variables},
-            notes=[],
-            prediction={"verdict": self.prediction.verdict, "summary": self.prediction.summary},
+            prediction={"verdict": verdict, "summary": theory.summary},
             alignment=self._alignment(tuning, window),
-            neurons_excluded=recording.excluded or None,
-            recording=recording,
-            code=self.prediction.code,
         )
-        return replace(found, notes=[*refusals, *self._doubts(found), *doubts, *recording.notes])
+        return replace(found, notes=[*refusals, *self._doubts(found), *doubts, *found.notes])
+
+    def _score(
+        self,
+        tuning: Tuning,
+        groups: int,
+        windows: int,
+        cinfom: float | None,
+        shuffled: float | None,
+    ) -> PopulationScore:
+        """One of several groups of neurons, in one of several windows."""
+        code, seed, is_fitted = self.sets["variables"].code, self.request.seed, tuning.is_fitted
+        whole = summarise(tuning, tests=windows, seed=seed)
+        main = summarise(tuning, main_effects=True, tests=windows, seed=seed)
+        reason = whole.reason if is_fitted.any() else pd.Series(tuning.left_out).mode()[0]
+        drift = "sorted" if self.request.interleaved else None
+        if reason == Blocked.status:
+            drift = "confounded"
+        elif is_fitted.any() and np.median(tuning.inflation[is_fitted]) > AUTOCORRELATED:
+            drift = drift or "allowed for"
+        units = {"animals": tuning.animals, "sessions": tuning.sessions}
+        several = (unit for unit, own in units.items() if len(set(own[is_fitted])) > 1)
+        theory = without_prediction("No finding, as there is no prediction.")
+        if code is not None:
+            theory = hold_against(code, tuning, whole, groups * windows, seed)
+        return PopulationScore(
+            **{name: getattr(whole, name) for name in ESTIMATED},
+            **counts_of(pd.Series(tuning.status, tuning.neurons)),
+            interval_over=next(several, "neurons"),
+            reason=reason,
+            additive_score=main.score,
+            additive_interval=main.interval,
+            reference={"modular": 1.0, "mixed": 0.0, "rotated": whole.rotated},
+            drift=drift,
+            trials_per_neuron=(int(tuning.samples.min()), int(tuning.samples.max())),
+            cinfom=cinfom,
+            cinfom_shuffled=shuffled,
+            theory=theory,
+            tuning=tuning,
+            summary=whole,
+            recording=self.recording,
+            code=code,
+        )
 
     def _fit(
         self, design: Design, window: int, free: Sequence[str] = ()
@@ -243,18 +266,12 @@ class _Scorer:
             return replace(empty, left_out=left_out), [str(refusal)]
 
     def _alignment(self, tuning: Tuning, window: int) -> dict[str, Any] | None:
-        if self.versus is None:
+        if "versus" not in self.sets:
             return None
-        (design, other), seed = self.versus, self.request.seed
-        first, second = (
-            summarise(each, main_effects=True, seed=seed)
-            for each in (tuning, self._fit(design, window)[0])
-        )
-        sets = {
-            "variables": Description(self.recording.design, first, self.prediction),
-            "versus": Description(design, second, other),
-        }
-        return align(sets, seed)
+        fits = {"variables": tuning, "versus": self._fit(self.sets["versus"].samples, window)[0]}
+        seed = self.request.seed
+        scores = {name: summarise(own, main_effects=True, seed=seed) for name, own in fits.items()}
+        return align(self.sets, scores, seed)
 
     def _too_fine(self, found: Measurement) -> list[str]:
         """The variables whose smooth curves change the score, as for numbers that are labels."""
@@ -292,7 +309,7 @@ class _Scorer:
                 yield f"Not tested for tuning: {count:,} of the neurons ({reason})."
         selection = self.recording.selection
         is_filtered = selection.filters or selection.intervals is not None
-        if is_filtered and self.prediction.code and self.request.design is None:
+        if is_filtered and found.code and self.request.design is None:
             yield "The prediction is for the table before `where`. `design` names another."
         name, share = max((found.variable_shares or {"": 0}).items(), key=lambda item: item[1])
         if found.score is not None and share > 0.85:
@@ -305,20 +322,57 @@ class _Scorer:
             yield f"Few {unit} give a wide interval. To score each one, name their label with `by`."
 
 
+def _as_read(recording: RecordingData) -> dict[str, Any]:
+    """The fields of a measurement that say how the data were read."""
+    counts = recording.design.counts
+    return {
+        "rows_used": recording.rows_used,
+        "rows_dropped": recording.rows_dropped,
+        "conditions": len(counts),
+        "trials_per_condition": (int(counts.min()), int(counts.max())),
+        "variables": kinds_of(recording.design),
+        "neurons_excluded": recording.excluded or None,
+        "notes": recording.notes,
+    }
+
+
+def _of_tasks(recording: RecordingData, tasks: dict[str, Measurement]) -> Measurement:
+    """No fit spans the tasks: in one, pure neurons that change their variable would look mixed."""
+    comparisons, doubts = compare_tasks(tasks)
+    doubts += [f"In {name!r}: {note}" for name, each in tasks.items() for note in each.notes]
+    status = pd.concat([each.status for each in tasks.values()])
+    tuned_in_any = status.sort_values(key=lambda own: own == TUNED).groupby(level=0).last()
+    summary = "None for the tasks together: each is held against its own design."
+    keys: dict[str, Any] = dict.fromkeys(each.name for each in fields(Measurement))
+    return replace(
+        Measurement(**keys | _as_read(recording) | counts_of(tuned_in_any)),
+        reason="each task has its own",
+        reference={"modular": 1.0, "mixed": 0.0, "rotated": None},
+        prediction={"verdict": None, "summary": summary},
+        theory=without_prediction(summary),
+        groups={},
+        comparisons=[],
+        tasks=tasks,
+        task_comparisons=comparisons,
+        notes=doubts + recording.notes,
+        recording=recording,
+    )
+
+
 def _labels(recording: RecordingData, given: Any) -> pd.Series | None:
     labels = recording.labels(given)
     return None if labels.empty else pd.Series(map(" / ".join, labels.to_numpy()), labels.index)
 
 
-def _named_design(named: Any, recording: RecordingData, where: Mapping[str, str]) -> Design:
-    """The user's own table of trials, read as the recording's was. It may name tasks too."""
+def _named_forecast(named: Any, recording: RecordingData, where: dict[str, str]) -> Forecast:
+    """For the user's own table of trials, read as the recording's was. It may name tasks too."""
     variables = recording.design.variables
     if isinstance(named, Forecast):
-        design = (named.tasks or {}).get(next(iter(where.values()), ""), named).design
-        kinds = [[(v.name, v.kind, v.period) for v in own] for own in (design.variables, variables)]
-        if kinds[0] != kinds[1]:
+        found = (named.tasks or {}).get(next(iter(where.values()), ""), named)
+        both = found.design.variables, variables
+        if len({tuple((each.name, each.kind, each.period) for each in own) for own in both}) > 1:
             raise InputError("`design` needs the recording's variables, in the same order.")
-        return design
+        return found
     columns = {each.name: list(each.columns) for each in variables}
     selection = Selection.of(
         columns,
@@ -330,4 +384,4 @@ def _named_design(named: Any, recording: RecordingData, where: Mapping[str, str]
     table = read_trials(named, selection)
     table = table.filled({k: v for k, v in recording.selection.fill.items() if table.has(k)})
     filters = Selection.of((), where={k: v for k, v in where.items() if table.has(k)}).filters
-    return read_design(table, replace(selection, filters=filters))
+    return forecast(read_design(table, replace(selection, filters=filters)))

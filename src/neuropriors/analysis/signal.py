@@ -1,6 +1,6 @@
 """How strongly neurons are tuned: in a recording, and in a planned experiment."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -20,56 +20,11 @@ from neuropriors.errors import InputError
 from neuropriors.io.formats import as_table
 from neuropriors.metrics.estimator import TUNED, Tuning
 
-BASELINE, MODULATION, TUNED_SHARE = 2.0, 2.0, 1.0
 MAX_SPIKES = 10_000
 GREATEST_SIGNAL = 1e4  # given to noise-free neurons
 
-
-@dataclass(frozen=True)
-class PoissonSignal:
-    """Neurons whose mean count runs from `baseline` to `baseline + modulation`, if `tuned`."""
-
-    baseline: float
-    modulation: float
-    tuned: float  # their share
-
-    def record(self, curves: Array, repeats: float, rng: np.random.Generator) -> Array:
-        """Samples x neurons with these curves, where a sample sums `repeats` trials."""
-        neurons = curves.shape[1]
-        is_tuned = rng.permutation(neurons) < self.tuned * neurons
-        rise = (curves - curves.min(axis=0)) / np.ptp(curves, axis=0)
-        return rng.poisson(repeats * (self.baseline + self.modulation * is_tuned * rise))
-
-    def describe(self) -> str:
-        """The assumption, in words."""
-        return (
-            f"Poisson neurons, {self.tuned:.0%} of them tuned, whose mean count runs from "
-            f"{self.baseline:g} to {self.baseline + self.modulation:g} spikes a trial"
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class PilotSignal:
-    """Neurons with the signal of a pilot recording's."""
-
-    signals: Array  # the variance of each neuron's tuning over that of its noise
-    used: int
-
-    def record(self, curves: Array, repeats: float, rng: np.random.Generator) -> Array:
-        """Samples x neurons with these curves, where a sample sums `repeats` trials."""
-        signals = rng.permutation(np.resize(rng.permutation(self.signals), curves.shape[1]))
-        gains = np.sqrt(repeats * signals / curves.var(axis=0))
-        return rng.normal(gains * curves)
-
-    def describe(self) -> str:
-        """The assumption, in words."""
-        return (
-            f"neurons with the signal and noise of the pilot's {len(self.signals):,}, of which "
-            f"{self.used:,} were detectably tuned"
-        )
-
-
-AssumedSignal = PoissonSignal | PilotSignal
+# Samples x neurons of activity, from their noise-free curves and the trials that a sample sums.
+Simulator = Callable[[Array, float, np.random.Generator], Array]
 
 
 def signals(tuning: Tuning, design: Design) -> Array:
@@ -86,26 +41,44 @@ def signals(tuning: Tuning, design: Design) -> Array:
     return np.where(tuning.is_fitted, ratios, np.nan)
 
 
-def choose_signal(
-    pilot: Any, baseline: float | None, modulation: float | None, tuned: float | None
-) -> AssumedSignal:
-    """The signal that these arguments of `predict` describe."""
-    if pilot is None:
-        return PoissonSignal(
-            _number("baseline", baseline, BASELINE, MAX_SPIKES),
-            _number("modulation", modulation, MODULATION, MAX_SPIKES),
-            _number("tuned", tuned, TUNED_SHARE, 1),
-        )
-    if (baseline, modulation, tuned) != (None, None, None):
-        raise InputError("`pilot` sets the signal, so leave out `baseline`, `modulation`, `tuned`.")
-    status, signals = _pilot_neurons(pilot)
-    if not (used := int((status == TUNED).sum())):
+def poisson_neurons(
+    baseline: float = 2, modulation: float = 2, tuned: float = 1
+) -> tuple[Simulator, str]:
+    """Neurons whose mean count rises by `modulation`, if `tuned`; and that in words."""
+    _check("baseline", baseline, MAX_SPIKES)
+    _check("modulation", modulation, MAX_SPIKES)
+    _check("tuned", tuned, 1)
+
+    def simulate(curves: Array, repeats: float, rng: np.random.Generator) -> Array:
+        is_tuned = rng.random(curves.shape[1]) < tuned
+        rise = (curves - curves.min(axis=0)) / np.ptp(curves, axis=0)
+        return rng.poisson(repeats * (baseline + modulation * is_tuned * rise))
+
+    return simulate, (
+        f"Poisson neurons, {tuned:.0%} of them tuned, whose mean count runs from "
+        f"{baseline:g} to {baseline + modulation:g} spikes a trial"
+    )
+
+
+def neurons_like(pilot: Any) -> tuple[Simulator, str]:
+    """Neurons with the signal of a pilot recording's; and that in words."""
+    status, ratios = _pilot_neurons(pilot)
+    if not (used := (status == TUNED).sum()):
         raise InputError(
             f"None of the pilot's {len(status):,} neurons is detectably tuned, so it says nothing "
             "of the signal. Record a larger pilot, or assume a signal with `baseline` and "
             "`modulation`."
         )
-    return PilotSignal(np.sort(np.maximum(np.nan_to_num(signals), 0)), used)
+    ratios = np.sort(np.maximum(np.nan_to_num(ratios), 0))
+
+    def simulate(curves: Array, repeats: float, rng: np.random.Generator) -> Array:
+        gains = np.sqrt(repeats * rng.choice(ratios, curves.shape[1]) / curves.var(axis=0))
+        return rng.normal(gains * curves)
+
+    return simulate, (
+        f"neurons with the signal and noise of the pilot's {len(ratios):,}, of which "
+        f"{used:,} were detectably tuned"
+    )
 
 
 def _pilot_neurons(pilot: Any) -> tuple[Array, Array]:
@@ -127,9 +100,6 @@ def _pilot_neurons(pilot: Any) -> tuple[Array, Array]:
         raise InputError(f"{advice} {error}") from None
 
 
-def _number(name: str, given: float | None, default: float, most: float) -> float:
-    if given is None:
-        return default
+def _check(name: str, given: float, most: float) -> None:
     if not (isinstance(given, Real) and 0 < given <= most):
         raise InputError(f"`{name}` needs a number above 0 and up to {most:,}, and has {given!r}.")
-    return float(given)

@@ -4,6 +4,8 @@ A mixed neuron saves energy by being least active at a missing corner. So it mus
 each variable as that corner says, which a population that is mixed for another reason need not.
 """
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +46,7 @@ def predicted_weights(code: PredictedCode) -> Array:
     return np.vstack([code.weights, -code.weights[code.is_reversible]])
 
 
+@lru_cache(1)  # every group, window or simulated experiment asks of the same code
 def predicts_signs(code: PredictedCode) -> bool:
     """Whether the code mixes ordered variables more than slightly, and not with every sign."""
     if code.is_modular or code.weights.shape[1] < 2:
@@ -75,18 +78,11 @@ def judge_signs(code: PredictedCode, tuning: Tuning, tests: int, seed: int) -> d
     if not (is_tuned := tuning.is_tuned[tuning.is_fitted]).any():
         return keys
 
-    def counts(directions: Array, gain: float, neurons: int) -> Array:
-        """How many such neurons would show the predicted signs, and how many others."""
-        noisy = _as_recorded(directions, gain * weights[is_tuned], errors[is_tuned], code, rng)
-        classes = classify(code, *noisy)
-        return neurons * np.array([np.mean(classes > 0), np.mean(classes < 0)])
-
-    random = rng.normal(size=(SIMULATED_NEURONS, weights.shape[1]))
-    if_random = counts(random, WEAKER, is_tuned.sum())
-    if_optimal = counts(rng.choice(code.weights, len(random), p=code.energy), 1, is_tuned.sum())
+    random, optimal, untuned = _sign_rates(code, weights[is_tuned], errors[is_tuned], rng)
+    if_random, if_optimal = is_tuned.sum() * random, is_tuned.sum() * optimal
     # A pure neuron's false weight has a predicted sign at most half the time, and perhaps never.
     with_one = np.count_nonzero(_clear_signs(weights, errors).any(axis=1))
-    if_pure = with_one * FALSELY_MIXED * np.array([0.5, 1]) + counts(random, 0, (~is_tuned).sum())
+    if_pure = with_one * FALSELY_MIXED * np.array([0.5, 1]) + (~is_tuned).sum() * untuned
     keys["expected"] = round(if_optimal[0])
 
     is_contrary = contrary - if_pure[1] > MOST_CONTRARY * (predicted + contrary)
@@ -110,19 +106,28 @@ def _clear_signs(weights: Array, errors: Array) -> Array:
     return np.where(is_clear, np.sign(weights), 0)
 
 
-def _as_recorded(
-    directions: Array, weights: Array, errors: Array, code: PredictedCode, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Noisy weights and their errors, for directions that explain as much as real neurons do."""
+def _sign_rates(
+    code: PredictedCode, weights: Array, errors: Array, rng: np.random.Generator
+) -> Iterator[Array]:
+    """The shares of neurons like these that would show the predicted signs, and others.
+
+    First if they were randomly mixed, then if optimal, and last if they were not tuned.
+    """
+    like = rng.choice(len(weights), SIMULATED_NEURONS)
+    weights, errors = weights[like], errors[like]
     correlation = ordered_correlations(code.samples)
     covariance = np.linalg.pinv(correlation, hermitian=True)
-    explained = np.vecdot(weights @ correlation, weights) - errors**2 @ (1 / covariance.diagonal())
-    like = rng.choice(len(weights), len(directions))
-    own = np.maximum(np.vecdot(directions @ correlation, directions), 1e-12)
-    gains = np.sqrt(np.maximum(explained[like], 0) / own)
-    noise = rng.multivariate_normal(np.zeros(len(covariance)), covariance, len(directions))
-    noise *= errors[like] / np.sqrt(covariance.diagonal())
-    return gains[:, None] * directions + noise, errors[like]
+    noise = rng.multivariate_normal(np.zeros(len(covariance)), covariance, len(like))
+    noise *= errors / np.sqrt(covariance.diagonal())
+    fitted = np.vecdot(weights @ correlation, weights)
+    bias = errors**2 @ (1 / covariance.diagonal())
+    random = rng.normal(size=weights.shape)
+    optimal = rng.choice(code.weights, len(like), p=code.energy)
+    for directions, gain in (random, WEAKER), (optimal, 1), (random, 0):
+        own = np.maximum(np.vecdot(directions @ correlation, directions), 1e-12)
+        lengths = np.sqrt(np.maximum(gain**2 * fitted - bias, 0) / own)
+        classes = classify(code, lengths[:, None] * directions + noise, errors)
+        yield np.array([np.mean(classes > 0), np.mean(classes < 0)])
 
 
 def _at_least(count: int, mean: float) -> float:

@@ -1,15 +1,16 @@
 """A forecast as the terminal shows it: a short answer, then any table of power."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from neuropriors.analysis.forecast import Forecast
-from neuropriors.analysis.power import ENOUGH_POWER
+from neuropriors.analysis.forecast import Forecast, Row
 from neuropriors.cli.terminal import short_answer
-from neuropriors.data.design import Design
+from neuropriors.io.cells import show_value
 
 MANY_LEVELS = 50
+ENOUGH_POWER = 0.8
 ASSUMPTIONS = (
     "The theory assumes a linear code, nonnegative firing, enough neurons, and the least squared "
     "activity and weights that allow exact decoding."
@@ -38,9 +39,9 @@ def _verdict(found: Forecast) -> Iterator[str]:
     yield found.summary
     if found.verdict == "undecided":
         yield f"Mixing could save at most {_percent(max(found.energy_saving_bound, 1e-4))}."
-    if found.verdict != "mixed":
+    if (corner := found.missing_corner) is None:
         return
-    design, saving, ratio = found.design, _percent(found.energy_saving), _ratio(found.ratio)
+    saving, ratio = _percent(found.energy_saving), _ratio(found.ratio)
     if _percent(found.energy_saving_bound) != saving:
         saving += f" (or more, up to {_percent(found.energy_saving_bound)})"
     if found.ratio_bound is None or _ratio(found.ratio_bound) != ratio:
@@ -50,10 +51,10 @@ def _verdict(found: Forecast) -> Iterator[str]:
         f"The ratio is {ratio} (modular: 1), and the average neuron lies "
         f"{found.mixing_angle_deg:.1f} degrees from its nearest variable (an even mix: 45)."
     )
-    yield f"The cause is a missing corner: no trial has {_condition(design, found.corner.items())}."
+    yield f"The cause is a missing corner: no trial has {_condition(corner)}."
     if found.negligible:
         yield "A modular code is almost as good, so this is little reason to expect mixing."
-    elif any(len(design.variables[i].levels) > MANY_LEVELS for i in found.corner):
+    elif any(found.variables[name]["levels"] > MANY_LEVELS for name in corner):
         yield "Samples of continuous variables nearly always miss their corners."
 
 
@@ -70,7 +71,7 @@ def _additions(found: Forecast) -> Iterator[str]:
         yield "No conditions need adding."
     else:
         usual = "" if suggestion.trials == 1 else f" and with the usual {suggestion.trials:,}"
-        yield f"To make the design modular, add {_conditions(found.design, suggestion.cells)}."
+        yield f"To make the design modular, add {_conditions(found.suggestions)}."
         yield f"Checked with one trial of each{usual}. {_minimality(suggestion.is_fewest)}"
 
 
@@ -78,11 +79,10 @@ def _removals(found: Forecast) -> Iterator[str]:
     """The conditions to leave out, and what mixing then saves. A note says if none will do."""
     if found.removals_energy_saving is None:
         return
-    if not found.removed:
+    if not found.removals:
         yield "No conditions need leaving out."
         return
-    cells = found.design.cells[list(found.removed)].tolist()
-    yield f"To make the design mixed, leave out {_conditions(found.design, cells)}."
+    yield f"To make the design mixed, leave out {_conditions(found.removals)}."
     saving, is_fewest = _percent(found.removals_energy_saving), bool(found.removals_exhaustive)
     yield f"Mixing then saves {saving} of the energy. {_minimality(is_fewest)}"
 
@@ -119,15 +119,13 @@ def _minimality(is_exhaustive: bool) -> str:
     return "The search was not exhaustive, so fewer might do."
 
 
-def _conditions(design: Design, cells: Sequence[Sequence[int]]) -> str:
-    listed = "; ".join(_condition(design, enumerate(cell)) for cell in cells)
-    return f"{len(cells):,} condition{'s' if len(cells) > 1 else ''}: {listed}"
+def _conditions(rows: list[Row]) -> str:
+    return f"{len(rows):,} condition{'s' * (len(rows) > 1)}: {'; '.join(map(_condition, rows))}"
 
 
-def _condition(design: Design, levels: Iterable[tuple[int, int]]) -> str:
-    return ", ".join(
-        f"{design.variables[i].name} = {design.variables[i].label(level)}" for i, level in levels
-    )
+def _condition(row: Row) -> str:
+    levels = {name: ", ".join(map(show_value, np.ravel(level))) for name, level in row.items()}
+    return ", ".join(f"{name} = {level}" for name, level in levels.items())
 
 
 def _percent(share: float) -> str:

@@ -29,7 +29,7 @@ def joint_range(
     pair = pair if weights is None else pair[weights > 0]
     corners = pair[ConvexHull((pair - mean) / np.ptp(pair, axis=0)).vertices]
     axes.fill(*corners.T, facecolor=(GREY, 0.15), edgecolor=GREY, linewidth=0.8, label="hull")
-    _dots(axes, pair, corners)
+    sample_dots(axes, pair, corners)
 
     if np.linalg.det(form) > 1e-12 * form.diagonal().prod():
         turn = np.linspace(0, 2 * np.pi, 200)
@@ -60,7 +60,7 @@ def range_legend(figure: Figure | SubFigure, columns: int = 4, below: bool = Fal
     )
 
 
-def _dots(axes: Axes, pair: Array, corners: Array) -> None:
+def sample_dots(axes: Axes, pair: Array, corners: Array) -> None:
     """The distinct samples; of very many, an even selection and the hull's corners."""
     dots = np.unique(pair @ [1, 1j])
     dots = np.concatenate([dots[:: 1 + len(dots) // MAX_DOTS], corners @ [1, 1j]])

@@ -1,5 +1,7 @@
 """Populations' scores beside what chance and the theory give, from a measurement's table."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,7 +9,9 @@ from matplotlib.axes import Axes
 from neuropriors.plotting.theme import BLACK, GREEN, GREY, RED, legend_above, shortened
 
 SCALE = "modularity (0 evenly mixed, 1 modular)"
-SCORE, ROTATED, OPTIMAL = "score, 95% interval", "rotated at random", "optimal code"
+SCORE, ROTATED = "score, 95% interval", "rotated at random"
+# With an edge, so that a range of no width shows as a line.
+OPTIMAL: dict[str, Any] = {"facecolor": (GREEN, 0.25), "edgecolor": GREEN, "label": "optimal code"}
 
 
 def draw_scores(axes: Axes, table: pd.DataFrame, with_findings: bool = False) -> None:
@@ -15,9 +19,7 @@ def draw_scores(axes: Axes, table: pd.DataFrame, with_findings: bool = False) ->
     rows = np.arange(len(table))
     if (known := table["expected_low"].notna().to_numpy()).any():
         low, high = table.loc[known, ["expected_low", "expected_high"]].to_numpy().T
-        # With an edge, so that a range of no width shows as a line.
-        style = {"facecolor": (GREEN, 0.25), "edgecolor": GREEN, "label": OPTIMAL}
-        axes.barh(rows[known], high - low, 0.6, low, **style)  # type: ignore[arg-type]
+        axes.barh(rows[known], high - low, 0.6, low, **OPTIMAL)
     axes.plot(table["rotated"], rows, "|", color=RED, markersize=10, mew=1.5, label=ROTATED)
     axes.hlines(rows, table["low"], table["high"], BLACK)
     axes.plot(table["score"], rows, "o", color=BLACK, markersize=4.5, label=SCORE)
@@ -34,22 +36,15 @@ def draw_time_course(axes: Axes, table: pd.DataFrame) -> None:
     """One population's rows, a window each."""
     middle = (table["start"] + table["stop"]) / 2
     if table["expected_low"].notna().any():
-        low, high, width = (
-            table["expected_low"],
-            table["expected_high"],
-            table["stop"] - table["start"],
-        )
-        axes.bar(
-            middle, high - low, width, low, color=(GREEN, 0.25), edgecolor=GREEN, label=OPTIMAL
-        )
+        low, high = table["expected_low"], table["expected_high"]
+        axes.bar(middle, high - low, table["stop"] - table["start"], low, **OPTIMAL)
     axes.plot(middle, table["rotated"], "_-", color=RED, lw=0.8, label=ROTATED)
     axes.vlines(middle, table["low"], table["high"], BLACK, lw=0.9)
     axes.plot(middle, table["score"], "o-", color=BLACK, lw=0.6, label=SCORE)
     axes.set(xlim=(table["start"].min(), table["stop"].max()), ylim=(-0.05, 1.05))
     axes.set(xlabel="time from the event (s)", ylabel="modularity", yticks=[0, 0.5, 1])
-    tuned = " to ".join(
-        f"{count:,}" for count in table["neurons_used"].agg(["min", "max"]).unique()
-    )
+    ends = table["neurons_used"].agg(["min", "max"]).unique()
+    tuned = " to ".join(f"{count:,}" for count in ends)
     axes.set_title(f"{_names(table).iloc[0]}\n{tuned} of {table['neurons_total'].max():,} tuned")
 
 

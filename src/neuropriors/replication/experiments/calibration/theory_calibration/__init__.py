@@ -27,17 +27,13 @@ class Settings(Experiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis("verdicts", {"verdicts": "One simulated recording, and the finding on it."}),
-        Analysis("tasks", {"tasks": "Optimal neurons in a whole design and in a cut one."}),
-        Analysis(
-            "power", {"power": "One size of experiment: its reported power, and its successes."}
-        ),
-    ),
-    panels=(
-        Panel(
-            "extra",
-            "x15",
+    analyses={
+        "verdicts": Analysis(verdicts="One simulated recording, and the finding on it."),
+        "tasks": Analysis(tasks="Optimal neurons in a whole design and in a cut one."),
+        "power": Analysis(power="One size of experiment: its reported power, and its successes."),
+    },
+    panels={
+        "x15": Panel(
             "Holding simulated recordings against the theory",
             "Left: the findings on Poisson neurons with a known code. Top right: how often the "
             "optimal codes of the full grid and of a cut one are both as predicted, and differ. "
@@ -45,8 +41,8 @@ MANIFEST = Manifest(
             "experiments that succeed.",
             ("verdicts", "tasks", "power"),
             size=(8.6, 5.4),
-        ),
-    ),
+        )
+    },
     resources=Resources(mem_mb=600, minutes=20),
     score=Score("verdicts", "score", "modularity", by=("population",)),
 )
