@@ -26,17 +26,14 @@ def render(folder: Path) -> str:
         loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters.update(text=as_text, figure_name=catalogue.figure_name)
-    mosaics = catalogue.figures(EXPERIMENTS)
+    mosaics = catalogue.figures(catalogue.panels(EXPERIMENTS))
     return environment.get_template("results.md.jinja").render(
         claims=claims,
         stated=stated,
         verdicts=get_args(Verdict),
         papers=catalogue.PAPERS,
         former=Counter(by_former_rule(claim.full) for claim in stated),
-        figures={
-            name: [panel for _, panel in mosaics[paper, name]]
-            for paper, _, name in (figure.partition("/") for figure in FIGURES)
-        },
+        figures={figure.partition("/")[2]: mosaics[figure] for figure in FIGURES},
         commits=sorted(set(" ".join(record.claims.tables_at).split())),
     )
 

@@ -32,8 +32,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("smoke")]
 ROOT = Path(__file__).parents[2]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
 EXPERIMENTS = CONFIG["experiments"]
-PANELS = [pair for mosaic in catalogue.figures(EXPERIMENTS).values() for pair in mosaic]
-DRAWN = [panel for _, panel in PANELS if not panel.files]
+PANELS = catalogue.panels(EXPERIMENTS)
+DRAWN = [panel for panel in PANELS if not panel.files]
 CLAIMS = [(name, test) for name in EXPERIMENTS for test in claims_of(name)]
 TRAINED = [name for name in EXPERIMENTS if digest.source_file(catalogue.module(name, "train"))]
 
@@ -160,7 +160,7 @@ def test_a_seed_trains_alone_as_it_does_among_others(results, experiment):
 @pytest.mark.parametrize("experiment", TRAINED)
 def test_a_run_that_diverged_is_counted_as_unsolved_and_has_no_value(results, experiment):
     faults = []
-    for analysis in catalogue.manifest(experiment).analyses:
+    for analysis in catalogue.manifest(experiment).analyses.values():
         shards = (results.glob(f"models/{experiment}/{group}/*.npz") for group in analysis.groups)
         runs = read_runs(sorted({path for some in shards for path in some}), analysis.skips)
         if len(runs) < 2:
@@ -189,7 +189,7 @@ def test_a_run_that_diverged_is_counted_as_unsolved_and_has_no_value(results, ex
 
 def test_panels_and_claims_are_those_that_were_fixed_beforehand(shared):
     panels = pd.read_csv(shared / "panels.tsv", sep="\t")[["paper", "panel", "experiment"]]
-    ours = [[panel.paper, panel.id, name] for name, panel in PANELS]
+    ours = [[panel.paper, panel.id, panel.experiment] for panel in PANELS]
     assert all(panel in ours for panel in panels.to_numpy().tolist())
     files = (pd.read_csv(shared / name, sep="\t") for name in ("claims.tsv", "claims-revised.tsv"))
     claims = pd.concat(files).drop_duplicates("claim", keep="last").fillna({"kind": "paper"})
@@ -219,4 +219,4 @@ def test_a_whole_run_can_be_published(results, tmp_path):
 
 def test_every_claim_points_to_panels_that_exist():
     cited = {panel for _, claim in CLAIMS for panel in claim.claim.panels}
-    assert cited <= {panel.id for _, panel in PANELS}
+    assert cited <= {panel.id for panel in PANELS}

@@ -28,9 +28,9 @@ def one_message():
 
 @cache
 def plan_of(preset):
-    origins = catalogue.Origins(config, SHIPPED, chosen_from(PRESETS, preset, "preset"))
+    chosen = chosen_from(PRESETS, preset, "preset")
     record = (Path(workflow.basedir, f"docs/results/{name}.tsv") for name in jobs.GATHERED)
-    return sweeps.Plan(CONFIG, origins, [path for path in record if path.exists()])
+    return sweeps.Plan(CONFIG, chosen, SHIPPED, [path for path in record if path.exists()])
 
 
 @one_message()
@@ -59,6 +59,8 @@ def spec_of(stage, **fixed):
         job = job_of(stage, **wildcards, **fixed)
         path, stale = job.spec_file()
         if job.kept:  # a rule that lacks an input is passed over, and its stored output is used
+            if names := ", ".join(sorted(job.unmatched)):
+                logger.warning(f"{job.outputs[0]} is kept, but may differ in {names}.")
             return f"(none: keep_models keeps {job.outputs[0]})"
         counts = stale and "params" in choices(workflow.rerun_triggers)
         return str(path) if counts else ancient(str(path))
@@ -92,7 +94,7 @@ with one_message():
     SHIPPED = yaml.load(Path(workflow.basedir, "config.yaml").read_bytes(), yaml.CSafeLoader)
     entries = workflow.config_settings.config_args or []
     refuse_repeats(map(Path, workflow.configfiles), entries, sys.argv[1:])
-    CONFIG, PRESETS = load(config, SHIPPED)
+    CONFIG, PRESETS = load(config)
     plan_of(CONFIG.preset)
     for folder in map(Path, [".snakemake", f"results/{CONFIG.preset}"]):
         if not os.access(there := next(filter(Path.exists, [folder, *folder.parents])), os.W_OK):

@@ -45,38 +45,39 @@ rule train:
         runtime=minutes,
     params:
         device=device,
+        shards=lambda w, output: len(plan_of(w.preset).of_shards(w.point, w.experiment)),
     shell:
         "python -m neuropriors.replication train {input.spec:q} --data {input.data:q}"
-        " --device {params.device} --output {output.models:q} &> {log:q}"
+        " --device {params.device} --shards {params.shards} --output {output.models:q} &> {log:q}"
 
 
 TABLES = {f"{name}/{table}" for name in CONFIG.experiments for table in catalogue.tables(name)}
 
 # Outputs can't be functions, so this one rule is instantiated for each analysis of each manifest.
 for experiment in CONFIG.experiments:
-    for analysis in catalogue.manifest(experiment).analyses:
+    for analysis, stated in catalogue.manifest(experiment).analyses.items():
 
         rule:
             """Turn an experiment's data and runs into tables."""
             name:
-                f"measure_{experiment}_{analysis.name}".replace("-", "_")
+                f"measure_{experiment}_{analysis}".replace("-", "_")
             input:
-                spec=spec_of(jobs.measure, name=analysis.name),
-                data=inputs_of(jobs.measure, "data", name=analysis.name),
-                models=inputs_of(jobs.measure, "models", name=analysis.name),
-                files=files_of(jobs.measure, name=analysis.name),
+                spec=spec_of(jobs.measure, name=analysis),
+                data=inputs_of(jobs.measure, "data", name=analysis),
+                models=inputs_of(jobs.measure, "models", name=analysis),
+                files=files_of(jobs.measure, name=analysis),
             output:
                 tables=[
                     f"results/{{preset}}{{point}}/tables/{{experiment}}/{table}.parquet"
-                    for table in analysis.tables
+                    for table in stated.tables
                 ],
             log:
-                f"results/{{preset}}{{point}}/logs/measure/{{experiment}}/{analysis.name}.log",
+                f"results/{{preset}}{{point}}/logs/measure/{{experiment}}/{analysis}.log",
             benchmark:
-                f"results/{{preset}}{{point}}/usage/measure/{{experiment}}/{analysis.name}.tsv"
+                f"results/{{preset}}{{point}}/usage/measure/{{experiment}}/{analysis}.tsv"
             wildcard_constraints:
                 experiment=experiment,
-            priority: priority_of(jobs.measure, name=analysis.name)
+            priority: priority_of(jobs.measure, name=analysis)
             conda:
                 ENVIRONMENT
             resources:

@@ -20,7 +20,7 @@ rule panel:
     resources:
         mem_mb=400,
     params:
-        caption=lambda w, output: catalogue.caption(CONFIG.experiments, w.paper, w.panel),
+        caption=lambda w, output: catalogue.caption(CONFIG.experiments, w.panel),
     shell:
         "python -m neuropriors.replication panel {input.spec:q} --tables {input.tables:q}"
         " --output {output:q} &> {log:q}"
@@ -46,7 +46,7 @@ rule figure:
     conda:
         ENVIRONMENT
     params:
-        caption=lambda w, output: catalogue.caption(CONFIG.chosen, w.paper, w.figure),
+        caption=lambda w, output: catalogue.caption(CONFIG.chosen, w.figure),
     shell:
         "python -m neuropriors.replication figure {input.spec:q} --figures {input.panels:q}"
         " --output {output:q} &> {log:q}"
@@ -87,9 +87,7 @@ rule claims:
     """Gather the verdicts, the readings and the values of all experiments, into a table each."""
     input:
         spec=spec_of(jobs.claims),
-        verdicts=inputs_of(jobs.claims, "verdicts"),
-        readings=inputs_of(jobs.claims, "readings"),
-        numbers=inputs_of(jobs.claims, "values"),
+        tables=inputs_of(jobs.claims, "tables"),
     output:
         claims=report(
             "results/{preset}/claims.parquet", caption="../report/claims.rst", category="Claims"
@@ -101,8 +99,8 @@ rule claims:
     conda:
         ENVIRONMENT
     shell:
-        "python -m neuropriors.replication claims {input.spec:q} --tables {input.verdicts:q}"
-        " --readings {input.readings:q} --values {input.numbers:q} --output {output:q} &> {log:q}"
+        "python -m neuropriors.replication claims {input.spec:q} --tables {input.tables:q}"
+        " --output {output:q} &> {log:q}"
 
 
 rule report_page:

@@ -62,8 +62,7 @@ def check_gpu():
 
 @cache
 def first_files(preset):
-    stated = [p for mosaic in catalogue.figures(CONFIG.chosen).values() for _, p in mosaic]
-    first = [p for p in stated if p.id in FIRST or p.figure in FIRST]
+    first = [p for p in catalogue.panels(CONFIG.chosen) if p.id in FIRST or p.figure in FIRST]
     panels = [job_of(jobs.panel, preset, paper=p.paper, panel=p.id) for p in first]
     return {path for panel in panels for job in panel.lineage() for path in job.outputs}
 

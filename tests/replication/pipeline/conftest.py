@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from neuropriors.replication.pipeline.catalogue import Origins
 from neuropriors.replication.pipeline.config import load, merged
 from neuropriors.replication.pipeline.sweeps import Plan
 
@@ -98,9 +97,8 @@ def plan_of(tmp_path, monkeypatch):
     """`plan_of(overlay)`: the plan of `smoke`, in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
-    def plan(overlay="{}"):
-        raw = merged(SHIPPED, yaml.safe_load(overlay))
-        config, presets = load(raw, SHIPPED)
-        return Plan(config, Origins(raw, SHIPPED, presets["smoke"]), [])
+    def plan(overlay="{}", preset="smoke"):
+        config, presets = load(merged(SHIPPED, yaml.safe_load(overlay)))
+        return Plan(config, presets[preset], SHIPPED, [])
 
     return plan

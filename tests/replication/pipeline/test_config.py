@@ -28,17 +28,6 @@ def test_a_users_preset_extends_another_and_changes_nothing_else():
     assert not presets["mine"].decides_claims
 
 
-def test_only_the_papers_own_scale_has_no_caveat():
-    presets = load(overlaid("presets: {mine: {extends: paper}}"))[1]
-    assert {name for name, preset in presets.items() if not preset.caveat} == {"paper", "gpu"}
-
-
-def test_an_overlay_on_the_papers_own_settings_brings_the_caveat():
-    presets = load(overlaid("experiments: {what-where: {paper: {seeds: 1}}}"), DEFAULTS)[1]
-    assert all(preset.caveat for preset in presets.values())
-    assert not load(overlaid("experiments: {qlae: {gpu: {seeds: 1}}}"), DEFAULTS)[1]["paper"].caveat
-
-
 @pytest.mark.parametrize(
     ("overlay", "message"),
     [

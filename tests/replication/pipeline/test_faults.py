@@ -23,6 +23,17 @@ def test_a_job_whose_runs_all_diverge_fails_and_says_so(project):
     assert not (project.root / MODELS).exists()
 
 
+def test_a_shard_whose_runs_all_diverge_is_counted_beside_the_others(project):
+    project.edit(project.shrinkage / "train.py", "2 + cost", "2 / min(shard.seeds.start, 1) + cost")
+    split = ["seeds_per_job=2"]
+    assert "6 of the 6 runs" in project.run(SLOPES, config=split)
+    slopes = pd.read_parquet(project.root / SLOPES)
+    assert slopes.failed.equals(slopes.seed < 2) and slopes.slope.isna().equals(slopes.failed)
+
+    wild = [*split, "experiments={shrinkage: {quick: {train: {lr: 1e30}}}}"]
+    assert "Every run diverged (12 of 12)" in project.run(SLOPES, config=wild, status=1)
+
+
 def test_ctrl_c_leaves_no_output_no_lock_and_no_process(project):
     endless = ["experiments={shrinkage: {quick: {train: {steps: 1e9}}}}"]
     snakemake = project.start(SLOPES, config=endless)

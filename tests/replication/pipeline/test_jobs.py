@@ -60,7 +60,7 @@ def test_a_target_that_does_not_exist_is_named(plan_of, stage, wildcards, messag
 
 def test_a_panel_that_needs_a_users_file_is_in_its_figure_only_with_it(plan_of, monkeypatch):
     manifest = catalogue.manifest("what-where")
-    panels = [replace(p, files=("mine.*",)) if p.id == "fig2a" else p for p in manifest.panels]
+    panels = manifest.panels | {"fig2a": replace(manifest.panels["fig2a"], files=("mine.*",))}
     monkeypatch.setattr(
         catalogue.module("what-where", "MANIFEST"), replace(manifest, panels=panels)
     )

@@ -225,7 +225,7 @@ def test_the_navigation_stays_in_view_and_a_count_is_large_enough_to_tap(page):
 def test_a_printed_report_has_the_captions_and_each_claims_values(wide):
     printed = "".join(sheet.extract_text() for sheet in PdfReader(BytesIO(wide.pdf())).pages)
     letters = re.sub(r"\s", "", normalize("NFKC", printed))
-    for panel in catalogue.manifest("gene-tiling").panels:
+    for panel in catalogue.manifest("gene-tiling").panels.values():
         assert re.sub(r"\s", "", normalize("NFKC", panel.caption)) in letters
     assert "firstangleless72" in letters
 

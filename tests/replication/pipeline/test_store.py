@@ -90,7 +90,7 @@ def test_measuring_qlae_never_loads_its_weights(tmp_path):
     path, weights = tmp_path / "shard.npz", np.zeros(10**6)
     storage.write_runs(path, [Run("a", 0, {"weights": weights, "error": np.ones(1)})], RECORD)
     tracemalloc.start()
-    for analysis in catalogue.manifest("qlae").analyses:
+    for analysis in catalogue.manifest("qlae").analyses.values():
         assert list(storage.read_runs([path], analysis.skips)[0].arrays) == ["error"]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -1,7 +1,7 @@
 """What an experiment declares. The Snakefile reads this, so it imports nothing heavy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
 
@@ -46,7 +46,12 @@ class Panel(metaclass=NamedOrNot):
     settings: tuple[str, ...] | None = None
     # Glob patterns in `data_dir`. Unless one matches, figures and the report leave the panel out.
     files: tuple[str, ...] = ()
-    id: str = ""
+    id: str = ""  # the catalogue fills in these two
+    experiment: str = ""
+
+    @property
+    def path(self) -> str:
+        return f"{self.paper}/{self.id}"
 
     @property
     def paper(self) -> str:
@@ -86,17 +91,14 @@ class Score:
 class Manifest:
     """Everything that an experiment makes. Each key is the name of the function that makes it."""
 
-    analyses: Any
-    panels: Any
+    analyses: Any  # Mapping[str, Analysis]
+    panels: Any  # Mapping[str, Panel]
     claim_tables: tuple[str, ...] = ()  # what claims.py reads; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()
     score: Score | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.analyses, Mapping):
-            for name, analysis in self.analyses.items():
-                analysis.name = name
-            object.__setattr__(self, "analyses", tuple(self.analyses.values()))
-        if isinstance(self.panels, Mapping):
-            panels = tuple(replace(panel, id=id) for id, panel in self.panels.items())
-            object.__setattr__(self, "panels", panels)
+        if isinstance(self.analyses, tuple):
+            object.__setattr__(self, "analyses", {each.name: each for each in self.analyses})
+        if isinstance(self.panels, tuple):
+            object.__setattr__(self, "panels", {each.id: each for each in self.panels})

@@ -89,7 +89,7 @@ class Config(Slice, coerce_numbers_to_str=True):
             return []
         size = min(filter(None, [settings.seeds, settings.seeds_per_job, self.seeds_per_job]))
         named, shards = [*filter(None, map(SHARD.fullmatch, stored))], []
-        for group in settings.groups():
+        for group in groups_of(settings, stored):
             # Of stored spans that start together, the longest counts.
             lasts = dict(sorted((int(n[2]), int(n[3])) for n in named if n[1] == group))
             first = 0
@@ -100,19 +100,25 @@ class Config(Slice, coerce_numbers_to_str=True):
                 first = last + 1
         return shards
 
-    def seeds_in(self, settings: Experiment, shard: str) -> range:
+    def seeds_in(self, settings: Experiment, shard: str, stored: Collection[str] = ()) -> range:
         """The seeds that GROUP/seeds-A-B names. Any span will do, however the jobs are split."""
         named = SHARD.fullmatch(shard)
         if named and isinstance(settings, TrainedExperiment):
-            first, last = int(named[2]), int(named[3])
-            if last >= settings.seeds:
-                raise InputError(
-                    f"{shard} needs {last + 1} seeds; the config has {settings.seeds}."
-                )
-            if named[1] in settings.groups() and first <= last:
-                return range(first, last + 1)
-        hint = did_you_mean(shard, self.shards(settings))
+            seeds = range(int(named[2]), int(named[3]) + 1)
+            if seeds.stop > settings.seeds:
+                raise InputError(f"{shard} needs {seeds.stop} seeds; there are {settings.seeds}.")
+            if seeds and named[1] in groups_of(settings, stored):
+                return seeds
+        hint = did_you_mean(shard, self.shards(settings, stored))
         raise InputError(f"There is no shard {shard!r}. {hint}")
+
+
+def groups_of(settings: Experiment, stored: Collection[str] = ()) -> Mapping[str, Slice]:
+    """An experiment's groups, unless its `stored` shards are from before it was split into them."""
+    if not isinstance(settings, TrainedExperiment):
+        return {}
+    unsplit = {shard.split("/")[0] for shard in stored} == {"all"}
+    return TrainedExperiment.groups(settings) if unsplit else settings.groups()
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,6 @@ class Preset:
     name: str
     lineage: tuple[str, ...]  # from `paper` down to this preset
     experiments: Mapping[str, Experiment]
-    as_shipped: bool  # no overlay has changed its settings
 
     @property
     def decides_claims(self) -> bool:
@@ -135,18 +140,11 @@ class Preset:
             return f"{self.name} preset: a test of the code, far too small to mean anything"
         if "quick" in self.lineage:
             return f"{self.name} preset: reduced from the paper's scale"
-        if self.name not in ("paper", "gpu") or not self.as_shipped:
-            return f"{self.name} preset: settings differ from the paper's"
-        return ""
+        return f"{self.name} preset: settings differ from the paper's"
 
 
-def load(
-    raw: Mapping[str, Any], shipped: Mapping[str, Any] | None = None
-) -> tuple[Config, dict[str, Preset]]:
-    """The validated config and every preset. Raises InputError on the first fault.
-
-    `shipped` is the config without the user's overlays, if there are any.
-    """
+def load(raw: Mapping[str, Any]) -> tuple[Config, dict[str, Preset]]:
+    """The validated config and every preset. Raises InputError on the first fault."""
     config = validated(Config, {key: None if v == "null" else v for key, v in raw.items()}, "")
     require(config.preset, config.presets, "preset")
     for name in config.only or ():
@@ -157,16 +155,11 @@ def load(
         require(name, PACKAGES, "experiment")
         for preset in section:
             require(preset, config.presets, "preset", f" under experiments.{name}")
-    presets, originals = {}, (shipped or raw)["experiments"]
+    presets = {}
     for preset in config.presets:
         line = lineage(preset, config.presets)
         every = {name: resolve(name, section, line) for name, section in config.experiments.items()}
-        as_shipped = all(
-            section.get(ancestor) == originals.get(name, {}).get(ancestor)
-            for name, section in config.experiments.items()
-            for ancestor in line
-        )
-        presets[preset] = Preset(preset, line, every, as_shipped)
+        presets[preset] = Preset(preset, line, every)
     return config, presets
 
 

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from neuropriors.errors import InputError
-from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.catalogue import leaves
-from neuropriors.replication.pipeline.config import PACKAGES, chosen_from
+from neuropriors.replication.core.manifest import Panel
+from neuropriors.replication.core.settings import Slice
+from neuropriors.replication.pipeline import catalogue, origins
+from neuropriors.replication.pipeline.config import PACKAGES, chosen_from, groups_of
 from neuropriors.replication.pipeline.digest import code_digest, source_file
 from neuropriors.replication.pipeline.stages import STAGES
 from neuropriors.replication.pipeline.stored import Spec, fingerprint, provenance, upstream
@@ -34,10 +34,10 @@ class Job:
     stage: str
     outputs: list[str]
     arguments: dict[str, Any]  # of the stage's function
-    modules: list[str] = field(default_factory=list)  # that it runs, beside the stage's own
     inputs: dict[str, Made] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)  # that it reads, and no job makes
     kept: bool = False  # its stored output is used as it is; see `keep_models`
+    modules: Iterable[str] = ()  # that it runs, beside the stage's own and its argument `module`
 
     @property
     def made(self) -> Made:
@@ -50,15 +50,20 @@ class Job:
     @cached_property
     def spec(self) -> Spec:
         """All that decides the outputs. Libraries, paths, devices and resources are not in it."""
-        if self.kept:
-            return kept_spec(self.outputs[0], self.arguments["settings"])
+        modules = STAGES[self.stage], self.arguments.get("module", ""), *self.modules
         spec = {
             "stage": self.stage,
             "arguments": self.arguments,
-            "code": code_digest(STAGES[self.stage], *self.modules),
+            "code": code_digest(*modules),
             "upstream": upstream((job.spec for job in self.needs), self.files),
         }
-        return json.loads(json.dumps(spec, sort_keys=True))
+        spec = json.loads(json.dumps(spec, sort_keys=True))
+        return kept_spec(self.outputs[0], spec) if self.kept else spec
+
+    @property
+    def unmatched(self) -> set[str]:
+        """The settings that only the config has, or only the release that made a kept output."""
+        return settings_in(self.spec["arguments"]).keys() ^ settings_in(self.arguments).keys()
 
     def spec_file(self) -> tuple[Path, bool]:
         """Write the spec for the job to read, and say if an output records another.
@@ -88,28 +93,38 @@ class Job:
             yield from job.lineage()
 
 
-def kept_spec(path: str, settings: dict[str, Any]) -> Spec:
-    """The spec of stored data or models, provided that their settings are still the config's."""
+def kept_spec(path: str, asked: Spec) -> Spec:
+    """The spec of stored data or models, if only its code differs from the one `asked` for."""
     spec = provenance(Path(path))["spec"]
-    then, now = (dict(leaves(tree)) for tree in (spec["arguments"]["settings"], settings))
-    if changed := [name for name in then if now.get(name, then[name]) != then[name]]:
-        raise InputError(
-            f"{path} was made with {changed[0]} = {then[changed[0]]}, but the config has "
-            f"{now[changed[0]]}. Pass the config that made it with --configfile, or leave its "
-            "experiment out of keep_models to train it again."
-        )
-    return spec
+    then, now = (dict(origins.leaves(each["arguments"]["settings"])) for each in (spec, asked))
+    if changed := [name for name in then if name in now and now[name] != then[name]]:
+        fault = f"{changed[0]} = {then[changed[0]]}, but the config has {now[changed[0]]}"
+    elif spec["upstream"] != asked["upstream"]:
+        fault = "other data than this run's"
+    else:
+        return spec
+    raise InputError(
+        f"{path} was made with {fault}. Keep the data that made it and pass its config with "
+        "--configfile, or leave its experiment out of keep_models to train it again."
+    )
 
 
-def call(experiment: str, file: str, function: str, settings: Slice, **more: Any) -> dict[str, Any]:
-    """The fields of a job that calls an experiment's function with its slice of the settings."""
+def settings_in(arguments: dict[str, Any]) -> origins.Settings:
+    return {name: v for name, v in origins.leaves(arguments.get("settings", {})) if v is not None}
+
+
+def caveat(plan: Plan, tables: Made, panel: Panel = catalogue.READINGS) -> str:
+    """What a picture of these tables says on its face, if their settings are not the papers'."""
+    kept = {each for job in tables.values() for each in job.lineage() if each.kept}
+    if names := sorted({name for job in kept for name in job.unmatched}):
+        return f"{plan.preset.name} preset, with kept models that differ in {', '.join(names)}"
+    return origins.caveat(plan, panel)
+
+
+def call(experiment: str, file: str, function: str, settings: Slice) -> dict[str, Any]:
+    """The arguments of a job that calls an experiment's function with its slice of the settings."""
     module = module_in(experiment, file)
-    arguments = {
-        "module": module,
-        "function": function,
-        "settings": settings.model_dump(mode="json"),
-    }
-    return {"arguments": arguments | more, "modules": [module]}
+    return {"module": module, "function": function, "settings": settings.model_dump(mode="json")}
 
 
 def module_in(experiment: str, file: str) -> str:
@@ -124,8 +139,8 @@ def data(plan: Plan, point: str, experiment: str) -> Job:
     settings = plan.settings(point, experiment).data
     files = [value for _, value in settings if isinstance(value, Path)]
     path = f"{plan.folder}{point}/data/{experiment}/data.npz"
-    calls = call(experiment, "supplied" if files else "data", "make", settings)
-    return Job("data", [path], **calls, files=files, kept=plan.keeps(experiment, path))
+    arguments = call(experiment, "supplied" if files else "data", "make", settings)
+    return Job("data", [path], arguments, files=files, kept=plan.keeps(experiment, path))
 
 
 def data_of(plan: Plan, point: str, experiment: str) -> Made:
@@ -136,36 +151,30 @@ def data_of(plan: Plan, point: str, experiment: str) -> Made:
 
 @cache
 def train(plan: Plan, point: str, experiment: str, group: str, seeds: str) -> Job:
-    settings = plan.settings(point, experiment)
-    span = plan.config.seeds_in(settings, f"{group}/{seeds}")
-    assert isinstance(settings, TrainedExperiment)
+    settings, stored = plan.settings(point, experiment), plan.kept_shards(point, experiment)
+    span = plan.config.seeds_in(settings, f"{group}/{seeds}", stored)
     shard = {"group": group, "seeds": [span.start, span.stop]}
     path = f"{plan.folder}{point}/models/{experiment}/{group}/{seeds}.npz"
-    calls = call(experiment, "train", "train", settings.groups()[group], **shard)
+    arguments = call(experiment, "train", "train", groups_of(settings, stored)[group]) | shard
     inputs = {"data": data_of(plan, point, experiment)}
-    return Job("train", [path], **calls, inputs=inputs, kept=plan.keeps(experiment, path))
+    return Job("train", [path], arguments, inputs, kept=plan.keeps(experiment, path))
 
 
 @cache
 def measure(plan: Plan, point: str, experiment: str, name: str) -> Job:
-    (analysis,) = (each for each in catalogue.manifest(experiment).analyses if each.name == name)
+    analysis = catalogue.manifest(experiment).analyses[name]
     models: Made = {}
     for shard, holder in plan.of_shards(point, experiment).items():
         if any(fnmatchcase(shard, f"{group}/*") for group in analysis.groups):
             models |= train(plan, holder, experiment, *shard.split("/")).made
-    reads = {"skips": analysis.skips}
-    return Job(
-        "measure",
-        [f"{plan.folder}{point}/tables/{experiment}/{table}.parquet" for table in analysis.tables],
-        **call(
-            experiment, analysis.module, name, plan.settings(point, experiment).measure, **reads
-        ),
-        inputs={"data": data_of(plan, point, experiment), "models": models},
-        files=plan.config.found(analysis.files),
-    )
+    paths = [f"{plan.folder}{point}/tables/{experiment}/{t}.parquet" for t in analysis.tables]
+    arguments = call(experiment, analysis.module, name, plan.settings(point, experiment).measure)
+    arguments["skips"] = analysis.skips
+    inputs = {"data": data_of(plan, point, experiment), "models": models}
+    return Job("measure", paths, arguments, inputs, plan.config.found(analysis.files))
 
 
-def tables_of(plan: Plan, experiment: str, names: tuple[str, ...], point: str = "") -> Made:
+def tables_of(plan: Plan, experiment: str, names: Iterable[str], point: str = "") -> Made:
     """Tables by name, as `catalogue.table_path` takes them."""
     made = {}
     for name in names:
@@ -173,95 +182,81 @@ def tables_of(plan: Plan, experiment: str, names: tuple[str, ...], point: str = 
         if experiment:
             owner, table = Path(path).parent.name, Path(path).stem
             analysis = chosen_from(catalogue.tables(owner), table, "table", f" in {owner}")
-            made[path] = measure(plan, point, owner, analysis.name)
+            made[path] = measure(plan, point, owner, analysis)
         else:
             made[path] = claims(plan)
     return made
 
 
-def drawing(stem: str) -> list[str]:
-    return [f"{stem}.png", f"{stem}.pdf"]
+def drawing(plan: Plan, stem: str) -> list[str]:
+    return [f"{plan.folder}/{stem}.png", f"{plan.folder}/{stem}.pdf"]
+
+
+@cache
+def shown(plan: Plan) -> list[Panel]:
+    """The panels of this run, less those that would show nothing for want of a user's files."""
+    panels = catalogue.panels(plan.config.chosen)
+    return [panel for panel in panels if not panel.files or plan.config.found(panel.files)]
 
 
 @cache
 def panel(plan: Plan, paper: str, panel: str) -> Job:
-    every = catalogue.figures(plan.config.experiments).values()
-    panels = {f"{p.paper}/{p.id}": (name, p) for mosaic in every for name, p in mosaic}
-    experiment, stated = chosen_from(panels, f"{paper}/{panel}", "panel")
-    module = catalogue.module(experiment, stated.module)
+    panels = {each.path: each for each in catalogue.panels(plan.config.experiments)}
+    stated = chosen_from(panels, f"{paper}/{panel}", "panel")
+    tables = tables_of(plan, stated.experiment, stated.tables)
     arguments = {
-        "module": module,
+        "module": catalogue.module(stated.experiment, stated.module),
         "function": panel,
         "heading": f"{stated.letter}   {stated.title}".strip(),
         "size": stated.size,
-        "caveat": plan.origins.caveat(experiment, stated),
+        "caveat": caveat(plan, tables, stated),
     }
-    inputs = {"tables": tables_of(plan, experiment, stated.tables)}
-    return Job(
-        "panel", drawing(f"{plan.folder}/panels/{paper}/{panel}"), arguments, [module], inputs
-    )
-
-
-@cache
-def left_out(plan: Plan) -> list[str]:
-    """The panels that would show nothing, for want of a user's files."""
-    panels = [panel for name in plan.config.chosen for panel in catalogue.manifest(name).panels]
-    return [panel.id for panel in panels if panel.files and not plan.config.found(panel.files)]
+    return Job("panel", drawing(plan, f"panels/{stated.path}"), arguments, {"tables": tables})
 
 
 @cache
 def figure(plan: Plan, paper: str, figure: str) -> Job:
-    shown = catalogue.figures(plan.config.chosen, left_out(plan))
-    mosaics = {"/".join(key): mosaic for key, mosaic in shown.items()}
-    mosaic = chosen_from(mosaics, f"{paper}/{figure}", "figure")
-    panels = together(panel(plan, paper, stated.id).made for _, stated in mosaic)
-    outputs = drawing(f"{plan.folder}/figures/{paper}/{figure}")
-    return Job("figure", outputs, {"layout": catalogue.layout(mosaic)}, inputs={"panels": panels})
+    stated = chosen_from(catalogue.figures(shown(plan)), f"{paper}/{figure}", "figure")
+    panels = together(panel(plan, paper, each.id).made for each in stated)
+    outputs = drawing(plan, f"figures/{paper}/{figure}")
+    return Job("figure", outputs, {"layout": catalogue.layout(stated)}, {"panels": panels})
 
 
 @cache
 def verdicts(plan: Plan, experiment: str) -> Job:
     plan.settings("", experiment)  # which refuses an unknown one
     module, names = module_in(experiment, "claims"), catalogue.manifest(experiment).claim_tables
-    return Job(
-        "verdicts",
-        [f"{plan.folder}/{folder}/{experiment}.parquet" for folder in FINDINGS],
-        {"module": module, "names": names, "decide": plan.preset.decides_claims},
-        [module],
-        {"tables": tables_of(plan, experiment, names)},
-    )
+    outputs = [f"{plan.folder}/{folder}/{experiment}.parquet" for folder in FINDINGS]
+    arguments = {"module": module, "names": names, "decide": plan.preset.decides_claims}
+    return Job("verdicts", outputs, arguments, {"tables": tables_of(plan, experiment, names)})
 
 
 @cache
 def claims(plan: Plan) -> Job:
     judged = [verdicts(plan, n) for n in plan.config.chosen if catalogue.manifest(n).claim_tables]
-    inputs = {kind: {job.outputs[at]: job for job in judged} for at, kind in enumerate(FINDINGS)}
     outputs = [f"{plan.folder}/{name}.parquet" for name in GATHERED]
-    return Job("claims", outputs, {}, inputs=inputs)
+    return Job("claims", outputs, {}, {"tables": together(job.made for job in judged)})
 
 
 @cache
 def report(plan: Plan) -> Job:
-    chosen, origins = plan.config.chosen, plan.origins
-    tables = together(tables_of(plan, name, tuple(catalogue.tables(name))) for name in chosen)
-    figures = [figure(plan, *key) for key in catalogue.figures(chosen, left_out(plan))]
-    drawn = together([*(job.inputs["panels"] for job in figures), *(job.made for job in figures)])
-    files = sorted((source_file(STAGES["report"]) or Path()).parent.glob("*.*"))
+    chosen = plan.config.chosen
+    tables = together(tables_of(plan, name, catalogue.tables(name)) for name in chosen)
+    figures = [figure(plan, *path.split("/")) for path in catalogue.figures(shown(plan))]
+    drawn = together(job.inputs["panels"] | job.made for job in figures)
+    files = sorted(Path(__file__).parent.glob("stages/report/*.*"))
     texts = [path.read_text("utf-8") for path in files if path.suffix != ".py"]
-    texts += [import_module(PACKAGES[name]).__doc__ or "" for name in chosen]
     arguments = {
-        "preset": plan.preset.name,
-        "caveat": plan.preset.caveat,
+        "caveat": caveat(plan, tables),
         "experiments": chosen,
-        "left_out": left_out(plan),
-        "settings": {name: origins.ours[name] for name in chosen},
-        "departures": {name: origins.departures(name) for name in chosen},
-        "overlay": origins.overlay(chosen),
+        "origins": {each.id: origins.origin(plan, each) for each in shown(plan)},
+        "summaries": {name: import_module(PACKAGES[name]).__doc__ for name in chosen},
         "templates": fingerprint(texts),
     }
     modules = [catalogue.module(name, part) for name in chosen for part in ("MANIFEST", "claims")]
     inputs = {"tables": claims(plan).made | tables, "figures": drawn}
-    return Job("report", [f"{plan.folder}/report.html"], arguments, modules, inputs, plan.published)
+    page = f"{plan.folder}/report.html"
+    return Job("report", [page], arguments, inputs, plan.published, modules=modules)
 
 
 @cache
@@ -271,7 +266,7 @@ def stack(plan: Plan, sweep: str, table: str) -> Job:
     tables = together(tables_of(plan, experiment, (table,), point.path()) for point in points)
     arguments = {"values": [point.cells for point in points]}
     path = f"{plan.folder}/sweeps/{sweep}/{table}.parquet"
-    return Job("stack", [path], arguments, inputs={"tables": tables})
+    return Job("stack", [path], arguments, {"tables": tables})
 
 
 @cache
@@ -279,14 +274,14 @@ def sweep(plan: Plan, sweep: str) -> Job:
     stated = chosen_from(plan.config.sweeps, sweep, "sweep")
     if not (score := catalogue.manifest(stated.experiment).score):
         raise InputError(f"{stated.experiment}'s manifest names no main score to draw.")
+    tables = stack(plan, sweep, score.table).made
     arguments = {
         "score": asdict(score),
         "varied": list(stated.vary),
         "heading": f"{stated.experiment}: {sweep}",
-        "caveat": plan.preset.caveat,
+        "caveat": caveat(plan, tables),
     }
-    inputs = {"tables": stack(plan, sweep, score.table).made}
-    return Job("sweep", drawing(f"{plan.folder}/sweeps/{sweep}"), arguments, inputs=inputs)
+    return Job("sweep", drawing(plan, f"sweeps/{sweep}"), arguments, {"tables": tables})
 
 
 def swept(plan: Plan) -> list[str]:

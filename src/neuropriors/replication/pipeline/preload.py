@@ -76,6 +76,7 @@ def load_libraries() -> None:
     with matplotlib.rc_context({"pdf.fonttype": 42}):
         for kind in "png", "pdf":
             figure.savefig(BytesIO(), format=kind)
+    import_module("pyarrow").table({"a": ["b"]}).to_pandas()  # whose first call is slow
     loaded_libraries()  # which looks up their versions once, for all the forks
 
 

@@ -16,12 +16,19 @@ from pathlib import Path
 from typing import Any
 
 from neuropriors.errors import InputError
-from neuropriors.replication.core.settings import Experiment, TrainedExperiment
-from neuropriors.replication.pipeline.catalogue import PLACING, Origins
-from neuropriors.replication.pipeline.config import Config, Preset, merged, require, resolve
+from neuropriors.replication.core.settings import Experiment
+from neuropriors.replication.pipeline.config import (
+    Config,
+    Preset,
+    groups_of,
+    merged,
+    require,
+    resolve,
+)
 from neuropriors.replication.pipeline.stored import fingerprint
 
 MOST_POINTS, MOST_JOBS = 1_000, 10_000
+PLACING = {"device", "seeds_per_job"}  # these say where runs train, and not what they are
 POINT = r"(?:/sweeps/[^/]+(?:/[^/=]+=[^/]+)+)?"  # what stands between a preset and its results
 
 
@@ -56,18 +63,19 @@ def decides_runs(name: str) -> bool:
 class Plan:
     """One preset and its sweeps. The empty point is the preset itself.
 
-    `published` are the files of published verdicts, which the report sets beside its own.
+    `shipped` is the config without the user's overlays. `published` are the files of published
+    verdicts, which the report sets beside its own.
     """
 
-    def __init__(self, config: Config, origins: Origins, published: list[Path]) -> None:
-        self.config, self.origins, self.published = config, origins, published
-        self.preset, self.folder = origins.preset, f"results/{origins.preset.name}"
-        self.sweeps = {name: list(points(name, config, self.preset)) for name in config.sweeps}
+    def __init__(self, config: Config, preset: Preset, shipped: Any, published: list[Path]) -> None:
+        self.config, self.shipped, self.published = config, shipped, published
+        self.preset, self.folder = preset, f"results/{preset.name}"
+        self.sweeps = {name: list(points(name, config, preset)) for name in config.sweeps}
         swept = [point for sweep in self.sweeps.values() for point in sweep]
         self.by_path = {
             p.path(keep): p for keep in (decides_data, decides_runs, bool) for p in swept
         }
-        built = [self.preset.experiments[name] for name in config.chosen]
+        built = [preset.experiments[name] for name in config.chosen]
         counts = (len(config.shards(each)) for each in built + [p.settings for p in swept])
         if any(count > MOST_JOBS for count in accumulate(counts)):
             raise InputError(
@@ -80,6 +88,13 @@ class Plan:
         return (
             bool({"all", experiment} & set(self.config.keep_models or ())) and Path(path).exists()
         )
+
+    def kept_shards(self, point: str, experiment: str) -> list[str]:
+        """The preset's stored shards, for it and for any point that has as many seeds."""
+        seeds = {getattr(self.settings(at, experiment), "seeds", 0) for at in (point, "")}
+        models = f"{self.folder}/models/{experiment}"
+        kept = Path(models).glob("*/*.npz") if self.keeps(experiment, models) else []
+        return [f"{path.parent.name}/{path.stem}" for path in kept if len(seeds) == 1]
 
     def settings(self, point: str, experiment: str) -> Experiment:
         require(experiment, self.preset.experiments, "experiment")
@@ -98,17 +113,14 @@ class Plan:
     def of_shards(self, point: str, experiment: str) -> dict[str, str]:
         """Each shard of this point, with the point that holds it."""
         own, usual = self.settings(point, experiment), self.settings("", experiment)
-        if not (isinstance(own, TrainedExperiment) and isinstance(usual, TrainedExperiment)):
-            return {}
-        models = f"{self.folder}/models/{experiment}"
-        kept = Path(models).glob("*/*.npz") if self.keeps(experiment, models) else []
-        stored = [f"{path.parent.name}/{path.stem}" for path in kept]
-        shared = self.config.shards(usual, stored) if own.data == usual.data else []
-        same = {group for group, seen in own.groups().items() if seen == usual.groups().get(group)}
+        stored, kept = self.kept_shards(point, experiment), self.kept_shards("", experiment)
+        shared = self.config.shards(usual, kept) if own.data == usual.data else []
+        ours, theirs = groups_of(own, stored), groups_of(usual, kept)
+        same = {group for group in ours if ours[group] == theirs.get(group)}
         folder = self.by_path[point].path(decides_runs) if point else ""
         return {
             shard: "" if shard in shared and shard.split("/")[0] in same else folder
-            for shard in self.config.shards(own, stored if own.seeds == usual.seeds else ())
+            for shard in self.config.shards(own, stored)
         }
 
 

@@ -11,8 +11,6 @@ from neuropriors.replication.core.verdicts import Judgement
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.storage import read_parquet, write_parquet
 
-INPUTS = "tables", "readings", "values"  # the names under which the three are gathered
-
 
 def verdicts(context: Context, module: str, names: list[str], decide: bool) -> None:
     tables = dict(zip(names, map(read_parquet, context.inputs["tables"]), strict=True))
@@ -30,6 +28,7 @@ def undecided(judgement: Judgement) -> Judgement:
 
 
 def claims(context: Context) -> None:
-    for path, kind, empty in zip(context.outputs, INPUTS, Findings.of([]), strict=True):
-        parts = [empty, *map(read_parquet, context.inputs[kind])]
-        write_parquet(path, pd.concat(parts), context.provenance)
+    """The inputs are the three tables of one experiment after another."""
+    for at, (path, empty) in enumerate(zip(context.outputs, Findings.of([]), strict=True)):
+        parts = map(read_parquet, context.inputs["tables"][at :: len(context.outputs)])
+        write_parquet(path, pd.concat([empty, *parts]), context.provenance)

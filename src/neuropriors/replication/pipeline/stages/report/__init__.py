@@ -3,7 +3,6 @@
 import json
 import logging
 from collections import Counter
-from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,8 +11,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.core.verdicts import Verdict
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.catalogue import Settings
-from neuropriors.replication.pipeline.config import PACKAGES
 from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.stages.report.attachments import attach
 from neuropriors.replication.pipeline.stages.report.claims import (
@@ -21,7 +18,7 @@ from neuropriors.replication.pipeline.stages.report.claims import (
     shown_claims,
     with_statements,
 )
-from neuropriors.replication.pipeline.stages.report.figures import Build, figures_of
+from neuropriors.replication.pipeline.stages.report.figures import ShownFigure, ShownPanel
 from neuropriors.replication.pipeline.stages.report.tables import Table
 from neuropriors.replication.pipeline.storage import read_parquet
 from neuropriors.replication.pipeline.stored import replacing
@@ -32,13 +29,10 @@ log = logging.getLogger(__name__)
 
 def report(
     context: Context,
-    preset: str,
     caveat: str,
     experiments: list[str],
-    left_out: list[str],
-    settings: dict[str, Settings],
-    departures: dict[str, Settings],
-    overlay: dict[str, Any],
+    origins: dict[str, Any],
+    summaries: dict[str, str],
     templates: str,
 ) -> None:
     """`templates` is the digest of this folder's other files, so that an edit rebuilds the page."""
@@ -48,9 +42,9 @@ def report(
     frames = {path: read_parquet(path) for path in context.inputs["tables"]}
     frames[folder / "claims.parquet"] = with_statements(found.claims, claims)
     tables = {path: Table.of(folder, path, frame) for path, frame in frames.items()}
-    build = Build(folder, preset, settings, departures, overlay)
-    figures = figures_of(build, catalogue.figures(experiments, left_out), tables)
-    panels = {panel.id: panel for figure in figures for panel in figure.panels}
+    shown = [panel for panel in catalogue.panels(experiments) if panel.id in origins]
+    panels = {panel.id: ShownPanel.of(folder, panel, tables, origins[panel.id]) for panel in shown}
+    figures = [ShownFigure(folder, *each) for each in catalogue.figures(panels.values()).items()]
     made = json.loads(context.provenance)
 
     environment = Environment(
@@ -62,12 +56,12 @@ def report(
     )
     environment.filters["as_panel"] = panels.get
     environment.globals.update(
-        preset=preset,
+        preset=folder.name,
         caveat=caveat,
         provenance=context.provenance,
         commit=made["commit"],
         libraries=made["versions"],
-        summaries={name: import_module(PACKAGES[name]).__doc__ for name in experiments},
+        summaries=summaries,
         papers=catalogue.PAPERS,
         verdicts=get_args(Verdict),
         claims=claims,

@@ -36,7 +36,7 @@ class Table:
     def of(cls, folder: Path, path: Path, frame: pd.DataFrame) -> "Table":
         """The table that is stored at `path`, which lies below a preset's `folder`."""
         experiment, name = "" if path.parent == folder else path.parent.name, path.stem
-        analyses = catalogue.manifest(experiment).analyses if experiment else ()
+        analyses = catalogue.manifest(experiment).analyses.values() if experiment else ()
         row = next((a.tables[name] for a in analyses if name in a.tables), None) or FINDINGS[name]
         stem = f"{experiment}-{name}".lstrip("-")
         columns = {column: meaning(f"{experiment}/{name}", column) for column in frame}
