@@ -13,7 +13,7 @@ from neuropriors.replication.training.ensemble import flushed_denormals
 from neuropriors.replication.training.gem.architecture import Architecture, build
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import (
-    classification,
+    Samples,
     minibatches,
     pixels,
     train_plainly,
@@ -36,7 +36,7 @@ def stacked(train, inputs, labels):
     """A function that gives the trained networks' outputs."""
     randoms = generators()
     networks = Stack.initial(ARCHITECTURE, randoms)
-    objective = classification(inputs, labels, CLASSES, randoms, BATCH)
+    objective = Samples(inputs, labels).objective(CLASSES, randoms, BATCH)
     train(networks, objective, steps=STEPS, rate=constant(RATE), observe=None, after=())
     return networks.outputs
 

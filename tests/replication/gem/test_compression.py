@@ -39,7 +39,7 @@ def digits():
 def test_parameters_follow_their_formulas(kind, one_layer, two_layers, digits, settings_of):
     group = settings_of("compression", "smoke").groups()[kind]
     group = group.model_copy(update={"sizes": (4,), "steps": 3, "checkpoints": (1, 500)})
-    table = scores(Measure(solved_above=0), digits, train(group, digits, Shard(kind, range(2))))[
+    table = scores(Measure(solved_above=0), digits, [*train(group, digits, Shard(kind, range(2)))])[
         "accuracy"
     ]
     assert table.groupby("layers").parameters.first().tolist() == [one_layer, two_layers]
@@ -50,7 +50,7 @@ def test_parameters_follow_their_formulas(kind, one_layer, two_layers, digits, s
 def test_a_run_learns_and_is_the_same_in_any_shard(digits, settings_of):
     group = settings_of("compression", "smoke").groups()["gem"]
     group = group.model_copy(update={"sizes": (9,), "steps": 150})
-    together, alone = (train(group, digits, Shard("gem", range(n, 2))) for n in (0, 1))
+    together, alone = ([*train(group, digits, Shard("gem", range(n, 2)))] for n in (0, 1))
     assert together[1].arrays["genes"] == pytest.approx(alone[0].arrays["genes"], abs=1e-3)
     assert alone[0].arrays["accuracy"][-1] > 0.5
     assert not np.array_equal(alone[0].arrays["genes"], alone[0].arrays["initial_genes"])

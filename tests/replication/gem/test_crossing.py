@@ -15,7 +15,7 @@ def settings(settings_of):
 
 @pytest.fixture(scope="module")
 def runs(settings):
-    return train(settings.train, {}, Shard("encodings", range(1)))
+    return train(settings.train, Shard("encodings", range(1)))
 
 
 def test_error_and_energy_are_those_of_the_generated_synapses(runs):
@@ -48,7 +48,7 @@ def test_a_pair_has_its_own_random_basis_whatever_shares_its_shard(settings):
 def test_the_cost_lowers_the_energy_of_the_run_that_pays_it(settings):
     longer = settings.train.model_copy(update={"steps": 300})
     pair = train_pairs(Architecture((81, 25, 2), "direct"), longer, Shard("", range(1)))
-    table = modularity(settings.measure, {}, pair)["scores"].set_index("constrained")
+    table = modularity(settings.measure, pair)["scores"].set_index("constrained")
     assert table.solved.all() and table.energy[True] < 0.9 * table.energy[False]
 
 
@@ -61,7 +61,7 @@ def test_perfect_tuning_needs_no_modular_wiring(settings):
         "w_out": np.hstack([np.eye(2), -np.eye(2)]),
     } | dict.fromkeys(["parameters", "error", "energy"], np.array(0))
     runs = [Run("direct-free", 0, arrays), Run("direct-free", 1, arrays, failed=True)]
-    built, lost = modularity(settings.measure, {}, runs)["scores"].itertuples()
+    built, lost = modularity(settings.measure, runs)["scores"].itertuples()
     assert built.cinfom == pytest.approx(1) and built.q < 0.5
     assert np.isnan(lost.q) and not lost.solved
 

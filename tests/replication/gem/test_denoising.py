@@ -29,12 +29,12 @@ def test_corruption_erases_the_stated_share_and_changes_nothing_else():
 def test_the_bce_is_a_mean_over_pixels_against_the_clean_image(settings_of):
     random = np.random.default_rng(0)
     clean = random.integers(256, size=(1100, 784), dtype=np.uint8)
-    clean[1000:] = 0  # so that the last, shorter part must get its proper weight
+    clean[1000:] = 0
     corrupted = corrupt(clean, 0.5, random)
     networks = Stack.initial(autoencoders(settings_of("denoising", "paper").train)["gem"], [random])
     output = networks.outputs(torch.tensor(corrupted) / 255)[0].double().sigmoid().numpy()
     expected = -np.mean(clean / 255 * np.log(output) + (1 - clean / 255) * np.log(1 - output))
-    assert held_out_bce(networks, corrupted, clean) == pytest.approx([expected], rel=1e-5)
+    assert held_out_bce(networks, corrupted, clean) == pytest.approx(expected, rel=1e-5)
 
 
 def test_only_grey_pixels_raise_the_floor():

@@ -53,11 +53,11 @@ def test_blue_cells_lie_as_a_gaussian_cut_off_by_the_sheet(settings):
 
 
 def test_the_claim_holds_for_spread_genes_and_fails_for_genes_piled_in_the_middle(settings):
-    assert four_genes(tiling(settings, {}, [])).verdict == "holds"
+    assert four_genes(tiling(settings)).verdict == "holds"
     piled = settings.model_copy(update={"offset": 0.01})
-    assert four_genes(tiling(piled, {}, [])).verdict == "fails"
+    assert four_genes(tiling(piled)).verdict == "fails"
 
 
 def test_the_claim_fails_on_its_control(settings):
-    tables = tiling(settings.model_copy(update={"other_widths": (0.2,)}), {}, [])
+    tables = tiling(settings.model_copy(update={"other_widths": (0.2,)}))
     assert four_genes(four_genes.claim.control.edit(tables)).verdict == "fails"

@@ -43,7 +43,9 @@ def test_q_of_any_partition_is_that_of_networkx(sizes, seed):
     labels = np.random.default_rng(seed).integers(3, size=sum(sizes))
     parts = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     expected = nx.community.modularity(nx.from_numpy_array(graph), parts)
-    assert newman_q(merged(graph, labels)) == pytest.approx(expected, abs=1e-12)
+    assert newman_q(merged(np.eye(3)[labels].T @ graph, labels)) == pytest.approx(
+        expected, abs=1e-12
+    )
 
 
 @pytest.mark.slow

@@ -16,8 +16,7 @@ from neuropriors.replication.training.gem.compiled import CompiledRun, as_matric
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import (
     Batches,
-    accuracy,
-    classification,
+    Samples,
     minibatches,
     pixels,
     train_plainly,
@@ -50,6 +49,7 @@ WIDE = [
 IMAGES = np.random.default_rng(0).integers(256, size=(50, 16), dtype=np.uint8)
 LABELS = np.random.default_rng(1).integers(3, size=50)
 INPUTS = pixels(IMAGES)
+SAMPLES = Samples(INPUTS, torch.tensor(LABELS))
 
 
 def generators(*seeds):
@@ -75,7 +75,7 @@ def trained_alone(architecture, seed, steps):
 def test_a_run_in_a_stack_ends_where_the_plain_loop_ends(architecture):
     randoms = generators(3, 4, 5)
     networks = Stack.initial(architecture, randoms)
-    objective = classification(INPUTS, LABELS, 3, randoms, batch=8)
+    objective = SAMPLES.objective(3, randoms, batch=8)
     failed = train_stack(networks, objective, steps=15, rate=constant(0.01))
 
     model = trained_alone(architecture, seed=4, steps=15)
@@ -84,10 +84,10 @@ def test_a_run_in_a_stack_ends_where_the_plain_loop_ends(architecture):
     for name, tensor in networks.tensors.items():
         assert_close(tensor[1], model.state_dict()[name], atol=2e-4, rtol=0)
     expected = model(INPUTS)
-    for outputs in networks.outputs, networks.dense().outputs, lambda x: networks.activities(x)[-1]:
+    for outputs in networks.outputs, networks.dense().outputs:
         assert_close(outputs(INPUTS)[1], expected, atol=1e-3, rtol=0)
     assert_close(networks.weight(0)[1].T, to_dense(model)[0].weight, atol=1e-3, rtol=0)
-    assert accuracy(networks, INPUTS, LABELS)[1] == (expected.argmax(1).numpy() == LABELS).mean()
+    assert SAMPLES.accuracy(networks)[1] == (expected.argmax(1).numpy() == LABELS).mean()
 
 
 @pytest.mark.parametrize("is_binary", [False, True])
@@ -116,7 +116,7 @@ def test_the_gpu_path_takes_the_steps_that_a_compiled_run_takes_alone():
     def seen(train, *seeds):
         randoms, outputs = generators(*seeds), []
         networks = Stack.initial(Architecture(SIZES, "sgem", 5, width=0.8), randoms)
-        objective = classification(INPUTS, LABELS, 3, randoms, batch=8)
+        objective = SAMPLES.objective(3, randoms, batch=8)
 
         def observe(networks, done):
             outputs.append(networks.outputs(INPUTS)[-1])
@@ -139,7 +139,7 @@ def test_a_diverged_run_fails_and_stops_and_spares_the_others():
     networks = Stack.initial(Architecture(SIZES, "gem", 3), randoms)
     networks.tensors["0.bias"][0, 0] = torch.nan
     before = networks.rule(0)
-    objective = classification(INPUTS, LABELS, 3, randoms, batch=8)
+    objective = SAMPLES.objective(3, randoms, batch=8)
     assert train_stack(networks, objective, steps=3, rate=constant(0.01)).tolist() == [True, False]
     assert (networks.rule(0) == before).flatten(1).all(1).tolist() == [True, False]
 
@@ -154,13 +154,13 @@ def test_a_pass_of_minibatches_repeats_no_sample():
 def test_a_diverged_run_has_no_accuracy():
     networks = Stack.initial(Architecture(SIZES, "gem", 3), generators(0, 1))
     networks.tensors["0.rule"][0] = torch.nan
-    assert np.isnan(accuracy(networks, INPUTS, LABELS)).tolist() == [True, False]
+    assert np.isnan(SAMPLES.accuracy(networks)).tolist() == [True, False]
 
 
 @pytest.mark.slow
 def test_a_trained_random_basis_is_freed_without_the_garbage_collector():
     randoms = [np.random.default_rng(0)]
-    objective = classification(torch.rand(8, 16), np.arange(8) % 3, 3, randoms, 4)
+    objective = SAMPLES.objective(3, randoms, 4)
     gc.disable()
     try:
         networks = Stack.initial(Architecture(SIZES, "random_basis", 7), randoms)

@@ -49,7 +49,7 @@ def test_settings_that_no_claim_could_use_are_refused(change, settings_of):
 @pytest.mark.slow
 def test_a_stored_genome_measures_as_the_plain_model_that_holds_it(kind, digits, settings_of):
     settings = settings_of("training-structure", "smoke")
-    run = train(settings.train, digits, Shard(kind, range(1)))[-1]
+    *_, run = train(settings.train, digits, Shard(kind, range(1)))
     model = build(next(histories([run], digits))[1].architecture, seed=0).requires_grad_(False)
     for name, tensor in [*model.named_parameters(), *model.named_buffers()]:
         tensor.copy_(torch.tensor(run.arrays[name][-1]))

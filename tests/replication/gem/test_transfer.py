@@ -39,7 +39,7 @@ def arrays():
 
 @pytest.fixture(scope="module")
 def task(arrays):
-    return Task.load("digits", arrays, torch.device("cpu"))
+    return Task.load("digits", arrays, "cpu")
 
 
 @pytest.fixture(scope="module")

@@ -9,15 +9,13 @@ from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run
+from neuropriors.replication.core.tables import about
 
 
 def describe(run: Run, data: Arrays, *numbers: str) -> dict[str, Any]:
     """The columns that say which run a row is of, and the run's stored `numbers`."""
-    return (
-        {"images": data["name"].item(), "condition": run.condition, **run.labels}
-        | {"seed": run.seed, "failed": run.failed}
-        | {name: run.arrays[name].item() for name in numbers}
-    )
+    stored = {name: run.arrays[name].item() for name in numbers}
+    return {"images": data["name"].item(), **about(run), "failed": run.failed, **stored}
 
 
 def image_table(images: Array, **labels: object) -> pd.DataFrame:

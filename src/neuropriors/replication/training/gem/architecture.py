@@ -11,8 +11,6 @@ from torch import nn
 from neuropriors.nn.gem.encoding import WIDTH, encode
 from neuropriors.nn.gem.identities import Grid
 
-Kind = Literal["direct", "gem", "sgem", "random_basis"]
-
 ACTIVATIONS = {"relu": nn.ReLU(), "sigmoid": nn.Sigmoid(), "linear": nn.Identity()}
 FIXED_BIAS_SPREAD = 0.5
 
@@ -22,7 +20,7 @@ class Architecture:
     """Layer sizes from input to output, and `encode`'s arguments. The output has no activation."""
 
     sizes: tuple[int, ...]
-    kind: Kind
+    kind: str  # "direct", or a kind of genome
     genes: int = 0
     activation: Literal["relu", "sigmoid", "linear"] = "relu"
     learn_biases: bool = True  # if not, they are fixed draws, as in the authors' classifiers
@@ -36,6 +34,10 @@ class Architecture:
     def depth(self) -> int:
         """The number of weight matrices."""
         return len(self.sizes) - 1
+
+    def activation_of(self, layer: int) -> str:
+        """The activation that follows a layer of weights."""
+        return self.activation if layer < self.depth - 1 else "linear"
 
     def grid(self, neurons: int) -> Grid:
         """The sheet of a layer of neurons that has Gaussian genes, where the input is layer 0."""

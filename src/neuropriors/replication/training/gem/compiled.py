@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -30,18 +30,6 @@ class Block(NamedTuple):
         """A view of the matrix, without its padding."""
         span = flat.narrow(-1, self.start, self.rows * self.width)
         return span.unflatten(-1, (self.rows, -1))[..., : self.columns]
-
-
-class Link(NamedTuple):
-    """The fields of `chain.LINK` but for its signals."""
-
-    matrix: Block
-    transposed: Block
-    bias: Block
-    activation: int
-    learns: bool
-    is_outgoing: bool
-    is_sparse: bool
 
 
 def as_matrices(name: str, tensor: Tensor) -> Tensor:
@@ -72,7 +60,7 @@ class Layout:
         self.changing = {*self.learned.values(), *self.mixed.values()}
 
         links = self.links()
-        widths = [links[0].matrix.rows, *(link.matrix.columns for link in links)]
+        widths = [network.architecture.sizes[0], *(matrix.columns for matrix, *_ in links)]
         signals = pairwise(self.empty(batch, width) for width in widths)
         self.chain = chain.Chain(
             np.array(self.sheets, chain.SHEET),
@@ -123,22 +111,23 @@ class Layout:
         self.changing.add(scaled)
         return scaled
 
-    def links(self) -> list[Link]:
-        architecture, links = self.network.architecture, list[Link]()
+    def links(self) -> list[tuple[Any, ...]]:
+        """The fields of each `chain.LINK`, but for its signals."""
+        architecture, links = self.network.architecture, list[tuple[Any, ...]]()
 
         def add(factor: Block, is_outgoing: bool = False, layer: int | None = None) -> None:
             """Append a link. The one that ends a `layer` has its bias and its activation."""
             # No gradient passes back through the first link, so it needs no transpose.
             other = self.transposed(factor) if links else factor
             matrix, transposed = (other, factor) if is_outgoing else (factor, other)
-            is_hidden = layer is not None and layer < architecture.depth - 1
-            activation = ACTIVATIONS[architecture.activation if is_hidden else "linear"]
-            bias = (
-                self.empty(1, matrix.columns) if layer is None else self.tensor(f"{2 * layer}.bias")
-            )
+            if layer is None:
+                bias, activation = self.empty(1, matrix.columns), chain.LINEAR
+            else:
+                bias = self.tensor(f"{2 * layer}.bias")
+                activation = ACTIVATIONS[architecture.activation_of(layer)]
             learns = factor in self.changing
             is_sparse = not links and matrix.columns >= SPARSE_FROM
-            links.append(Link(matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
+            links.append((matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
 
         if architecture.kind == "direct":
             for layer in range(architecture.depth):

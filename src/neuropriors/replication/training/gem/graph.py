@@ -27,10 +27,13 @@ def wiring_graph(weights: Sequence[Array]) -> Array:
     return graph
 
 
-def merged(graph: Array, communities: Array) -> Array:
-    """The graph whose nodes are the communities. A loop holds the weight inside one."""
-    members = (communities == np.unique(communities)[:, None]).astype(graph.dtype)
-    return members @ graph @ members.T
+def merged(ties: Array, communities: Array) -> Array:
+    """The graph whose nodes are the communities, from the weight between each and each node.
+
+    A loop holds the weight inside a community.
+    """
+    occupied = np.unique(communities)
+    return ties[occupied] @ (communities[:, None] == occupied).astype(ties.dtype)
 
 
 def newman_q(communities: Array) -> float:
@@ -47,55 +50,47 @@ def louvain_q(graph: Array, seed: int) -> float:
     >>> round(louvain_q(wiring_graph([np.eye(4)]), seed=0), 6)  # four separate wires
     0.75
     """
-    total = graph.sum()
-    if not 0 < total < np.inf:
-        return np.nan
-    shares = (graph / total).astype(np.float32, copy=False)
     order, rise = np.random.RandomState(seed).permutation(len(graph)), np.inf
     while rise > TOLERANCE:
-        communities = np.empty_like(order)
-        communities[order] = np.arange(len(order))
-        rise = move_nodes(shares, order, communities, shares[order], shares.sum(axis=1))
-        shares = merged(shares, communities)
-        order = np.arange(len(shares))
-    return newman_q(shares)
+        communities, ties, degrees = np.argsort(order), graph[order], graph @ np.ones_like(graph[0])
+        if not 0 < degrees.sum() < np.inf:
+            return np.nan
+        rise = move_nodes(graph, order, communities, ties, degrees, (graph > 0).argmax(axis=1))
+        graph = merged(ties, communities)
+        order = np.arange(len(graph))
+    return newman_q(graph)
 
 
 @kernel
 def move_nodes(
-    shares: Array, order: Array, communities: Array, ties: Array, degrees: Array
+    graph: Array, order: Array, communities: Array, ties: Array, degrees: Array, firsts: Array
 ) -> float:
     """Move each node to the neighbouring community that raises Q most, until Q stops rising.
 
     Returns the whole rise. Community c starts as the node `order[c]`, and `ties[c, node]` is the
     weight between the two. Keeping that table spares a node that stays a walk over its edges.
+    `firsts` has each node's first neighbour: an input is wired to none of the many other inputs.
     """
-    nodes = len(order)
-    totals, sizes = np.empty(nodes, np.float64), np.empty(nodes, np.int64)
-    occupied, count = np.empty(nodes, np.int64), nodes
-    for c in range(nodes):
-        totals[c], sizes[c], occupied[c] = degrees[order[c]], 1, c
-    rise, before = 0.0, -np.inf
+    totals, sizes = degrees[order].astype(np.float64), np.ones_like(order)
+    total, rise, before = totals.sum(), 0.0, -np.inf
     while rise - before > TOLERANCE:
-        before = rise
+        before, occupied = rise, np.flatnonzero(sizes)
         for node in order:
-            own, degree = communities[node], degrees[node]
-            totals[own] -= degree
-            staying = ties[own, node] - shares[node, node] - degree * totals[own]
-            best, most, kept = own, staying, 0
-            for c in occupied[:count]:
+            own, first, share = communities[node], firsts[node], degrees[node] / total
+            totals[own] -= degrees[node]
+            staying = ties[own, node] - graph[node, node] - share * totals[own]
+            best, most, nearby = own, staying, communities[first:]
+            for c in nearby if len(nearby) < len(occupied) else occupied:
                 if sizes[c]:
-                    occupied[kept], kept = c, kept + 1
-                    gain = ties[c, node] - degree * totals[c]
+                    gain = ties[c, node] - share * totals[c]
                     if gain > most and ties[c, node] > 0 and c != own:
                         best, most = c, gain
-            count = kept
-            totals[best] += degree
+            totals[best] += degrees[node]
             if best != own:
-                rise += 2 * (most - staying)
+                rise += 2 * (most - staying) / total
                 communities[node], sizes[own], sizes[best] = best, sizes[own] - 1, sizes[best] + 1
-                edges, left, joined = shares[node], ties[own], ties[best]
-                for other in range(nodes):
+                edges, left, joined = graph[node, first:], ties[own, first:], ties[best, first:]
+                for other in range(len(edges)):
                     left[other] -= edges[other]
                     joined[other] += edges[other]
     return rise

@@ -99,9 +99,8 @@ class Stack:
 
     def rule(self, layer: int) -> Tensor:
         """c O of a layer of weights: runs x genes x genes."""
-        return (
-            self.tensors[f"{2 * layer}.scale"][:, None, None] * self.tensors[self.rule_name(layer)]
-        )
+        scale = self.tensors[f"{2 * layer}.scale"]
+        return scale[:, None, None] * self.tensors[self.rule_name(layer)]
 
     def rule_name(self, layer: int) -> str:
         return "0.rule" if self.architecture.shared_rule else f"{2 * layer}.rule"
@@ -120,15 +119,16 @@ class Stack:
             return self._mixed(f"{2 * layer}.bias_basis")
         return self.tensors[f"{2 * layer}.bias"]
 
-    def layer(self, layer: int) -> Callable[[Tensor], Tensor]:
-        """A layer with its activation, as a function of its input. The last layer has none."""
+    def factors(self, layer: int) -> list[Tensor]:
+        """Matrices whose product is W, and which are the cheaper to apply."""
         if self.architecture.kind in ("gem", "sgem"):
-            factors = [self.identity(layer), self.rule(layer), self.identity(layer + 1).mT]
-        else:
-            factors = [self.weight(layer)]
-        is_hidden = layer < self.architecture.depth - 1
-        activation = ACTIVATIONS[self.architecture.activation if is_hidden else "linear"]
-        bias = self.bias(layer)[:, None]
+            return [self.identity(layer), self.rule(layer), self.identity(layer + 1).mT]
+        return [self.weight(layer)]
+
+    def layer(self, layer: int) -> Callable[[Tensor], Tensor]:
+        """A layer with its activation, as a function of its input."""
+        factors, bias = self.factors(layer), self.bias(layer)[:, None]
+        activation = ACTIVATIONS[self.architecture.activation_of(layer)]
 
         def apply(signal: Tensor) -> Tensor:
             for factor in factors:
@@ -138,17 +138,11 @@ class Stack:
 
         return apply
 
-    def activities(self, inputs: Tensor) -> list[Tensor]:
-        """The activity of each hidden layer, and last the output."""
-        activities = []
+    def outputs(self, inputs: Tensor) -> Tensor:
+        """The last layer's activity: runs x samples x outputs."""
         for layer in range(self.architecture.depth):
             inputs = self.layer(layer)(inputs)
-            activities.append(inputs)
-        return activities
-
-    def outputs(self, inputs: Tensor) -> Tensor:
-        """The last of `activities`: runs x samples x outputs."""
-        return self.activities(inputs)[-1]
+        return inputs
 
     def _mixed(self, name: str) -> Tensor:
         """Σ_k a_k B_k. If there are fewer bases than runs, they repeat, and each is read once."""

@@ -1,6 +1,6 @@
 """Train a stack of direct or encoded networks on minibatches."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.training.ensemble import Parameters, autograd, fit, flushed_denormals
+from neuropriors.replication.training.ensemble import autograd, find_device, fit, flushed_denormals
 from neuropriors.replication.training.gem.chain import Minibatches
 from neuropriors.replication.training.gem.compiled import CompiledRun
 from neuropriors.replication.training.gem.stack import Stack
@@ -36,23 +36,18 @@ class Batches:
         """One run's minibatches, as the compiled steps take them."""
         return self.inputs.numpy(), self.targets.numpy(), self.chosen[run].numpy(), self.is_binary
 
-    def losses(self, networks: Stack, step: int = 0) -> Tensor:
-        """Each run's mean cross-entropy on one minibatch."""
-        chosen = self.chosen[:, step].to(self.inputs.device)
+    def losses(self, networks: Stack) -> Tensor:
+        """Each run's mean cross-entropy on its first minibatch."""
+        chosen = self.chosen[:, 0].to(self.inputs.device)
         logits, targets = networks.outputs(self.inputs[chosen]), self.targets[chosen]
         if self.is_binary:
-            return binary_cross_entropy(logits, targets)
+            losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+            return losses.mean(dim=(1, 2))
         return functional.cross_entropy(logits.mT, targets.mT, reduction="none").mean(dim=1)
 
 
 # A number of steps -> the minibatches of the next steps: at least one, and at most so many
 Objective = Callable[[int], Batches]
-
-
-def binary_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    """Each run's mean over its samples and outputs."""
-    losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    return losses.mean(dim=(1, 2))
 
 
 def minibatches(generators: Sequence[Generator], samples: int, size: int) -> Iterator[Tensor]:
@@ -68,19 +63,6 @@ def pixels(images: Array, device: torch.device | str = "cpu") -> Tensor:
     return torch.from_numpy(images / np.float32(255)).to(device)
 
 
-def classification(
-    inputs: Tensor,
-    labels: Array | Tensor,
-    classes: int,
-    generators: Sequence[Generator],
-    batch: int,
-) -> Objective:
-    """Cross-entropy on minibatches, which each run draws for itself."""
-    targets = torch.eye(classes, device=inputs.device)[labels]
-    batches = minibatches(generators, len(inputs), batch)
-    return lambda steps: Batches(inputs, targets, torch.stack([*islice(batches, steps)], dim=1))
-
-
 @dataclass(frozen=True)
 class Samples:
     """What a classifier learns from or is scored on: a row of inputs and a label for each."""
@@ -89,16 +71,31 @@ class Samples:
     labels: Tensor
 
     @classmethod
-    def load(cls, data: Arrays, split: str, device: torch.device) -> Self:
+    def load(cls, data: Arrays, split: str, device: str) -> Self:
         """The arrays SPLIT_images and SPLIT_labels."""
         images, labels = data[f"{split}_images"], data[f"{split}_labels"]
-        return cls(pixels(images, device), torch.tensor(labels).to(device))
+        return cls(pixels(images, find_device(device)), torch.tensor(labels, device=device))
 
     def objective(self, classes: int, generators: Sequence[Generator], batch: int) -> Objective:
-        return classification(self.inputs, self.labels, classes, generators, batch)
+        """Cross-entropy on minibatches, which each run draws for itself."""
+        targets = torch.eye(classes, device=self.inputs.device)[self.labels]
+        batches = minibatches(generators, len(targets), batch)
+        return lambda steps: Batches(
+            self.inputs, targets, torch.stack([*islice(batches, steps)], 1)
+        )
 
     def accuracy(self, networks: Stack) -> Array:
-        return accuracy(networks, self.inputs, self.labels.cpu().numpy())
+        """The fraction of the inputs that each run classifies rightly."""
+        if networks.architecture.kind == "random_basis":
+            networks = networks.dense()
+        logits = torch.cat([*map(networks.outputs, self.inputs.split(SAMPLES_AT_ONCE))], dim=1)
+        return share_right(logits.cpu().numpy(), self.labels.cpu().numpy())
+
+
+def share_right(logits: Array, labels: Array) -> Array:
+    """Each run's accuracy, from its runs x samples x classes; NaN if it has diverged."""
+    correct = (logits.argmax(axis=-1) == labels).mean(axis=1)
+    return np.where(np.isfinite(logits).all(axis=(1, 2)), correct, np.nan)
 
 
 # (the networks, the steps done) -> whether to stop
@@ -151,26 +148,10 @@ def train_plainly(
     after: Collection[int],
 ) -> Array:
     """The definition, and the GPU path."""
-
-    def loss(parameters: Parameters, step: int) -> Tensor:
-        return objective(1).losses(networks.with_tensors(parameters))
-
     return fit(
         {name: networks.tensors[name] for name in networks.learned},
-        autograd(loss),
+        autograd(lambda learned, _: objective(1).losses(networks.with_tensors(learned))),
         steps=steps,
         rate=rate,
         observe=lambda _, done: done in after and observe(networks, done),
     )
-
-
-def accuracy(networks: Stack, inputs: Tensor, labels: Array) -> Array:
-    """The fraction of the inputs that each run classifies rightly; NaN if it has diverged."""
-    if networks.architecture.kind == "random_basis":
-        networks = networks.dense()
-    parts: Iterable[Tensor] = inputs.split(max(SAMPLES_AT_ONCE // len(networks), 100))
-    for layer in range(networks.architecture.depth):
-        parts = map(networks.layer(layer), parts)
-    logits = torch.cat([*parts], dim=1).cpu().numpy()
-    correct = (logits.argmax(axis=-1) == labels).mean(axis=1)
-    return np.where(np.isfinite(logits).all(axis=(1, 2)), correct, np.nan)

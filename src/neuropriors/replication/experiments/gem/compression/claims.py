@@ -9,7 +9,6 @@ HELD = 0.5
 
 
 @Claim(
-    "gem",
     "Sec D",
     "A one-layer GEM's input genes find the images' principal components",
     test=f"The span of its input genes holds at least {HELD:.0%} of the image variance that as "

@@ -1,7 +1,5 @@
 """Each run's accuracy, and how much of the images a one-layer GEM's input genes capture."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from scipy.linalg import orth
@@ -13,7 +11,7 @@ from neuropriors.replication.experiments.gem import Measure
 from neuropriors.replication.experiments.gem.measures import describe
 
 
-def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def scores(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     parts = []
     for run in runs:
         steps, accuracy = run.arrays["steps"], run.arrays["accuracy"]
@@ -23,7 +21,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"accuracy": pd.concat(parts, ignore_index=True)}
 
 
-def likeness_to_pca(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def likeness_to_pca(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Variances as shares of the most that as many directions can have, which is PCA's."""
     covariance = np.cov(data["train_images"], rowvar=False)
     best = np.cumsum(np.linalg.eigvalsh(covariance)[::-1])

@@ -1,6 +1,6 @@
 """Train one encoding's classifiers, with one layer and with two, at each size."""
 
-from typing import cast
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,28 +8,24 @@ from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.gem import CLASSES, SIDE
 from neuropriors.replication.experiments.gem.compression import Group
-from neuropriors.replication.training.ensemble import find_device
-from neuropriors.replication.training.gem.architecture import Architecture, Kind
+from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import Samples, train_stack
 from neuropriors.replication.training.schedules import geometric
 
 
-def train(settings: Group, data: Arrays, shard: Shard) -> list[Run]:
+def train(settings: Group, data: Arrays, shard: Shard) -> Iterator[Run]:
     """A run holds its `parameters`, and its `accuracy` after each of `steps`.
 
     GEM's runs also hold the input genes, before and after training.
     """
-    device = find_device(shard.device)
-    training, test = Samples.load(data, "train", device), Samples.load(data, "test", device)
-    each = architectures(cast(Kind, shard.group), settings)
-    return [
-        train_one(condition, each[condition], seed, settings, training, test)
-        for condition, seed in shard.runs(each)
-    ]
+    training, test = (Samples.load(data, split, shard.device) for split in ("train", "test"))
+    each = architectures(shard.group, settings)
+    for condition, seed in shard.runs(each):
+        yield train_one(condition, each[condition], seed, settings, training, test)
 
 
-def architectures(kind: Kind, settings: Group) -> dict[str, Architecture]:
+def architectures(kind: str, settings: Group) -> dict[str, Architecture]:
     """The conditions, named KIND-LAYERS-SIZE."""
     sizes = sorted(set(settings.sizes))
     if kind == "direct":

@@ -34,13 +34,11 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis("modularity", {"scores": "Each run's error, energy, linear CInfoM and graph Q."}),
-    ),
-    panels=(
-        Panel(
-            "extra",
-            "x10",
+    analyses={
+        "modularity": Analysis(scores="Each run's error, energy, linear CInfoM and graph Q.")
+    },
+    panels={
+        "x10": Panel(
             "Modular wiring against modular tuning",
             "The what-where network under each encoding of its weights, trained with and without "
             "a cost on activity and weights. Left: Louvain's Q of its wiring against the linear "
@@ -48,8 +46,8 @@ MANIFEST = Manifest(
             "neuron's weights are shuffled among its partners.",
             ("scores",),
             size=(6.8, 3.0),
-        ),
-    ),
+        )
+    },
     resources=Resources(mem_mb=1000, minutes=15),
     score=Score("scores", "cinfom", "CInfoM", by=("condition",)),
 )

@@ -1,39 +1,29 @@
 """Each network's modularity in two senses: of its tuning, and of its wiring."""
 
-from collections.abc import Sequence
-
 import numpy as np
-import pandas as pd
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.replication.core.runs import Run, generator
-from neuropriors.replication.core.tables import Tables, mark_solved
+from neuropriors.replication.core.tables import Tables, mark_solved, table_of
 from neuropriors.replication.experiments.gem.crossing import Measure
 from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
 
 
-def modularity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    table = pd.DataFrame(
-        {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
-        | {name: run.arrays[name].item() for name in ("parameters", "error", "energy")}
-        | scores(run, settings.restarts)
-        for run in runs
-    )
+def modularity(settings: Measure, runs: list[Run]) -> Tables:
+    table = table_of(runs, lambda run: scores(run, settings.restarts))
     return {"scores": mark_solved(table, settings.solved_below)}
 
 
 def scores(run: Run, restarts: int) -> dict[str, float]:
-    if run.failed:
-        return dict.fromkeys(["cinfom", "active_neurons", "q", "shuffled_q"], np.nan)
     # On the full grid the sources are independent, so the two forms of linear CInfoM agree.
     tuning = linear_cinfom(run.arrays["activity"], task.sources())
     weights = run.arrays["w_in"].T, run.arrays["w_out"].T
     random = generator(run.condition, run.seed)
     q = [louvain_q(wiring_graph(weights), order) for order in range(restarts)]
     null = [louvain_q(wiring_graph(shuffled(*weights, random)), order) for order in range(restarts)]
-    return {
+    return {name: run.arrays[name].item() for name in ("parameters", "error", "energy")} | {
         "cinfom": tuning.score,
         "active_neurons": float(tuning.active.sum()),
         "q": float(np.mean(q)),

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.experiments.gem.crossing import Train
 from neuropriors.replication.experiments.shared import what_where_task as task
@@ -13,7 +12,7 @@ from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack
 
 
-def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+def train(settings: Train, shard: Shard) -> list[Run]:
     """A run holds its dense weights, its `activity` for every stimulus, `error` and `energy`."""
     sizes = task.images().shape[1], settings.hidden_side**2, task.sources().shape[1]
     architectures = [

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
+from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
 from neuropriors.replication.experiments.gem import Data as Images
 
@@ -37,19 +37,16 @@ class Settings(TrainedExperiment):
         return dict.fromkeys(("direct", "gem", "sgem"), self.train)
 
 
-MODELS = "direct", "GEM", "S-GEM"
 EXAMPLES = "scores", "examples"
 
 
-def activity_panel(name: str, model: str) -> Panel:
+def activity_panel(model: str) -> Panel:
     caption = f"The {model} autoencoder's hidden neurons on their grid, for each corrupted digit."
-    return Panel("gem", name, f"Hidden activity, {model}", caption, EXAMPLES, size=(4.0, 1.9))
+    return Panel(f"Hidden activity, {model}", caption, EXAMPLES, size=(4.0, 1.9))
 
 
-def weights_panel(name: str, layer: str, model: str) -> Panel:
+def weights_panel(layer: str, model: str) -> Panel:
     return Panel(
-        "gem",
-        name,
         f"{layer.capitalize()} weights, {model}",
         f"The incoming weights of each {layer} neuron of the {model} autoencoder, with inputs and "
         "neurons laid out in space; red is positive and blue negative.",
@@ -59,40 +56,38 @@ def weights_panel(name: str, layer: str, model: str) -> Panel:
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "measure",
-            {
-                "scores": "A run's parameter count and test BCE, with the floor.",
-                "smoothness": "Moran's I of one layer of a run's weights.",
-                "weights": "One weight of the first seed's network.",
-                "examples": "One pixel or hidden neuron, for one example digit.",
-            },
-        ),
-    ),
-    panels=(
-        Panel(
-            "gem",
-            "s4a",
+    analyses={
+        "measure": Analysis(
+            scores="A run's parameter count and test BCE, with the floor.",
+            smoothness="Moran's I of one layer of a run's weights.",
+            weights="One weight of the first seed's network.",
+            examples="One pixel or hidden neuron, for one example digit.",
+        )
+    },
+    panels={
+        "s4a": Panel(
             "Inputs",
             "Test digits, clean and with pixels set to 0 at random.",
             EXAMPLES,
             size=(4.0, 1.9),
         ),
-        *map(activity_panel, ("s4b", "s4c", "s4d"), MODELS),
-        Panel(
-            "gem",
-            "s4e",
+        "s4b": activity_panel("direct"),
+        "s4c": activity_panel("GEM"),
+        "s4d": activity_panel("S-GEM"),
+        "s4e": Panel(
             "Outputs",
             "What each autoencoder makes of the corrupted digits, with its binary cross-entropy "
             "(BCE) on the test set and the least BCE that any output can have.",
             EXAMPLES,
             size=(5.0, 2.9),
         ),
-        *map(weights_panel, ("s5a", "s5b", "s5c"), 3 * ["hidden"], MODELS),
-        *map(weights_panel, ("s5d", "s5e", "s5f"), 3 * ["output"], MODELS),
-    ),
+        "s5a": weights_panel("hidden", "direct"),
+        "s5b": weights_panel("hidden", "GEM"),
+        "s5c": weights_panel("hidden", "S-GEM"),
+        "s5d": weights_panel("output", "direct"),
+        "s5e": weights_panel("output", "GEM"),
+        "s5f": weights_panel("output", "S-GEM"),
+    },
     claim_tables=("scores", "smoothness"),
-    resources=Resources(mem_mb=1000),
     score=Score("scores", "bce", "cross-entropy", by=("condition",)),
 )

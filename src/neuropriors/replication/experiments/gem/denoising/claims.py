@@ -14,7 +14,6 @@ BCE_TOLERANCE = 0.2
 
 
 @Claim(
-    "gem",
     "Sec C",
     "The direct, GEM and S-GEM autoencoders have 157,684, 17,674 and 5,884 parameters",
     test="Each model learns exactly so many numbers",
@@ -36,7 +35,6 @@ def parameter_counts(tables: Tables) -> Finding:
 
 
 @Claim(
-    "gem",
     "Sec C",
     "Direct, GEM and S-GEM autoencoders denoise equally well",
     test=f"Each test BCE is under {1 + BCE_TOLERANCE:g} times the best",
@@ -60,7 +58,6 @@ def equal_denoising(tables: Tables) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S5",
     "Only the S-GEM autoencoder learns local filters",
     test="Moran's I within and across neurons is higher than for the other two",

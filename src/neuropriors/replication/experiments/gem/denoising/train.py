@@ -1,23 +1,23 @@
 """Train the autoencoder that names the shard's group to restore erased pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.gem import SIDE
 from neuropriors.replication.experiments.gem.denoising import Train
 from neuropriors.replication.experiments.gem.denoising.data import corrupt
+from neuropriors.replication.training.ensemble import unstack
 from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import (
-    SAMPLES_AT_ONCE,
     Batches,
     Objective,
-    binary_cross_entropy,
     minibatches,
     pixels,
     train_stack,
@@ -47,41 +47,36 @@ def autoencoders(settings: Train) -> dict[str, Architecture]:
     }
 
 
-def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+def train(settings: Train, data: Arrays, shard: Shard) -> Iterator[Run]:
     generators = [generator(shard.group, seed) for seed in shard.seeds]
     networks = Stack.initial(autoencoders(settings)[shard.group], generators, shard.device)
-    objective = restoration(
-        data["train"], data["erased"].item(), generators, settings.batch, networks.device
-    )
+    objective = restoration(data, generators, settings.batch, shard.device)
     failed = train_stack(networks, objective, steps=settings.steps, rate=constant(settings.lr))
 
-    bce = held_out_bce(networks, data["corrupted"], data["clean"])
-    hidden, logits = networks.activities(
-        pixels(data["corrupted"][data["examples"]], networks.device)
-    )
-    runs = []
-    for index, weights in enumerate(networks.dense().arrays()):
-        arrays = {
-            "hidden": weights["0.weight"],
-            "output": weights["2.weight"],
-            "activity": hidden[index].cpu().numpy(),
-            "restored": logits[index].sigmoid().cpu().numpy(),
-            "bce": np.array(bce[index]),
-            "genes": np.array(networks.architecture.genes),
-            "parameters": np.array(networks.parameter_count),
+    examples = pixels(data["corrupted"][data["examples"]], shard.device)
+    for index, seed in enumerate(shard.seeds):
+        network = networks.only(index)
+        (pictures,) = unstack(
+            {
+                "hidden": network.weight(0).mT,
+                "output": network.weight(1).mT,
+                "activity": network.layer(0)(examples),
+                "restored": network.outputs(examples).sigmoid(),
+            }
+        )
+        numbers = {
+            "bce": np.array(held_out_bce(network, data["corrupted"], data["clean"])),
+            "genes": np.array(network.architecture.genes),
+            "parameters": np.array(network.parameter_count),
         }
-        runs.append(Run(shard.group, shard.seeds[index], arrays, bool(failed[index])))
-    return runs
+        yield Run(shard.group, seed, pictures | numbers, bool(failed[index]))
 
 
 def restoration(
-    images: Array,
-    erased: float,
-    generators: Sequence[np.random.Generator],
-    batch: int,
-    device: torch.device,
+    data: Arrays, generators: list[np.random.Generator], batch: int, device: str
 ) -> Objective:
     """Binary cross-entropy on minibatches that each run draws and corrupts for itself."""
+    images, erased = data["train"], data["erased"].item()
     batches = minibatches(generators, len(images), batch)
 
     def objective(steps: int) -> Batches:
@@ -97,13 +92,7 @@ def restoration(
     return objective
 
 
-def held_out_bce(networks: Stack, corrupted: Array, clean: Array) -> Array:
-    """Each run's binary cross-entropy between its output and the clean image, in nats a pixel."""
-    inputs, targets = (
-        pixels(images, networks.device).split(SAMPLES_AT_ONCE) for images in (corrupted, clean)
-    )
-    means = [
-        binary_cross_entropy(networks.outputs(shown), wanted.expand(len(networks), -1, -1)).tolist()
-        for shown, wanted in zip(inputs, targets, strict=True)
-    ]
-    return np.average(means, axis=0, weights=[len(part) for part in inputs])
+def held_out_bce(network: Stack, corrupted: Array, clean: Array) -> float:
+    """The binary cross-entropy between one run's output and the clean image, in nats a pixel."""
+    inputs, targets = pixels(corrupted, network.device), pixels(clean, network.device)
+    return binary_cross_entropy_with_logits(network.outputs(inputs)[0], targets).item()

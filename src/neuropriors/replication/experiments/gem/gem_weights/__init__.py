@@ -57,19 +57,13 @@ SGEM = "S-GEM", f"The classifier with genes that are Gaussians over each layer. 
 PANELS = {"s2a": DIRECT, "s2b": SGEM, "s3a": DIRECT, "s3b": RANDOM_BASIS, "s3c": GEM, "s3d": SGEM}
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "measure",
-            {
-                "scores": "A run's parameter count, test accuracy and Moran's I.",
-                "weights": "One weight of the first seed's network.",
-            },
-        ),
-    ),
-    panels=tuple(
-        Panel("gem", name, title, caption, ("scores", "weights"), size=(3.7, 4.5))
-        for name, (title, caption) in PANELS.items()
-    ),
+    analyses={
+        "measure": Analysis(
+            scores="A run's parameter count, test accuracy and Moran's I.",
+            weights="One weight of the first seed's network.",
+        )
+    },
+    panels={id: Panel(*texts, ("scores", "weights"), (3.7, 4.5)) for id, texts in PANELS.items()},
     claim_tables=("scores",),
     resources=Resources(mem_mb=1500),
     score=Score("scores", "accuracy", "test accuracy", by=("condition",)),

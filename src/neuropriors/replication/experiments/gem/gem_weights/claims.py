@@ -8,7 +8,6 @@ from neuropriors.replication.experiments.gem import ENCODINGS
 
 
 @Claim(
-    "gem",
     "Figs S2, S3",
     "Only S-GEM's weights are spatially structured",
     test="Moran's I across neighbouring hidden neurons is higher than for each other encoding",

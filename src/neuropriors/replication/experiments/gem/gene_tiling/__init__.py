@@ -23,38 +23,29 @@ class Settings(Experiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "tiling",
-            {
-                "maps": "The chance that a cell at one place has one gene, or meets one rule.",
-                "cells": "One sampled cell: its place, and the genes that it expresses.",
-                "regions": "One rule at one width of the genes: where its region lies.",
-            },
-        ),
-    ),
-    panels=(
-        Panel(
-            "gem",
-            "s1a",
+    analyses={
+        "tiling": Analysis(
+            maps="The chance that a cell at one place has one gene, or meets one rule.",
+            cells="One sampled cell: its place, and the genes that it expresses.",
+            regions="One rule at one width of the genes: where its region lies.",
+        )
+    },
+    panels={
+        "s1a": Panel(
             "Cell types as layers",
             "A diagram. Coarse cell types, such as lineage gives, set a neuron's place in a "
             "processing hierarchy. Genes then tell the cells of one layer apart.",
             tables=(),
             size=(2.3, 3.4),
         ),
-        Panel(
-            "gem",
-            "s1b",
+        "s1b": Panel(
             "Four spatial genes",
             "Four Gaussian genes over one layer (shading). Each cell expresses each gene with "
             "the Gaussian's value as its probability.",
             tables=("maps", "cells"),
             size=(2.8, 3.4),
         ),
-        Panel(
-            "gem",
-            "s1c",
+        "s1c": Panel(
             'A tiling from "and" rules',
             "The chance that a cell expresses exactly the named genes. The black line bounds the "
             "region above half of the rule's peak, the dot is its centre, and the grey lines are "
@@ -62,9 +53,7 @@ MANIFEST = Manifest(
             tables=("maps", "regions"),
             size=(3.7, 3.4),
         ),
-        Panel(
-            "gem",
-            "s1d",
+        "s1d": Panel(
             'Filters from "or" rules',
             "The chance that a cell meets each rule. The black line bounds the region above half "
             "of the rule's peak. Beside each map is the best of ten sides, diagonals and "
@@ -72,7 +61,7 @@ MANIFEST = Manifest(
             tables=("maps", "regions"),
             size=(2.1, 3.4),
         ),
-    ),
+    },
     claim_tables=("regions",),
     resources=Resources(mem_mb=500, minutes=2),
     score=Score("regions", "overlap", "overlap with the stated region", ("family",), "drawn"),

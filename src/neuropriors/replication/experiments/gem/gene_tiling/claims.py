@@ -11,7 +11,6 @@ def narrowest_genes(tables: Tables) -> Tables:
 
 
 @Claim(
-    "gem",
     "Fig S1",
     "Four Gaussian genes give a 3x3 tiling and oriented filters",
     test='Nine rules each select a region centred on its own tile, and the "or" rules the '

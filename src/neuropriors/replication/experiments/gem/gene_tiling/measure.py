@@ -4,14 +4,14 @@ A cell expresses each gene independently, with a probability that is a Gaussian 
 is a Boolean function of a cell's genes, so its map is the chance that a cell there satisfies it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import compress, product
 
 import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.core.runs import Run, generator
+from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.gem.gene_tiling import Measure
 
@@ -92,7 +92,7 @@ def shapes(x: Array, y: Array) -> Arrays:
     }
 
 
-def tiling(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def tiling(settings: Measure) -> Tables:
     """Every table of the experiment."""
     widths = sorted({settings.width, *settings.other_widths})
     return {

@@ -62,44 +62,40 @@ BY_GEM = "The same for GEM, by number of genes and under each of the authors' in
 BY_SGEM = "The same for S-GEM, by number of genes."
 
 
-def distance_panels(letters: str, name: str, pairs: str) -> list[Panel]:
+def distance_panels(letters: str, name: str, pairs: str) -> dict[str, Panel]:
     definition = (
         f"Mean distance between test images of {pairs}, in the top 3 principal components of both "
         "hidden layers, which are refitted at each snapshot. The definition is ours."
     )
     parts = ("", definition, 3.0), (", GEM", BY_GEM, 5.2), (", S-GEM", BY_SGEM, 2.7)
-    return [
-        Panel(
-            "gem", f"s7{letter}", f"{name}-class distance{kind}", caption, DISTANCES, (width, 3.5)
-        )
+    return {
+        f"s7{letter}": Panel(f"{name}-class distance{kind}", caption, DISTANCES, (width, 3.5))
         for letter, (kind, caption, width) in zip(letters, parts, strict=True)
-    ]
+    }
 
 
 WIRING, DISTANCES = ("modularity", "representation"), ("representation",)
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis("wiring", {"modularity": "Q for one run, snapshot and restart of Louvain."}),
-        Analysis("activity", {"representation": "Accuracy and distances of a run at a snapshot."}),
-        Analysis("z_scored", {"z_scored": "The same distances with each neuron z-scored."}),
-    ),
-    panels=(
-        Panel("gem", "s6a", "Modularity during training", Q, WIRING, size=(4.0, 5.0)),
-        Panel("gem", "s6b", "Modularity of GEM", BY_GEM, WIRING, size=(6.8, 5.0)),
-        Panel("gem", "s6c", "Modularity of S-GEM", BY_SGEM, WIRING, size=(4.0, 5.0)),
-        Panel(
-            "gem",
-            "s6d",
+    analyses={
+        "wiring": Analysis(modularity="Q for one run, snapshot and restart of Louvain."),
+        "activity": Analysis(representation="Accuracy and distances of a run at a snapshot."),
+        "z_scored": Analysis(z_scored="The same distances with each neuron z-scored."),
+    },
+    panels={
+        "s6a": Panel("Modularity during training", Q, WIRING, size=(4.0, 5.0)),
+        "s6b": Panel("Modularity of GEM", BY_GEM, WIRING, size=(6.8, 5.0)),
+        "s6c": Panel("Modularity of S-GEM", BY_SGEM, WIRING, size=(4.0, 5.0)),
+        "s6d": Panel(
             "Modularity against accuracy",
             "Each condition's mean Q against its mean test accuracy, snapshot by snapshot.",
             WIRING,
             size=(6.8, 5.0),
         ),
-        *distance_panels("abc", "Within", "one class"),
-        *distance_panels("def", "Between", "different classes"),
-    ),
+        **distance_panels("abc", "Within", "one class"),
+        **distance_panels("def", "Between", "different classes"),
+    },
     claim_tables=("modularity", "representation", "z_scored"),
-    resources=Resources(mem_mb=3000, minutes=30),
+    resources=Resources(mem_mb=2000, minutes=30),
     score=Score("modularity", "q", "modularity Q", ("condition",), "batches == batches.max()"),
 )

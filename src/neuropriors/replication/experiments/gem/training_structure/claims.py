@@ -102,7 +102,6 @@ def in_order(rising: bool, *columns: str) -> Control:
 
 
 @Claim(
-    "gem",
     "Fig S6a",
     "A direct network's graph modularity Q rises in training and then falls",
     test="The peak exceeds both the first and the last value, by more than the spread over "
@@ -128,7 +127,6 @@ def q_rises_falls(tables: Tables, graph: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S6d",
     "Graph modularity peaks near 90% accuracy in a direct network, and lower in an encoded one",
     test=f"Accuracy at the peak is between {NEAR_90[0]:.0%} and {NEAR_90[1]:.0%} for direct, and "
@@ -161,7 +159,6 @@ def q_accuracy(tables: Tables, graph: str, initialisation: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S6b",
     "GEM starts more modular than direct, and more so with 3 or 5 genes",
     test="That order after the first batch, when W is still a random matrix of low rank",
@@ -180,7 +177,6 @@ def gem_q(tables: Tables, graph: str, initialisation: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S6b",
     "GEM's graph modularity rises and relaxes with 10 or more genes, and stays flat with 3 or 5",
     test="The last value is nearer the first than the peak is; and the range of Q over "
@@ -204,7 +200,6 @@ def gem_q_relaxes(tables: Tables, graph: str, initialisation: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S6c",
     "S-GEM stays more modular than direct throughout",
     test="Q is higher at every snapshot",
@@ -227,7 +222,6 @@ def sgem_q(tables: Tables, graph: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S7",
     "Within-class distance overshoots for direct and GEM, and plateaus for S-GEM",
     test=f"The distance falls by {FALL:.0%} or more from some earlier peak for direct and for GEM "
@@ -248,7 +242,6 @@ def within_distance(tables: Tables, activity: str, initialisation: str) -> Findi
 
 
 @Claim(
-    "gem",
     "Fig S7",
     "Between-class distance overshoots for S-GEM",
     test=f"The distance falls by {FALL:.0%} or more from some earlier peak for S-GEM with "

@@ -1,14 +1,15 @@
 """Rebuild every snapshot from its stored genome, and measure its wiring and its activity."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import reduce
+from math import comb
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from scipy.linalg import eigh
-from scipy.spatial.distance import pdist
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run
@@ -18,12 +19,13 @@ from neuropriors.replication.experiments.gem.training_structure import Measure
 from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.trainer import accuracy, pixels
+from neuropriors.replication.training.gem.trainer import SAMPLES_AT_ONCE, pixels, share_right
+from neuropriors.replication.training.kernel import kernel
 
 log = logging.getLogger(__name__)
 
 
-def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def wiring(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Q of the absolute weights, and of the positive ones."""
     rows = []
     for run, networks, about in histories(runs, data):
@@ -40,11 +42,12 @@ def wiring(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"modularity": pd.DataFrame(rows)}
 
 
-def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def activity(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
-    images, parts = pixels(data["test_images"]), []
+    images, parts = pixels(data["test_images"]).split(SAMPLES_AT_ONCE), []
     for _, networks, about in histories(runs, data):
-        scores = accuracy(networks, images, data["test_labels"])
+        logits = [[layers[-1] for layers in responses(networks, part)] for part in images]
+        scores = share_right(np.concatenate(logits, axis=1), data["test_labels"])
         found = {"accuracy": scores, "solved": scores[-1] > settings.solved_above}
         found |= distances(networks, data, settings)
         parts.append(pd.DataFrame(about | found))
@@ -52,7 +55,7 @@ def activity(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"representation": table.assign(ratio=table.within / table.between)}
 
 
-def z_scored(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def z_scored(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """The same distances once each neuron has mean 0 and variance 1 over those images."""
     parts = [
         pd.DataFrame(about | distances(networks, data, settings, z_scoring=True))
@@ -61,7 +64,7 @@ def z_scored(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"z_scored": pd.concat(parts, ignore_index=True)}
 
 
-def histories(runs: Sequence[Run], data: Arrays) -> Iterator[tuple[Run, Stack, dict[str, Any]]]:
+def histories(runs: list[Run], data: Arrays) -> Iterator[tuple[Run, Stack, dict[str, Any]]]:
     """Each run, its history as a stack with a network a snapshot, and its first columns."""
     for done, run in enumerate(runs):
         log.info("run %d of %d", done + 1, len(runs))
@@ -75,11 +78,30 @@ def histories(runs: Sequence[Run], data: Arrays) -> Iterator[tuple[Run, Stack, d
         yield run, Stack(Architecture(tuple(sizes), kind, genes), tensors), about
 
 
+def responses(networks: Stack, images: torch.Tensor) -> Iterator[list[Array]]:
+    """The activity of each layer, for one snapshot after another.
+
+    The first product is one wide one for them all. The rest are small, and quicker in NumPy.
+    """
+    layers = [
+        [tensor.numpy() for tensor in (*networks.factors(layer), networks.bias(layer))]
+        for layer in range(networks.architecture.depth)
+    ]
+    firsts = np.tensordot(images.numpy(), layers[0].pop(0), axes=(1, 1))
+    for snapshot in range(len(networks)):
+        found = [firsts[:, snapshot]]
+        for depth, (*factors, bias) in enumerate(layers, 1):
+            drive = reduce(np.matmul, [factor[snapshot] for factor in factors], found[-1])
+            drive += bias[snapshot]
+            found.append(drive if depth == len(layers) else np.maximum(drive, 0, out=drive))
+        yield found[1:]
+
+
 def distances(networks: Stack, data: Arrays, settings: Measure, z_scoring: bool = False) -> Arrays:
     """Each snapshot's `class_distances`, in its hidden layers side by side."""
     shown = slice(settings.distance_images)
     images, labels = pixels(data["test_images"][shown]), data["test_labels"][shown]
-    hidden = torch.cat(networks.activities(images)[:-1], dim=-1).numpy()
+    hidden = (np.hstack(layers[:-1]) for layers in responses(networks, images))
     snapshots = map(z_score, hidden) if z_scoring else hidden
     found = [class_distances(each, labels, settings.components) for each in snapshots]
     return dict(zip(("within", "between"), np.transpose(found), strict=True))
@@ -97,12 +119,27 @@ def class_distances(activity: Array, labels: Array, components: int) -> tuple[fl
     >>> class_distances(np.array([[0.0], [1.0], [10.0], [11.0]]), np.array([0, 0, 1, 1]), 1)
     (1.0, 10.0)
     """
-    if not np.isfinite(activity).all():
+    centred = activity - activity.mean(axis=0)
+    covariance = centred.T @ centred / len(centred)
+    if not np.isfinite(covariance).all():
         return np.nan, np.nan
-    covariance = np.atleast_2d(np.cov(activity, rowvar=False))
     top = max(len(covariance) - components, 0), len(covariance) - 1
-    scores = activity @ eigh(covariance, subset_by_index=top)[1]
-    everyone = pdist(scores)
-    within = np.concatenate([pdist(scores[labels == label]) for label in np.unique(labels)])
-    between = (everyone.sum() - within.sum()) / (len(everyone) - len(within))
-    return float(within.mean()), float(between)
+    within, between = distance_sums(eigh(covariance, subset_by_index=top)[1].T @ centred.T, labels)
+    alike = sum(comb(count, 2) for count in np.bincount(labels))
+    return float(np.divide(within, alike)), float(np.divide(between, comb(len(labels), 2) - alike))
+
+
+@kernel
+def distance_sums(scores: Array, labels: Array) -> tuple[float, float]:
+    """The sums over pairs of samples, which are the columns, of one class and of two."""
+    within = everyone = 0.0
+    for i in range(len(labels)):
+        squares = np.zeros(i, scores.dtype)
+        for row in scores:
+            for j in range(i):
+                squares[j] += (row[i] - row[j]) ** 2
+        for j in range(i):
+            distance = np.sqrt(squares[j])
+            everyone += distance
+            within += distance * (labels[i] == labels[j])
+    return within, everyone - within

@@ -1,7 +1,7 @@
 """Train classifiers of one kind, and keep each one's genome at every snapshot."""
 
+from collections.abc import Iterator
 from itertools import product
-from typing import cast
 
 import numpy as np
 
@@ -9,23 +9,19 @@ from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.experiments.gem import CLASSES, SIDE
 from neuropriors.replication.experiments.gem.training_structure import Train
-from neuropriors.replication.training.ensemble import find_device
-from neuropriors.replication.training.gem.architecture import Architecture, Kind
+from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack, identity_name
 from neuropriors.replication.training.gem.trainer import Samples, train_stack
 from neuropriors.replication.training.schedules import constant
 
 
-def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
+def train(settings: Train, data: Arrays, shard: Shard) -> Iterator[Run]:
     """A run holds its layer `sizes`, `genes` and `batches`, and every tensor at each of those."""
-    training = Samples.load(data, "train", find_device(shard.device))
+    training = Samples.load(data, "train", shard.device)
     counts = [0] if shard.group == "direct" else sorted(set(settings.genes))
     initialisations = dict.fromkeys(settings.initialisations) if shard.group == "gem" else [""]
-    return [
-        run
-        for initialisation, genes in product(initialisations, counts)
-        for run in train_condition(initialisation, genes, settings, training, shard)
-    ]
+    for initialisation, genes in product(initialisations, counts):
+        yield from train_condition(initialisation, genes, settings, training, shard)
 
 
 def train_condition(
@@ -34,7 +30,7 @@ def train_condition(
     sizes = SIDE**2, *(side**2 for side in settings.hidden_sides), CLASSES
     condition = f"{shard.group}-{genes}" if genes else shard.group
     randoms = [generator(condition, seed) for seed in shard.seeds]
-    architecture = Architecture(sizes, cast(Kind, shard.group), genes)
+    architecture = Architecture(sizes, shard.group, genes)
     networks, rate = Stack.initial(architecture, randoms, shard.device), settings.lr
     if initialisation in ("meta-learning", "wrapper"):
         shrink(networks, initialisation)

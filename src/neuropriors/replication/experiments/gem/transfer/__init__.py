@@ -96,54 +96,46 @@ class Settings(TrainedExperiment):
         return {f"{model}-from-{task}": models[model] for model in models for task in OTHER_TASK}
 
 
-def accuracy_panel(name: str, title: str) -> Panel:
+def accuracy_panel(title: str) -> Panel:
     caption = (
         "Accuracy of the seven arms under the public scripts' protocol and score, which is the "
         "best check during training. The supplement does not give S-GEM's genes, so two counts are "
         "drawn. Bars mark the other score: the final network's accuracy on the whole test set."
     )
-    return Panel("gem", name, title, caption, ("scores", "more_genes"), size=(8.6, 3.1))
+    return Panel(title, caption, ("scores", "more_genes"), size=(8.6, 3.1))
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "measure",
-            {
-                "scores": "One arm's test accuracy and live units, for a protocol, task and seed.",
-                "tuning": "One learning rate that the controlled protocol tried for a run.",
-            },
+    analyses={
+        "measure": Analysis(
+            scores="One arm's test accuracy and live units, for a protocol, task and seed.",
+            tuning="One learning rate that the controlled protocol tried for a run.",
             groups=("mlp-from-*", "sgem-from-*"),
         ),
-        Analysis(
-            "more_genes",
-            {"more_genes": "The same scores of S-GEM's arms, with more genes."},
+        "more_genes": Analysis(
+            more_genes="The same scores of S-GEM's arms, with more genes.",
             groups=("more-genes-from-*",),
         ),
-    ),
-    panels=(
-        Panel(
-            "gem",
-            "s2c",
+    },
+    panels={
+        "s2c": Panel(
             "Transfer protocols",
             "After the first task the first layer is frozen, and only a readout learns the second: "
             "the MLP's own, a new dense one, or the genes of S-GEM's output neurons.",
             tables=(),
             size=(3.5, 3.1),
         ),
-        accuracy_panel("s2d", "Transfer to digits"),
-        accuracy_panel("s2e", "Transfer from digits"),
-        Panel(
-            "extra",
-            "x9",
+        "s2d": accuracy_panel("Transfer to digits"),
+        "s2e": accuracy_panel("Transfer from digits"),
+        "x9": Panel(
             "Transfer, controlled",
             "The seven arms with ReLUs in both models, learning rates chosen on validation images "
             "and readouts fitted to convergence; and how many hidden units each rate leaves alive.",
             ("scores", "tuning"),
             size=(10.0, 3.6),
         ),
-    ),
+    },
     claim_tables=("scores", "more_genes"),
-    resources=Resources(mem_mb=3000, minutes=30),
+    resources=Resources(mem_mb=2000, minutes=30),
     score=Score("scores", "accuracy", "test accuracy", ("condition",), "protocol == 'controlled'"),
 )

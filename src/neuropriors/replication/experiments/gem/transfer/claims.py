@@ -91,7 +91,6 @@ def in_place_of(arm: str, substitute: str) -> Control:
 
 
 @Claim(
-    "gem",
     "Fig S2",
     "A frozen MLP transfers poorly between digits and clothes",
     test=f"Mean accuracy below {marks(MLP_BELOW)}, {PROTOCOL}",
@@ -108,7 +107,6 @@ def mlp_transfer(tables: Tables, score: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S2",
     "S-GEM transfers well between digits and clothes",
     test=f"Mean accuracy of both arms above {marks(TRANSFER_ABOVE)}, {PROTOCOL}",
@@ -124,7 +122,6 @@ def sgem_transfer(tables: Tables, genes: int, score: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Sec B",
     "S-GEM transfers better than an MLP",
     test=f"Both arms lead in both directions, {PROTOCOL}",
@@ -141,7 +138,6 @@ def sgem_beats_mlp(tables: Tables, genes: int, score: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Sec B",
     "S-GEM's lead over an MLP in transfer comes from the encoding",
     test="It remains in both directions with each model's learning rate tuned on validation data",
@@ -156,7 +152,6 @@ def sgem_beats_tuned_mlp(tables: Tables) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S2",
     "An untrained S-GEM lies between the transferred MLP and the transferred S-GEM",
     test=f"That order in both directions, each S-GEM paired with its untrained self, {PROTOCOL}",
@@ -174,7 +169,6 @@ def untrained_sgem(tables: Tables, genes: int, score: str) -> Finding:
 
 
 @Claim(
-    "gem",
     "Fig S2",
     "Trained directly, both S-GEM and an MLP learn digits and clothes well",
     test=f"Mean accuracy above {marks(DIRECT_ABOVE)}, {PROTOCOL}",

@@ -11,12 +11,13 @@ from typing import Self
 
 import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from neuropriors.arrays import Arrays
+from neuropriors.replication.experiments.gem import CLASSES
 from neuropriors.replication.experiments.gem.transfer import Controlled, Train
 from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.gem.logistic import logistic_regression
 from neuropriors.replication.training.gem.stack import Stack
 from neuropriors.replication.training.gem.trainer import (
     SAMPLES_AT_ONCE,
@@ -24,6 +25,7 @@ from neuropriors.replication.training.gem.trainer import (
     minibatches,
     train_stack,
 )
+from neuropriors.replication.training.products import LANES
 from neuropriors.replication.training.schedules import constant
 
 # Whitening stops at this share of the largest variance, near which float32's rounding begins.
@@ -50,7 +52,7 @@ class Task:
     test: Samples
 
     @classmethod
-    def load(cls, name: str, data: Arrays, device: torch.device) -> Self:
+    def load(cls, name: str, data: Arrays, device: str) -> Self:
         splits = "train", "validation", "test"
         return cls(name, *(Samples.load(data, f"{name}_{split}", device) for split in splits))
 
@@ -90,7 +92,7 @@ def train_until_stalled(
 
     train_stack(
         network,
-        task.train.objective(network.architecture.sizes[-1], [random], settings.batch),
+        task.train.objective(CLASSES, [random], settings.batch),
         steps=rule.most_steps,
         rate=constant(rate),
         observe=check,
@@ -167,11 +169,15 @@ def fit_to_convergence(readout: Readout, task: Task, settings: Controlled) -> Tr
     variances, directions = torch.linalg.eigh(covariance)
     kept = variances > LEAST_VARIANCE * variances.max()
     whiten = (directions[:, kept] / variances[kept].sqrt()).float()
+    # Columns of zeros fill whole vectors, and the last of them then carries the bias.
+    whiten = torch.nn.functional.pad(whiten, (0, LANES - whiten.shape[1] % LANES))
+    whitened = np.matmul(features.numpy(), whiten.numpy())
+    precisions = np.full(whiten.shape[1], settings.readout_penalty)
+    whitened[:, -1], precisions[-1] = 1, 0
 
-    model = LogisticRegression(C=1 / settings.readout_penalty, max_iter=settings.readout_iterations)
-    model.fit((features @ whiten).numpy(), task.train.labels.cpu().numpy())
-    weight = torch.tensor(model.coef_).to(whiten) @ whiten.T
-    bias = torch.tensor(model.intercept_).to(whiten) - weight @ mean
-    steps = int(model.n_iter_[0])
+    targets = np.eye(CLASSES, dtype=np.float32)[task.train.labels.cpu()]
+    fitted, steps = logistic_regression(whitened, targets, precisions, settings.readout_iterations)
+    weight = torch.tensor(fitted).float() @ whiten.T
+    bias = torch.tensor(fitted[:, -1]).float() - weight @ mean
     network = readout.replaced(*(part[None].to(readout.network.device) for part in (weight, bias)))
     return Trained(network, steps, steps < settings.readout_iterations)

@@ -23,7 +23,6 @@ from neuropriors.replication.experiments.gem.transfer.readouts import (
     through,
     train_until_stalled,
 )
-from neuropriors.replication.training.ensemble import find_device
 from neuropriors.replication.training.gem.architecture import Architecture
 from neuropriors.replication.training.gem.stack import Stack
 
@@ -62,10 +61,9 @@ class Transfer:
     def __init__(self, settings: Train, data: Arrays, shard: Shard) -> None:
         self.settings, self.shard = settings, shard
         self.model = "mlp" if shard.group.startswith("mlp") else "sgem"
-        source, device = shard.group.rpartition("-")[2], find_device(shard.device)
-        self.source, self.target = (
-            Task.load(n, data, device) for n in (source, OTHER_TASK[source])
-        )
+        source = shard.group.rpartition("-")[2]
+        self.source = Task.load(source, data, shard.device)
+        self.target = Task.load(OTHER_TASK[source], data, shard.device)
         self.done: dict[tuple[Architecture, float, int], Trained] = {}
 
     def trained(self, architecture: Architecture, rate: float, seed: int) -> Trained:
