@@ -11,11 +11,11 @@ import torch
 
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.experiments.memory.network import Network
-from neuropriors.replication.experiments.memory.solver import judge, solutions, solve
-from neuropriors.replication.experiments.memory.tasks import COLOURS, cued_task, pair_probabilities
+from neuropriors.replication.experiments.memory.solver import judge, solutions
+from neuropriors.replication.experiments.memory.tasks import cued_task
 from neuropriors.replication.experiments.memory.terms import Exact
 
-TRIALS = cued_task(pair_probabilities(COLOURS, "correlated"), biases=True)
+TRIALS = cued_task("correlated", biases=True)
 PATIENCE = 50  # the baseline stops at this many times our time
 CHECK_EVERY = 100  # steps
 
@@ -26,12 +26,12 @@ RECIPE = 0.003, 0.03, 500.0, 2200
 
 def run() -> list[Timing]:
     settings = paper_settings("cued-memory").train
-    problem = TRIALS, Exact(), settings.weight_cost, settings.neurons, settings.rounds
-    best = solve(*problem, np.random.default_rng(0)).energy
+    problem = settings, TRIALS, Exact()
+    *_, best = solutions(*problem, np.random.default_rng(0))
 
     def is_good(solution):
-        errors = solution.fit_error, -solution.activity.min()
-        return solution.energy <= 1.01 * best and max(errors) <= 1e-3
+        errors = solution.fit_error, -solution.network.activity(TRIALS).min()
+        return solution.energy <= 1.01 * best.energy and max(errors) <= 1e-3
 
     ours = seconds(lambda: next(filter(is_good, solutions(*problem, np.random.default_rng(1)))))
 
@@ -40,7 +40,7 @@ def run() -> list[Timing]:
         next(networks)  # PyTorch's lazy imports don't count
         started = process_time()
         for network in networks:
-            if is_good(judge(network, *problem[:3], [])):
+            if is_good(judge(network, TRIALS, Exact(), settings.weight_cost)):
                 return {"baseline_s": process_time() - started}
             if process_time() - started > PATIENCE * ours:
                 break

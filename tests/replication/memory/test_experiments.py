@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.experiments.memory import WITH, WITHOUT
@@ -11,10 +12,10 @@ from neuropriors.replication.experiments.memory.cued_memory import measure as cu
 from neuropriors.replication.experiments.memory.image_memory import measure as image
 from neuropriors.replication.experiments.memory.network import Network
 from neuropriors.replication.experiments.memory.object_tracking import measure as tracking
-from neuropriors.replication.experiments.memory.sequence_memory import authors
 from neuropriors.replication.experiments.memory.sequence_memory import measure as sequence
-from neuropriors.replication.experiments.memory.solver import judge, stored
-from neuropriors.replication.experiments.memory.tasks import MOVES, location_task
+from neuropriors.replication.experiments.memory.sequence_memory import train as authors
+from neuropriors.replication.experiments.memory.solver import judge
+from neuropriors.replication.experiments.memory.tasks import MOVES, sequence_task
 from neuropriors.replication.experiments.memory.terms import Exact
 
 PAIRS = np.argwhere(~np.eye(4, dtype=bool))
@@ -38,9 +39,9 @@ def shift_register():
 
 
 def test_a_shift_register_is_orthogonal_and_unmixed(settings_of):
-    solution = judge(shift_register(), location_task("one-hot", WITHOUT), Exact(), 0.1, [])
+    solution = judge(shift_register(), sequence_task(np.eye(6), WITHOUT), Exact(), 0.1)
     labels = {"code": "one-hot", "sampling": WITHOUT, "reference": True}
-    run = stored(replace(solution, drift=0.0), "shift", 0, **labels)
+    run = replace(solution, drift=0.0).run("shift", 0, **labels)
     tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, [run])
     row = tables["runs"].iloc[0]
     assert row.solved
@@ -90,13 +91,68 @@ def test_the_authors_loss_sums_the_energy_over_every_sequence_and_step(
     settings_of, sampling, sequences
 ):
     settings = settings_of("sequence-memory", "paper").train.authors
-    trials, network = location_task("one-hot", sampling), shift_register()
-    solution = judge(network, trials, *authors.as_means(settings, trials), [])
-    loss = authors.loss_of(settings, network, trials)
+    trials, network = sequence_task(np.eye(6), sampling), shift_register()
+    solution = judge(network, trials, *authors.as_means(settings, trials))
+    loss, *_ = authors.authors_loss(settings, trials, authors.stacked(network))
     assert loss == pytest.approx(500 * 5 * sequences * solution.energy, rel=1e-9)
     negative = replace(network, input_weights=-network.input_weights)
     penalty = 1e4 * sequences * 2 * (1 + 2 + 4 + 8)
-    assert authors.loss_of(settings, negative, trials) == pytest.approx(loss + penalty)
+    penalised, *_ = authors.authors_loss(settings, trials, authors.stacked(negative))
+    assert penalised == pytest.approx(loss + penalty)
+
+
+def plain_loss(settings, trials, weights):
+    """The authors' loss in PyTorch, a step at a time."""
+    input_weights, recurrent, bias = weights.split([6, settings.neurons, 1])
+    states = [weights.new_zeros(settings.neurons)]
+    for inputs in weights.new_tensor(trials.inputs).unbind(1):
+        states.append(states[-1] @ recurrent + inputs @ input_weights + bias)
+    activity = torch.stack(states[1:], dim=1).flatten(0, 1)
+    targets = weights.new_tensor(trials.targets).flatten(0, 1)
+    x, y = activity - activity.mean(dim=0), targets - targets.mean(dim=0)
+    ridge = settings.ridge * torch.eye(settings.neurons, dtype=weights.dtype)
+    readout = torch.linalg.solve(x.T @ x + ridge, x.T @ y)
+    return (
+        settings.fit_weight * ((x @ readout - y).norm() - settings.free_error).relu()
+        + settings.negativity_weight * (-activity).relu().sum()
+        + settings.activity_weight * activity.square().sum()
+        + settings.weights_weight * sum(m.square().sum() for m in (weights[:-1], readout))
+    )
+
+
+@pytest.mark.parametrize("free_error", [1e-6, 100])
+def test_the_authors_loss_has_the_gradient_that_pytorch_finds(settings_of, free_error):
+    changes = {"free_error": free_error, "weights_weight": 50.0}  # so that every term shows
+    settings = settings_of("sequence-memory", "paper").train.authors.model_copy(update=changes)
+    trials = sequence_task(np.eye(6), WITHOUT)
+    weights = torch.tensor(np.random.default_rng(0).normal(0, 0.15, (42, 35)), requires_grad=True)
+    expected = plain_loss(settings, trials, weights)
+    expected.backward()
+    loss, gradient, _ = authors.authors_loss(settings, trials, weights.detach().numpy())
+    assert loss == pytest.approx(expected.item())
+    assert gradient == pytest.approx(weights.grad.numpy(), rel=1e-6, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_our_adam_takes_the_steps_of_pytorch_s(settings_of):
+    settings, trials = (
+        settings_of("sequence-memory", "paper").train.authors,
+        sequence_task(np.eye(6), WITH),
+    )
+
+    def after(steps):
+        short = settings.model_copy(update={"steps": steps})
+        return authors.stacked(authors.by_adam(short, trials, np.random.default_rng(0)))
+
+    weights = torch.tensor(after(0), requires_grad=True)
+    adam = torch.optim.Adam([weights], settings.lr)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(adam, 10)
+    for _ in range(10):
+        adam.zero_grad()
+        plain_loss(settings, trials, weights).backward()
+        adam.step()
+        schedule.step()
+    assert after(10) == pytest.approx(weights.detach().numpy(), abs=1e-6)
 
 
 def test_the_interaction_is_what_image_and_time_explain_only_together():

@@ -6,10 +6,11 @@ from pydantic import ValidationError
 from scipy.linalg import orth
 
 from neuropriors.replication.core.runs import Shard
+from neuropriors.replication.experiments.memory import Solver
 from neuropriors.replication.experiments.memory.measures import conditional_modularity, network_of
 from neuropriors.replication.experiments.memory.reward_location import Train, measure, task
 from neuropriors.replication.experiments.memory.reward_location.train import train
-from neuropriors.replication.experiments.memory.solver import solve
+from neuropriors.replication.experiments.memory.solver import solutions
 from neuropriors.replication.experiments.memory.terms import Exact
 from neuropriors.theory.energy import optimum
 
@@ -69,7 +70,8 @@ def test_the_networks_solve_long_walks_at_the_energy_that_they_report(runs):
 def test_neurons_that_may_be_any_function_of_the_state_save_no_energy(runs, index, rounds):
     walks = task.covering_walks(measure.probabilities_of(runs[index]))
     free = replace(walks, features=np.eye(81)[task.states_of(walks) @ [9, 1]])
-    found = solve(free, Exact(), 0.1, 40, rounds, np.random.default_rng(0))
+    solver = Solver(neurons=40, rounds=rounds, weight_cost=0.1)
+    *_, found = solutions(solver, free, Exact(), np.random.default_rng(0))
     assert found.energy == pytest.approx(runs[index].arrays["energy"], rel=1e-4)
 
 

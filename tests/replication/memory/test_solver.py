@@ -7,28 +7,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import rosen, rosen_der
 
-from neuropriors.replication.experiments.memory import tasks
-from neuropriors.replication.experiments.memory.network import Network, negativity, reduce
+from neuropriors.replication.experiments.memory import Solver, tasks
+from neuropriors.replication.experiments.memory.network import negativity, reduce
 from neuropriors.replication.experiments.memory.object_tracking import task as objects
-from neuropriors.replication.experiments.memory.solver import Lagrangian, minimise, solve
+from neuropriors.replication.experiments.memory.solver import Lagrangian, minimise, solutions
 from neuropriors.replication.experiments.memory.tasks import Trials
 from neuropriors.replication.experiments.memory.terms import (
     Exact,
-    Outputs,
+    Problem,
     Ridge,
     Softmax,
-    least_weights,
     recurrence,
 )
 from neuropriors.replication.experiments.shared import item_codes
 from neuropriors.theory.energy import optimum
 
-WITHOUT = tasks.pair_probabilities(4, "without replacement")
+WITHOUT = "without replacement"
 TASKS = {
     "sequence": tasks.sequence_task(item_codes.circle(4), WITHOUT),
     "cued": tasks.cued_task(WITHOUT, biases=True),
     "cued, no biases": tasks.cued_task(WITHOUT, biases=False),
-    "image": tasks.image_task(WITHOUT),
+    "image": tasks.image_task(),
 }
 GRID = np.array(list(product(range(5), repeat=2)), dtype=float)
 DESIGNS = {
@@ -41,6 +40,11 @@ DESIGNS = {
 
 def rng(seed=0):
     return np.random.default_rng(seed)
+
+
+def solve(trials, readout, weight_cost, neurons, rounds, random):
+    settings = Solver(neurons=neurons, rounds=rounds, weight_cost=weight_cost)
+    return list(solutions(settings, trials, readout, random))[-1]
 
 
 def static(sources):
@@ -59,10 +63,9 @@ def test_a_static_task_reaches_the_certified_optimum(design):
 @pytest.mark.slow
 def test_the_authors_own_loss_on_the_correlated_cued_task_is_matched():
     """Their loss, written out: 20 trials, least-squares cue matrices and a ridge readout."""
-    probabilities = tasks.pair_probabilities(4, "correlated")
-    trials = tasks.cued_task(probabilities, biases=False)
-    activity = solve(trials, Exact(), 0.25 / (25 * 60), 30, 10, rng()).activity
-    pairs, shares = tasks.shown_pairs(probabilities)
+    trials = tasks.cued_task("correlated", biases=False)
+    activity = solve(trials, Exact(), 0.25 / (25 * 60), 30, 10, rng()).network.activity(trials)
+    pairs, shares = tasks.shown_pairs(4, "correlated")
     shown = np.repeat(np.arange(16), np.rint(20 * shares).astype(int))
     delay, top, bottom = activity[shown, 0], activity[shown, 1], activity[16 + shown, 1]
     states = np.vstack([delay, top, bottom])
@@ -102,7 +105,7 @@ def test_too_few_neurons_show_as_a_miss():
 def test_a_ridge_readout_ends_at_its_limit():
     trials = static(DESIGNS["corner cut"])
     solution = solve(trials, Ridge(1e-4, 1e-3), 1e-6, 8, 10, rng())
-    errors = solution.network.outputs(solution.activity) - trials.targets
+    errors = solution.network.outputs(solution.network.activity(trials)) - trials.targets
     assert np.sqrt((errors**2).sum(axis=2).mean()) == pytest.approx(1e-3, rel=1e-3)
 
 
@@ -118,10 +121,9 @@ def test_the_least_weights_produce_any_code_at_the_stated_cost(task):
     trials = TASKS[task]
     states, dynamics = reduce(trials)
     code = rng(2).normal(size=(states.features.shape[1], 70))
-    term = recurrence(dynamics, code, np.zeros((len(dynamics.after), 70)), 1e10, 1.0)
-    rebuilt = Network(
-        *least_weights(dynamics, code, term.multiplier), np.zeros((70, 1)), np.zeros(1)
-    )
+    problem = Problem(states, dynamics, weight_cost=1.0, penalty=1e10)
+    term = recurrence(problem, code, np.zeros((len(dynamics.after), 70)))
+    rebuilt = problem.network(code, term.multiplier, np.zeros((70, 1)))
     found = rebuilt.activity(trials)
     wanted = states.features @ code
     distances = np.linalg.norm(found.reshape(-1, 1, 70) - wanted, axis=2)
@@ -145,8 +147,9 @@ def test_the_gradient_matches_finite_differences(readout, seed):
         trials = replace(trials, targets=np.repeat(trials.targets[:, [8]], 10, axis=1))
     states, dynamics = reduce(trials)
     multipliers = [random.random((len(rows), 20)) for rows in (states.shares, dynamics.after)]
-    lagrangian = Lagrangian(dynamics, Outputs(states, 0.1), readout, (*multipliers, np.ones(())), 3)
-    x, direction = random.normal(size=(2, (states.features.shape[1] + readout.own_rows(8)) * 20))
+    lagrangian = Lagrangian(Problem(states, dynamics, 0.1, 3), readout, [*multipliers, np.ones(())])
+    rows = states.features.shape[1] + 8 * isinstance(readout, Softmax)
+    x, direction = random.normal(size=(2, rows * 20))
     ahead, behind = (lagrangian(0.1 * x + step * direction)[0] for step in (1e-7, -1e-7))
     assert lagrangian(0.1 * x)[1] @ direction == pytest.approx((ahead - behind) / 2e-7, rel=1e-4)
 

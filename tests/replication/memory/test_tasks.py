@@ -17,20 +17,20 @@ def test_the_monkeys_code_has_the_recorded_similarity():
     [("with replacement", 16, 0), ("without replacement", 12, -1 / 3), ("correlated", 16, -1 / 5)],
 )
 def test_samplings_of_four_colours(sampling, pairs, correlation):
-    shown, shares = tasks.shown_pairs(tasks.pair_probabilities(4, sampling))
+    shown, shares = tasks.shown_pairs(4, sampling)
     first, second = item_codes.circle(4)[shown.T]
     assert len(shown) == pairs
     assert shares @ (first * second).sum(axis=1) == pytest.approx(correlation)
 
 
 def test_a_sequence_is_reported_three_steps_after_it_is_shown():
-    trials = tasks.sequence_task(np.eye(6), tasks.pair_probabilities(6, "correlated"))
+    trials = tasks.sequence_task(np.eye(6), "correlated")
     assert (np.roll(trials.inputs, 3, axis=1) == trials.targets).all()
     assert trials.inputs.sum(axis=(0, 2)).tolist() == [36, 36, 0, 0, 0]
 
 
 def test_each_cue_asks_for_its_own_colour():
-    trials = tasks.cued_task(tasks.pair_probabilities(4, "with replacement"), biases=True)
+    trials = tasks.cued_task("with replacement", biases=True)
     east_above_north = trials.inputs[:, 0, 1] == 1
     assert trials.actions[east_above_north, 1].tolist() == [0, 1]
     assert trials.targets[east_above_north, 1] == pytest.approx(np.eye(2))

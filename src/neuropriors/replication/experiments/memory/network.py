@@ -15,6 +15,9 @@ from scipy.linalg import orth
 from neuropriors.arrays import Array
 from neuropriors.replication.experiments.memory.tasks import Trials
 
+RANK_TOLERANCE = 1e-9
+PROBE_NEURONS = 128  # more than any task here has features
+
 
 @dataclass(frozen=True)
 class Network:
@@ -60,10 +63,6 @@ def negativity(activity: Array) -> float:
     return float(max(-activity.min(), 0) / min(np.abs(activity).max(), 1))
 
 
-RANK_TOLERANCE = 1e-9
-PROBE_NEURONS = 128  # more than any task here has features
-
-
 @dataclass(frozen=True)
 class States:
     """The distinct states of a task, in any of which the activity must be nonnegative."""
@@ -76,6 +75,18 @@ class States:
     def weighted(self) -> Array:
         """The features times the root of each state's share: orthonormal columns."""
         return np.sqrt(self.shares)[:, None] * self.features
+
+    @cached_property
+    def centred(self) -> Array:
+        """The features less their means, which a readout's free bias takes up."""
+        return self.features - self.shares @ self.features
+
+    @cached_property
+    def equations(self) -> list[Array]:
+        """Independent equations (sources, targets): sources @ code @ readout = targets."""
+        root = np.sqrt(self.shares)[:, None]
+        sides = root * self.centred, root * (self.targets - self.shares @ self.targets)
+        return [orth(np.hstack(sides), RANK_TOLERANCE).T @ side for side in sides]
 
 
 @dataclass(frozen=True)
@@ -97,9 +108,12 @@ def reduce(trials: Trials) -> tuple[States, Dynamics]:
     """A task's states and equations, in the basis of its features."""
     root = np.sqrt(trials.weights).reshape(-1, 1)
     spanning = _probe(trials) if trials.features is None else trials.features
-    basis = orth(root * spanning.reshape(len(root), -1), RANK_TOLERANCE)
-    features = basis / root
-    return _states(trials, features), _dynamics(trials, features, root)
+    features = orth(root * spanning.reshape(len(root), -1), RANK_TOLERANCE) / root
+    targets = trials.targets.reshape(len(root), -1)
+    rows = np.hstack([features, targets]).round(7)
+    _, first, state = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+    states = States(features[first], targets[first], np.bincount(state, trials.weights.ravel()))
+    return states, _dynamics(trials, features, root)
 
 
 def _probe(trials: Trials) -> Array:
@@ -114,13 +128,6 @@ def _probe(trials: Trials) -> Array:
         readout_bias=np.empty(0),
     )
     return network.activity(trials)
-
-
-def _states(trials: Trials, features: Array) -> States:
-    rows = np.hstack([features, trials.targets.reshape(len(features), -1)])
-    _, first, state = np.unique(rows.round(7), axis=0, return_index=True, return_inverse=True)
-    distinct, targets = np.hsplit(rows[first], [features.shape[1]])
-    return States(distinct, targets, np.bincount(state, trials.weights.ravel()))
 
 
 def _dynamics(trials: Trials, features: Array, root: Array) -> Dynamics:

@@ -10,43 +10,27 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any
 
 import numpy as np
 from scipy.linalg.blas import daxpy, ddot
 
 from neuropriors.arrays import Array
-from neuropriors.replication.core.runs import Run, generator
-from neuropriors.replication.experiments.memory import Solver
-from neuropriors.replication.experiments.memory.network import (
-    Dynamics,
-    Network,
-    States,
-    negativity,
-    reduce,
-)
+from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.experiments.memory import Solver, terms
+from neuropriors.replication.experiments.memory.network import Network, States, negativity, reduce
 from neuropriors.replication.experiments.memory.tasks import Trials
-from neuropriors.replication.experiments.memory.terms import (
-    Outputs,
-    Readout,
-    Term,
-    least_weights,
-    nonnegativity,
-    recurrence,
-    ridge_solve,
-)
+from neuropriors.replication.experiments.memory.terms import Problem, Readout, Term
 
 # The mean squared activity has a weight of 1. Below about 30 the multipliers oscillate.
 FIRST_PENALTY, SEARCH_PENALTY, LAST_PENALTY = 30.0, 500.0, 3e4
-ITERATIONS = 200  # of L-BFGS, in a round
+ITERATIONS = 100  # of L-BFGS, in a round
+UNMERGED = 0.2  # the share of the search in which every neuron is kept
 SETTLED = 1e-5  # polishing stops when the fit error, negativity and drift are all below this
 DRIFT_ROUNDS = 3
 
-MEMORY, FIRST_STEP, ARMIJO = 10, 0.01, 1e-4  # of L-BFGS
+MEMORY, FIRST_STEP, ARMIJO = 5, 0.01, 1e-4  # of L-BFGS
 ROUNDING = 1e-13  # a relative gain below this is lost in the objective's rounding
-
-# (step, change in gradient, their dot product)
-History = deque[tuple[Array, Array, float]]
 
 log = logging.getLogger(__name__)
 
@@ -56,97 +40,83 @@ class Solution:
     """A network, and what running it on the task shows."""
 
     network: Network
-    activity: Array  # trials x steps x neurons
     energy: float
     fit_error: float
     negativity: float
-    drift: float  # the energy's range over the last DRIFT_ROUNDS rounds, relative to the energy
+    drift: float = np.inf  # the energy's relative range over the last DRIFT_ROUNDS rounds
+
+    def run(self, condition: str, seed: int, **labels: Any) -> Run:
+        """A run with the network's weights, how well it converged, and labels for the tables."""
+        stored = vars(self.network) | vars(self) | labels
+        arrays = {name: np.asarray(value) for name, value in stored.items() if name != "network"}
+        return Run(condition, seed, arrays, not np.isfinite(self.energy), labels)
 
 
 @dataclass(frozen=True)
 class Lagrangian:
     """The objective of one round, as a function of the population (rows x neurons)."""
 
-    dynamics: Dynamics
-    outputs: Outputs
+    problem: Problem
     readout: Readout
-    multipliers: tuple[Array, ...]  # for nonnegativity, the dynamics and the readout
-    penalty: float
+    multipliers: list[Array]  # for nonnegativity, the dynamics and the readout
 
     def terms(self, population: Array) -> tuple[Term, Term, Term]:
-        code, (floor, dual, fit) = self.code(population), self.multipliers
+        code, (floor, dual, fit) = self.problem.code(population), self.multipliers
         return (
-            nonnegativity(self.outputs.states, code, floor, self.penalty),
-            recurrence(self.dynamics, code, dual, self.penalty, self.outputs.weight_cost),
-            self.readout.term(self.outputs, population, fit, self.penalty),
+            terms.nonnegativity(self.problem, code, floor),
+            terms.recurrence(self.problem, code, dual),
+            self.readout.term(self.problem, population, fit),
         )
 
     def __call__(self, variables: Array) -> tuple[float, Array]:
         population = variables.reshape(-1, self.multipliers[0].shape[1])
-        code, (floor, dynamics, fit) = self.code(population), self.terms(population)
+        code, (floor, dynamics, fit) = self.problem.code(population), self.terms(population)
         fit.gradient[: len(code)] += 2 * code + floor.gradient + dynamics.gradient
         value = float(np.vdot(code, code)) + floor.value + dynamics.value + fit.value
         return value, fit.gradient.ravel()
 
-    def code(self, population: Array) -> Array:
-        return population[: self.dynamics.after.shape[1]]
 
-    def updated(self, population: Array) -> Self:
-        """With the multipliers that this population's violations call for."""
-        return replace(self, multipliers=tuple(term.multiplier for term in self.terms(population)))
-
-    def network(self, population: Array) -> Network:
-        """The weights of a population for which the multipliers were just updated."""
-        states, code, (_, dual, fit) = self.outputs.states, self.code(population), self.multipliers
-        readout = self.readout.weights(self.outputs, population, fit)
-        bias = states.shares @ (states.targets - states.features @ (code @ readout))
-        return Network(*least_weights(self.dynamics, code, dual), readout, bias)
-
-
-def solve(
-    trials: Trials,
-    readout: Readout,
-    weight_cost: float,
-    neurons: int,
-    rounds: int,
-    random: np.random.Generator,
-) -> Solution:
-    """The last of `solutions`."""
-    return deque(solutions(trials, readout, weight_cost, neurons, rounds, random), maxlen=1)[0]
+def solved_runs(
+    settings: Solver, trials: Trials, readout: Readout, condition: str, shard: Shard, **labels: Any
+) -> Iterator[Run]:
+    """Solve a task for each seed, from that condition's and seed's own random start."""
+    for seed in shard.seeds:
+        *_, solution = solutions(settings, trials, readout, generator(condition, seed))
+        log.info("%s, seed %d: energy %.6g", condition, seed, solution.energy)
+        yield solution.run(condition, seed, weight_cost=settings.weight_cost, **labels)
 
 
 def solutions(
-    trials: Trials,
-    readout: Readout,
-    weight_cost: float,
-    neurons: int,
-    rounds: int,
-    random: np.random.Generator,
+    settings: Solver, trials: Trials, readout: Readout, random: np.random.Generator
 ) -> Iterator[Solution]:
     """The solution after each round.
 
-    It searches for `rounds` rounds with all the neurons, merges those that have become copies,
-    drops the silent ones, and polishes for at most as many rounds again.
+    It searches for `rounds` rounds, in which it merges the neurons that become copies and drops
+    the silent ones. It then polishes for at most as many rounds again.
     """
-    states, dynamics = reduce(trials)
-    population = _random_population(states, readout, neurons, random) * weight_cost**0.25
-    zeros = [np.zeros((len(rows), neurons)) for rows in (states.shares, dynamics.after)]
-    outputs = Outputs(states, weight_cost)
-    lagrangian = Lagrangian(dynamics, outputs, readout, (*zeros, np.zeros(())), FIRST_PENALTY)
+    (states, dynamics), neurons, rounds = reduce(trials), settings.neurons, settings.rounds
+    population = _random_population(states, readout, neurons, random) * settings.weight_cost**0.25
+    multipliers = [np.zeros((len(rows), neurons)) for rows in (states.shares, dynamics.after)]
+    multipliers.append(np.zeros(()))
     search = np.geomspace(FIRST_PENALTY, SEARCH_PENALTY, rounds)
     polish = np.geomspace(SEARCH_PENALTY, LAST_PENALTY, rounds)
-    energies: list[float] = []
+    energies: deque[float] = deque(maxlen=DRIFT_ROUNDS + 1)
     for done, penalty in enumerate([*search, *polish]):
-        if done == rounds:
-            population, lagrangian = _merged(population, lagrangian)
-        lagrangian = replace(lagrangian, penalty=penalty)
+        if UNMERGED * rounds <= done <= rounds:
+            merge = _merging(population)
+            population, *multipliers[:2] = (each @ merge for each in (population, *multipliers[:2]))
+        problem = Problem(states, dynamics, settings.weight_cost, penalty)
+        lagrangian = Lagrangian(problem, readout, multipliers)
         population = minimise(lagrangian, population.ravel(), ITERATIONS).reshape(population.shape)
-        lagrangian = lagrangian.updated(population)
-        solution = judge(lagrangian.network(population), trials, readout, weight_cost, energies)
+        floor, recurrence, fit = lagrangian.terms(population)
+        multipliers = [floor.multiplier, recurrence.multiplier, fit.multiplier]
+
+        network = problem.network(population, recurrence.multiplier, fit.weights)
+        solution = judge(network, trials, readout, settings.weight_cost)
         energies.append(solution.energy)
-        yield solution
-        errors = solution.fit_error, solution.negativity, solution.drift
-        if done >= rounds and max(errors) < SETTLED:
+        drift = np.ptp(energies) / solution.energy if done else np.inf
+        yield replace(solution, drift=drift)
+        if done >= rounds and max(solution.fit_error, solution.negativity, drift) < SETTLED:
             return
 
 
@@ -156,58 +126,32 @@ def _random_population(
     """Neurons of total size about 1, each the code nearest to a sparse, positive activity."""
     activity = random.exponential(size=(len(states.shares), neurons)) ** 3
     code = (states.features.T * states.shares) @ activity
-    own = random.normal(size=(readout.own_rows(states.targets.shape[1]), neurons))
+    own_rows = states.targets.shape[1] if isinstance(readout, terms.Softmax) else 0
+    own = random.normal(size=(own_rows, neurons))
     return np.vstack([code / np.linalg.norm(code), own / np.sqrt(max(own.size, 1))])
 
 
-def _merged(population: Array, lagrangian: Lagrangian) -> tuple[Array, Lagrangian]:
-    """Replace copies of a neuron by one of their total squared size, which changes no cost.
+def _merging(population: Array) -> Array:
+    """Old x new neurons: copies become one neuron of their total squared size, at the same cost.
 
     Neurons are compared after whitening, since the early steps of a trial can hold a tiny share of
     the energy and still matter.
     """
     gram = population @ population.T
-    overlap = population.T @ ridge_solve(gram, 1e-6 * np.trace(gram), population)
+    overlap = population.T @ terms.ridge_solve(gram, 1e-6 * np.trace(gram), population)
     sizes = np.sqrt(np.diag(overlap))
     original = (overlap >= 0.999 * np.outer(sizes, sizes)).argmax(axis=0)
     members = sizes[:, None] * (original[:, None] == np.arange(len(sizes)))
     totals = np.linalg.norm(members, axis=0)
-    merge = members[:, totals > 0.01] / totals[totals > 0.01]
-    floor, dual, fit = lagrangian.multipliers
-    return population @ merge, replace(lagrangian, multipliers=(floor @ merge, dual @ merge, fit))
+    return members[:, totals > 0.01] / totals[totals > 0.01]
 
 
-def judge(
-    network: Network, trials: Trials, readout: Readout, weight_cost: float, earlier: list[float]
-) -> Solution:
-    """Run a network on its task. `earlier` holds the energies of the rounds before."""
+def judge(network: Network, trials: Trials, readout: Readout, weight_cost: float) -> Solution:
+    """Run a network on its task."""
     activity = network.activity(trials)
     energy = network.energy(trials, activity, weight_cost)
-    shares = trials.weights.ravel()
-    outputs, targets = (
-        array.reshape(len(shares), -1) for array in (network.outputs(activity), trials.targets)
-    )
-    drift = np.ptp([*earlier[-DRIFT_ROUNDS:], energy]) / energy if earlier else np.inf
-    error = readout.fit_error(outputs, targets, shares)
-    return Solution(network, activity, energy, error, negativity(activity), float(drift))
-
-
-def solved_run(
-    settings: Solver, trials: Trials, readout: Readout, condition: str, seed: int, **labels: object
-) -> Run:
-    """Solve a task from this condition's and seed's own random start."""
-    size = settings.weight_cost, settings.neurons, settings.rounds
-    solution = solve(trials, readout, *size, generator(condition, seed))
-    log.info("%s, seed %d: energy %.6g", condition, seed, solution.energy)
-    return stored(solution, condition, seed, weight_cost=settings.weight_cost, **labels)
-
-
-def stored(solution: Solution, condition: str, seed: int, **labels: object) -> Run:
-    """A run with the network's weights, how well it converged, and labels for the tables."""
-    scalars = "energy", "fit_error", "negativity", "drift"
-    outcome = {name: getattr(solution, name) for name in scalars}
-    arrays = {k: np.asarray(v) for k, v in (vars(solution.network) | outcome | labels).items()}
-    return Run(condition, seed, arrays, not np.isfinite(solution.energy), labels)
+    error = readout.fit_error(network.outputs(activity), trials)
+    return Solution(network, energy, error, negativity(activity))
 
 
 def minimise(objective: Callable[[Array], tuple[float, Array]], x: Array, iterations: int) -> Array:
@@ -216,7 +160,7 @@ def minimise(objective: Callable[[Array], tuple[float, Array]], x: Array, iterat
     `objective` returns its value and gradient. SciPy's L-BFGS-B spends longer on its bounds than
     these objectives take to evaluate.
     """
-    history: History = deque(maxlen=MEMORY)
+    history: deque[tuple[Array, Array, float]] = deque(maxlen=MEMORY)
     value, gradient = objective(x)
     for _ in range(iterations):
         step = _direction(gradient, history)
@@ -235,7 +179,7 @@ def minimise(objective: Callable[[Array], tuple[float, Array]], x: Array, iterat
     return x
 
 
-def _direction(gradient: Array, history: History) -> Array:
+def _direction(gradient: Array, history: deque[tuple[Array, Array, float]]) -> Array:
     """The two-loop recursion. `daxpy` adds to its second argument in place."""
     if not history:
         return -FIRST_STEP * gradient

@@ -22,8 +22,7 @@ def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 
 def geometry(run: Run) -> dict[str, float]:
-    probabilities = tasks.pair_probabilities(tasks.COLOURS, run.arrays["sampling"].item())
-    pairs, _ = tasks.shown_pairs(probabilities)
+    pairs, _ = tasks.shown_pairs(tasks.COLOURS, run.arrays["sampling"].item())
     # Each pair has its own input channel, so the input weights are the delay activity.
     return alignment(run.arrays["input_weights"], pairs)
 

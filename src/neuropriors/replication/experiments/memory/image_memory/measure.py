@@ -11,7 +11,7 @@ from neuropriors.errors import InputError
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory import Tolerances, measures, tasks
+from neuropriors.replication.experiments.memory import WITHOUT, Tolerances, measures, tasks
 from neuropriors.replication.experiments.memory.recordings import Layout, read_recordings
 
 LAYOUT = Layout(("first", "second"), tasks.IMAGES, repeats=False, least_trials=1, timed=True)
@@ -20,7 +20,7 @@ PERCENTILES = 90, 50, 10  # of the interaction among active neurons: the example
 
 
 def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    trials, (pairs, _) = tasks.image_task(tasks.IMAGE_PAIRS), tasks.shown_pairs(tasks.IMAGE_PAIRS)
+    trials, (pairs, _) = tasks.image_task(), tasks.shown_pairs(tasks.IMAGES, WITHOUT)
 
     def neurons(run: Run) -> pd.DataFrame:
         activity = measures.network_of(run).activity(trials)

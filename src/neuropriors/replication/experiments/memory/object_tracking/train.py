@@ -3,16 +3,15 @@
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.experiments.memory.object_tracking import Train, task
-from neuropriors.replication.experiments.memory.solver import solved_run
+from neuropriors.replication.experiments.memory.solver import solved_runs
 from neuropriors.replication.experiments.memory.tasks import PLACES
 from neuropriors.replication.experiments.memory.terms import Softmax
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
-    readout, runs = Softmax(PLACES, settings.cross_entropy), []
+    readout = Softmax(PLACES, settings.cross_entropy)
+    runs: list[Run] = []
     for share in sorted({settings.random_share, *settings.other_random_shares}):
-        trials = task.single_moves(task.room_probabilities(share))
-        condition = f"random share {share:g}"
-        for seed in shard.seeds:
-            runs.append(solved_run(settings, trials, readout, condition, seed, random_share=share))
+        trials, name = task.single_moves(task.room_probabilities(share)), f"random share {share:g}"
+        runs += solved_runs(settings, trials, readout, name, shard, random_share=share)
     return runs

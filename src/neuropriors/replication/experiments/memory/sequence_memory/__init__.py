@@ -125,6 +125,6 @@ MANIFEST = Manifest(
         ),
     ),
     claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),
-    resources=Resources(minutes=30, cpu_groups=("sweep",)),
+    resources=Resources(cpu_groups=("*",)),
     score=Score("runs", "correlation", "subspace correlation", ("code", "sampling"), "reference"),
 )

@@ -23,7 +23,7 @@ from neuropriors.replication.experiments.memory.recordings import (
     recorded_table,
 )
 from neuropriors.replication.experiments.memory.sequence_memory import MONKEYS
-from neuropriors.replication.experiments.shared.item_codes import LOCATIONS
+from neuropriors.replication.experiments.shared.item_codes import LOCATIONS, location_code
 
 LAYOUT = Layout(("first", "second"), LOCATIONS, repeats=False, least_trials=2)
 TUNING = ["neuron", "first_tuning", "second_tuning", "first_share", "second_share", "active"]
@@ -63,7 +63,7 @@ def recordings(
     settings: Tolerances, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
 ) -> Tables:
     """Of a user's single trials, and of the weights that Xie et al. deposited."""
-    pairs, shares = tasks.shown_pairs(tasks.pair_probabilities(LOCATIONS, WITHOUT))
+    pairs, shares = tasks.shown_pairs(LOCATIONS, WITHOUT)
     found, activity = {}, {}
     for path in (path for path in files if path.name in MONKEYS):
         if (name := MONKEYS[path.name]) in found:
@@ -118,8 +118,8 @@ def read_deposit(path: Path) -> Encodings:
 def delay(run: Run) -> tuple[Array, Array, Array]:
     """The delay activity (pairs x neurons), the pairs and their shares."""
     code, sampling = (run.arrays[name].item() for name in LABELS)
-    activity = measures.network_of(run).activity(tasks.location_task(code, sampling))
-    pairs, shares = tasks.shown_pairs(tasks.pair_probabilities(LOCATIONS, sampling))
+    activity = measures.network_of(run).activity(tasks.sequence_task(location_code(code), sampling))
+    pairs, shares = tasks.shown_pairs(LOCATIONS, sampling)
     return activity[:, tasks.SEQUENCE_DELAY], pairs, shares
 
 
