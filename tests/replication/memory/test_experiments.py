@@ -42,7 +42,7 @@ def test_a_shift_register_is_orthogonal_and_unmixed(settings_of):
     solution = judge(shift_register(), sequence_task(np.eye(6), WITHOUT), Exact(), 0.1)
     labels = {"code": "one-hot", "sampling": WITHOUT, "reference": True}
     run = replace(solution, drift=0.0).run("shift", 0, **labels)
-    tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, [run])
+    tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, [run])
     row = tables["runs"].iloc[0]
     assert row.solved
     assert row.energy == pytest.approx((2 * (1 + 4 + 16 + 64)) / 5 + 0.1 * (6 + 18 * 4 + 6 / 64))
@@ -52,28 +52,27 @@ def test_a_shift_register_is_orthogonal_and_unmixed(settings_of):
     assert crossed[["x", "y"]].abs().max(axis=None) < 1e-12
 
 
-def test_cross_tuning_is_a_ratio_of_amplitudes(settings_of):
+def test_cross_tuning_is_a_ratio_of_amplitudes():
     """Six neurons hold 4 x the first item, and six 2 x the second + 0.3 x the first."""
     leaky = shift_register()
     leaky.recurrent[0, 6:12, 6:12] = 0.15 * np.eye(6)
     run = run_of(leaky, code="one-hot", sampling=WITHOUT)
-    settings = settings_of("sequence-memory", "paper").measure
-    row = sequence.cross_tuning(settings, {}, [run])["cross_tuning"].iloc[0]
+    row = sequence.cross_tuning([run])["cross_tuning"].iloc[0]
     assert (row.cross_tuning, row.most_cross_tuning) == pytest.approx((0.075, 0.15))
-    assert sequence.geometry(run)["mixed_share"] == 0
+    assert sequence.geometry(run)["runs"]["mixed_share"] == 0
 
 
 @pytest.mark.parametrize("fault", ["fit_error", "negativity", "drift"])
 def test_only_an_error_in_the_task_leaves_a_run_unsolved(settings_of, fault):
     run = run_of(shift_register(), code="one-hot", sampling=WITH, reference=True, **{fault: 0.01})
-    row = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, [run])["runs"].iloc[0]
+    row = sequence.sweep(settings_of("sequence-memory", "paper").measure, [run])["runs"].iloc[0]
     assert (row.solved, row.converged) == (fault == "drift", fault != "drift")
 
 
 def test_a_diverged_run_is_counted_and_has_no_measures(settings_of):
     good = run_of(shift_register(), code="one-hot", sampling=WITH, reference=True)
     runs = [good, replace(good, seed=1, failed=True)]
-    tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, {}, runs)
+    tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, runs)
     assert tables["runs"].solved.tolist() == [True, False]
     assert tables["runs"].loc[1, ["correlation", "size_ratio", "mixed_share"]].isna().all()
     assert set(tables["tuning"].seed) == set(tables["projections"].seed) == {0}
@@ -82,7 +81,7 @@ def test_a_diverged_run_is_counted_and_has_no_measures(settings_of):
 def test_neurons_that_add_the_two_colours_are_fully_aligned(settings_of):
     delay = np.eye(4)[PAIRS].sum(axis=1)
     run = run_of(replace(shift_register(), input_weights=delay), sampling=WITHOUT)
-    row = cued.networks(settings_of("cued-memory", "paper").measure, {}, [run])["runs"].iloc[0]
+    row = cued.networks(settings_of("cued-memory", "paper").measure, [run])["runs"].iloc[0]
     assert (row.correlation, row.size_ratio) == pytest.approx((1, 1))
 
 
@@ -171,7 +170,7 @@ def test_a_perfect_tracker_is_modular_until_an_object_is_hidden(settings_of, lin
     perfect = Network(np.eye(27), recurrent, np.zeros((4, 27)), np.eye(27), np.zeros(27))
     confused = replace(perfect, recurrent=recurrent[::-1])
     runs = [run_of(network, random_share=1 - lined_up) for network in (perfect, confused)]
-    table = tracking.networks(settings_of("object-tracking", "smoke").measure, {}, runs)["runs"]
+    table = tracking.networks(settings_of("object-tracking", "smoke").measure, runs)["runs"]
     assert table.loc[0, ["accuracy", "score", "hidden_score"]].tolist() == pytest.approx([1, 1, 0])
     # Any two objects' codes correlate by the share of rooms that are lined up.
     assert table.hidden_explained[0] == pytest.approx(2 * lined_up**2 / (1 + lined_up))

@@ -41,7 +41,7 @@ def save(frame, folder, name="recordings.csv", **options):
 @pytest.mark.parametrize(("truth", "verdict"), [(0.4, "holds"), (0.0, "inconclusive")])
 def test_noisy_recordings_give_the_true_correlation_and_decide_the_claim(tmp_path, truth, verdict):
     frame = simulate(sequence.LAYOUT, truth, neurons=300, repeats=4, noise=3)
-    tables = sequence.recordings(None, {}, [], save(frame, tmp_path))
+    tables = sequence.recordings(save(frame, tmp_path))
     row = tables["recorded"].iloc[0]
     assert row.low < truth < row.high < row.low + 0.2
     assert xie_recordings(tables).verdict == verdict
@@ -54,21 +54,21 @@ def test_noise_that_neurons_share_widens_the_interval(tmp_path):
     widths = []
     for noise in shared, random.permutation(shared):
         files = save(frame.assign(activity=frame.activity + 3 * noise), tmp_path)
-        row = sequence.recordings(None, {}, [], files)["recorded"].iloc[0]
+        row = sequence.recordings(files)["recorded"].iloc[0]
         widths.append(row.high - row.low)
     assert widths[0] > 1.5 * widths[1]
 
 
 def test_cued_recordings_take_the_same_path(tmp_path):
     files = save(simulate(cued.LAYOUT, correlation=1.0), tmp_path)
-    row = cued.recordings(None, {}, [], files)["recorded"].iloc[0]
+    row = cued.recordings(files)["recorded"].iloc[0]
     assert (row.correlation, row.size_ratio, row.neurons) == pytest.approx((1, 1, 5))
 
 
 def test_the_claim_is_untested_without_recordings_and_inconclusive_on_noise(tmp_path):
-    assert xie_recordings(sequence.recordings(None, {}, [], [])).verdict == "untested"
+    assert xie_recordings(sequence.recordings([])).verdict == "untested"
     noise = save(simulate(sequence.LAYOUT, noise=1000), tmp_path)
-    assert xie_recordings(sequence.recordings(None, {}, [], noise)).verdict == "inconclusive"
+    assert xie_recordings(sequence.recordings(noise)).verdict == "inconclusive"
 
 
 def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(tmp_path):
@@ -80,7 +80,7 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(tmp_path):
     files = save(messy.rename(columns=str.title), tmp_path, "messy.csv", **options)
     found = read_recordings(files, sequence.LAYOUT)
     assert found.encodings().halves == pytest.approx(clean.encodings().halves)
-    assert found.means[0, 0, 0] == pytest.approx(
+    assert found.means()[0, 0, 0] == pytest.approx(
         frame.query("neuron == 0 and first == 1 and second == 2").activity.mean()
     )
 
@@ -111,7 +111,7 @@ def test_a_repeated_item_is_named_in_a_task_that_has_none(tmp_path):
 )
 def test_a_fault_is_named(tmp_path, spoil, message):
     with pytest.raises(InputError, match=message):
-        sequence.recordings(None, {}, [], save(spoil(simulate(sequence.LAYOUT)), tmp_path))
+        sequence.recordings(save(spoil(simulate(sequence.LAYOUT)), tmp_path))
 
 
 def test_two_files_for_one_task_are_refused(tmp_path):
@@ -128,7 +128,7 @@ def over_time(gains):
 @pytest.mark.slow
 def test_recorded_time_courses_are_the_means_by_image(tmp_path):
     frame = over_time([0, 1, 2])
-    tables = image.recordings(None, {}, [], save(frame, tmp_path))
+    tables = image.recordings(save(frame, tmp_path))
     row = tables["recorded_courses"].query("place == 'second' and image == 3").iloc[-1]
     rows = frame[(frame.neuron == row.neuron) & (frame.second == 3) & (frame.time == row.time)]
     assert row.activity == pytest.approx(rows.activity.mean())
@@ -146,7 +146,7 @@ def test_times_that_are_not_binned_are_refused(tmp_path):
 
 
 def test_recordings_join_the_models_in_the_panels(tmp_path):
-    tables = sequence.recordings(None, {}, [], save(simulate(sequence.LAYOUT, 0.5), tmp_path))
+    tables = sequence.recordings(save(simulate(sequence.LAYOUT, 0.5), tmp_path))
     labels = {"code": "monkey", "sampling": "without replacement", "seed": 0}
     figure = Figure()
     fig5e(figure.subfigures(), tables | {"tuning": tables["recorded_tuning"].assign(**labels)})
@@ -182,7 +182,7 @@ def test_the_deposit_s_halves_remove_the_correlation_that_noise_adds(tmp_path, t
     files += save_mat(
         tmp_path, "M2_len2.mat", {"weights_pool": deposit(0, ranks=2)["weights_pool"]}
     )
-    tables = sequence.recordings(None, {}, [], files)
+    tables = sequence.recordings(files)
     first, second = tables["recorded"].itertuples()
     assert first.low < truth < first.high < first.low + 0.2
     # The second monkey has no halves, and noise alone correlates its weights.
@@ -195,7 +195,7 @@ def test_the_deposit_s_halves_remove_the_correlation_that_noise_adds(tmp_path, t
 def test_the_deposit_s_first_rank_comes_first_and_neurons_with_gaps_are_dropped(tmp_path):
     stored = deposit(1.0, neurons=6, splits=1, noise=0)
     stored["weights_pool0"][2, 7, 1] = stored["weights_pool"][3, 17] = np.nan  # the last is unused
-    tables = sequence.recordings(None, {}, [], save_mat(tmp_path, "M1_len3.mat", stored))
+    tables = sequence.recordings(save_mat(tmp_path, "M1_len3.mat", stored))
     row, neurons = tables["recorded"].iloc[0], tables["recorded_tuning"]
     assert (row.correlation, row.size_ratio, row.neurons) == pytest.approx((1, 2, 5))
     assert neurons.neuron.tolist() == list("12456")
@@ -214,11 +214,11 @@ def test_the_deposit_s_first_rank_comes_first_and_neurons_with_gaps_are_dropped(
 )
 def test_a_deposit_in_another_layout_is_refused(tmp_path, stored, message):
     with pytest.raises(InputError, match=message):
-        sequence.recordings(None, {}, [], save_mat(tmp_path, "M1_len3.mat", stored))
+        sequence.recordings(save_mat(tmp_path, "M1_len3.mat", stored))
 
 
 def test_a_damaged_deposit_is_refused(tmp_path):
     (path,) = save_mat(tmp_path, "M1_len3.mat", deposit(0, neurons=9))
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="M1_len3"):
-        sequence.recordings(None, {}, [], [path])
+        sequence.recordings([path])

@@ -24,7 +24,7 @@ def settings(settings_of):
 def runs(settings):
     """A network for scattered rewards, and one for fixed."""
     ends = settings.train.model_copy(update={"fixed_shares": (0.0, 1.0)})
-    return train(ends, {}, Shard("all", range(1)))
+    return list(train(ends, Shard("all", range(1))))
 
 
 def random_walks(share, count, steps):
@@ -88,7 +88,7 @@ def test_fixed_rewards_give_the_neurons_of_the_certified_static_optimum(settings
 
     assert fields(activity) == fields(sources @ optimum(sources).encoder.T)
     assert len(fields(activity)) == 27
-    table = measure.networks(settings.measure, {}, runs)["runs"]
+    table = measure.networks(settings.measure, runs)["runs"]
     assert table.solved.all()
     assert table.conditional_score.tolist() == pytest.approx([1, 18 / 27], abs=0.06)
 
@@ -102,7 +102,7 @@ def test_a_position_neuron_keeps_its_map_and_a_displacement_neuron_follows_the_r
 
 @pytest.mark.slow
 def test_a_diverged_run_is_kept_and_has_no_score(settings, runs):
-    table = measure.networks(settings.measure, {}, [replace(runs[0], failed=True), runs[1]])["runs"]
+    table = measure.networks(settings.measure, [replace(runs[0], failed=True), runs[1]])["runs"]
     assert table.solved.tolist() == [False, True]
     assert table.loc[0, ["paper_score", "conditional_score"]].isna().all()
 

@@ -54,7 +54,7 @@ def test_angle_bias_needs_every_part(change, verdict):
 
 
 def test_angle_bias_fails_on_its_control(settings):
-    tables = measure.estimates(settings, {}, [])
+    tables = measure.estimates(settings)
     assert claims.angle_bias(claims.angle_bias.claim.control.edit(tables)).verdict == "fails"
 
 

@@ -1,64 +1,52 @@
 """What the solver's experiments measure in common."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, replace
 
 import numpy as np
-import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.modularity import ROUNDING, Modularity, active_neurons
 from neuropriors.metrics.subspaces import size_ratio, subspace_correlation
 from neuropriors.replication.core.runs import Run
+from neuropriors.replication.core.tables import Rows, Tables, tabulate
 from neuropriors.replication.experiments.memory import Tolerances
 from neuropriors.replication.experiments.memory.network import Network
 
 TUNED = 0.1  # the share of a neuron's variance that an effect must explain to count
+OUTCOME = "energy", "fit_error", "negativity", "drift"
 
 
 def network_of(run: Run) -> Network:
     return Network(*(run.arrays[field.name] for field in fields(Network)))
 
 
-def runs_table(
-    runs: Sequence[Run], tolerances: Tolerances, measure: Callable[[Run], Mapping[str, Any]]
-) -> pd.DataFrame:
-    """A row a run: its labels, energy and errors and, unless it failed, what `measure` finds."""
-    rows = []
-    for run in runs:
-        scalars = {name: value.item() for name, value in run.arrays.items() if value.ndim == 0}
-        met = {name: not run.failed and scalars[name] <= limit for name, limit in tolerances}
-        outcome = {
-            "neurons": len(run.arrays["readout"]),
-            "failed": run.failed,
-            "solved": met["fit_error"] and met["negativity"],
-            "converged": met["drift"],
-        }
-        row = {"condition": run.condition, "seed": run.seed, **scalars, **run.labels, **outcome}
-        rows.append(row if run.failed else {**row, **measure(run)})
-    return pd.DataFrame(rows)
+def labelled(run: Run) -> Run:
+    """The run with its labels, which released models hold only among their arrays."""
+    scalars = {name: value.item() for name, value in run.arrays.items() if value.ndim == 0}
+    return replace(run, labels={k: v for k, v in scalars.items() if k not in OUTCOME} | run.labels)
 
 
-def stacked(
-    runs: Sequence[Run], measure: Callable[[Run], pd.DataFrame], *labels: str
-) -> pd.DataFrame:
-    """What `measure` finds in each run that did not fail, beside the run's name and `labels`."""
-    frames = [
-        measure(run)
-        .assign(condition=run.condition, seed=run.seed)
-        .assign(**{name: run.arrays[name].item() for name in labels})
-        for run in runs
-        if not run.failed
-    ]
-    return pd.concat(frames) if frames else pd.DataFrame()
+def measured(
+    runs: Iterable[Run], tolerances: Tolerances, measure: Callable[[Run], Mapping[str, Rows]]
+) -> Tables:
+    """`tabulate`, with each run's energy and errors added to its row in the table `runs`."""
+
+    def with_outcome(run: Run) -> Mapping[str, Rows]:
+        tables, outcome = measure(run), {name: run.arrays[name].item() for name in OUTCOME}
+        met = {name: outcome[name] <= limit for name, limit in tolerances}
+        outcome["neurons"] = len(run.arrays["readout"])
+        outcome["solved"] = met["fit_error"] and met["negativity"]
+        outcome["converged"] = met["drift"]
+        return {**tables, "runs": {**outcome, **tables["runs"]}}
+
+    return tabulate(map(labelled, runs), with_outcome)
 
 
-def alignment(delay: Array, pairs: Array) -> dict[str, float]:
-    """How two memories' subspaces lie, from the delay activity (pairs x neurons)."""
-    encodings = difference_scheme(delay, pairs)
-    return {"correlation": subspace_correlation(*encodings), "size_ratio": size_ratio(*encodings)}
+def alignment(first: Array, second: Array) -> dict[str, float]:
+    """How two memories' subspaces lie. Each is items x neurons."""
+    correlation = subspace_correlation(first, second)
+    return {"correlation": correlation, "size_ratio": size_ratio(first, second)}
 
 
 def explained(activity: Array, factors: Array, weights: Array) -> Array:

@@ -13,13 +13,8 @@ from neuropriors.errors import InputError
 from neuropriors.io.cells import show_number
 from neuropriors.io.formats import read_table
 from neuropriors.io.table import Table
+from neuropriors.metrics import subspaces
 from neuropriors.metrics.difference_scheme import difference_scheme
-from neuropriors.metrics.subspaces import (
-    half_neuron_spread,
-    size_ratio,
-    split_half_correlation,
-    subspace_correlation,
-)
 
 LEAST_NEURONS = 4  # intervals come from correlations over halves of the neurons
 SPLITS = 20  # of a user's trials into random halves
@@ -32,42 +27,42 @@ class Layout:
     item_columns: tuple[str, str]
     items: int  # numbered from 1 in the file
     repeats: bool  # whether the task also pairs an item with itself
-    least_trials: int  # for each neuron in each condition
-    timed: bool = False  # whether it has a `time` column
+    timed: bool = False  # whether it has a `time` column. If not, its trials are split in halves
 
 
 @dataclass(frozen=True)
 class Encodings:
-    """Each item's code in recorded neurons, as the first memory and as the second."""
+    """How recorded neurons code each item, as the first memory and as the second."""
 
     neurons: Array  # names
-    whole: Array  # memories x items x neurons, from all the trials
+    pairs: Array  # conditions x 2, with items numbered from 0
+    activity: Array  # conditions x neurons, from all the trials
     halves: Array | None  # memories x halves x items x splits x neurons, from half of them
 
 
 @dataclass(frozen=True)
 class Recordings:
-    """Each neuron's mean activity in each condition."""
+    """Single trials of some neurons, each of which was recorded in every condition."""
 
     neurons: Array  # names
     pairs: Array  # conditions x 2, with items numbered from 0
     times: Array
-    means: Array  # conditions x times x neurons
     rows: pd.DataFrame  # each `value`, with its `trial` and its flat index in `means`, the `cell`
+
+    def means(self, rows: pd.Series | slice = slice(None)) -> Array:
+        """Conditions x times x neurons: the mean activity in these rows, by default all."""
+        means = self.rows[rows].groupby("cell").value.mean().to_numpy()
+        return means.reshape(len(self.pairs), len(self.times), -1)
 
     def encodings(self) -> Encodings:
         """By the difference scheme. Neurons that were recorded together are split alike."""
-
-        def codes(rows: pd.DataFrame) -> Array:
-            means = rows.groupby("cell").value.mean().to_numpy()
-            return np.array(difference_scheme(means.reshape(len(self.pairs), -1), self.pairs))
-
         random, splits = np.random.default_rng(0), []
         for _ in range(SPLITS):
             order = pd.Series(random.permutation(self.rows.trial.max() + 1)[self.rows.trial])
             odd = order.groupby(self.rows.cell).rank() % 2 == 1
-            splits.append([codes(self.rows[odd]), codes(self.rows[~odd])])
-        return Encodings(self.neurons, codes(self.rows), np.transpose(splits, (2, 1, 3, 0, 4)))
+            splits.append([difference_scheme(self.means(h)[:, 0], self.pairs) for h in (odd, ~odd)])
+        halves = np.transpose(splits, (2, 1, 3, 0, 4))
+        return Encodings(self.neurons, self.pairs, self.means()[:, 0], halves)
 
 
 def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
@@ -79,41 +74,43 @@ def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
     table = read_table(files[0], wanted)
     for name in wanted:
         table.find(name)
-    table = table.take(~np.isnan(table.numbers(["activity"])[:, 0]))
+    values = table.numbers(["activity"])[:, 0]
+    table, values = table.take(~np.isnan(values)), values[~np.isnan(values)]
     if not len(table):
         raise InputError(f"Column 'activity' of {table.name} is empty. Fill it in.")
 
-    neuron, neurons = _labels(table, "neuron")
+    (neuron, neurons), (trial, _) = _labels(table, "neuron"), _labels(table, "trial")
     if len(neurons) < LEAST_NEURONS:
         raise InputError(
             f"{table.name} has {len(neurons)} neurons, and the analysis needs at least "
             f"{LEAST_NEURONS}. Pool the neurons of several recordings."
         )
-    trial, _ = _labels(table, "trial")
     time, times = _times(table) if layout.timed else (np.zeros_like(neuron), np.zeros(1))
     first, second = (_items(table, name, layout.items) for name in layout.item_columns)
-    _refuse_repeated_rows(table, np.column_stack([neuron, trial, time]))
-
+    advice = "An earlier row has the same neuron in that trial. Give each trial its own label."
+    _require(table, "trial", ~pd.MultiIndex.from_arrays([neuron, trial, time]).duplicated(), advice)
     occurs = ~np.eye(layout.items, dtype=bool) | layout.repeats
     advice = "This task never shows one item twice in a trial. Remove such trials."
     _require(table, layout.item_columns[1], occurs[first, second], advice)
-    pairs = np.argwhere(occurs)
+
+    pairs, least = np.argwhere(occurs), 1 if layout.timed else 2
     condition = (occurs.cumsum() - 1)[first * layout.items + second]
     shape = len(pairs), len(times), len(neurons)
     cell = np.ravel_multi_index((condition, time, neuron), shape)
-    if shortfall := _first_shortfall(cell, int(np.prod(shape)), layout.least_trials):
-        pair, moment, who = np.unravel_index(shortfall[0], shape)
+    # Unbinned times make far more cells than rows, so only those that occur are counted.
+    present, counts = np.unique(cell, return_counts=True)
+    short = np.setdiff1d(np.arange(len(present) + 1), present[counts >= least])[0]
+    if short < np.prod(shape):
+        (pair, moment, who), count = np.unravel_index(short, shape), (cell == short).sum()
         where = [f"{n} = {i + 1}" for n, i in zip(layout.item_columns, pairs[pair], strict=True)]
         where += [f"time = {show_number(times[moment])}"] * layout.timed
         raise InputError(
-            f"In {table.name}, neuron {neurons[who]!r} has {shortfall[1] or 'no'} "
-            f"trial{'s' * (shortfall[1] != 1)} with {', '.join(where)}. Every neuron needs at "
-            f"least {layout.least_trials} in each condition. Add trials, or remove the neuron."
+            f"In {table.name}, neuron {neurons[who]!r} has {'1 trial' if count else 'no trials'} "
+            f"with {', '.join(where)}. Every neuron needs at least {least} in each condition. "
+            "Add trials, or remove the neuron."
         )
-
-    rows = pd.DataFrame({"cell": cell, "trial": trial, "value": table.numbers(["activity"])[:, 0]})
-    means = rows.groupby("cell").value.mean().to_numpy()
-    return Recordings(neurons, pairs, times, means.reshape(shape), rows)
+    rows = pd.DataFrame({"cell": cell, "trial": trial, "value": values})
+    return Recordings(neurons, pairs, times, rows)
 
 
 def _labels(table: Table, name: str) -> tuple[Array, Array]:
@@ -140,26 +137,9 @@ def _items(table: Table, name: str, items: int) -> Array:
     return values.astype(int) - 1
 
 
-def _refuse_repeated_rows(table: Table, keys: Array) -> None:
-    is_new = ~pd.DataFrame(keys).duplicated().to_numpy()
-    advice = "An earlier row has the same neuron in that trial. Give each trial its own label."
-    _require(table, "trial", is_new, advice)
-
-
 def _require(table: Table, name: str, is_good: Array, advice: str) -> None:
     if not is_good.all():
         raise InputError(f"{table.describe_cell(name, int(is_good.argmin()))}. {advice}")
-
-
-def _first_shortfall(cell: Array, cells: int, least: int) -> tuple[int, int] | None:
-    """The first cell with too few rows, and their count.
-
-    With more cells than rows, one of the first len(cell) + 1 is empty, so no more are counted.
-    """
-    counted = min(cells, len(cell) + 1)
-    counts = np.bincount(cell[cell < counted], minlength=counted)
-    short = np.flatnonzero(counts < least)
-    return (int(short[0]), int(counts[short[0]])) if len(short) else None
 
 
 def recorded_table(recordings: Mapping[str, Encodings]) -> pd.DataFrame:
@@ -171,31 +151,28 @@ def recorded_table(recordings: Mapping[str, Encodings]) -> pd.DataFrame:
     """
     rows = []
     for found in recordings.values():
-        items, neurons = found.whole.shape[1:]
-        correlation = error = np.nan
-        if found.halves is not None:
-            first, second = found.halves.reshape(2, -1, neurons)
-            correlation = _across_halves(items, first, second)
-            _, spread = half_neuron_spread(partial(_across_halves, items), first, second)
-            error = np.hypot(spread, _spread_over_splits(found.halves))
+        whole = difference_scheme(found.activity, found.pairs)
+        correlation, error = (np.nan, np.nan) if found.halves is None else _denoised(found.halves)
         interval = correlation - 1.96 * error, correlation + 1.96 * error
-        plain = size_ratio(*found.whole), neurons, subspace_correlation(*found.whole)
-        rows.append((correlation, *interval, *plain))
-    columns = ["correlation", "low", "high", "size_ratio", "neurons", "plain_correlation"]
+        plain = subspaces.size_ratio(*whole), subspaces.subspace_correlation(*whole)
+        rows.append((correlation, *interval, *plain, len(found.neurons)))
+    columns = ["correlation", "low", "high", "size_ratio", "plain_correlation", "neurons"]
     names = pd.Series(list(recordings), dtype=str)
     return pd.DataFrame(rows, columns=columns, dtype=float).assign(recording=names)
 
 
-def _spread_over_splits(halves: Array) -> float:
-    """By the jackknife, since one split alone can be too noisy to have a correlation."""
-    _, _, items, splits, _ = halves.shape
-    if splits == 1:
-        return 0.0
-    others = [_across_halves(items, *np.delete(halves, split, axis=3)) for split in range(splits)]
-    return float((splits - 1) * np.std(others))
+def _denoised(halves: Array) -> tuple[float, float]:
+    """The correlation across halves of the trials, and its standard error."""
+    _, _, items, splits, neurons = halves.shape
+    correlation, memories = partial(_across_halves, items), halves.reshape(2, -1, neurons)
+    _, spread = subspaces.half_neuron_spread(correlation, *memories)
+    if splits > 1:  # by the jackknife, since one split alone can be too noisy to have a correlation
+        others = [correlation(*np.delete(halves, split, axis=3)) for split in range(splits)]
+        spread = np.hypot(spread, (splits - 1) * np.std(others))
+    return correlation(*memories), spread
 
 
 def _across_halves(items: int, first: Array, second: Array) -> float:
     """Each memory is (halves x items x splits) x neurons. Products are pooled over the splits."""
     half, other_half = zip(first.reshape(2, items, -1), second.reshape(2, items, -1), strict=True)
-    return split_half_correlation(half, other_half)
+    return subspaces.split_half_correlation(half, other_half)

@@ -11,34 +11,29 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis("networks", {"runs": "Each run's convergence, and how its two memories lie."}),
-        Analysis(
-            "recordings",
-            {"recorded": "The recordings' subspace correlation; empty without recordings."},
+    analyses={
+        "networks": Analysis(runs="Each run's convergence, and how its two memories lie."),
+        "recordings": Analysis(
+            recorded="The recordings' subspace correlation; empty without recordings.",
             groups=(),
             files=("cued-memory.*",),
         ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig4c",
+    },
+    panels={
+        "fig4c": Panel(
             "The cued task of Panichello and Buschman",
             "Two colours are shown together. After a delay, a cue says which one to report.",
             (),
             size=(4.4, 2.0),
         ),
-        Panel(
-            "range",
-            "fig4d",
+        "fig4d": Panel(
             "Alignment of two remembered colours",
             "Subspace correlation for networks of least energy under each sampling, with the cue "
             "biases of Eq. 125 and without them, and for any recordings.",
             ("runs", "recorded"),
             size=(4.4, 3.0),
         ),
-    ),
+    },
     claim_tables=("runs",),
     resources=Resources(cpu_groups=("*",)),
     score=Score("runs", "correlation", "subspace correlation", by=("condition",)),

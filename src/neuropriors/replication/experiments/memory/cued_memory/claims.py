@@ -19,7 +19,6 @@ EQUAL_WITHIN = 0.05
 
 cued_claim = partial(
     Claim,
-    "range",
     panels=("fig4d",),
     readings={"cue_biases": tuple(CUE_BIASES)},
     authors={"cue_biases": "left out"},

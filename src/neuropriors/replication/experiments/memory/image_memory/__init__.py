@@ -11,50 +11,40 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "networks",
-            {
-                "runs": "Each run's convergence, and its share of image-and-time neurons.",
-                "tuning": "The share of each neuron's variance that the interaction explains.",
-                "courses": "Three example neurons' time courses in each run.",
-            },
+    analyses={
+        "networks": Analysis(
+            runs="Each run's convergence, and its share of image-and-time neurons.",
+            tuning="The share of each neuron's variance that the interaction explains.",
+            courses="Three example neurons' time courses in each run.",
         ),
-        Analysis(
-            "recordings",
-            {"recorded_courses": "Three recorded neurons' time courses; empty without recordings."},
+        "recordings": Analysis(
+            recorded_courses="Three recorded neurons' time courses; empty without recordings.",
             groups=(),
             files=("image-memory.*",),
         ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig5g",
+    },
+    panels={
+        "fig5g": Panel(
             "The task of Warden and Miller",
             "Two images are shown, each followed by a delay, and then both are reported.",
             (),
             size=(4.8, 2.0),
         ),
-        Panel(
-            "range",
-            "fig5h",
+        "fig5h": Panel(
             "Recorded neurons over time",
             "Mean activity by first image and by second, in your recordings.",
             ("recorded_courses",),
             size=(4.8, 3.7),
             files=("image-memory.*",),
         ),
-        Panel(
-            "range",
-            "fig5i",
+        "fig5i": Panel(
             "Model neurons over time",
             "Mean activity by first image and by second. The two images always differ, so a neuron "
             "that is tuned to one place shows a weaker, inverted effect of the other.",
             ("courses", "runs"),
             size=(4.8, 3.7),
         ),
-    ),
+    },
     claim_tables=("runs", "tuning"),
     resources=Resources(cpu_groups=("*",)),
     score=Score("runs", "conjunctive_share", "share of conjunctive neurons"),

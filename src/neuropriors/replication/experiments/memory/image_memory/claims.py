@@ -12,7 +12,6 @@ MANY = 0.2  # of the active neurons
 
 # The outputs follow the images at one step and at no other, so every solving network passes.
 @Claim(
-    "range",
     "Fig 5i",
     "A linear RNN has neurons tuned to image and time together",
     test=f"The interaction explains over {TUNED:.0%} of the variance of at least {MANY:.0%} of "

@@ -1,56 +1,45 @@
 """How image and time interact in each neuron, in the networks and in any recordings."""
 
-from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.tables import Rows, Tables
 from neuropriors.replication.experiments.memory import WITHOUT, Tolerances, measures, tasks
 from neuropriors.replication.experiments.memory.recordings import Layout, read_recordings
 
-LAYOUT = Layout(("first", "second"), tasks.IMAGES, repeats=False, least_trials=1, timed=True)
+LAYOUT = Layout(("first", "second"), tasks.IMAGES, repeats=False, timed=True)
 COURSES = ["neuron", "percentile", "interaction", "place", "image", "time", "activity"]
 PERCENTILES = 90, 50, 10  # of the interaction among active neurons: the examples that are drawn
 
 
-def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    trials, (pairs, _) = tasks.image_task(), tasks.shown_pairs(tasks.IMAGES, WITHOUT)
-
-    def neurons(run: Run) -> pd.DataFrame:
-        activity = measures.network_of(run).activity(trials)
-        return tuning(activity, pairs, np.arange(activity.shape[2]))
-
-    def share(run: Run) -> dict[str, float]:
-        active = neurons(run).query("active")
-        return {"conjunctive_share": (active.interaction > measures.TUNED).mean()}
-
-    def examples(run: Run) -> pd.DataFrame:
-        activity = measures.network_of(run).activity(trials)
-        return courses(activity, pairs, np.arange(activity.shape[1]), neurons(run))
-
-    return {
-        "runs": measures.runs_table(runs, settings, share),
-        "tuning": measures.stacked(runs, neurons),
-        "courses": measures.stacked(runs, examples),
-    }
+def networks(settings: Tolerances, runs: list[Run]) -> Tables:
+    return measures.measured(runs, settings, interactions)
 
 
-def recordings(
-    settings: Tolerances, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
-) -> Tables:
+def interactions(run: Run) -> dict[str, Rows]:
+    pairs, _ = tasks.shown_pairs(tasks.IMAGES, WITHOUT)
+    activity = measures.network_of(run).activity(tasks.image_task())
+    neurons = tuning(activity, pairs, np.arange(activity.shape[2]))
+    share = (neurons.interaction[neurons.active] > measures.TUNED).mean()
+    examples = courses(activity, pairs, np.arange(tasks.IMAGE_STEPS), neurons)
+    return {"runs": {"conjunctive_share": share}, "tuning": neurons, "courses": examples}
+
+
+def recordings(files: list[Path]) -> Tables:
     if not files:
         return {"recorded_courses": pd.DataFrame(columns=COURSES)}
     found = read_recordings(files, LAYOUT)
-    neurons = tuning(found.means, found.pairs, found.neurons)
+    neurons = tuning(found.means(), found.pairs, found.neurons)
     if not neurons.active.any():
         raise InputError(f"No neuron's activity varies in {files[0]}. Check its 'activity' column.")
-    return {"recorded_courses": courses(found.means, found.pairs, found.times, neurons)}
+    return {"recorded_courses": courses(found.means(), found.pairs, found.times, neurons)}
 
 
 def tuning(activity: Array, pairs: Array, names: Array) -> pd.DataFrame:
@@ -77,10 +66,8 @@ def courses(activity: Array, pairs: Array, times: Array, neurons: pd.DataFrame) 
     for percentile in PERCENTILES if len(ranked) else ():
         index = ranked.index[round(percentile / 100 * (len(ranked) - 1))]
         example = neurons.neuron[index], percentile, neurons.interaction[index]
-        for place, images in zip(LAYOUT.item_columns, pairs.T, strict=True):
-            for image in range(tasks.IMAGES):
-                course = activity[images == image, :, index].mean(axis=0)
-                rows += [
-                    (*example, place, image + 1, *at) for at in zip(times, course, strict=True)
-                ]
+        for place, image in product(range(2), range(tasks.IMAGES)):
+            course = activity[pairs[:, place] == image, :, index].mean(axis=0)
+            labels = *example, LAYOUT.item_columns[place], image + 1
+            rows += [(*labels, *point) for point in zip(times, course, strict=True)]
     return pd.DataFrame(rows, columns=COURSES)

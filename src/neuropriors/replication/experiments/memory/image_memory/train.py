@@ -1,6 +1,7 @@
 """Solve the two-image task."""
 
-from neuropriors.arrays import Arrays
+from collections.abc import Iterator
+
 from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.experiments.memory import Solver
 from neuropriors.replication.experiments.memory.solver import solved_runs
@@ -8,5 +9,5 @@ from neuropriors.replication.experiments.memory.tasks import image_task
 from neuropriors.replication.experiments.memory.terms import Exact
 
 
-def train(settings: Solver, data: Arrays, shard: Shard) -> list[Run]:
-    return list(solved_runs(settings, image_task(), Exact(), "two images", shard))
+def train(settings: Solver, shard: Shard) -> Iterator[Run]:
+    return solved_runs(settings, image_task(), Exact(), "two images", shard)

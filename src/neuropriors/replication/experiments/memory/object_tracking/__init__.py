@@ -32,53 +32,42 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "networks",
-            {
-                "runs": "Each run's convergence, accuracy and modularity.",
-                "information": "What each object explains of each neuron, with 3 known or 2.",
-            },
-        ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig5a",
+    analyses={
+        "networks": Analysis(
+            runs="Each run's convergence, accuracy and modularity.",
+            information="What each object explains of each neuron, with 3 known or 2.",
+        )
+    },
+    panels={
+        "fig5a": Panel(
             "Rooms with three objects",
             "Some rooms are random and the rest are lined up, so the objects' places are "
             "correlated, yet every combination occurs.",
             (),
             size=(4.8, 2.6),
         ),
-        Panel(
-            "range",
-            "fig5b",
+        "fig5b": Panel(
             "The tracking network",
             "A linear RNN sees the room once, and then updates where the objects lie from its own "
             "moves alone.",
             (),
             size=(4.8, 2.6),
         ),
-        Panel(
-            "range",
-            "fig5c",
+        "fig5c": Panel(
             "With all three objects known",
             "The share of each neuron's variance that an object's place explains beyond the other "
             "objects' places.",
             ("information", "runs"),
             size=(4.8, 3.2),
         ),
-        Panel(
-            "range",
-            "fig5d",
+        "fig5d": Panel(
             "With the third object unknown",
             "The same neurons, analysed without object 3. Its neurons appear equally tuned to "
             "both of the others, and more strongly the more rooms are lined up.",
             ("information", "runs"),
             size=(4.8, 3.2),
         ),
-    ),
+    },
     claim_tables=("runs",),
     resources=Resources(cpu_groups=("*",)),
     score=Score("runs", "score", "modularity", ("random_share",)),

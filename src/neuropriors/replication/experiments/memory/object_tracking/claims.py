@@ -20,7 +20,6 @@ def with_scores_exchanged(tables: Tables) -> Tables:
 
 objects_claim = partial(
     Claim,
-    "range",
     readings={"random_share": lambda tables: sorted(set(tables["runs"].random_share.dropna()))},
     authors={"random_share": 0.2},
 )

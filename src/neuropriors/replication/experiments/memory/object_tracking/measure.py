@@ -1,16 +1,15 @@
 """Each network's accuracy on long walks, and what its neurons tell of the objects."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.metrics.modularity import Modularity
 from neuropriors.replication.core.runs import Run, generator
-from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.tables import Rows, Tables
 from neuropriors.replication.experiments.memory import measures
 from neuropriors.replication.experiments.memory.network import Network
 from neuropriors.replication.experiments.memory.object_tracking import Measure, task
@@ -19,40 +18,35 @@ from neuropriors.replication.experiments.memory.tasks import PLACES, Trials, pla
 PLACES_IN_ROOMS = places(task.ROOMS)  # rooms x objects
 
 
-def networks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    table = measures.runs_table(runs, settings.tolerances, partial(scores, settings))
-    table["solved"] &= table.get("accuracy", 0) >= settings.least_accuracy
-    return {"runs": table, "information": measures.stacked(runs, information, "random_share")}
+def networks(settings: Measure, runs: list[Run]) -> Tables:
+    tables = measures.measured(runs, settings.tolerances, partial(scores, settings))
+    tables["runs"]["solved"] &= tables["runs"].accuracy >= settings.least_accuracy
+    return tables
 
 
-def scores(settings: Measure, run: Run) -> dict[str, float]:
+def scores(settings: Measure, run: Run) -> dict[str, Rows]:
     """`hidden_` scores are of the third object's neurons, held against the other two objects."""
-    activity, shares = activity_by_room(run)
+    network, shares = measures.network_of(run), task.room_probabilities(run.labels["random_share"])
     size = settings.test_rooms, settings.test_moves
     walks = task.random_walks(shares, *size, generator("test rooms", run.seed))
-    three, two = (modularity(activity, shares, known) for known in (3, 2))
-    found = {"accuracy": accuracy(measures.network_of(run), walks), "score": three.score}
-    hidden = replace(two, active=two.active & (three.matrix.argmax(axis=0) == 2))
-    if not hidden.active.any():
-        return found | {"hidden_score": np.nan, "hidden_explained": np.nan}
-    false_tuning = measures.explained(activity[:, hidden.active], PLACES_IN_ROOMS[:, :2], shares)
-    return found | {"hidden_score": hidden.score, "hidden_explained": false_tuning.mean()}
+    on_entering = task.walks(task.ROOMS, np.empty((len(shares), 0), dtype=int), shares)
+    activity = network.activity(on_entering)[:, 0]
 
-
-def information(run: Run) -> pd.DataFrame:
-    found = {known: modularity(*activity_by_room(run), known) for known in (3, 2)}
+    found = {known: modularity(activity, shares, known) for known in (3, 2)}
     own_object = found[3].matrix.argmax(axis=0) + 1
-    return pd.concat(
+    hidden = replace(found[2], active=found[2].active & (own_object == 3))
+    false_tuning = pd.Series(measures.explained(activity, PLACES_IN_ROOMS[:, :2], shares))
+    row = {
+        "accuracy": accuracy(network, walks),
+        "score": found[3].score,
+        "hidden_score": hidden.score if hidden.active.any() else np.nan,
+        "hidden_explained": false_tuning[hidden.active].mean(),
+    }
+    information = pd.concat(
         found[known].to_frame().assign(known_objects=known, own_object=np.tile(own_object, known))
         for known in found
     )
-
-
-def activity_by_room(run: Run) -> tuple[Array, Array]:
-    """The activity on entering each room (rooms x neurons), and how often that room occurs."""
-    shares = task.room_probabilities(run.arrays["random_share"].item())
-    at_start = task.walks(task.ROOMS, np.empty((len(shares), 0), dtype=int), shares)
-    return measures.network_of(run).activity(at_start)[:, 0], shares
+    return {"runs": row, "information": information}
 
 
 def accuracy(network: Network, walks: Trials) -> float:

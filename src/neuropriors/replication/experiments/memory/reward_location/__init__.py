@@ -27,27 +27,19 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "networks",
-            {
-                "runs": "Each run's convergence, and its modularity by both scores.",
-                "neurons": "What position and displacement each explain of each neuron.",
-                "maps": "Each neuron's activity at each position, in two rooms.",
-            },
+    analyses={
+        "networks": Analysis(
+            runs="Each run's convergence, and its modularity by both scores.",
+            neurons="What position and displacement each explain of each neuron.",
+            maps="Each neuron's activity at each position, in two rooms.",
         ),
-        Analysis(
-            "theory",
-            {
-                "theory": "The exact theory's verdict at each share of fixed rooms.",
-                "ranges": "How often each position occurs with each displacement.",
-            },
+        "theory": Analysis(
+            theory="The exact theory's verdict at each share of fixed rooms.",
+            ranges="How often each position occurs with each displacement.",
         ),
-    ),
-    panels=(
-        Panel(
-            "extra",
-            "x12a",
+    },
+    panels={
+        "x12a": Panel(
             "Space and reward: the task and its range",
             "An agent is shown a reward once. It then walks, and reports its position and the "
             "reward's displacement from it. While any room has a scattered reward, every pair of "
@@ -55,25 +47,21 @@ MANIFEST = Manifest(
             ("ranges", "theory"),
             size=(8.4, 2.3),
         ),
-        Panel(
-            "extra",
-            "x12b",
+        "x12b": Panel(
             "Modularity against the share of fixed rooms",
             "Networks of least energy, by the authors' score and by one that takes position and "
             "displacement as categories and conditions each on the other.",
             ("runs", "theory"),
             size=(5.6, 3.1),
         ),
-        Panel(
-            "extra",
-            "x12c",
+        "x12c": Panel(
             "Example neurons in two rooms",
             "A position neuron keeps its map from room to room, and a displacement neuron's map "
             "moves with the reward. A mixed neuron does neither.",
             ("maps", "neurons", "runs"),
             size=(4.6, 3.4),
         ),
-    ),
+    },
     claim_tables=("runs", "theory"),
     resources=Resources(cpu_groups=("*",)),
     score=Score("runs", "conditional_score", "modularity", ("fixed_share",)),

@@ -13,7 +13,6 @@ SCORES = {"authors' numbering": "paper_score", "categorical and conditional": "c
 
 reward_claim = partial(
     Claim,
-    "range",
     "Fig 4, as published",
     readings={"score": tuple(SCORES)},
     authors={"score": "authors' numbering"},

@@ -1,16 +1,15 @@
 """How each network divides its neurons between space and reward, and what the theory expects."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.tables import Rows, Tables
 from neuropriors.replication.experiments.memory import Tolerances, measures
 from neuropriors.replication.experiments.memory.reward_location import task
 from neuropriors.replication.experiments.memory.tasks import CELLS, PLACES, places
@@ -19,30 +18,20 @@ from neuropriors.theory.verdict import predict
 SOURCES = "position", "displacement"
 
 
-def networks(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    return {
-        "runs": measures.runs_table(runs, settings, scores),
-        "neurons": measures.stacked(runs, neurons, "fixed_share"),
-        "maps": measures.stacked(
-            runs, lambda run: room_maps(*activity_by_state(run)), "fixed_share"
-        ),
-    }
+def networks(settings: Tolerances, runs: list[Run]) -> Tables:
+    return measures.measured(runs, settings, division)
 
 
-def scores(run: Run) -> dict[str, float]:
+def division(run: Run) -> dict[str, Rows]:
     states, activity = activity_by_state(run)
     found = measures.conditional_modularity(activity, states, np.ones(len(states)), SOURCES)
-    return {"paper_score": linear_cinfom(activity, states).score, "conditional_score": found.score}
+    row = {"paper_score": linear_cinfom(activity, states).score, "conditional_score": found.score}
+    shares = {f"{name}_share": share for name, share in zip(SOURCES, found.matrix, strict=True)}
+    neurons = pd.DataFrame({"neuron": range(activity.shape[1]), "active": found.active} | shares)
+    return {"runs": row, "neurons": neurons, "maps": room_maps(states, activity)}
 
 
-def neurons(run: Run) -> pd.DataFrame:
-    states, activity = activity_by_state(run)
-    found = measures.conditional_modularity(activity, states, np.ones(len(states)), SOURCES)
-    shares = {f"{name}_share": row for name, row in zip(SOURCES, found.matrix, strict=True)}
-    return pd.DataFrame({"neuron": range(activity.shape[1]), "active": found.active} | shares)
-
-
-def theory(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
+def theory(runs: list[Run]) -> Tables:
     rows, ranges = [], []
     examples = {run.arrays["fixed_share"].item(): run for run in runs if not run.failed}
     for share, run in examples.items():

@@ -51,79 +51,61 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "sweep",
-            {
-                "runs": "Each run's convergence, and the geometry of its delay activity.",
-                "tuning": "Each neuron's tuning to the two memories, at the reference weight cost.",
-                "projections": "Each item's code in each memory, projected on each subspace.",
-            },
+    analyses={
+        "sweep": Analysis(
+            runs="Each run's convergence, and the geometry of its delay activity.",
+            tuning="Each neuron's tuning to the two memories, at the reference weight cost.",
+            projections="Each item's code in each memory, projected on each subspace.",
             groups=("sweep",),
         ),
-        Analysis(
-            "cross_tuning",
-            {"cross_tuning": "How strongly each run's neurons are tuned to their weaker memory."},
+        "cross_tuning": Analysis(
+            cross_tuning="How strongly each run's neurons are tuned to their weaker memory."
         ),
-        Analysis(
-            "authors",
-            {"authors_loss": "Each run on the authors' own loss, by the solver or by Adam."},
+        "authors": Analysis(
+            authors_loss="Each run on the authors' own loss, by the solver or by Adam.",
             groups=("authors",),
         ),
-        Analysis(
-            "recordings",
-            {
-                "recorded": "Each recording's subspace correlation; empty without recordings.",
-                "recorded_tuning": "Each recorded neuron's tuning to the two memories.",
-            },
+        "recordings": Analysis(
+            recorded="Each recording's subspace correlation; empty without recordings.",
+            recorded_tuning="Each recorded neuron's tuning to the two memories.",
             groups=(),
             files=("sequence-memory.*", *(f + name for f in DEPOSIT_FOLDERS for name in MONKEYS)),
         ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig4a",
+    },
+    panels={
+        "fig4a": Panel(
             "The sequence task of Xie et al.",
             "Two of six locations are shown in turn, and are reported in order after a delay.",
             (),
             size=(4.4, 2.0),
         ),
-        Panel(
-            "range",
-            "fig4b",
+        "fig4b": Panel(
             "Alignment of two remembered locations",
             "Subspace correlation in the delay, for networks of least energy under each sampling "
             "and item code, and for any recordings. Zero means orthogonal.",
             ("runs", "recorded"),
             size=(4.4, 3.0),
         ),
-        Panel(
-            "range",
-            "fig5e",
+        "fig5e": Panel(
             "Tuning to both memories",
             "A neuron on an axis is tuned to one memory; a neuron off the axes is linearly mixed.",
             ("tuning", "recorded_tuning"),
             size=(4.8, 3.0),
         ),
-        Panel(
-            "range",
-            "fig15",
+        "fig15": Panel(
             "Each memory in each subspace",
             "If the subspaces are orthogonal, each memory falls on the origin of the other's.",
             ("projections", "runs"),
             size=(5.0, 3.4),
         ),
-        Panel(
-            "extra",
-            "x6",
+        "x6": Panel(
             "When the sequence model aligns",
             "Subspace correlation, cross-tuning, size ratio and energy of every run, against the "
             "weight cost. Right: the authors' own loss, solved, and left unconverged by our Adam.",
             ("runs", "cross_tuning", "authors_loss"),
             size=(9.0, 7.8),
         ),
-    ),
+    },
     claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),
     resources=Resources(cpu_groups=("*",)),
     score=Score("runs", "correlation", "subspace correlation", ("code", "sampling"), "reference"),

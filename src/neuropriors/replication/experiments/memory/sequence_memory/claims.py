@@ -25,7 +25,6 @@ EXCHANGED = Control("the two samplings exchanged", swapped("runs", "sampling", W
 
 model_claim = partial(
     Claim,
-    "range",
     readings={"weight_cost": lambda tables: sorted(set(tables["runs"].weight_cost.dropna()))},
     authors={"weight_cost": AUTHORS_COST},
 )
@@ -138,7 +137,6 @@ def xie_mixed(tables: Tables, weight_cost: float) -> Finding:
 
 
 @Claim(
-    "range",
     "Fig 4b",
     "The monkeys' two memory subspaces are not orthogonal",
     test=f"Across halves of the trials, each recording's absolute correlation is above {ALIGNED}, "
@@ -162,7 +160,6 @@ def xie_recordings(tables: Tables) -> Finding:
 
 
 @Claim(
-    "range",
     "Sec 5",
     "Correlated memories align less than those without replacement",
     test=f"In both tasks, the absolute correlation without replacement is above {ALIGNED}, and "

@@ -1,19 +1,19 @@
 """The geometry of the delay activity, in the networks and in any recordings."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.io.array_files import open_arrays
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.metrics.subspaces import principal_angles
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.tables import Rows, Tables, table_of
 from neuropriors.replication.experiments.memory import WITHOUT, Tolerances, measures, tasks
 from neuropriors.replication.experiments.memory.recordings import (
     LEAST_NEURONS,
@@ -25,21 +25,16 @@ from neuropriors.replication.experiments.memory.recordings import (
 from neuropriors.replication.experiments.memory.sequence_memory import MONKEYS
 from neuropriors.replication.experiments.shared.item_codes import LOCATIONS, location_code
 
-LAYOUT = Layout(("first", "second"), LOCATIONS, repeats=False, least_trials=2)
+LAYOUT = Layout(("first", "second"), LOCATIONS, repeats=False)
+PAIRS, SHARES = tasks.shown_pairs(LOCATIONS, WITHOUT)
 TUNING = ["neuron", "first_tuning", "second_tuning", "first_share", "second_share", "active"]
-LABELS = "code", "sampling"
 
 
-def sweep(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
-    shown = [run for run in runs if run.arrays["reference"]]
-    return {
-        "runs": measures.runs_table(runs, settings, geometry),
-        "tuning": measures.stacked(shown, lambda run: tuning(*delay(run)), *LABELS),
-        "projections": measures.stacked(shown, projections, *LABELS),
-    }
+def sweep(settings: Tolerances, runs: list[Run]) -> Tables:
+    return measures.measured(runs, settings, geometry)
 
 
-def cross_tuning(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
+def cross_tuning(runs: list[Run]) -> Tables:
     """Over active neurons, the amplitude of tuning to the weaker memory over the stronger's."""
 
     def crossed(run: Run) -> pd.DataFrame:
@@ -47,35 +42,31 @@ def cross_tuning(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tab
         ratios = amplitudes.min(axis=1) / amplitudes.max(axis=1)
         return pd.DataFrame([{"cross_tuning": ratios.mean(), "most_cross_tuning": ratios.max()}])
 
-    return {"cross_tuning": measures.stacked(runs, crossed)}
+    # The two groups' labels differ, and are in their own tables.
+    return {"cross_tuning": table_of((replace(run, labels={}) for run in runs), crossed)}
 
 
-def authors(settings: Tolerances, data: Arrays, runs: Sequence[Run]) -> Tables:
+def authors(settings: Tolerances, runs: list[Run]) -> Tables:
     if not runs:
         return {"authors_loss": pd.DataFrame(columns=["condition", "seed"])}
-    table = measures.runs_table(runs, settings, geometry)
+    table = sweep(settings, runs)["runs"]
     solver = table.energy.where(table.method == "solver")
     least = solver.groupby([table.code, table.sampling]).transform("min")
     return {"authors_loss": table.assign(excess=table.energy / least - 1)}
 
 
-def recordings(
-    settings: Tolerances, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
-) -> Tables:
+def recordings(files: list[Path]) -> Tables:
     """Of a user's single trials, and of the weights that Xie et al. deposited."""
-    pairs, shares = tasks.shown_pairs(LOCATIONS, WITHOUT)
-    found, activity = {}, {}
+    found = {}
     for path in (path for path in files if path.name in MONKEYS):
-        if (name := MONKEYS[path.name]) in found:
+        if MONKEYS[path.name] in found:
             raise InputError(f"data_dir holds {path.name} twice. Remove {path} or the other.")
-        found[name] = read_deposit(path)
-        activity[name] = found[name].whole[[0, 1], pairs].sum(axis=1)
+        found[MONKEYS[path.name]] = read_deposit(path)
     if own := [path for path in files if path.name not in MONKEYS]:
-        trials = read_recordings(own, LAYOUT)
-        found["recordings"], activity["recordings"] = trials.encodings(), trials.means[:, 0]
+        found["recordings"] = read_recordings(own, LAYOUT).encodings()
     neurons = [
-        tuning(activity[name], pairs, shares).assign(neuron=found[name].neurons, recording=name)
-        for name in found
+        tuning(each.activity, PAIRS, SHARES).assign(neuron=each.neurons, recording=name)
+        for name, each in found.items()
     ]
     return {
         "recorded": recorded_table(found),
@@ -110,26 +101,30 @@ def read_deposit(path: Path) -> Encodings:
         raise InputError(f"Under {LEAST_NEURONS} neurons of {path} have all their weights.")
     return Encodings(
         neurons=(np.flatnonzero(kept) + 1).astype(str),
-        whole=whole[kept].transpose(1, 2, 0),
+        pairs=PAIRS,
+        activity=whole[kept][:, [0, 1], PAIRS].sum(axis=2).T,
         halves=halves[kept].transpose(1, 3, 2, 4, 0) if splits else None,
     )
 
 
 def delay(run: Run) -> tuple[Array, Array, Array]:
     """The delay activity (pairs x neurons), the pairs and their shares."""
-    code, sampling = (run.arrays[name].item() for name in LABELS)
+    code, sampling = (run.arrays[name].item() for name in ("code", "sampling"))
     activity = measures.network_of(run).activity(tasks.sequence_task(location_code(code), sampling))
-    pairs, shares = tasks.shown_pairs(LOCATIONS, sampling)
-    return activity[:, tasks.SEQUENCE_DELAY], pairs, shares
+    return activity[:, tasks.SEQUENCE_DELAY], *tasks.shown_pairs(LOCATIONS, sampling)
 
 
-def geometry(run: Run) -> dict[str, float]:
+def geometry(run: Run) -> dict[str, Rows]:
     activity, pairs, shares = delay(run)
-    explained = tuning(activity, pairs, shares).query("active")[["first_share", "second_share"]]
-    return measures.alignment(activity, pairs) | {
-        "mean_angle_deg": principal_angles(*difference_scheme(activity, pairs)).mean(),
+    encodings, neurons = difference_scheme(activity, pairs), tuning(activity, pairs, shares)
+    explained = neurons.loc[neurons.active, ["first_share", "second_share"]]
+    row = measures.alignment(*encodings) | {
+        "mean_angle_deg": principal_angles(*encodings).mean(),
         "mixed_share": (explained > measures.TUNED).all(axis=1).mean(),
     }
+    if not run.labels.get("reference"):
+        return {"runs": row}
+    return {"runs": row, "tuning": neurons, "projections": projections(np.array(encodings))}
 
 
 def tuning(activity: Array, pairs: Array, shares: Array) -> pd.DataFrame:
@@ -140,9 +135,8 @@ def tuning(activity: Array, pairs: Array, shares: Array) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(TUNING, columns, strict=True)))
 
 
-def projections(run: Run) -> pd.DataFrame:
+def projections(encodings: Array) -> pd.DataFrame:
     """Each memory's items, on the first two principal components of each memory's subspace."""
-    encodings = np.array(difference_scheme(*delay(run)[:2]))
     planes = np.linalg.svd(encodings, full_matrices=False).Vh[:, :2]
     points = np.einsum("min,scn->smic", encodings, planes)
     places = ["first", "second"]

@@ -10,7 +10,7 @@ from typing import get_args
 
 import numpy as np
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.memory import SAMPLINGS, WITH, WITHOUT, Solver
 from neuropriors.replication.experiments.memory.network import Network
@@ -25,21 +25,21 @@ from neuropriors.replication.training.schedules import cosine
 ALIGNING: tuple[Code, ...] = "one-hot", "monkey"  # the codes that the paper reports to align
 
 
-def train(settings: Sweep | Authors, data: Arrays, shard: Shard) -> list[Run]:
-    if isinstance(settings, Authors):
-        return list(authors_runs(settings, shard))
+def train(settings: Sweep | Authors, shard: Shard) -> Iterator[Run]:
+    return authors(settings, shard) if isinstance(settings, Authors) else sweep(settings, shard)
+
+
+def sweep(settings: Sweep, shard: Shard) -> Iterator[Run]:
     costs = sorted({settings.weight_cost, *settings.other_weight_costs})
-    runs: list[Run] = []
     for code, sampling, cost in product(get_args(Code), SAMPLINGS, costs):
         trials = sequence_task(location_code(code), sampling)
         at_cost = settings.model_copy(update={"weight_cost": cost})
         name = f"{code}, {sampling}, cost {cost:g}"
         labels = {"reference": cost == settings.weight_cost, "code": code, "sampling": sampling}
-        runs += solved_runs(at_cost, trials, Exact(), name, shard, **labels)
-    return runs
+        yield from solved_runs(at_cost, trials, Exact(), name, shard, **labels)
 
 
-def authors_runs(settings: Authors, shard: Shard) -> Iterator[Run]:
+def authors(settings: Authors, shard: Shard) -> Iterator[Run]:
     for code, sampling, seed in product(ALIGNING, (WITH, WITHOUT), shard.seeds):
         trials = sequence_task(location_code(code), sampling)
         name = f"{code}, {sampling}, authors' loss"

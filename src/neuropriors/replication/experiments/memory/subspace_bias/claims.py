@@ -18,7 +18,6 @@ def with_tilted_planes_as_orthogonal(tables: Tables) -> Tables:
 
 
 @Claim(
-    "range",
     "App I.1",
     "Noise biases principal angles, and not the subspace correlation",
     test="With 10 neurons and noise of variance 0.1 an entry: at 72 degrees the first is low "
@@ -47,7 +46,6 @@ def angle_bias(tables: Tables) -> Finding:
 
 
 @Claim(
-    "range",
     "App I.2",
     "Differences between conditions recover memory subspaces from sequences without replacement",
     test="Exact on noise-free additive data",

@@ -1,16 +1,15 @@
 """Apply the subspace measures to simulated codes whose true geometry is known."""
 
-from collections.abc import Sequence
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.metrics.difference_scheme import difference_scheme
 from neuropriors.metrics.subspaces import principal_angles, subspace_correlation
-from neuropriors.replication.core.runs import Run, generator
+from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.memory.subspace_bias import Measure
 from neuropriors.replication.training.orthogonal import orthogonal
@@ -19,7 +18,7 @@ from neuropriors.replication.training.orthogonal import orthogonal
 ANGLES = (72, 85, 90)
 
 
-def estimates(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def estimates(settings: Measure) -> Tables:
     noisy = product(ANGLES, range(settings.draws))
     additive = product(settings.item_counts, range(settings.additive_draws))
     return {
