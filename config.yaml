@@ -343,7 +343,7 @@ experiments:
           negativity_weight: 1.0e+4
           ridge: 1.0e-4
           free_error: 0.01
-          rounds: 60                    # of the solver
+          rounds: 100                   # of the solver
           steps: 15000                  # of Adam; they took up to 80 million
           lr: 1.0e-2                    # the peak of a cosine decay
       measure: {fit_error: 1.0e-3, negativity: 1.0e-3, drift: 1.0e-4}
