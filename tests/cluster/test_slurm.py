@@ -101,7 +101,7 @@ def submissions(inside, folder, *options, really):
     )
     spy.write_text(f'#!/bin/sh\necho "$*" >>{calls}\n{submit}\nexit 1\n')
     spy.chmod(0o755)
-    shards = "cued-memory/all/seeds-0-1", "sequence-memory/authors/seeds-0-0"
+    shards = "cued-memory/all/seeds-0-1", "crossing/encodings/seeds-0-1"
     targets = [f"results/smoke/models/{shard}.npz" for shard in shards]
     # Without its hooks, Snakemake doesn't ask whether this PyTorch can use a GPU.
     command = [*inside, *RUN, *targets, *ON_SLURM, "--retries=0", "--no-hooks", *options]
@@ -125,7 +125,7 @@ def test_only_gpu_jobs_ask_for_a_model_and_a_partition_and_use_the_card_that_the
     asked = int(cpu.partition("--mem ")[2].split()[0])
     assert asked >= catalogue.manifest("cued-memory").resources.mem_mb + 2 * 172
     assert (tmp_path / "results/smoke/models/cued-memory/all/seeds-0-1.npz").exists()
-    log = tmp_path / "results/smoke/logs/train/sequence-memory/authors/seeds-0-0.log"
+    log = tmp_path / "results/smoke/logs/train/crossing/encodings/seeds-0-1.log"
     assert "'cuda'" in log.read_text() and "cuda:99" not in log.read_text()
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from neuropriors.replication.core.findings import claims_table, readings_table
+from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.experiments.shared.readings import FILLS, x11
 
 
@@ -35,4 +35,4 @@ def test_a_claim_has_a_cell_for_each_reading_and_one_without_readings_has_none()
 
 
 def test_the_panel_says_so_if_no_claim_has_readings():
-    assert "No claim" in drawn(claims_table([]), readings_table([])).texts[0].get_text()
+    assert "No claim" in drawn(Findings.of([]).claims, Findings.of([]).readings).texts[0].get_text()

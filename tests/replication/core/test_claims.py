@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from neuropriors.replication.core.claims import Claim, swapped
-from neuropriors.replication.core.findings import claims_table, readings_table, values_table
+from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.verdicts import Finding, Value
 
@@ -49,7 +49,7 @@ def judged(*scores):
     ],
 )
 def test_a_claim_depends_only_if_one_reading_holds_and_another_fails(scores, verdict, depends_on):
-    (row,) = claims_table(judged(*scores)).itertuples()
+    (row,) = Findings.of(judged(*scores)).claims.itertuples()
     assert (row.claim, row.kind) == ("made-up", "paper")
     assert (row.verdict, row.depends_on) == (verdict, depends_on)
 
@@ -66,8 +66,8 @@ def test_a_claim_depends_only_if_one_reading_holds_and_another_fails(scores, ver
 def test_the_authors_setting_decides_and_the_others_stand_beside_it(authors, verdict, counts):
     ((test, judgement),) = judged(HIGH, LOW, LOW, LOW)
     shown = [(test, replace(judgement, authors=authors))]
-    assert claims_table(shown).verdict.item() == verdict
-    assert readings_table(shown).counts.tolist() == counts
+    assert Findings.of(shown).claims.verdict.item() == verdict
+    assert Findings.of(shown).readings.counts.tolist() == counts
 
 
 def test_every_value_is_stored_with_the_verdict_on_it_alone():
@@ -76,13 +76,13 @@ def test_every_value_is_stored_with_the_verdict_on_it_alone():
         return Finding.of(*parts, Value("step", 40, "d"))
 
     test = Claim("Fig 0", "Made up", "Two parts", "none", ())(two_parts)
-    table = values_table([(test, test.judge({}))])
+    table = Findings.of([(test, test.judge({}))]).values
     shown = [(row.quantity, row.verdict, f"{row.value:{row.format}}") for row in table.itertuples()]
     assert shown == [("rise", "holds", "1.000"), ("fall", "fails", "-1.000"), ("step", "", "40")]
 
 
 def test_each_reading_stores_its_deciding_value_as_numbers():
-    table = readings_table(judged(HIGH, LOW, WIDE, HIGH))
+    table = Findings.of(judged(HIGH, LOW, WIDE, HIGH)).readings
     assert table.reading[1] == "graph: whole, weight cost: 1.0"
     assert table.verdict.tolist() == ["holds", "fails", "inconclusive", "holds"]
     assert set(table.quantity) == {"score"}

@@ -16,11 +16,11 @@ def test_panels_lie_in_the_same_places_in_both_formats_and_the_pdf_keeps_its_tex
         for suffix in "png", "pdf":
             figure.savefig(tmp_path / f"{name}.{suffix}")
     inputs, (png, pdf) = list(tmp_path.iterdir()), (tmp_path / "all.png", tmp_path / "all.pdf")
-    assemble(Context({"figures": inputs}, [png, pdf], {}), [[["a", "b"], ["c"]]])
+    assemble(Context({"figures": inputs}, [png, pdf], {}), [["a", "c"], ["b"]])
 
     with Image.open(png) as image:
-        assert image.size == (216, 216)
-        middles = [image.getpixel(point) for point in [(72, 36), (72, 144), (180, 108)]]
+        assert image.size == (216, 360)
+        middles = [image.getpixel(point) for point in [(72, 36), (108, 288), (180, 108)]]
     assert middles == [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
 
     (page,), origins = PdfReader(pdf).pages, {}
@@ -29,5 +29,5 @@ def test_panels_lie_in_the_same_places_in_both_formats_and_the_pdf_keeps_its_tex
     )
     assert not page.images
     # In points from the bottom left: each letter is a tenth of the way up its panel's left edge.
-    for name, point in {"a": (0, 144 + 7.2), "b": (0, 14.4), "c": (144, 21.6)}.items():
+    for name, point in {"a": (0, 288 + 7.2), "b": (36, 14.4), "c": (144, 144 + 21.6)}.items():
         assert origins[name] == pytest.approx(point, abs=0.1)

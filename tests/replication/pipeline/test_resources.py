@@ -30,15 +30,17 @@ def test_first_figures_go_first_and_at_the_gpu_preset_only_qlae_asks_for_a_gpu(e
 
 
 def test_a_solver_asks_for_no_gpu_and_keeps_the_default_partition(empty):
-    config = "device=cuda:1 only=sequence-memory preset=paper gpu_partition=cards gpu_model=a100"
+    config = (
+        "device=cuda:1 only=cued-memory,frequency gpu_partition=cards gpu_model=a100"
+    )
     options = "--default-resources", "slurm_partition=main", "--set-resources", "train:runtime=77"
     jobs = planned_jobs(empty, *options, config=config.split())
     shards = {path: job for path, job in jobs.items() if path.startswith("models/")}
-    assert {"authors", "sweep"} <= {path.split("/")[2] for path in shards}
+    assert {"cued-memory", "frequency"} == {path.split("/")[1] for path in shards}
     for path, job in shards.items():
         wanted = "gpu=1", "gpu_model=a100", "slurm_partition=cards", "--device cuda:1"
-        assert {each in job for each in wanted} == {"/authors/" in path}
-        assert ("slurm_partition=main" in job) == ("/authors/" not in path)
+        assert {each in job for each in wanted} == {"/frequency/" in path}
+        assert ("slurm_partition=main" in job) == ("/frequency/" not in path)
         assert "runtime=77" in job
 
 

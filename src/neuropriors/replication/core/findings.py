@@ -1,15 +1,13 @@
 """Judged claims as the three tables that the pipeline stores."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from math import nan
+from typing import Any, NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 
 from neuropriors.replication.core.claims import ClaimTest
 from neuropriors.replication.core.verdicts import Finding, Judgement, Value, named
-
-Judged = Sequence[tuple[ClaimTest, Judgement]]
 
 RUNS: dict[str, type] = {"reason": str, "runs": int, "unsolved": int}
 WORDS = ["claim", "verdict", "paper_value", "our_value", "note", "kind", "depends_on"]
@@ -21,63 +19,46 @@ VALUES = QUANTITY | {"format": str, "least": float, "most": float}
 
 
 class Findings(NamedTuple):
-    """A row a claim; a row for each of its readings; and a row for each value under a reading."""
+    """A row a claim; a row a reading, with the `quantity` that decided it; and a row a value."""
 
     claims: pd.DataFrame
     readings: pd.DataFrame
     values: pd.DataFrame
 
     @classmethod
-    def of(cls, judged: Judged) -> "Findings":
-        return cls(claims_table(judged), readings_table(judged), values_table(judged))
+    def of(cls, judged: Iterable[tuple[ClaimTest, Judgement]]) -> Self:
+        claims, readings, values = [], [], []
+        for test, judgement in judged:
+            claims.append(summary(test, judgement))
+            for reading, found in judgement.findings:
+                names = test.id, named(reading)
+                deciding = numbers(found.deciding or Value("", nan))
+                beside = found.note, judgement.counts(reading), found.reason, found.runs
+                readings.append((*names, found.verdict, *deciding, *beside, found.unsolved))
+                for value in found.values:  # one that is only shown has no verdict
+                    verdict = "" if found.verdict == "untested" else value.verdict or ""
+                    spec = value.spec.replace("d", ".0f")  # the column holds floats
+                    values.append((*names, verdict, *numbers(value), spec, *value.bounds))
+        tables = (claims, CLAIMS), (readings, READINGS), (values, VALUES)
+        return cls(*(pd.DataFrame(rows, columns=[*types]).astype(types) for rows, types in tables))
 
 
-def claims_table(judged: Judged) -> pd.DataFrame:
-    """A row a claim, in words. Its runs are those of the counted reading with most unsolved."""
-    rows = []
-    for test, judgement in judged:
-        counts = [(finding.unsolved, finding.runs) for _, finding in judgement.counted()]
-        unsolved, runs = max(counts, default=(0, 0))
-        rows.append(
-            {
-                "claim": test.id,
-                "verdict": judgement.verdict,
-                "paper_value": test.claim.paper_value,
-                "our_value": in_words(judgement, lambda finding: finding.our_value),
-                "note": in_words(judgement, lambda finding: finding.note),
-                "kind": test.claim.kind,
-                "depends_on": judgement.depends_on,
-                "reason": judgement.reason,
-                "runs": runs,
-                "unsolved": unsolved,
-            }
-        )
-    return pd.DataFrame(rows, columns=list(CLAIMS)).astype(CLAIMS)
-
-
-def readings_table(judged: Judged) -> pd.DataFrame:
-    """A row for each claim and reading, with the `quantity` that decided it as numbers."""
-    rows = []
-    for test, judgement in judged:
-        for reading, found in judgement.findings:
-            deciding = numbers(found.deciding or Value("", np.nan))
-            beside = found.note, judgement.counts(reading), found.reason, found.runs, found.unsolved
-            rows.append((test.id, named(reading), found.verdict, *deciding, *beside))
-    return pd.DataFrame(rows, columns=list(READINGS)).astype(READINGS)
-
-
-def values_table(judged: Judged) -> pd.DataFrame:
-    """A row for every value under every reading. One that is only shown has no `verdict`."""
-    rows = []
-    for test, judgement in judged:
-        for reading, finding in judgement.findings:
-            for value in finding.values:
-                verdict = "" if finding.verdict == "untested" else value.verdict or ""
-                spec = value.spec.replace("d", ".0f")  # the column holds floats
-                rows.append(
-                    (test.id, named(reading), verdict, *numbers(value), spec, *value.bounds)
-                )
-    return pd.DataFrame(rows, columns=list(VALUES)).astype(VALUES)
+def summary(test: ClaimTest, judgement: Judgement) -> dict[str, Any]:
+    """A claim's row, in words. Its runs are those of the counted reading with most unsolved."""
+    counts = [(finding.unsolved, finding.runs) for _, finding in judgement.counted()]
+    unsolved, runs = max(counts, default=(0, 0))
+    return {
+        "claim": test.id,
+        "verdict": judgement.verdict,
+        "paper_value": test.claim.paper_value,
+        "our_value": in_words(judgement, lambda finding: finding.our_value),
+        "note": in_words(judgement, lambda finding: finding.note),
+        "kind": test.claim.kind,
+        "depends_on": judgement.depends_on,
+        "reason": judgement.reason,
+        "runs": runs,
+        "unsolved": unsolved,
+    }
 
 
 def numbers(value: Value) -> tuple[str, float, float, float]:

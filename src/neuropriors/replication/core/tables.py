@@ -1,14 +1,14 @@
 """What panels and claims read, and how an analysis makes it from runs."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from neuropriors.replication.core.runs import Run
 
 Tables = Mapping[str, pd.DataFrame]
-Rows = Mapping[str, Any] | pd.DataFrame  # one row, or any number
+Rows: TypeAlias = Mapping[str, Any] | pd.DataFrame  # one row, or any number
 
 
 def tabulate(runs: Iterable[Run], measure: Callable[[Run], Mapping[str, Rows]]) -> Tables:

@@ -12,8 +12,7 @@ from neuropriors.replication.pipeline.config import PACKAGES
 PAPERS = {"range": "Range independence", "gem": "Developmental priors", "extra": "Further analyses"}
 
 WIDEST_ROW = 11.0  # inches
-# Figures whose panels leave holes in reading order. A slash ends a row, and a word is a column.
-LAYOUTS = {"fig4": ["a c / b d"], "fig5": ["a b / c d / e f / gh i", "a b / c d / e f / g i"]}
+ORDERS = {"fig4": "acbd"}  # of the panels of a figure that would have holes in reading order
 
 # The one panel of no experiment. Its tables are those of all the claims.
 READINGS = Panel(
@@ -77,19 +76,14 @@ def figures(ordered: Iterable[Panel]) -> dict[str, list[Panel]]:
     return {key: [*own] for key, own in groupby(ordered, lambda p: f"{p.paper}/{p.figure}")}
 
 
-def layout(figure: list[Panel]) -> list[list[list[str]]]:
-    """The ids of a figure's panels: rows, each of columns, each from the top down."""
-    ids = {panel.letter: panel.id for panel in figure}
-    for chosen in LAYOUTS.get(figure[0].figure, []):
-        if set(chosen) - {" ", "/"} == set(ids):
-            lines = (line.split() for line in chosen.split("/"))
-            return [[[ids[letter] for letter in word] for word in line] for line in lines]
+def layout(figure: list[Panel]) -> list[list[str]]:
+    """The ids of a figure's panels, set in rows as words are in lines."""
     rows: list[list[Panel]] = []
-    for panel in figure:  # as words into lines
+    for panel in sorted(figure, key=lambda panel: ORDERS.get(panel.figure, "").find(panel.letter)):
         if not rows or sum(other.size[0] for other in [*rows[-1], panel]) > WIDEST_ROW:
             rows.append([])
         rows[-1].append(panel)
-    return [[[panel.id] for panel in row] for row in rows]
+    return [[panel.id for panel in row] for row in rows]
 
 
 def listing(experiments: Iterable[str]) -> str:

@@ -8,14 +8,10 @@ from neuropriors.replication.pipeline.stored import Provenance, Spec, record
 
 # The module that has the function of each stage's name.
 STAGES = {
-    stage: f"{__name__}.{module}"
-    for module, stages in {
-        "experiment": ("data", "train", "measure", "stack"),
-        "draw": ("panel", "figure", "sweep"),
-        "claims": ("verdicts", "claims"),
-        "report": ("report",),
-    }.items()
-    for stage in stages
+    **dict.fromkeys(["data", "train", "measure", "stack"], f"{__name__}.experiment"),
+    **dict.fromkeys(["panel", "figure", "sweep"], f"{__name__}.draw"),
+    **dict.fromkeys(["verdicts", "claims"], f"{__name__}.claims"),
+    "report": f"{__name__}.report",
 }
 
 

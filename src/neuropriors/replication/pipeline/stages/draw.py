@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 from matplotlib import rc_context
@@ -20,7 +20,7 @@ from neuropriors.replication.pipeline.stages import Context
 from neuropriors.replication.pipeline.storage import read_parquet
 from neuropriors.replication.pipeline.stored import KEY, replacing
 
-Layout = list[list[list[str]]]  # rows, each of columns, each of panels from the top down
+Layout = list[list[str]]  # rows of panels
 Pair = tuple[float, float]
 
 CAVEAT_HEIGHT = 0.2  # inches
@@ -35,8 +35,7 @@ def panel(
     with theme():
         figure, body = frame(width, height, heading, caveat)
         getattr(import_module(module), function)(body, tables)
-        outcomes = {table.attrs["runs"] for table in tables.values() if "runs" in table.attrs}
-        if outcomes and "trained" not in outcomes:
+        if {table.attrs.get("solved") for table in tables.values()} - {None} == {False}:
             box = {"facecolor": "white", "edgecolor": RED, "alpha": 0.9}
             body.text(0.5, 0.5, "No run solved its task", ha="center", color=RED, bbox=box)
         save(figure, context)
@@ -113,37 +112,32 @@ def save(figure: Figure, context: Context) -> None:
 
 
 def figure(context: Context, layout: Layout) -> None:
-    """Paste the panels' files together, which costs far less than drawing them again."""
-    pngs, pdfs = (
-        {path.stem: path for path in context.inputs["figures"] if path.suffix == suffix}
-        for suffix in (".png", ".pdf")
-    )
-    png, pdf = context.outputs
-    paste(pngs, layout, png, context.provenance)
-    merge(pdfs, layout, pdf, context.provenance)
+    """Put the panels' files together, which costs far less than drawing them again."""
+    for join, output in zip((paste, merge), context.outputs, strict=True):
+        panels = {p.stem: p for p in context.inputs["figures"] if p.suffix == output.suffix}
+        with replacing(output) as file:
+            join(panels, layout, file, context.provenance)
 
 
 def arranged(layout: Layout, sizes: Mapping[str, Pair]) -> tuple[Pair, dict[str, Pair]]:
     """The figure's width and height, and each panel's top left corner. Rows are centred.
 
-    >>> arranged([[["a"], ["b"]], [["c"]]], {"a": (2, 1), "b": (4, 3), "c": (2, 2)})
+    >>> arranged([["a", "b"], ["c"]], {"a": (2, 1), "b": (4, 3), "c": (2, 2)})
     ((6, 5), {'a': (0.0, 0), 'b': (2.0, 0), 'c': (2.0, 3)})
     """
-    widths = [[max(sizes[name][0] for name in column) for column in row] for row in layout]
-    width, corners = max(map(sum, widths)), {}
-    bottom: float = 0
-    for row, column_widths in zip(layout, widths, strict=True):
-        left, top = (width - sum(column_widths)) / 2, bottom
-        for column, column_width in zip(row, column_widths, strict=True):
-            y = top
-            for name in column:
-                corners[name] = left, y
-                y += sizes[name][1]
-            left, bottom = left + column_width, max(bottom, y)
-    return (width, bottom), corners
+    widths = [sum(sizes[name][0] for name in row) for row in layout]
+    top: float = 0
+    corners = {}
+    for row, width in zip(layout, widths, strict=True):
+        left = (max(widths) - width) / 2
+        for name in row:
+            corners[name] = left, top
+            left += sizes[name][0]
+        top += max(sizes[name][1] for name in row)
+    return (max(widths), top), corners
 
 
-def paste(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: str) -> None:
+def paste(panels: Mapping[str, Path], layout: Layout, file: BinaryIO, provenance: str) -> None:
     images = {name: Image.open(path) for name, path in panels.items()}
     (width, height), corners = arranged(layout, {name: im.size for name, im in images.items()})
     whole = Image.new("RGB", (int(width), int(height)), "white")
@@ -152,11 +146,10 @@ def paste(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: 
             whole.paste(image, (int(x), int(y)))
     text = PngInfo()
     text.add_text(KEY, provenance)
-    with replacing(output) as file:
-        whole.save(file, "png", pnginfo=text, dpi=image.info["dpi"])
+    whole.save(file, "png", pnginfo=text, dpi=image.info["dpi"])
 
 
-def merge(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: str) -> None:
+def merge(panels: Mapping[str, Path], layout: Layout, file: BinaryIO, provenance: str) -> None:
     pages = {name: PdfReader(path).pages[0] for name, path in panels.items()}
     sizes = {name: (page.mediabox.width, page.mediabox.height) for name, page in pages.items()}
     (width, height), corners = arranged(layout, sizes)
@@ -166,5 +159,4 @@ def merge(panels: Mapping[str, Path], layout: Layout, output: Path, provenance: 
         whole.merge_translated_page(pages[name], x, height - y - sizes[name][1])  # y runs upwards
     whole.compress_content_streams()
     writer.add_metadata({"/Keywords": provenance})
-    with replacing(output) as file:
-        writer.write(file)
+    writer.write(file)

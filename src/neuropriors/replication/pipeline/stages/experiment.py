@@ -42,17 +42,15 @@ def train(context: Context, group: str, seeds: list[int], **call: Any) -> None:
 
 
 def measure(context: Context, skips: list[str], **call: Any) -> None:
-    """Each table's `attrs["runs"]` says if none of its runs solved its task."""
+    """A table of runs has `attrs["solved"]`, which is false if none of them solved its task."""
     runs = [*map(blank_if_failed, storage.read_runs(context.inputs["models"], skips))]
     refuse_if_all_diverged(runs)
     tables = called(**call, data=data_of(context), runs=runs, files=context.inputs["files"])
     solved = [t[name].any() for t in tables.values() for name in ("solved", "learned") if name in t]
-    outcome = "unsolved" if solved and not any(solved) else "trained"
-    if runs and outcome == "unsolved":
-        folder = context.outputs[0].parent
-        log.warning("No run solved its task in %s: %s.", folder, ", ".join(tables))
+    if runs and solved and not any(solved):
+        log.warning("No run solved its task in %s.", ", ".join(map(str, context.outputs)))
     for path in context.outputs:
-        tables[path.stem].attrs = {"runs": outcome} if runs else {}
+        tables[path.stem].attrs = {"solved": any(solved) or not solved} if runs else {}
         storage.write_parquet(path, tables[path.stem], context.provenance)
 
 
