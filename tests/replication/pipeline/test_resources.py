@@ -30,9 +30,7 @@ def test_first_figures_go_first_and_at_the_gpu_preset_only_qlae_asks_for_a_gpu(e
 
 
 def test_a_solver_asks_for_no_gpu_and_keeps_the_default_partition(empty):
-    config = (
-        "device=cuda:1 only=cued-memory,frequency gpu_partition=cards gpu_model=a100"
-    )
+    config = "device=cuda:1 only=cued-memory,frequency gpu_partition=cards gpu_model=a100"
     options = "--default-resources", "slurm_partition=main", "--set-resources", "train:runtime=77"
     jobs = planned_jobs(empty, *options, config=config.split())
     shards = {path: job for path, job in jobs.items() if path.startswith("models/")}
