@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from neuropriors import load
+from neuropriors.errors import InputError
 
 pytestmark = pytest.mark.slow
 CONTRASTS = ["contrast_left", "contrast_right"]
@@ -95,3 +96,22 @@ def test_dandis_nwb_files(neural, name):
     is_seen = ~np.isnan(recording.activity)
     assert_array_equal(recording.activity[is_seen], expected[is_seen])
     assert not expected[~is_seen].any()
+
+
+def test_its_three_layouts_score_alike_and_its_controls_get_no_score(neural):
+    task, arrays = ["object", "position"], neural / "it_cortex.npz"
+    # Only the long table has the order of the trials. The others are sorted by condition.
+    with pytest.raises(InputError, match="interleaved=True"):
+        load(arrays, task, ":counts").measure()
+    layouts = [
+        load(arrays, task, ":counts").measure(interleaved=True),
+        load(neural / "it_cortex_wide.csv", task).measure(interleaved=True),
+        load(neural / "it_cortex_long.csv", task, long=("unit", "count")).measure(),
+    ]
+    assert np.ptp([layout.score for layout in layouts]) < 0.04
+    assert all(0.43 < layout.score < 0.57 for layout in layouts)
+    assert [layout.neurons_total for layout in layouts] == [132] * 3
+    assert load(arrays, task, ":baseline").measure(interleaved=True).score is None
+    stored = np.load(arrays)
+    shuffled = pd.DataFrame({name: stored[name] for name in task}).sample(frac=1, random_state=0)
+    assert load(shuffled, task, stored["counts"]).measure().score is None

@@ -96,7 +96,7 @@ def test_any_column_can_be_analysed_later(read, wide, long):
     for table, options in (wide, {}), (long, LONG):
         table = table.assign(speed=table["trial"].map(speed)).sample(frac=1, random_state=0)
         recording = read(table, **options).complete(["Speed"])
-        assert_array_equal(recording.variable("speed").values, speed[1:])
+        assert_array_equal(recording.variables_of(["speed"])[0].values, speed[1:])
         assert_array_equal(recording.activity, wide[recording.neurons.index][1:])
         assert_array_equal(recording.design_of(["a", "speed"]).variables[0].values, wide["a"][1:])
 
@@ -105,7 +105,7 @@ def test_a_column_that_differs_between_neurons_is_no_trials(read, long):
     recording = read(long.assign(baseline=np.arange(96) * 7 % 11), **LONG)
     assert list(recording.samples) == ["a", "b", "trial"]
     with pytest.raises(InputError, match="differs between neurons"):
-        recording.variable("baseline")
+        recording.variables_of(["baseline"])
 
 
 def test_some_samples_keep_just_their_sessions_neurons(read, wide):

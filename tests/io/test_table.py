@@ -200,6 +200,8 @@ def test_a_row_wider_than_the_csv_modules_limit_on_a_cell(tmp_path):
         (CLEAN + "\nface,rt,gain\nold,1,2\n", "second table.* row 6"),
         (CLEAN + "loss,gain,face\n1,2,old\n", "second table.* row 5"),
         (CLEAN.partition("\n")[2], "has no header"),
+        (CLEAN + "\ngain,loss,face,rt\n" + "1,2,old,3\n" * 9, "Row 6 .* more cells"),
+        ("gain loss face \n1 2 old \n3 new \n5 6 old \n", "Row 3 .* or fewer"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):

@@ -105,7 +105,7 @@ class _Scorer:
 
     def __init__(self, recording: RecordingData, request: Request, where: dict[str, str]) -> None:
         self.recording, self.request, self.where = recording, request, where
-        self.covariates = [recording.variable(name) for name in request.covariates]
+        self.covariates = recording.variables_of(request.covariates)
         self.groups, self.animals = (
             None if labels is None else labels[recording.neurons.index].to_numpy(str)
             for labels in (request.by, request.animal)

@@ -3,14 +3,14 @@
 A span holds its start and not its stop. Arrays of spans are windows x rows x 2.
 """
 
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from neuropriors.arrays import Array
 from neuropriors.data.arrays import without_codes
-from neuropriors.data.options import Options, Reading, Trials, refuse_past_limits
+from neuropriors.data.options import Options, Reading, Trials
 from neuropriors.errors import InputError
 from neuropriors.io.signals import Gap, Spikes, Traces, merged, outside
 
@@ -20,18 +20,9 @@ STRETCH = 100
 PAUSE_NEURONS, PAUSE_S, PAUSE_SPIKES = 3, 10, 200
 
 
-@dataclass(frozen=True, eq=False)
-class Counts:
-    """Spikes in each span, and when the recording had any."""
-
-    activity: Array  # windows x rows x neurons
-    totals: Array  # each neuron's spikes, in the whole recording
-    seconds: Array  # the whole seconds in which any neuron fired, in order
-
-
-def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> Reading:
+def from_signals(signals: Spikes | Traces, trials: Trials) -> Reading:
     """Each neuron's spike count, or its mean trace, in each window of each row."""
-    times, name = trials.times, signals.name
+    options, times, name = trials.options, trials.used.times, signals.name
     if times is None or (options.windows is None and not trials.in_time):
         events = [each for each in trials.table.columns if "time" in each or "onset" in each]
         event = options.align or (events or ["start" if trials.table.has("start") else "onset"])[0]
@@ -42,12 +33,7 @@ def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> 
         )
     if options.session:
         raise InputError("Each session has its own clock. Give a table for each, not `session`.")
-    if options.bin_seconds and (isinstance(signals, Spikes) or signals.times is not None):
-        unused = "frame_rate" if options.frame_rate else "bin_width"
-        signals = replace(
-            signals, notes=[*signals.notes, f"{name} has its own times, so `{unused}` is not used."]
-        )
-    refuse_past_limits(len(times), len(signals.neurons), options)
+    options.refuse_past_limits(len(times), len(signals.neurons))
     if options.windows is None:
         spans = _about_samples(times, trials)[None]
     else:
@@ -55,20 +41,23 @@ def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> 
     # Rounding must not move a spike that falls on an edge.
     slack = max(1e-9, 4 * float(np.spacing(np.abs(spans).max())))
 
-    rates = None
-    if isinstance(signals, Spikes):
-        counts = count_spikes(signals, spans - slack)
-        activity, recorded = counts.activity, _spiking(counts, spans[0], name)
-        rates = counts.totals / _observed_seconds(signals, recorded, counts)
+    notes, rates = list(signals.notes), None
+    if options.bin_seconds and (not isinstance(signals, Traces) or signals.times is not None):
+        unused = "frame_rate" if options.frame_rate else "bin_width"
+        notes.append(f"{name} has its own times, so `{unused}` is not used.")
+    if isinstance(signals, Traces):
+        clock = _frame_times(signals, spans[0], options)
+        recorded = _imaged(clock, spans, name, trials.in_time)
+        activity = _average_frames(signals, np.searchsorted(clock, spans - slack), options)
     else:
-        signals = _on_its_clock(signals, spans[0], options)
-        recorded = _imaged(signals, spans, trials.in_time)
-        activity = _average_frames(signals, spans - slack, options)
-    _refuse_other_clock(spans[0], times, recorded, name, trials)
+        activity, totals, seconds = _count_spikes(signals, spans - slack)
+        recorded = _spiking(totals, seconds, spans[0], name)
+        rates = totals / _observed_seconds(signals, recorded.clip(seconds[0], seconds[-1] + 1))
+    _refuse_other_clock(spans[0], times, recorded, name, "+".join(trials.table.clock))
     if not trials.in_time and "overlap" not in options.accept:
         _refuse_overlap(spans[0], slack)
 
-    notes, rows = list(signals.notes), "samples" if trials.in_time else "trials"
+    rows = "samples" if trials.in_time else "trials"
     unrecorded = Gap(outside(recorded), why=f"run outside {name}, or into a pause in it")
     for gap in unrecorded, *signals.gaps:
         intervals = merged(gap.intervals)
@@ -83,13 +72,34 @@ def from_signals(signals: Spikes | Traces, trials: Trials, options: Options) -> 
             f"No neuron of {name} was observed throughout the window on any trial. "
             "Choose a `window` that lies within their observed intervals."
         )
-    return Reading(
-        np.arange(len(times)), activity, signals.neurons, signals.quality, rates, notes=notes
-    )
+    return Reading(np.arange(len(times)), activity, signals.neurons, rates, notes=notes)
 
 
-def count_spikes(spikes: Spikes, spans: Array) -> Counts:
-    """In one pass: a span's spikes are those before its stop, less those before its start."""
+def as_traces(array: Array, name: str, trials: Trials, axes: list[str]) -> Traces:
+    """A matrix as one long recording. Its axis of time must reach the table's times."""
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"With `align`, {name} must be one long recording, a matrix of frames and neurons, and "
+            f"has shape {array.shape}. If it is already cut into trials, leave `align` out."
+        )
+    reach = min(array.shape) * (trials.options.bin_seconds or 0)
+    if not axes and reach <= max(pd.Series(trials.used.times).median(), 0):
+        axes = ["time", "neurons"] if len(array) > array.shape[1] else ["neurons", "time"]
+    if sorted(axes) != ["neurons", "time"]:
+        raise InputError(
+            f"{name} is one long recording of shape {array.shape}, and either axis could be time. "
+            "Give `axes=['time', 'neurons']` or `axes=['neurons', 'time']`."
+        )
+    frames = array if axes[0] == "time" else array.T
+    return Traces(name=name, neurons=pd.DataFrame(index=range(frames.shape[1])), frames=frames)
+
+
+def _count_spikes(spikes: Spikes, spans: Array) -> tuple[Array, Array, Array]:
+    """The counts (windows x rows x neurons), each neuron's total, and the seconds with a spike.
+
+    In one pass: a span's spikes are those before its stop, less those before its start.
+    """
     edges, rank = np.unique(spans, return_inverse=True)
     neurons, seconds = len(spikes.neurons), [np.empty(0)]
     before = np.zeros((len(edges) + 1, neurons), dtype=np.int32)
@@ -107,7 +117,7 @@ def count_spikes(spikes: Spikes, spans: Array) -> Counts:
     for part in (slice(at, at + 1000) for at in range(0, len(starts), 1000)):  # spares memory
         activity[part] = before[stops[part]] - before[starts[part]]
     activity = activity.reshape(*spans.shape[:2], neurons)
-    return Counts(activity, before[-1].astype(int), np.unique(np.concatenate(seconds)))
+    return activity, before[-1].astype(int), np.unique(np.concatenate(seconds))
 
 
 def _about_samples(times: Array, trials: Trials) -> Array:
@@ -122,9 +132,9 @@ def _about_samples(times: Array, trials: Trials) -> Array:
     return np.c_[starts, stops][np.searchsorted(every, times)]
 
 
-def _spiking(counts: Counts, spans: Array, name: str) -> Array:
+def _spiking(totals: Array, seconds: Array, spans: Array, name: str) -> Array:
     """The intervals in which the recording ran, as far as its spikes tell."""
-    seconds, total, firing = counts.seconds, counts.totals.sum(), np.count_nonzero(counts.totals)
+    total, firing = totals.sum(), np.count_nonzero(totals)
     if not total:
         raise InputError(f"{name} holds no spikes.")
     length, window = np.ptp(seconds) + 1, np.median(np.diff(spans))
@@ -134,10 +144,10 @@ def _spiking(counts: Counts, spans: Array, name: str) -> Array:
             f"events only from {spans.min():,.6g} to {spans.max():,.6g}. The spikes seem to be in "
             "samples or milliseconds, and both must be in seconds."
         )
-    if length > 20_000 and counts.totals.max() / length < min(0.1, 0.1 / window):
+    if length > 20_000 and totals.max() / length < min(0.1, 0.1 / window):
         raise InputError(
             f"The times of {name} seem not to be seconds: it would last {length / 3600:,.0f} "
-            f"hours, and its fastest neuron fire every {length / counts.totals.max():,.0f} s. "
+            f"hours, and its fastest neuron fire every {length / totals.max():,.0f} s. "
             "Convert the spikes and the events to seconds."
         )
     silence = np.diff(seconds) - 1
@@ -148,26 +158,26 @@ def _spiking(counts: Counts, spans: Array, name: str) -> Array:
     return np.c_[starts, np.r_[seconds[:-1][is_pause], seconds[-1] + margin] + 1]
 
 
-def _observed_seconds(spikes: Spikes, recorded: Array, counts: Counts) -> Array:
-    running = recorded.clip(counts.seconds[0], counts.seconds[-1] + 1)
-    seconds = np.full(len(counts.totals), np.diff(running).sum())
+def _observed_seconds(spikes: Spikes, running: Array) -> Array:
+    seconds = np.full(len(spikes.neurons), np.diff(running).sum())
     for gap in (gap for gap in spikes.gaps if not gap.why):  # invalid times still hold spikes
         lost = merged(gap.intervals)[:, None].clip(running[:, :1], running[:, 1:])
         seconds[gap.neurons] -= np.diff(lost).sum()
     return seconds.clip(min=1)
 
 
-def _on_its_clock(traces: Traces, spans: Array, options: Options) -> Traces:
-    """The traces with a time for each frame, from the user if their source has none."""
+def _frame_times(traces: Traces, spans: Array, options: Options) -> Array:
+    """A time for each frame, from the user if the source has none."""
     if traces.times is not None:
-        return traces
+        return traces.times
     frame = options.bin_seconds or (traces.rate and 1 / traces.rate)
     if not frame:
         raise InputError(
             f"Give the frames a second of {traces.name} as `frame_rate`, with the table's times "
             "counted from its first frame."
         )
-    if options.bin_width is not None and not np.isclose(1 / frame, round(1 / frame, 2), rtol=1e-9):
+    is_width = options.bin_seconds and not options.frame_rate
+    if is_width and not np.isclose(1 / frame, round(1 / frame, 2), rtol=1e-9):
         decimals = len(np.format_float_positional(frame).partition(".")[2])
         drift = 0.5 * 10.0**-decimals * min(len(traces.frames), spans.max() / frame)
         if drift > np.median(np.diff(spans)) / 10:
@@ -177,19 +187,18 @@ def _on_its_clock(traces: Traces, spans: Array, options: Options) -> Traces:
                 f"`frame_rate={round(1 / frame) or 1}` or, if that width is exact, "
                 f"`frame_rate={1 / frame:.10g}`."
             )
-    return replace(traces, times=frame * np.arange(len(traces.frames)))
+    return frame * np.arange(len(traces.frames))
 
 
-def _imaged(traces: Traces, spans: Array, in_time: bool) -> Array:
+def _imaged(times: Array, spans: Array, name: str, in_time: bool) -> Array:
     """The intervals in which the recording ran. A trial's window must be able to hold a frame."""
-    assert traces.times is not None
-    times, steps = traces.times, np.diff(traces.times)
+    steps = np.diff(times)
     if not (len(steps) and (steps >= 0).all()):
-        raise InputError(f"{traces.name} needs two or more frames, at times that rise.")
+        raise InputError(f"{name} needs two or more frames, at times that rise.")
     frame, shortest = np.median(steps), np.diff(spans).min()
     if shortest < 0.99 * frame and not in_time:
         raise InputError(
-            f"A window of {shortest:g} s is shorter than a frame of {traces.name}, {frame:.3g} s. "
+            f"A window of {shortest:g} s is shorter than a frame of {name}, {frame:.3g} s. "
             "Lengthen `window` or `step`, and check that its times are in seconds."
         )
     is_gap = steps > 3.5 * frame
@@ -197,11 +206,9 @@ def _imaged(traces: Traces, spans: Array, in_time: bool) -> Array:
     return np.c_[starts - frame, stops + 1.5 * frame]
 
 
-def _average_frames(traces: Traces, spans: Array, options: Options) -> Array:
-    """The mean of the frames in each span, or NaN if there are none. Reads a stretch at a time."""
-    assert traces.times is not None
-    edges = np.searchsorted(traces.times, spans)
-    means = np.full((*spans.shape[:2], len(traces.neurons)), np.nan)
+def _average_frames(traces: Traces, edges: Array, options: Options) -> Array:
+    """The mean between each pair of frames, or NaN if that is none. Reads a stretch at a time."""
+    means = np.full((*edges.shape[:2], len(traces.neurons)), np.nan)
     stretch = edges[0, :, 0] * len(traces.neurons) // 10**6
     for rows in (np.flatnonzero(stretch == each) for each in np.unique(stretch)):
         first, last = edges[:, rows].min(), edges[:, rows].max()
@@ -214,30 +221,22 @@ def _average_frames(traces: Traces, spans: Array, options: Options) -> Array:
     return traces.conversion * means + traces.offset
 
 
-def _refuse_other_clock(
-    spans: Array, times: Array, recorded: Array, name: str, trials: Trials
-) -> None:
+def _refuse_other_clock(spans: Array, times: Array, recorded: Array, name: str, event: str) -> None:
     """Stop unless most rows lie between the recording's start and its end."""
     first, last = recorded.min(), recorded.max()
     is_inside = (spans[:, 0] >= first) & (spans[:, 1] <= last)
     if is_inside.mean() >= 0.5:
         return
-    clocks = (
-        f"{'+'.join(trials.table.clock)!r} runs from {times.min():,.6g} to {times.max():,.6g}, and "
-        f"{name} from about {max(first, min(0, first + 1)):,.0f} to {last:,.0f} s."
-    )
     if ((times >= first) & (times <= last)).mean() >= 0.5:
-        raise InputError(
-            f"The window lies outside the recording on {(~is_inside).sum():,} of {len(times):,} "
-            f"trials. {clocks} `window` is in seconds from the event."
-        )
-    if np.ptp(times) > STRETCH * (last - first):
-        raise InputError(
-            f"{clocks} The events seem to be in samples or milliseconds. Give seconds."
-        )
+        advice = "The window lies outside the recording. `window` is in seconds from the event."
+    elif np.ptp(times) > STRETCH * (last - first):
+        advice = "The events seem to be in samples or milliseconds. Give seconds."
+    else:
+        advice = "Put both on one clock, or choose the trials that were recorded with `where`."
     raise InputError(
-        f"{clocks} The clocks overlap on only {is_inside.sum():,} of {len(times):,} trials. Put "
-        "both on one clock or, if the recording covers only some trials, choose them with `where`."
+        f"{event!r} runs from {times.min():,.6g} to {times.max():,.6g}, and {name} from about "
+        f"{max(first, min(0, first + 1)):,.0f} to {last:,.0f} s. The clocks overlap on only "
+        f"{is_inside.sum():,} of {len(times):,} trials. {advice}"
     )
 
 

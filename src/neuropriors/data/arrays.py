@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.data.options import Options, Reading, Trials, refuse_past_limits
+from neuropriors.data.options import Options, Reading, Trials
 from neuropriors.data.variables import CODES, refuse_codes
 from neuropriors.errors import InputError
 
@@ -16,15 +16,11 @@ from neuropriors.errors import InputError
 ACTIVITY_CODES = np.r_[CODES[(CODES < 0) | (CODES >= 999)], -1]
 
 
-def fits(shape: tuple[int, ...], trials: Trials) -> bool:
-    """Whether an axis has a trial for each row of the table, or for each row used."""
-    return len(trials.table) in shape or len(trials.rows) in shape
-
-
 def _find_axes(
-    shape: tuple[int, ...], name: str, trials: Trials, options: Options, labelled: Collection[int]
+    shape: tuple[int, ...], name: str, trials: Trials, given: list[str], labelled: Collection[int]
 ) -> list[str]:
     """What each axis is: as the user says, or in the one way that fits."""
+    options = trials.options
     if len(shape) > 3 or not shape:
         raise InputError(f"{name} has shape {shape}, and must be trials x neurons (x time).")
     if len(shape) < 3 and options.windows is not None:
@@ -33,10 +29,10 @@ def _find_axes(
             "it is one long recording, add `align` to cut it into trials."
         )
     readings = [list(each) for each in permutations(["trials", "neurons", "time"][: len(shape)])]
-    if options.axes:
+    if given:
         # Rows that are samples of behaviour are as well called time.
         in_time = trials.in_time and len(shape) < 3
-        given = ["trials" if in_time and axis == "time" else axis for axis in options.axes]
+        given = ["trials" if in_time and axis == "time" else axis for axis in given]
         if given not in readings:
             raise InputError(
                 f"{name} has shape {shape}, so `axes` needs each of {', '.join(readings[0])} once."
@@ -49,17 +45,13 @@ def _find_axes(
             f"{name} has shape {shape}, and {trials.table.name} has {len(trials.table):,} rows. "
             "The activity's axis of trials must have one for each row."
         )
-    if len(shape) == 3:
-        bins = 1.0
-        if options.windows is not None and options.bin_seconds is not None:
-            bins = options.windows.max() / options.bin_seconds - 1e-3
-        sizes = {tuple(axes): dict(zip(axes, shape, strict=True)) for axes in readings}
-        for test in (
-            lambda size: size["time"] >= bins,
-            lambda size: size["neurons"] in labelled,
-            lambda size: size["neurons"] > 1,
-        ):
-            readings = [axes for axes in readings if test(sizes[tuple(axes)])] or readings
+    bins = 1.0
+    if options.windows is not None and options.bin_seconds is not None:
+        bins = options.windows.max() / options.bin_seconds - 1e-3
+    # The window must fit in the time bins, and labels in the same file mark the neurons.
+    sizes = [dict(zip(axes, shape, strict=True)) for axes in readings if len(axes) == 3]
+    fits = [(at["time"] >= bins, at["neurons"] in labelled, at["neurons"] > 1) for at in sizes]
+    readings = [readings[at] for at, fit in enumerate(fits) if fit == max(fits)] or readings
     if len(readings) > 1:
         choices = " or ".join(f"`axes={axes}`" for axes in readings)
         raise InputError(f"{name} has shape {shape}, which leaves its axes open. Add {choices}.")
@@ -67,21 +59,22 @@ def _find_axes(
 
 
 def from_array(
-    array: Array, name: str, trials: Trials, options: Options, labelled: Collection[int] = ()
+    array: Array, name: str, trials: Trials, axes: list[str], labelled: Collection[int] = ()
 ) -> Reading:
     """The trials that are used, summed over each window.
 
     `labelled` holds the lengths of any labels that come with the array, which mark its neurons.
     """
+    options = trials.options
     if array.dtype.kind not in "biuf" or array.size == 0:
         raise InputError(f"{name} must hold real numbers, for at least one neuron.")
-    if len(options.axes) != array.ndim and (array.ndim != 3 or options.windows is None):
+    if len(axes) != array.ndim and (array.ndim != 3 or options.windows is None):
         array = array.squeeze()
-    axes = _find_axes(array.shape, name, trials, options, labelled)
+    axes = _find_axes(array.shape, name, trials, axes, labelled)
     notes = [f"{name} is read as {' x '.join(axes)}."] if axes[1:] not in ([], ["neurons"]) else []
     binned = array.transpose([axes.index(at) for at in ("trials", "neurons", "time") if at in axes])
     binned = binned.reshape([*binned.shape, 1, 1][:3])
-    refuse_past_limits(len(trials.rows), binned.shape[1], options)
+    options.refuse_past_limits(len(trials.rows), binned.shape[1])
     if len(binned) != len(trials.table):
         notes.append(f"{name} is matched to the {len(binned):,} rows that are used.")
     elif len(binned) != len(trials.rows):
@@ -100,26 +93,7 @@ def from_array(
         means = np.ma.masked_invalid(binned.mean(axis=2, dtype=float))
         rates = means.mean(axis=0).filled(0) / options.bin_seconds
     neurons = pd.DataFrame(index=range(binned.shape[1]))
-    return Reading(np.arange(len(binned)), activity, neurons, rates=rates, notes=notes)
-
-
-def as_frames(array: Array, name: str, trials: Trials, options: Options) -> Array:
-    """One long recording as frames x neurons. Its axis of time must reach the table's times."""
-    array = array[:, None] if array.ndim == 1 else array
-    if array.ndim != 2 or array.dtype.kind not in "biuf":
-        raise InputError(
-            f"With `align`, {name} must be one long recording, a matrix of frames and neurons, and "
-            f"has shape {array.shape}. If it is already cut into trials, leave `align` out."
-        )
-    if options.axes in (["time", "neurons"], ["neurons", "time"]):
-        return array if options.axes[0] == "time" else array.T
-    middle = np.median(trials.times) if trials.times is not None else 0
-    if options.axes or min(array.shape) * (options.bin_seconds or 0) > max(middle, 0):
-        raise InputError(
-            f"{name} is one long recording of shape {array.shape}, and either axis could be time. "
-            "Give `axes=['time', 'neurons']` or `axes=['neurons', 'time']`."
-        )
-    return array if len(array) > array.shape[1] else array.T
+    return Reading(np.arange(len(binned)), activity, neurons, rates, notes=notes)
 
 
 def padded(matrices: Array, name: str, options: Options) -> Array:
@@ -132,20 +106,19 @@ def padded(matrices: Array, name: str, options: Options) -> Array:
             "`window` and `bin_width` must choose a span of their time bins."
         )
     neurons, length = shapes[0, is_fixed][0], shapes[:, ~is_fixed].max()
-    refuse_past_limits(len(shapes), neurons, options)
+    options.refuse_past_limits(len(shapes), neurons)
     binned = np.full((len(shapes), neurons, length), np.nan, dtype=np.float32)
     for trial, matrix in zip(binned, matrices.flat, strict=True):
         trial[:, : matrix.size // neurons] = matrix if is_fixed[0] else matrix.T
     return binned
 
 
-def in_table_order(
-    reading: Reading, trials: Trials, sessions: Mapping[str, Array], options: Options
-) -> Reading:
+def in_table_order(reading: Reading, trials: Trials, sessions: Mapping[str, Array]) -> Reading:
     """An array's trials as the table's rows. Stops if the table was sorted and it may not be."""
-    if options.array_order == "table" or all((np.diff(at) > 0).all() for at in sessions.values()):
+    order = trials.options.array_order
+    if order == "table" or all((np.diff(rows) > 0).all() for rows in sessions.values()):
         return reading
-    if options.array_order is None:
+    if order != "trials":
         raise InputError(
             f"The rows of {trials.table.name} are not in the order of their trials, so the "
             "activity's order is in doubt. If it follows the table's rows, add "

@@ -1,7 +1,8 @@
 """What the user says of the activity, and what passes between the steps that read it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,97 +11,90 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.inputs import as_floats, names_of
-from neuropriors.io.cells import parse_numbers
+from neuropriors.io.cells import parse_numbers, show_value
 from neuropriors.io.table import Table
 
 MAX_SAMPLES = 10**6
 MAX_NEURONS = 10**5
 MAX_VALUES = 3 * 10**8  # over all windows
 MAX_STEPS = 200
-CHOICES = {
-    "axes": ("trials", "neurons", "time"),
-    "array_order": ("table", "trials"),
-    "accept": ("codes", "repeats", "overlap"),
-}
+ALTERNATIVES = [
+    ("activity", "spikes", "long", "neurons"),
+    ("align", "time"),
+    ("bin_width", "frame_rate"),
+]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Options:
-    """The arguments of `load` that say where the activity is, and which of it to use."""
+    """The arguments of `load` that say where the activity is, and which of it to use, checked."""
 
-    are_spikes: bool
-    long: list[str]
-    neurons: list[str]
-    ignore: list[str]
-    session: list[str]
-    align: str | None
-    windows: Array | None  # (windows, 2): the whole span, then each step through it
-    bin_width: float | None
-    frame_rate: float | None
-    axes: list[str]
-    array_order: str | None
-    quality: list[str]
-    min_rate: float | None
-    accept: list[str]
-    missing: list[str]  # those of the user's marks that can't be a spike count
-    analysed: Sequence[str] = ()  # columns that the analysis will use, if that is known
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        for names in ALTERNATIVES:
+            if len(clash := [f"`{name}`" for name in names if given[name] is not None]) > 1:
+                raise InputError(f"Give only one of {' and '.join(clash)}.")
+        self.are_spikes = given["spikes"] is not None
+        self.source = given["spikes" if self.are_spikes else "activity"]
+        self.long = names_of(given["long"])
+        if len(self.long) not in (0, 2):
+            raise InputError("`long` needs two columns: of the neuron, and of its activity.")
+        self.neurons = names_of(given["neurons"])
+        self.ignore = names_of(given["ignore"])
+        self.session = names_of(given["session"])
+        self.quality = [label.lower() for label in names_of(given["quality"])]
+        self.axes = names_of(given["axes"])
+        self.array_order = given["array_order"]
+        self.accept = names_of(given["accept"])
+        self.align = given["align"]
+        # (windows, 2): the whole span, then each step through it
+        self.windows = _windows(given["window"], _positive(given["step"], "step"))
+        self.frame_rate = rate = _positive(given["frame_rate"], "frame_rate")
+        self.bin_seconds = 1 / rate if rate else _positive(given["bin_width"], "bin_width")
+        self.min_rate = _positive(given["min_rate"] or None, "min_rate")
+        # Of the user's marks for a missing value, only those that can't be a spike count.
+        marks = pd.Series(names_of(given["missing"]), dtype="str")
+        numbers = parse_numbers(marks, decimal_comma=False)
+        self.missing = tuple(marks[~((numbers >= 0) & (numbers < 999))])
 
-    @classmethod
-    def of(cls, given: Mapping[str, Any], analysed: Sequence[str] = ()) -> Self:
-        """The options among the arguments of `load`, checked."""
-        if sum(given[name] is not None for name in ("activity", "spikes", "long", "neurons")) > 1:
-            raise InputError("Give only one of `activity`, `spikes`, `long` and `neurons`.")
-        for first, second in ("align", "time"), ("bin_width", "frame_rate"):
-            if given[first] is not None and given[second] is not None:
-                raise InputError(f"Give only one of `{first}` and `{second}`.")
-        for name, choices in CHOICES.items():
-            if not set(names_of(given[name])) <= set(choices):
-                raise InputError(f"`{name}` takes {', '.join(choices)}, and has {given[name]!r}.")
-        if len(long := names_of(given["long"])) not in (0, 2):
+    def refuse_past_limits(self, samples: int, neurons: int) -> None:
+        """Stop before a session that would take too much time or memory."""
+        count = 1 if self.windows is None else len(self.windows)
+        if samples > MAX_SAMPLES or neurons > MAX_NEURONS or samples * neurons * count > MAX_VALUES:
+            steps = f" in {count - 1} steps" if count > 1 else ""
             raise InputError(
-                f"`long` needs the columns of the neuron and its activity, not {long}."
+                f"{samples:,} trials of {neurons:,} neurons{steps} are past the limits: "
+                f"{MAX_SAMPLES:,} trials, {MAX_NEURONS:,} neurons and {MAX_VALUES:,} values. "
+                "Measure an area or a session at a time."
             )
-        marks = names_of(given["missing"])
-        numbers = parse_numbers(pd.Series(marks, dtype="str"), decimal_comma=False)
-        lists = "long", "neurons", "ignore", "session", "axes", "quality", "accept"
-        return cls(
-            **{name: names_of(given[name]) for name in lists},
-            are_spikes=given["spikes"] is not None,
-            align=given["align"],
-            windows=_windows(given["window"], _positive(given["step"], "step")),
-            bin_width=_positive(given["bin_width"], "bin_width"),
-            frame_rate=_positive(given["frame_rate"], "frame_rate"),
-            array_order=given["array_order"],
-            min_rate=_positive(given["min_rate"] or None, "min_rate"),
-            missing=[mark for mark, at in zip(marks, numbers, strict=True) if not 0 <= at < 999],
-            analysed=analysed,
-        )
-
-    @property
-    def bin_seconds(self) -> float | None:
-        """The length of a time bin or a frame, however it was given."""
-        return self.bin_width if self.frame_rate is None else 1 / self.frame_rate
 
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """The rows of one table that the design uses."""
+    """One of the user's tables, the rows of it that the design uses, and what was asked of it."""
 
+    options: Options
+    given: Any  # the table as the user gave it
     table: Table  # with all its rows
-    rows: Array  # their positions in the table
-    condition: Array
+    sources: list[Any]  # of the activity; none if that is in the table
+    neurons: list[str]  # the columns of a wide table
+    analysed: list[str]  # columns that the analysis will use, if that is known
     others: list[str]  # the columns that are no neurons, and that no option names
-    in_time: bool  # whether the rows are samples of behaviour
+    # Once the design is known: the positions of the rows that it uses, and their conditions.
+    rows: Array = field(default_factory=lambda: np.arange(0))
+    condition: Array = field(default_factory=lambda: np.arange(0))
 
-    @property
+    @cached_property
     def used(self) -> Table:
         """The table of just these rows."""
         return self.table.take(self.rows)
 
     @property
-    def times(self) -> Array | None:
-        """Each row's event or time, if it has one."""
-        return self.used.numbers(self.table.clock).sum(axis=1) if self.table.clock else None
+    def in_time(self) -> bool:
+        """Whether the rows are samples of behaviour."""
+        return bool(self.table.clock) and self.options.align is None
+
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        """Whether an array has an axis with a trial for each row, or for each row used."""
+        return len(self.table) in shape or len(self.rows) in shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,52 +104,24 @@ class Reading:
     trials: Array  # positions among the rows that are used, in the order in which they were run
     activity: Array  # windows x trials x neurons
     neurons: pd.DataFrame  # indexed by their names, with what the source says of each
-    quality: Array | None = None  # each neuron's label from sorting
     rates: Array | None = None  # spikes a second
     session: str = ""
     notes: Sequence[str] = ()
     unshared: frozenset[str] = frozenset()  # columns of a long table that differ between neurons
 
-    @classmethod
-    def joined(cls, probes: Sequence[Self]) -> Self:
-        """The neurons of several readings of the same trials."""
-        if len(probes) == 1:
-            return probes[0]
-        quality = [[""] * len(at.neurons) if at.quality is None else at.quality for at in probes]
-        rates = [each.rates for each in probes if each.rates is not None]
-        return cls(
-            probes[0].trials,
-            np.concatenate([each.activity for each in probes], axis=-1),
-            pd.concat([each.neurons for each in probes]),
-            np.concatenate(quality) if any(map(any, quality)) else None,
-            np.concatenate(rates) if len(rates) == len(probes) else None,
-            notes=[note for each in probes for note in each.notes],
-        )
-
     def with_neurons(self, is_kept: Array) -> Self:
         """The neurons where a mask is true."""
         if is_kept.all():
             return self
-        quality, rates = (at if at is None else at[is_kept] for at in (self.quality, self.rates))
         activity, neurons = self.activity[..., is_kept], self.neurons[is_kept]
-        return replace(self, activity=activity, neurons=neurons, quality=quality, rates=rates)
+        rates = None if self.rates is None else self.rates[is_kept]
+        return replace(self, activity=activity, neurons=neurons, rates=rates)
 
-
-def within(prefix: str, name: str) -> str:
-    """A name that says which session or probe it is from, if there is any to say."""
-    return f"{prefix}/{name}" if prefix else name
-
-
-def refuse_past_limits(samples: int, neurons: int, options: Options) -> None:
-    """Stop before a session that would take too much time or memory."""
-    windows = 1 if options.windows is None else len(options.windows)
-    if samples > MAX_SAMPLES or neurons > MAX_NEURONS or samples * neurons * windows > MAX_VALUES:
-        steps = f" in {windows - 1} steps" if windows > 1 else ""
-        raise InputError(
-            f"{samples:,} trials of {neurons:,} neurons{steps} are past the limits: "
-            f"{MAX_SAMPLES:,} trials, {MAX_NEURONS:,} neurons and {MAX_VALUES:,} values. "
-            "Measure an area or a session at a time."
-        )
+    def within(self, prefix: str) -> Self:
+        """With the name of their session or probe, if there is any, before each neuron's."""
+        names = self.neurons.index.map(show_value)
+        neurons = self.neurons.set_axis(f"{prefix}/" + names if prefix else names)
+        return replace(self, neurons=neurons)
 
 
 def _positive(value: float | None, name: str) -> float | None:

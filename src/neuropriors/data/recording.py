@@ -1,7 +1,7 @@
 """A recording, whatever it was read from."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
@@ -15,8 +15,14 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design, Variable
 from neuropriors.data.options import MAX_VALUES
-from neuropriors.data.selection import Selection, Variables, Where, kind_asked, read_design
-from neuropriors.data.variables import make_variable, read_column
+from neuropriors.data.selection import (
+    Selection,
+    Variables,
+    Where,
+    columns_of,
+    read_design,
+    read_variables,
+)
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.inputs import as_array, check_row_order, names_of
 from neuropriors.io.cells import name_key, show_value
@@ -76,8 +82,7 @@ class RecordingData:
     @property
     def times(self) -> Array | None:
         """Each sample's time or event, in seconds on its session's clock, if it has one."""
-        clock = self.table.clock
-        return self.table.take(self.design.rows).numbers(clock).sum(axis=1) if clock else None
+        return self.table.take(self.design.rows).times
 
     def activity_in(self, window: int) -> Array:
         """Samples x neurons, in one of `windows`. `parts` holds the same without the padding."""
@@ -108,39 +113,29 @@ class RecordingData:
             origins=self.origins[columns],
         )
 
-    def complete(self, columns: Sequence[str]) -> Self:
-        """Without the samples that lack a value in any of these columns, which are counted."""
-        table = self._table_of(columns)
-        gaps = {name: gap for name in map(table.find, columns) if (gap := table.gaps(name)).any()}
-        if not gaps:
+    def complete(self, variables: Variables) -> Self:
+        """Without the samples that lack a value of any of these variables, which are counted."""
+        found = read_variables(self._table_of(variables), self.selection, variables)
+        if not found.dropped:
             return self
-        is_lost = np.any(list(gaps.values()), axis=0)
-        if is_lost.all():
-            raise InputError(f"No sample has a value in all of {', '.join(map(repr, gaps))}.")
-        notes = [f"{name!r} is missing in {gap.sum():,} of the rows." for name, gap in gaps.items()]
         return replace(
-            self.take(~is_lost),
-            rows_used=self.rows_used - int(is_lost.sum()),
-            rows_dropped=self.rows_dropped + int(is_lost.sum()),
-            notes=self.notes + notes,
+            self.take(np.isin(range(len(self.design.rows)), found.rows)),
+            rows_used=self.rows_used - found.dropped,
+            rows_dropped=self.rows_dropped + found.dropped,
+            notes=[*self.notes, *found.notes],
         )
 
-    def variable(self, column: str) -> Variable:
-        """Any column on the samples, read as a task's variable is. It must be `complete`."""
-        table = self._table_of([column])
-        name = table.find(column)
-        kind = kind_asked(table, self.selection, name, [name])
-        values = read_column(table, name, *kind)
-        if (gaps := pd.isna(values)).any():
-            raise InputError(f"{name!r} needs a value on every trial, and {gaps.sum():,} lack one.")
-        return make_variable(name, {name: values}, *kind, self.selection.accept)
+    def variables_of(self, variables: Variables) -> list[Variable]:
+        """Any variables on the samples, read as a task's are. They must be `complete`."""
+        found = read_variables(self._table_of(variables), self.selection, variables)
+        if found.dropped:
+            raise InputError(f"Every trial needs a value. {' '.join(found.notes)}")
+        return list(found.variables)
 
     def design_of(self, variables: Variables) -> Design:
         """Another set of variables, on those of the samples that have them."""
-        variables = variables if isinstance(variables, Mapping) else names_of(variables)
         selection = replace(self.selection, variables=variables, filters=(), intervals=None)
-        columns = [each for own in selection.columns_in(self.table).values() for each in own]
-        return read_design(self._table_of(columns), selection)
+        return read_design(self._table_of(variables), selection)
 
     def unfiltered_design(self, where: Where = ()) -> Design:
         """The design that the animal met: before the `where` of `load`, and with only this one."""
@@ -179,7 +174,7 @@ class RecordingData:
         from neuropriors.plotting.recording import draw_recording
         from neuropriors.plotting.theme import user_figure
 
-        columns = [column for variable in self.design.variables for column in variable.columns]
+        columns = columns_of(self.table, self.selection.variables)
         parts = [(part.rows, part.columns, part.activity[0]) for part in self.parts]
         unit = "sample" if self.in_time else "trial"
         return user_figure(lambda: draw_recording(self.samples[columns], parts, unit), path)
@@ -214,9 +209,9 @@ class RecordingData:
             lines.append(f"  window: {start:g} to {stop:g} s from {event or 'the first bin'}{cut}")
         return lines
 
-    def _table_of(self, columns: Sequence[str]) -> Table:
-        """The table with a row for each sample, in which these columns must mean something."""
-        for name in self.unshared.intersection(map(self.table.find, columns)):
+    def _table_of(self, variables: Variables) -> Table:
+        """The table with a row for each sample, in which these variables must mean something."""
+        for name in self.unshared.intersection(columns_of(self.table, variables)):
             raise InputError(f"{name!r} differs between neurons on one trial, so it is no trial's.")
         return replace(self.table.take(self.design.rows), notes=())
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -27,8 +27,7 @@ Variables = Sequence[str] | Mapping[str, str | Sequence[str]]
 Where = Mapping[str, Any] | Sequence[str]
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     """Keep the rows where a column stands in some relation to a value."""
 
     column: str
@@ -38,14 +37,9 @@ class Filter:
     @classmethod
     def parse(cls, text: str) -> Self:
         """The filter that is written as, say, block=2 or speed>3."""
-        parts = re.fullmatch(r"(.+?)([!<>]?=)=?(.*)", text) or re.fullmatch(
-            r"(.+?)([<>])(.*)", text
-        )
-        if not parts:
-            raise InputError(
-                f"`where` needs a column, one of = != < <= > >=, and a value, and has {text!r}."
-            )
-        return cls(*parts.groups())
+        if parts := re.fullmatch(r"(.+?)([!<>]?=|[<>](?!.*=))=?(.*)", text):
+            return cls(*parts.groups())
+        raise InputError(f"`where` needs a column, one of = != < <= > >=, and a value: {text!r}.")
 
 
 @dataclass(frozen=True)
@@ -74,6 +68,8 @@ class Selection:
             )
         if not isinstance(fill or {}, Mapping):
             raise InputError(f"`fill` needs a value for each column, and has {fill!r}.")
+        if not set(accept := names_of(given.get("accept"))) <= {"codes", "repeats", "overlap"}:
+            raise InputError(f"`accept` takes codes, repeats and overlap, and has {accept}.")
         intervals = None
         if isinstance(where, Mapping):
             filters = [
@@ -91,30 +87,32 @@ class Selection:
             names_of(given.get("missing")),
             {str(name): value for name, value in (fill or {}).items()},
             given.get("time"),
-            names_of(given.get("accept")),
+            accept,
             intervals,
         )
 
-    def columns_in(self, table: Table) -> dict[str, list[str]]:
-        """Each variable's name and its columns. Text may say them as NAME=COLUMN,COLUMN."""
-        pairs: list[tuple[str, list[str]]] = []
-        for entry in self.variables:
-            if isinstance(self.variables, Mapping):
-                pairs.append((str(entry), names_of(self.variables[entry])))
-            elif "=" in entry and not table.has(entry):
-                name, _, columns = entry.partition("=")
-                pairs.append((name, columns.split(",")))
-            elif not table.has(entry) and table.has(f"{entry}_x"):  # as a position is stored
-                pairs.append((entry, list(filter(table.has, (f"{entry}_{at}" for at in "xyz")))))
-            else:
-                pairs.append((table.find(entry), [entry]))
-        found = {name: [table.find(column) for column in columns] for name, columns in pairs}
-        for names in [name for name, _ in pairs], [each for own in found.values() for each in own]:
-            if twice := [name for name in names if names.count(name) > 1]:
-                raise InputError(f"`variables` names {twice[0]!r} twice.")
-        if not all(found.values()):
-            raise InputError("`variables` needs a column for each variable.")
-        return found
+
+def named_columns(table: Table, variables: Variables) -> list[tuple[str, list[str]]]:
+    """Each variable's name and its columns. Text may say them as NAME=COLUMN,COLUMN."""
+    pairs = []
+    for entry in variables if isinstance(variables, Mapping) else names_of(variables):
+        if isinstance(variables, Mapping):
+            name, columns = str(entry), names_of(variables[entry])
+        elif "=" in entry and not table.has(entry):
+            name, columns = entry.partition("=")[0], entry.partition("=")[2].split(",")
+        elif not table.has(entry) and table.has(f"{entry}_x"):  # as a position is stored
+            name, columns = entry, list(filter(table.has, (f"{entry}_{at}" for at in "xyz")))
+        else:
+            name, columns = table.find(entry), [entry]
+        if not columns:
+            raise InputError(f"The variable {name!r} needs a column.")
+        pairs.append((name, list(map(table.find, columns))))
+    return pairs
+
+
+def columns_of(table: Table, variables: Variables) -> list[str]:
+    """All the columns of these variables."""
+    return [column for _, columns in named_columns(table, variables) for column in columns]
 
 
 def read_trials(trials: Any, selection: Selection) -> Table:
@@ -124,9 +122,12 @@ def read_trials(trials: Any, selection: Selection) -> Table:
         wanted = [column for columns in variables.values() for column in names_of(columns)]
     else:
         parts = (entry.partition("=")[2].split(",") for entry in variables if "=" in entry)
-        wanted = [*variables, *(column for columns in parts for column in columns)]
+        wanted = [*(column for columns in parts for column in columns), *variables]
+    if not 2 <= (count := len(variables)) <= MAX_VARIABLES:
+        raise InputError(f"`variables` needs 2 to {MAX_VARIABLES} columns, and has {count}.")
     table = as_table(trials, wanted, selection.time)
-    for name in {*selection.categorical, *selection.periods} - selection.columns_in(table).keys():
+    names = {name for name, _ in named_columns(table, variables)}
+    for name in {*selection.categorical, *selection.periods} - names:
         table.find(name)  # stops at a misspelling
     return replace(table, missing=tuple(selection.missing)).filled(selection.fill)
 
@@ -134,8 +135,7 @@ def read_trials(trials: Any, selection: Selection) -> Table:
 def task_design(trials: Any, selection: Selection) -> Design:
     """The design in a table that has no use for other columns."""
     table = read_trials(trials, selection)
-    variables = selection.columns_in(table)
-    listed = {*variables, *(column for columns in variables.values() for column in columns)}
+    listed = {at for name, own in named_columns(table, selection.variables) for at in (name, *own)}
     for name in (*selection.categorical, *selection.periods):
         if name not in listed and table.find(name) not in listed:
             raise InputError(f"{name!r} is not in `variables`, which must list every variable.")
@@ -144,53 +144,58 @@ def task_design(trials: Any, selection: Selection) -> Design:
 
 def read_design(table: Table, selection: Selection, required: Sequence[str] = ()) -> Design:
     """The design that `selection` describes, on the rows that also have the `required` columns."""
-    if not 2 <= (count := len(selection.variables)) <= MAX_VARIABLES:
-        raise InputError(f"`variables` needs 2 to {MAX_VARIABLES} columns, and has {count}.")
-    variables = selection.columns_in(table)
+    pairs = named_columns(table, selection.variables)
+    for names in [name for name, _ in pairs], columns_of(table, selection.variables):
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"`variables` names {twice[0]!r} twice.")
     rows = np.flatnonzero(_passes(table, selection.filters))
-    notes = [*table.notes, *_near_misses(table, selection.filters)]
     if selection.intervals is not None:
         rows = rows[_within(table.take(rows), selection.intervals)]
+    notes = [*table.notes, *_near_misses(table, selection.filters)]
     if len(rows) < len(table):
         notes.append(f"`where` keeps {len(rows):,} of {len(table):,} rows.")
-        table = table.take(rows)
+    table = replace(table.take(rows), notes=tuple(notes))
 
-    kinds = {name: kind_asked(table, selection, name, own) for name, own in variables.items()}
-    columns = {
-        column: read_column(table, column, *kinds[name])
-        for name, own in variables.items()
-        for column in own
-    }
-    gaps = {name: pd.isna(values) for name, values in columns.items()}
-    gaps |= {name: table.gaps(name) for name in map(table.find, required) if name not in gaps}
-    notes += [_missing_note(name, table.text(name)[gap]) for name, gap in gaps.items() if gap.any()]
-    is_complete = ~np.any(list(gaps.values()), axis=0)
-    if is_complete.sum() <= count:
-        if fill := {name: 0 for name in columns if gaps[name].any()}:
-            notes.append(f"If an empty cell has a meaning, give it, as in `fill={fill}`.")
-        raise InputError(
-            f"Too few rows: {count} variables need at least {count + 1} complete rows, "
-            f"and {table.name} has {is_complete.sum()}. {' '.join(notes)}".strip()
-        )
-
-    made = []
-    for name, own in variables.items():
-        values = {column: columns[column][is_complete] for column in own}
-        made.append(variable := make_variable(name, values, *kinds[name], selection.accept))
+    design = read_variables(table, selection, selection.variables, required)
+    for variable in design.variables:
         levels = pd.DataFrame(variable.levels)
         if (is_constant := (levels == levels.iloc[0]).all()).any():
             raise InputError(
-                f"{own[is_constant.argmax()]!r} is constant: it has one value in every row used. "
-                f"Leave it out of `variables`. {' '.join(notes)}".strip()
+                f"{variable.columns[is_constant.argmax()]!r} is constant: it has one value in "
+                f"every row used. Leave it out of `variables`. {' '.join(design.notes)}".strip()
             )
-    notes += [note for variable in made for note in doubts(variable)]
-    dropped = int((~is_complete).sum())
-    design = Design(tuple(made), rows[is_complete], dropped, tuple(notes), table.name)
     refuse_dependence(design)
-    return design
+    doubted = [note for variable in design.variables for note in doubts(variable)]
+    return replace(design, rows=rows[design.rows], notes=(*design.notes, *doubted))
 
 
-def kind_asked(
+def read_variables(
+    table: Table, selection: Selection, variables: Variables, required: Sequence[str] = ()
+) -> Design:
+    """Any variables, of the kinds that `selection` says, on the rows that have them all."""
+    pairs = dict(named_columns(table, variables))
+    kinds = {name: _kind_asked(table, selection, name, own) for name, own in pairs.items()}
+    columns = {at: read_column(table, at, *kinds[name]) for name in pairs for at in pairs[name]}
+    gaps = {name: pd.isna(values) for name, values in columns.items()}
+    gaps |= {name: table.gaps(name) for name in map(table.find, required) if name not in gaps}
+    notes = list(table.notes)
+    notes += [_missing_note(name, table.text(name)[gap]) for name, gap in gaps.items() if gap.any()]
+    rows = np.flatnonzero(~np.any([np.zeros(len(table)), *gaps.values()], axis=0))
+    if len(rows) <= len(pairs):
+        if fill := {name: 0 for name in columns if gaps[name].any()}:
+            notes.append(f"If an empty cell has a meaning, give it, as in `fill={fill}`.")
+        raise InputError(
+            f"Too few rows: {len(pairs)} variables need at least {len(pairs) + 1} complete rows, "
+            f"and {table.name} has {len(rows)}. {' '.join(notes)}".strip()
+        )
+    made = tuple(
+        make_variable(name, {at: columns[at][rows] for at in own}, *kinds[name], selection.accept)
+        for name, own in pairs.items()
+    )
+    return Design(made, rows, len(table) - len(rows), tuple(notes), table.name)
+
+
+def _kind_asked(
     table: Table, selection: Selection, name: str, columns: list[str]
 ) -> tuple[bool, float | None]:
     """Whether the user calls a variable categorical, and any period that they give it."""
@@ -215,9 +220,8 @@ def _missing_note(name: str, cells: pd.Series) -> str:
 
 def _within(table: Table, intervals: Array) -> Array:
     """A mask of the rows whose time lies in one of the intervals."""
-    if not table.clock:
+    if (times := table.times) is None:
         raise InputError("`where` holds intervals of time, so give `time` or `align`.")
-    times = table.numbers(table.clock).sum(axis=1)
     latest = np.searchsorted(intervals[:, 0], times, "right") - 1
     return (latest >= 0) & (times <= np.r_[intervals[:, 1], -np.inf][latest])
 

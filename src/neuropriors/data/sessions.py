@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.data.options import Options, Trials
+from neuropriors.data.design import Design
+from neuropriors.data.options import Reading, Trials
 from neuropriors.errors import InputError
 from neuropriors.io.cells import name_key
-from neuropriors.io.table import Table
 
 NUMBERED = "s?(id|n|nr|no|num|number|idx|index|name|label)?"
 TRIAL = re.compile(r"trials?(id|n|nr|no|num|number|idx|index|count|#|\.thisn)?")
@@ -27,45 +27,59 @@ PLACE = re.compile(
 STRETCH = re.compile(
     f"(block|run|rep|repeat|repetition|task|phase|epoch|context|rule|condition|half){NUMBERED}"
 )
+# None of these is a neuron, and nor is the index that pandas saves.
+BOOKKEEPING = re.compile(
+    "|".join(kind.pattern for kind in (TRIAL, TIME_BIN, SESSION, STRETCH))
+    + r"|unnamed:\d+|indexlevel\d+|index"
+)
 LEAST_TRIALS = 10  # of what might be a session
 # Rows are copies if chance would make them equal less often than this.
 CHANCE = 1e-9
 
 
-def session_names(table: Table, columns: list[str]) -> Array:
-    """Each row's session: its values in those columns, joined. Without any, it is ''."""
-    if not columns:
-        return np.full(len(table), "", dtype=object)
-    first, *others = map(table.text, columns)
-    return (first.str.cat(others, sep="/") if others else first).to_numpy(object)
+def session_codes(trials: Trials) -> tuple[Array, Array]:
+    """Each row's place among the sessions, and their names. Without `session`, that is ''."""
+    if not trials.options.session:
+        return np.zeros(len(trials.rows), dtype=int), np.array([""], dtype=object)
+    first, *others = map(trials.used.text, trials.options.session)
+    return pd.factorize((first.str.cat(others, sep="/") if others else first).to_numpy(object))
 
 
-def sessions_of(trials: Trials, options: Options, in_table: bool) -> dict[str, Array]:
+def sessions_of(trials: Trials) -> dict[str, Array]:
     """Each session's rows, in the order in which its trials were run."""
-    series, names = pd.factorize(session_names(trials.used, options.session))
-    numbers = trial_numbers(trials, options, series, in_table)
+    series, names = session_codes(trials)
+    numbers = trial_numbers(trials, series)
     order = np.arange(len(series)) if numbers is None else np.argsort(numbers, kind="stable")
     return {name: order[series[order] == at] for at, name in enumerate(names)}
 
 
-def trial_numbers(trials: Trials, options: Options, series: Array, in_table: bool) -> Array | None:
+def trial_numbers(trials: Trials, series: Array) -> Array | None:
     """A number for each row that puts its series in order, if the table has one.
 
     Rows of one `series` are taken for different trials of the same neurons. Stops if they may be
     from several sessions, or if a trial has several rows.
     """
-    if (numbers := trials.times) is None:
-        numbers = _numbering(trials, options, series)
-    else:
-        _refuse_shared_times(trials, options, series, numbers)
+    numbers = _times(trials, series) if trials.table.clock else _numbering(trials, series)
     # On one clock that never goes back, the same neurons were recorded throughout.
-    if not (options.align and pd.Index(numbers).is_monotonic_increasing):
+    if not (trials.options.align and pd.Index(numbers).is_monotonic_increasing):
         for name in trials.others:
-            _refuse_unnamed_sessions(trials, options, series, name, in_table)
+            _refuse_unnamed_sessions(trials, series, name)
     return numbers
 
 
-def _numbering(trials: Trials, options: Options, series: Array) -> Array | None:
+def _times(trials: Trials, series: Array) -> Array:
+    rows = pd.DataFrame({"series": series, "time": trials.used.times})
+    if trials.in_time:  # a tracker may stamp the odd pair of frames alike
+        allowed, way_out = len(rows) / 100, ""
+    else:
+        allowed = np.inf if "repeats" in trials.options.accept else 0
+        way_out = " If they are separate trials, add `accept=['repeats']`."
+    if rows.duplicated().sum() > allowed:
+        raise InputError(_repeats(trials, rows, trials.table.clock[-1], "times") + way_out)
+    return rows["time"].to_numpy()
+
+
+def _numbering(trials: Trials, series: Array) -> Array | None:
     table = trials.used
     columns = [name for name in trials.others if TRIAL.fullmatch(name_key(name))]
     columns = [name for name in columns if not table.gaps(name).any()]
@@ -73,36 +87,58 @@ def _numbering(trials: Trials, options: Options, series: Array) -> Array | None:
         _refuse_time_bins(trials, series)
         return None
     column = max(columns, key=lambda name: len(table.codes(name)[1]))
-    numbers, is_word = (each[:, 0] for each in table.parse([column]))
-    if is_word.any():  # labels tell trials apart, and the rows give their order
+    numbers = table.decimals(column)
+    if np.isnan(numbers).any():  # labels tell trials apart, and the rows give their order
         numbers = table.codes(column)[0]
-    rows = pd.DataFrame({"series": series, "trial": numbers, "condition": trials.condition})
-    if not (is_again := rows.duplicated(["series", "trial"])).any():
+    keys = pd.DataFrame({"series": series, "trial": numbers})
+    if not keys.duplicated().any():
         return numbers
-    is_copy, repeats = rows.duplicated(), rows.groupby(["series", "condition"]).size().max()
-    if not is_copy.any() and 1 < repeats >= rows["trial"].nunique() / 2:
+    rows = keys.assign(condition=trials.condition)
+    repeats = rows.groupby(["series", "condition"]).size().max()
+    if not rows.duplicated().any() and 1 < repeats >= rows["trial"].nunique() / 2:
         return None  # it numbers the repeats of each condition
-    apart = _telling_apart(trials, options, rows[["series", "trial"]])
-    if apart and (apart in options.analysed or STRETCH.fullmatch(name_key(apart))):
+    apart = _telling_apart(trials, keys)
+    if apart and (apart in trials.analysed or STRETCH.fullmatch(name_key(apart))):
         return None  # it starts again in each block
     raise InputError(
-        f"{table.describe_cell(column, int(is_again.argmax()))}, so trials repeat: "
-        f"{is_again.sum():,} rows have an earlier row's number. {_advice(options, apart)} "
-        f"If they are the same neurons' separate trials, add `ignore={[*options.ignore, column]}`."
+        f"{_repeats(trials, keys, column, 'trials')} If they are the same neurons' separate "
+        f"trials, add `ignore={[*trials.options.ignore, column]}`."
     )
 
 
-def _refuse_unnamed_sessions(
-    trials: Trials, options: Options, series: Array, name: str, in_table: bool
-) -> None:
+def _repeats(trials: Trials, keys: pd.DataFrame, column: str, noun: str) -> str:
+    """Sentences on the rows whose keys an earlier row has too, and what to do about them."""
+    is_again = keys.duplicated()
+    advice = "Delete repeated rows, and give each session a table or a `session` of its own."
+    if apart := _telling_apart(trials, keys):
+        advice = (
+            f"Those rows differ in {apart!r}. If they are different recordings, add "
+            f"`session={[*trials.options.session, apart]}`. If they are a trial's time bins, sum "
+            "them or choose one with `where`."
+        )
+    cell = trials.used.describe_cell(column, int(is_again.argmax()))
+    return f"{cell}, so {noun} repeat: {is_again.sum():,} rows have an earlier row's. {advice}"
+
+
+def _telling_apart(trials: Trials, keys: pd.DataFrame) -> str | None:
+    """The column with the fewest values that makes rows with equal keys differ."""
+    sizes = {}
+    for name in [*trials.analysed, *trials.others[:50]]:
+        codes, values = trials.used.codes(name)
+        if 2 * len(values) <= len(keys) and not keys.assign(other=codes).duplicated().any():
+            sizes[name] = len(values)
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def _refuse_unnamed_sessions(trials: Trials, series: Array, name: str) -> None:
     """Stop at a column under whose values the same names may be different neurons.
 
-    It is known by its name or, if the activity is `in_table`, by holding each value for one long
+    It is known by its name or, if the activity is in the table, by holding each value for one long
     stretch of a series' rows, as when files were pasted one below another.
     """
-    key = name_key(name)
+    key, options = name_key(name), trials.options
     is_named = SESSION.fullmatch(key) or (options.long and PLACE.fullmatch(key))
-    if not is_named and (not in_table or STRETCH.fullmatch(key)):
+    if not is_named and (trials.sources or STRETCH.fullmatch(key)):
         return
     codes, values = trials.used.codes(name)
     order = np.argsort(series, kind="stable")
@@ -124,14 +160,17 @@ def _refuse_unnamed_sessions(
         )
 
 
-def refuse_copied_rows(activity: Array, condition: Array, is_continuous: bool) -> None:
+def refuse_copied_rows(reading: Reading, design: Design) -> None:
     """Stop at trials that are there twice, with which noise would pass for tuning.
 
     Equal rows are common among sparse counts, so they count only if chance can't explain them:
     given how often each neuron has that value, or because every row has as many copies.
     """
-    values = pd.DataFrame(activity[:, :: 1 + activity.shape[1] // 300]).dropna(how="all")
-    condition = condition[values.index]
+    values = pd.DataFrame(reading.activity[0, :, :: 1 + len(reading.neurons) // 300])
+    values = values.dropna(how="all")
+    condition = design.condition[reading.trials[values.index]]
+    most = max(len(variable.levels) for variable in design.variables)
+    is_continuous = most > max(50, len(design.counts) / 2)
     kind = pd.util.hash_pandas_object(values.assign(condition=condition), index=False)
     copies, conditions = kind.value_counts(), len(np.unique(condition))
     # A model's exact activations repeat too, but have just one row for each condition.
@@ -160,40 +199,6 @@ def _describes_conditions(codes: Array, condition: Array) -> bool:
     """Whether a column has one value in each condition, although conditions repeat."""
     pairs, conditions = np.unique(condition * (codes.max() + 1) + codes), np.unique(condition)
     return len(pairs) == len(conditions) <= len(codes) / 2
-
-
-def _telling_apart(trials: Trials, options: Options, keys: pd.DataFrame) -> str | None:
-    """The column with the fewest values that makes rows with equal keys differ."""
-    table, sizes = trials.used, {}
-    for name in [*options.analysed, *trials.others[:50]]:
-        codes, values = table.codes(name)
-        if 2 * len(values) <= len(keys) and not keys.assign(other=codes).duplicated().any():
-            sizes[name] = len(values)
-    return min(sizes, key=sizes.__getitem__, default=None)
-
-
-def _advice(options: Options, apart: str | None) -> str:
-    if apart is None:
-        return "Delete repeated rows, and give each session a table or a `session` of its own."
-    return (
-        f"Those rows differ in {apart!r}. If they are different recordings, add "
-        f"`session={[*options.session, apart]}`. If they are a trial's time bins, sum them or "
-        "choose one with `where`."
-    )
-
-
-def _refuse_shared_times(trials: Trials, options: Options, series: Array, times: Array) -> None:
-    rows, column = pd.DataFrame({"series": series, "time": times}), trials.table.clock[-1]
-    is_again = rows.duplicated()
-    # A tracker may stamp the odd pair of frames alike.
-    allowed = len(rows) / 100 if trials.in_time else np.inf if "repeats" in options.accept else 0
-    if is_again.sum() > allowed:
-        raise InputError(
-            f"{trials.used.describe_cell(column, int(is_again.argmax()))}, so times repeat: "
-            f"{is_again.sum():,} rows have an earlier row's. "
-            f"{_advice(options, _telling_apart(trials, options, rows))}"
-            + ("" if trials.in_time else " If they are separate trials, add `accept=['repeats']`.")
-        )
 
 
 def _refuse_time_bins(trials: Trials, series: Array) -> None:

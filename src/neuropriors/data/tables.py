@@ -11,15 +11,9 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.data.options import Options, Reading, Trials, refuse_past_limits
-from neuropriors.data.sessions import (
-    SESSION,
-    STRETCH,
-    TIME_BIN,
-    TRIAL,
-    session_names,
-    trial_numbers,
-)
+from neuropriors.data.arrays import without_codes
+from neuropriors.data.options import Reading, Trials
+from neuropriors.data.sessions import BOOKKEEPING, session_codes, trial_numbers
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.io.cells import name_key
 from neuropriors.io.signals import UNIT
@@ -27,21 +21,19 @@ from neuropriors.io.table import Table
 
 # What stands before the number in a name that is plainly a neuron's.
 NEURON_STEM = re.compile(r"(neuron|unit|cell|cluster|roi|channel|ch|n|u)?s?[-.# ]?")
-INDEX = re.compile(r"unnamed:\d+|indexlevel\d+|index")  # as pandas saves it
-BOOKKEEPING = INDEX, TRIAL, TIME_BIN, SESSION, STRETCH
 
 
 def neuron_columns(
-    table: Table, candidates: list[str], options: Options
+    table: Table, candidates: pd.Index, patterns: list[str]
 ) -> tuple[list[str], list[str]]:
     """The columns that are neurons, and any note on the others.
 
     Without a pattern from the user, they must be the table's one family of numbered names.
     """
-    if options.neurons and options.neurons != ["*"]:
-        return _matching(table, candidates, options.neurons), []
+    if patterns and patterns != ["*"]:
+        return _matching(table, candidates, patterns), []
     for name in candidates:
-        if UNIT.fullmatch(name_key(name)) and not options.neurons:
+        if UNIT.fullmatch(name_key(name)) and not patterns:
             raise InputError(
                 f"{table.name} has a column {name!r}, so it seems to have a row for each neuron "
                 f"and trial. If so, add `long={(name, 'VALUE')}`, where VALUE is the column of "
@@ -55,7 +47,7 @@ def neuron_columns(
     # Beside unit_0 and unit_1, a lone pupil2 is no neuron. Beside VB01 and VB02, DA01 may be.
     is_plain = NEURON_STEM.fullmatch(name_key(first.partition("*")[0])) and len(strays) == len(rest)
     is_dominant = 4 * len(strays) <= len(families[first]) and "*" not in "".join(rest)
-    if not (options.neurons or ("*" in first and (is_plain or is_dominant))):
+    if not (patterns or ("*" in first and (is_plain or is_dominant))):
         listed = _some([f"{pattern!r} ({len(families[pattern]):,})" for pattern in [first, *rest]])
         if _matching(table, candidates, [first]) != families[first]:  # n* would take 'nose' too
             first = first.replace("*", "[0-9]*")
@@ -63,59 +55,58 @@ def neuron_columns(
             f"Which columns of {table.name} are neurons? It has numbers in {listed}. Name them, as "
             f"in `neurons={[first]}`, or take all of those with `neurons='*'`."
         )
-    is_neuron = pd.Index(candidates).isin([*families[first], *(strays if options.neurons else [])])
-    names = [name for name, is_kept in zip(candidates, is_neuron, strict=True) if is_kept]
-    others = list(map(repr, pd.Index(candidates)[~is_neuron]))
+    is_neuron = candidates.isin([*families[first], *(strays if patterns else [])])
+    names, others = list(candidates[is_neuron]), list(map(repr, candidates[~is_neuron]))
     if unnamed := (table.cells.iloc[:, 1:].filter(regex="^$") != "").any().sum():
         others.insert(0, f"{unnamed:,} columns with no name")
     note = f"The neurons are {len(names):,} columns from {names[0]!r} on, and not {_some(others)}."
     return names, [note] if others else []
 
 
-def _families(table: Table, candidates: list[str]) -> dict[str, list[str]]:
+def _families(table: Table, candidates: pd.Index) -> dict[str, list[str]]:
     """The columns of numbers that may be neurons, by their names with * for the number."""
     usable = pd.Index(table.usable).intersection(candidates)
     values, is_word = table.take(np.arange(min(len(table), 200))).parse(usable, booleans=True)
     numeric = set(usable[is_word.sum(axis=0) <= (~np.isnan(values)).sum(axis=0)])
     families = defaultdict(list)
     for name in candidates:
-        if not any(kind.fullmatch(name_key(name)) for kind in BOOKKEEPING):
+        if not BOOKKEEPING.fullmatch(name_key(name)):
             # A last letter, as in 01A and 01B, is part of the number.
             families[re.sub(r"(?s)\d(.*\d)?(.$)?", "*", escape(name))].append(name)
     # Text among a family's numbers stays in it, and is refused when it is read.
     return {pattern: names for pattern, names in families.items() if numeric.intersection(names)}
 
 
-def from_wide(trials: Trials, options: Options, names: list[str]) -> Reading:
-    """A row a trial, and a column for each of these neurons."""
-    refuse_past_limits(len(trials.rows), len(names), options)
-    activity = replace(trials.used, missing=tuple(options.missing)).numbers(names)
-    return Reading(np.arange(len(activity)), activity[None], pd.DataFrame(index=names))
+def from_wide(trials: Trials) -> Reading:
+    """A row a trial, and a column for each neuron."""
+    trials.options.refuse_past_limits(len(trials.rows), len(trials.neurons))
+    activity = _activity(trials, trials.neurons)
+    return Reading(np.arange(len(activity)), activity[None], pd.DataFrame(index=trials.neurons))
 
 
-def from_long(trials: Trials, options: Options) -> list[Reading]:
+def from_long(trials: Trials) -> list[Reading]:
     """A reading for each set of neurons that share their trials.
 
     A column with one value for each neuron is a label of the neurons.
     """
-    table = trials.used
+    table, options = trials.used, trials.options
     neuron, value = map(table.find, options.long)
-    values = replace(table, missing=tuple(options.missing)).numbers([value])[:, 0]
+    values = _activity(trials, [value])[:, 0]
     name_codes, names = table.codes(neuron)
     if "" in names:
         raise InputError(
             f"{table.describe_cell(neuron, int((names[name_codes] == '').argmax()))}, so the row "
             "belongs to no neuron. Fill it in, or delete the row."
         )
-    session_codes, sessions = pd.factorize(session_names(table, options.session))
-    unit = pd.factorize(session_codes * len(names) + name_codes)[0]
+    session, sessions = session_codes(trials)
+    unit = pd.factorize(session * len(names) + name_codes)[0]
     first = np.unique(unit, return_index=True)[1]
     if len(first) == len(table):
         raise InputError(
             f"Every row of {table.name} has a different {neuron!r}. In `long=('NEURON', 'VALUE')`, "
             "NEURON is the column that says whose activity a row holds."
         )
-    numbers = trial_numbers(trials, options, unit, in_table=True)
+    numbers = trial_numbers(trials, unit)
 
     columns = {name: table.codes(name) for name in table.usable if name not in (neuron, value)}
     labels = {
@@ -126,24 +117,29 @@ def from_long(trials: Trials, options: Options) -> list[Reading]:
     neurons = pd.DataFrame(labels, index=names[name_codes[first]])
     named = [name for name in labels if re.fullmatch("session(id)?", name_key(name))]
     if not options.session and len(named) == 1 and named[0] in trials.others:
-        session_codes, sessions = columns[named[0]]
+        session, sessions = columns[named[0]]
 
     # Neurons can share a trial if they agree in all that the analysis will ask of it.
-    asked = [columns[name][0] for name in options.analysed if name in columns]
+    asked = [columns[name][0] for name in trials.analysed if name in columns]
     kind = pd.Series(unit).groupby([trials.condition, *asked]).ngroup().to_numpy()
     readings, standing_for = [], np.arange(len(table))
-    for rows, trial in _shared_trials(session_codes, unit, kind, numbers):
+    for rows, trial in _shared_trials(session, unit, kind, numbers):
         column, units = pd.factorize(unit[rows], sort=True)
         own = rows[np.unique(trial, return_index=True)[1]]
-        refuse_past_limits(len(own), len(units), options)
+        options.refuse_past_limits(len(own), len(units))
         activity = np.full((1, len(own), len(units)), np.nan)
         activity[0, trial, column], standing_for[rows] = values[rows], own[trial]
-        session = sessions[session_codes[rows[0]]] if len(sessions) > 1 or options.session else ""
-        readings.append(Reading(own, activity, neurons.iloc[units], session=session))
+        name = sessions[session[rows[0]]] if len(sessions) > 1 or options.session else ""
+        readings.append(Reading(own, activity, neurons.iloc[units], session=name))
     unshared = {
         name for name, (codes, _) in columns.items() if (codes != codes[standing_for]).any()
     }
     return [replace(each, unshared=frozenset({neuron, value, *unshared})) for each in readings]
+
+
+def _activity(trials: Trials, columns: list[str]) -> Array:
+    values = replace(trials.used, missing=trials.options.missing).numbers(columns)
+    return without_codes(values, f"The activity in {trials.table.name}", trials.options)
 
 
 def _shared_trials(
@@ -165,7 +161,7 @@ def _shared_trials(
             yield np.concatenate(members), np.tile(np.arange(len(members[0])), len(members))
 
 
-def _matching(table: Table, candidates: list[str], patterns: list[str]) -> list[str]:
+def _matching(table: Table, candidates: pd.Index, patterns: list[str]) -> list[str]:
     found: set[str] = set()
     for pattern in patterns:
         matches = [name for name in candidates if fnmatchcase(name.casefold(), pattern.casefold())]

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ class ArrayFile:
 
     def find(self, name: str) -> str:
         """The key of an array: by its whole name, or as the one field with that name."""
-        name = name.strip("/").replace("/", ".")
+        name = _dotted(name)
         fields = [key for key in self.entries if key.endswith(f".{name}")]
         if name in self.entries or len(fields) == 1:
             return name if name in self.entries else fields[0]
@@ -64,22 +65,26 @@ class ArrayFile:
         hint = f"It could mean {self.listing(inside or fields)}." if inside or fields else hint
         raise InputError(f"{self.path} has no array {name!r}. {hint}{self._on_objects()}")
 
-    def entry(self, key: str) -> Entry:
-        """The entry of an array that can be read safely."""
-        if self.entries[key].kind == "O":
+    def read(self, key: str) -> Array:
+        """One array, if it can be read safely."""
+        entry, name = self.entries[key], self.describe(key)
+        if entry.kind == "O":
             raise InputError(
-                f"{self.describe(key)} holds objects, which are never loaded because they can run "
-                "code. Save a plain array: numbers padded with NaN, or text made with "
+                f"{name} holds objects, which are never loaded because they can run code. Save a "
+                "plain array: numbers padded with NaN, or text made with "
                 f"{'cellstr()' if self.path.suffix.lower() == '.mat' else '.astype(str)'}."
             )
-        return self.entries[key]
-
-    def read(self, key: str) -> Array:
-        """One array."""
-        size, name = self.entry(key).size, self.describe(key)
-        refuse_past(size, matlab.MAX_ARRAY_BYTES, "bytes when unpacked", name)
+        refuse_past(entry.size, matlab.MAX_ARRAY_BYTES, "bytes when unpacked", name)
         with reading(self.path, f"a {self.path.suffix or '.npy'} file"):
-            return self.entries[key].load()
+            return entry.load()
+
+    def vectors(self, struct: str, length: int) -> dict[str, str]:
+        """The keys of a struct's vectors of this length, by their fields' names."""
+        return {
+            key.rpartition(".")[2]: key
+            for key, entry in self.entries.items()
+            if key.rpartition(".")[0] == struct and entry.is_vector and prod(entry.shape) == length
+        }
 
     def labels(self, activity: str, neurons: int) -> pd.DataFrame:
         """The vectors with a value for each neuron, indexed by any that has a name for each."""
@@ -94,40 +99,30 @@ class ArrayFile:
 
     def columns(self, wanted: Sequence[str], struct: str) -> pd.DataFrame:
         """A table of the vectors that lie beside the wanted ones, and are as long."""
-        structs: dict[str, dict[str, str]] = {}
-        keys = set(map(name_key, wanted))
+        keys, named = set(map(name_key, wanted)), defaultdict[str, dict[str, str]](dict)
         for key, entry in self.entries.items():
             parent, _, field = key.rpartition(".")
-            is_place = (
-                len(entry.shape) == 2 and entry.shape[1] in (2, 3) and name_key(field) in keys
-            )
-            if (entry.is_vector or is_place) and struct.strip("/").replace("/", ".") in (
-                "",
-                parent,
-            ):
-                structs.setdefault(parent, {})[field] = key
-        found = {at: [f for f in fields if name_key(f) in keys] for at, fields in structs.items()}
-        most = max(map(len, found.values()), default=0)
-        if not most:
+            is_column = entry.is_vector or entry.shape[1:] in ((2,), (3,))  # as a position is
+            if is_column and name_key(field) in keys and _dotted(struct) in ("", parent):
+                named[parent][field] = key
+        if not named:
             raise InputError(
                 f"{self.describe(struct)} has no vector called {' or '.join(map(repr, wanted))}. "
                 f"It holds {self.listing(list(self.entries))}.{self._on_objects()}"
             )
-        best, *others = [at for at in found if len(found[at]) == most]
-        if others:
+        best, *others = sorted(named, key=lambda parent: -len(named[parent]))
+        if others and len(named[others[0]]) == len(named[best]):
             raise InputError(
                 f"In {self.path}, both {best!r} and {others[0]!r} could be the trials. "
                 f"Name one, as in {self.describe(others[0])}."
             )
-        sizes = {
-            field: max(self.entries[key].shape, default=1) for field, key in structs[best].items()
-        }
-        if len({sizes[field] for field in found[best]}) > 1:
-            listed = self.listing([structs[best][field] for field in found[best]])
+        length, *lengths = {max(self.entries[at].shape, default=1) for at in named[best].values()}
+        if lengths:
+            listed = self.listing(list(named[best].values()))
             raise InputError(f"In {self.path}, the variables differ in length: {listed}.")
         columns: dict[str, Array] = {}
-        for field in (field for field in sizes if sizes[field] == sizes[found[best][0]]):
-            values = self.read(structs[best][field]).reshape(sizes[field], -1)
+        for field, key in (self.vectors(best, length) | named[best]).items():
+            values = self.read(key).reshape(length, -1)
             names = [f"{field}_{axis}" for axis in "xyz"] if values.shape[1] > 1 else [field]
             columns.update(zip(names, values.T, strict=False))
         return pd.DataFrame(columns)
@@ -196,7 +191,7 @@ def _npz(path: Path) -> Iterator[tuple[str, Entry]]:
         headers = {name: _header(archive.open(name)) for name in archive.namelist()}
     for name, (shape, dtype) in headers.items():
         entry = Entry(shape, dtype.kind, prod(shape) * dtype.itemsize, partial(load, name))
-        yield name.removesuffix(".npy").replace("/", "."), entry
+        yield _dotted(name.removesuffix(".npy")), entry
 
 
 def _hdf5(path: Path) -> Iterator[tuple[str, Entry]]:
@@ -215,7 +210,7 @@ def _hdf5(path: Path) -> Iterator[tuple[str, Entry]]:
                 for field in data.dtype.names or [""]:
                     dtype = data.dtype[field] if field else data.dtype
                     kind = "U" if h5py.check_string_dtype(dtype) else dtype.kind
-                    key = f"{name}/{field}".rstrip("/").replace("/", ".")
+                    key = _dotted(f"{name}/{field}")
                     yield key, Entry(data.shape, kind, data.nbytes, partial(load, name, field))
 
 
@@ -235,6 +230,10 @@ def _matlab(path: Path) -> Iterator[tuple[str, Entry]]:
         else:
             kind = RAGGED if value.dtype == object else value.dtype.kind
             yield key, Entry(value.shape, kind, value.nbytes, value.view)
+
+
+def _dotted(name: str) -> str:
+    return name.strip("/").replace("/", ".")
 
 
 def _decoded(array: Array) -> Array:

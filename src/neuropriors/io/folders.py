@@ -57,8 +57,7 @@ def suite2p_traces(file: ArrayFile, key: str) -> Traces:
         traces, used = traces - NEUROPIL * file.read("Fneu"), f"F - {NEUROPIL} Fneu"
     return Traces(
         name=str(file.path),
-        neurons=pd.DataFrame(index=range(len(traces))),
-        quality=quality,
+        neurons=pd.DataFrame({"quality": quality}),
         notes=[] if key else [f"The activity is {used} in {file.path}."],
         frames=traces.T,
         rate=float(file.read("ops.fs").item()) if "ops.fs" in file.entries else None,
@@ -122,9 +121,9 @@ def _phy(folder: Path) -> Spikes:
     neurons = pd.DataFrame(columns, index=spikes.neurons.index)
     # Phy labels only the clusters that were looked at. The others keep Kilosort's label.
     labels = neurons.filter(["group", "KSLabel", "quality"]).astype(object)
-    labels = labels.mask(labels == "unsorted").bfill(axis=1)
-    quality = labels.iloc[:, 0].fillna("unsorted").to_numpy() if labels.size else None
-    return replace(spikes, neurons=neurons, quality=quality)
+    if labels.size:
+        neurons["quality"] = labels.mask(labels == "unsorted").bfill(axis=1).iloc[:, 0]
+    return replace(spikes, neurons=neurons.fillna({"quality": "unsorted"}))
 
 
 def _cluster_table(path: Path) -> pd.DataFrame:
@@ -164,14 +163,13 @@ def _alf(files: dict[str, Path]) -> Spikes:
     if "channels" in neurons:
         own = channels.reindex(neurons["channels"]).set_axis(neurons.index)
         neurons = neurons.join(own.drop(columns=neurons.columns, errors="ignore"))
-    quality = None
     if "label" in neurons:  # the share of IBL's quality tests that a cluster passes
-        quality = np.where(neurons["label"] == 1, "good", "failed")
+        neurons["quality"] = np.where(neurons["label"] == 1, "good", "failed")
     elif "ks2_label" in neurons:
-        quality = neurons["ks2_label"].fillna("unsorted").to_numpy()
+        neurons["quality"] = neurons["ks2_label"].fillna("unsorted")
     elif "_phy_annotation" in neurons:
-        quality = neurons["_phy_annotation"].map(PHY_ANNOTATIONS).fillna("unsorted").to_numpy()
-    return replace(spikes, neurons=neurons, quality=quality)
+        neurons["quality"] = neurons["_phy_annotation"].map(PHY_ANNOTATIONS).fillna("unsorted")
+    return replace(spikes, neurons=neurons)
 
 
 def _alf_files(folder: Path) -> dict[str, Path]:

@@ -180,13 +180,13 @@ def _units(nwb: Any, units: Any, name: str) -> Spikes:
     neurons = _plain_columns(units)
     labels = _electrode_labels(nwb, units, neurons)
     neurons = neurons.assign(**{key: each for key, each in labels.items() if key not in neurons})
-    column = _first_column(neurons, QUALITY_COLUMNS)
+    if column := _first_column(neurons, QUALITY_COLUMNS):
+        neurons["quality"] = neurons[column]
     times, ends = units["spike_times"].target.data, units["spike_times"].data[:].astype(int)
     observed = _rows(units["obs_intervals"]) if "obs_intervals" in units else []
     return Spikes(
         name=name,
         neurons=neurons,
-        quality=None if column is None else np.array(list(map(show_value, neurons[column]))),
         batches=enumerate(times[a:b] for a, b in zip(np.r_[0, ends[:-1]], ends, strict=True)),
         gaps=[Gap(outside(own), np.array([at])) for at, own in enumerate(observed) if len(own)],
     )
@@ -247,14 +247,12 @@ def _responses(series: Any, name: str) -> Traces:
             f"{name} has shape {frames.shape}, for {len(times):,} times and {len(rows):,} regions "
             "of interest."
         )
-    quality = None
     if column := _first_column(table.colnames, CELL_COLUMNS):
         is_cell = np.reshape(table[column].data[:], (len(table), -1))[rows, 0] > 0
-        quality = np.where(is_cell, "cell", NOT_A_CELL)
+        neurons = neurons.assign(quality=np.where(is_cell, "cell", NOT_A_CELL))
     return Traces(
         name=name,
         neurons=neurons,
-        quality=quality,
         frames=frames,
         times=times,
         conversion=series.conversion,

@@ -37,8 +37,7 @@ class Signals:
     """Neurons that were recorded together."""
 
     name: str  # for messages
-    neurons: pd.DataFrame  # indexed by their names, with what the source says of each
-    quality: Array | None = None  # each neuron's label from sorting or curation
+    neurons: pd.DataFrame  # indexed by name, with their labels; `quality` is from sorting
     gaps: Sequence[Gap] = ()
     notes: Sequence[str] = ()
 
@@ -110,7 +109,7 @@ def on_one_clock(series: Mapping[str, Any]) -> pd.DataFrame:
     return pd.concat(frames, axis=1)
 
 
-def as_traces(source: Any, name: str) -> Traces | None:
+def on_own_clock(source: Any, name: str) -> Traces | None:
     """A Tsd, a TsdFrame, or a data frame that is indexed by time. Anything else has no clock."""
     if is_pynapple(source):
         if source.ndim > 2:
@@ -160,9 +159,8 @@ def as_spikes(source: Any, name: str) -> Spikes:
         ends = [each[[0, -1]] for each in arrays if len(each)]
         if not np.isin(support, ends).all():
             gaps = [Gap(outside(support), why=f"run outside the time support of {name}")]
-    quality = neurons["quality"].to_numpy() if "quality" in neurons else None
     batches = enumerate(map(np.ravel, arrays))
-    return Spikes(name=name, neurons=neurons, quality=quality, gaps=gaps, batches=batches)
+    return Spikes(name=name, neurons=neurons, gaps=gaps, batches=batches)
 
 
 def event_columns(names: Sequence[str]) -> tuple[str, str] | None:

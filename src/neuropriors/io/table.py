@@ -54,6 +54,11 @@ class Table:
         names = self.cells.columns[~self.cells.columns.duplicated(keep=False)]
         return [name for name in names if name and name not in self.unusable]
 
+    @property
+    def times(self) -> Array | None:
+        """Each row's event or time, if the table has a clock."""
+        return self.numbers(self.clock).sum(axis=1) if self.clock else None
+
     def has(self, name: str) -> bool:
         """Whether a column has this name, in any spelling."""
         return name_key(name) in self._spellings
@@ -192,18 +197,14 @@ def stacked(tables: Sequence[Table]) -> Table:
         return tables[0]
     usable = [set(map(name_key, table.usable)) for table in tables]
     names = [name for name in tables[0].usable if all(name_key(name) in own for own in usable)]
-    parts = []
-    for table in tables:
-        numbers = pd.DataFrame({name: table.decimals(name) for name in names}, table.cells.index)
-        for name in numbers.columns[numbers.isna().any()]:
-            shown = as_text(numbers[name]).str.removesuffix(".0")
-            numbers[name] = shown.where(numbers[name].notna(), table.text(name))
-        parts.append(numbers)
-    for name in names:  # a column is all text if any table's is
-        if any(part[name].dtype == "str" for part in parts):
-            for part in (part for part in parts if part[name].dtype != "str"):
-                part[name] = as_text(part[name]).str.removesuffix(".0")
-    cells = pd.concat(parts, keys=[table.name for table in tables])
+    columns = {}
+    for name in names:
+        columns[name] = numbers = pd.Series(np.concatenate([at.decimals(name) for at in tables]))
+        if numbers.hasnans:
+            texts = np.concatenate([table.text(name) for table in tables])
+            columns[name] = as_text(numbers).str.removesuffix(".0").mask(numbers.isna(), texts)
+    rows = pd.concat([table.cells[[]] for table in tables], keys=[table.name for table in tables])
+    cells = pd.DataFrame(columns).set_axis(rows.index)
     notes = tuple(note for table in tables for note in table.notes)
     name = f"the stack of {len(tables)} tables"
     return Table(name, cells, missing=tables[0].missing, notes=notes, clock=tables[0].clock)

@@ -3,14 +3,14 @@
 import re
 import zipfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from neuropriors.errors import InputError, did_you_mean, reading, refuse_past
-from neuropriors.io.delimited import HEADER_SEARCH_ROWS, Rows, find_header
+from neuropriors.io.rows import Rows, find_header, from_rows
 from neuropriors.io.table import Table
 
 MAX_WORKBOOK_BYTES = 10**8  # unzipped
@@ -46,30 +46,22 @@ def read_workbook(path: Path, wanted: Sequence[str], title: str) -> Table:
         shown = [at.name for at in book.sheets_metadata if at.visible == SheetVisibleEnum.Visible]
         found = [book.get_sheet_by_name(name) for name in ([title] if title else shown)]
     sheets = {sheet.name: _rows(sheet, path) for sheet in found if sheet.height}
-    if not sheets:
-        raise InputError(f"{path} is empty.")
-    headers = {
-        name: find_header(rows[:HEADER_SEARCH_ROWS], wanted) for name, rows in sheets.items()
-    }
-    most = max(header.wanted_names for header in headers.values())
-    title, *others = [name for name, header in headers.items() if header.wanted_names == most]
+    title, position = find_header(sheets, wanted, path)
+    rows, header = sheets[title], sheets[title][position]
     # To calamine, an error and a formula that was never calculated are both empty cells.
     for letters, row, error in ERROR.findall(markup.get(title, "")):
-        sheets[title][int(row) - 1][_column(letters)] = error
-    names, *rows = sheets[title][-headers[title].height :]
-    cells = pd.DataFrame(rows, columns=[name.strip() for name in names], dtype="str")
-    cells.index += 2 - headers[title].height
+        rows[int(row) - 1][_column(letters)] = error
     unusable = {
-        cells.columns[_column(letters)]: f"holds a formula with no stored value, in row {row} "
+        header[_column(letters)].strip(): f"holds a formula with no stored value, in row {row} "
         f"(cell {letters}{row}). Open the file in a spreadsheet and save it again."
         for letters, row in reversed(UNCALCULATED.findall(markup.get(title, "")))
-        if _column(letters) < len(names) and int(row) > 1 - headers[title].height
+        if _column(letters) < len(header) and int(row) > position + 1
     }
-    notes = [
-        f"The sheet {other!r} has these columns too. It is {path}:{other}." for other in others
-    ]
-    name = f"{path} (sheet {title!r})" if len(sheets) > 1 else str(path)
-    return Table(name, cells, notes=tuple(notes[:3]), unusable=unusable)
+    others = [f"{path}:{other}" for other in sheets if other != title]
+    name = f"{path} (sheet {title!r})" if others else str(path)
+    table = from_rows(name, header, enumerate(rows[position + 1 :], position + 2), wanted)
+    notes = [f"The table is {name}, and not {', '.join(others[:3])}."] if others else []
+    return replace(table, notes=(*notes, *table.notes), unusable=unusable)
 
 
 def _markup(path: Path) -> dict[str, str]:
