@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.signal import lfilter
 
+from neuropriors.errors import InputError
 from neuropriors.metrics import cinfom, tuning_modularity
 from neuropriors.metrics.estimator import (
     Session,
@@ -30,6 +32,10 @@ def code(shares):
 def noisy(shares, seed=0, noise=1.0, **labels):
     activity = code(shares) + noise * np.random.default_rng(seed).normal(size=(200, len(shares)))
     return fit_tuning(Session(activity, TASK), **labels)
+
+
+def split(tuning, labels):
+    return [(label, tuning.take(labels == label)) for label in sorted(set(labels))]
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=6))
@@ -84,6 +90,90 @@ def test_noise_too_loud_to_show_any_one_neuron_does_not_bias_the_score():
         assert found.score == approx(truth, abs=0.08)
 
 
+def unit_curves(rng, levels, neurons):
+    curves = rng.normal(size=(levels, neurons))
+    return (curves - curves.mean(axis=0)) / curves.std(axis=0)
+
+
+@pytest.mark.parametrize(("levels", "trials"), [(13, 260), (24, 480), (120, 480)])
+def test_numbers_that_are_labels_score_as_categories_do(levels, trials):
+    rng = np.random.default_rng(0)
+    image, cue = np.divmod(rng.permutation(trials) % (2 * levels), 2)
+    activity = (
+        unit_curves(rng, levels, 12)[image] + 2 * cue[:, None] + rng.normal(size=(trials, 12))
+    )
+    numbered = tuning_modularity(activity, pd.DataFrame({"image": image, "cue": cue}))
+    named = tuning_modularity(activity, pd.DataFrame({"image": image.astype(str), "cue": cue}))
+    assert numbered.score == approx(0, abs=0.05) and numbered.tuning.too_fine == ["image"]
+    assert numbered.interval == approx(named.interval, abs=1e-4)
+
+
+def test_labels_are_recognised_in_samples_of_time():
+    rng = np.random.default_rng(0)
+    image, cue = rng.integers(30, size=300).repeat(4), rng.integers(2, size=200).repeat(6)
+    noise = lfilter([0.7], [1, -0.7], rng.normal(size=(1200, 20)), axis=0)
+    activity = unit_curves(rng, 30, 20)[image] + 2 * cue[:, None] + noise
+    assert tuning_modularity(activity, np.column_stack([image, cue])).score == approx(0, abs=0.05)
+
+
+@pytest.mark.parametrize(("periods", "is_finer"), [(1, False), (6, True)])
+def test_a_curve_gets_more_detail_only_if_the_tuning_has_it(periods, is_finer):
+    rng = np.random.default_rng(0)
+    x, y = rng.random((2, 1000, 1))
+    activity = np.sqrt(2) * np.cos(2 * np.pi * (periods * x + rng.random(20))) + np.sqrt(12) * y
+    found = tuning_modularity(activity + rng.normal(size=activity.shape), np.hstack([x, y]))
+    assert found.score == approx(0, abs=0.05)
+    assert [basis.detail > 1 for basis in found.tuning.terms.bases] == [is_finer, False]
+
+
+def test_neurons_that_follow_a_numbered_covariate_get_no_score():
+    rng = np.random.default_rng(0)
+    label = 2 * rng.integers(15, size=200) + (A + rng.normal(size=200) > 0)
+    activity = np.outer(label % 2, rng.normal(0, 2, 30)) + rng.normal(size=(200, 30))
+    assert tuning_modularity(activity, pd.DataFrame(TASK)).score > 0.9
+    assert tuning_modularity(activity, pd.DataFrame(TASK), covariates=label).score is None
+
+
+@pytest.mark.parametrize(("levels", "message"), [((600, 2), "finer"), ((20, 20), "interactions")])
+def test_tuning_that_no_model_can_hold_is_refused(levels, message):
+    rng = np.random.default_rng(0)
+    conditions = rng.permutation(2400) % np.prod(levels)
+    sources = np.column_stack(np.unravel_index(conditions, levels))
+    curves = unit_curves(rng, 600, 8)[sources[:, 0] if message == "finer" else conditions]
+    with pytest.raises(InputError, match=message):
+        tuning_modularity(curves + rng.normal(size=curves.shape), sources)
+
+
+def test_two_trials_a_condition_in_a_correlated_design_do_not_bias_the_score():
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(4):
+        a, b = np.divmod(rng.permutation(50) % 25, 5)
+        b = np.where(rng.random(50) < 0.6, a, b)
+        pure = np.hstack([unit_curves(rng, 5, 500)[levels] for levels in (a, b)])
+        found = fit_tuning(Session(0.7 * pure + rng.normal(size=pure.shape), {"a": a, "b": b}))
+        scores.append(summarise(found).score)
+        assert (found.samples == 50).all()
+    assert np.mean(scores) == approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("trials", [[7] * 30, range(30), np.arange(3)[:, None] + 50])
+def test_artefacts_are_clipped_and_counted(trials):
+    clean = code([0, 1] * 15) + np.random.default_rng(0).normal(size=(200, 30))
+    spoiled = clean.copy()
+    spoiled[trials, range(30)] += 1000
+    before, after = (tuning_modularity(each, pd.DataFrame(TASK)) for each in (clean, spoiled))
+    assert after.used.all() and after.score == approx(before.score, abs=0.03)
+    assert after.to_frame().artefacts.tolist() == (spoiled != clean).sum(axis=0).tolist()
+    assert not before.tuning.artefacts.any()
+
+
+def test_a_huge_response_to_a_rare_level_is_no_artefact():
+    cue = np.where(np.arange(200) % 70 == 9, 2, A)
+    activity = 1000 * (cue == 2)[:, None] + np.random.default_rng(0).normal(size=(200, 10))
+    found = fit_tuning(Session(activity, {"cue": cue, "b": B}))
+    assert found.is_tuned.all() and not found.artefacts.any()
+
+
 def test_one_strong_variable_raises_the_score_but_not_the_segregation():
     found = summarise(noisy([0.9] * 60))
     assert found.interval[0] < 0.64 < found.interval[1] and found.segregation < 0.05
@@ -127,7 +217,7 @@ def test_noise_that_neurons_share_widens_the_interval():
 
 def test_groups_are_compared_with_a_correction_for_their_number():
     tuning = noisy([0, 1] * 15 + [0.2, 0.8] * 15 + [0, 1] * 15)
-    groups = {k: summarise(each) for k, each in tuning.split(np.repeat(list("xyz"), 30)).items()}
+    groups = {k: summarise(each) for k, each in split(tuning, np.repeat(list("xyz"), 30))}
     differing, alike, _ = compare(groups)
     assert differing.names == ("x", "y") and not differing.paired
     assert differing.interval[0] < 0.64 < differing.interval[1] and differing.p_value < 1e-6
@@ -137,8 +227,8 @@ def test_groups_are_compared_with_a_correction_for_their_number():
 
 def test_groups_from_one_session_each_are_not_replicated():
     labels = np.repeat(["x", "y"], 20)
-    groups = noisy([0, 1] * 20, sessions=labels).split(labels)
-    assert not compare({name: summarise(each) for name, each in groups.items()})[0].replicated
+    groups = split(noisy([0, 1] * 20, sessions=labels), labels)
+    assert not compare({name: summarise(each) for name, each in groups})[0].replicated
 
 
 def test_pairing_finds_a_small_change_in_neurons_that_differ_widely():

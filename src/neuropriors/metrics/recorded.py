@@ -1,7 +1,7 @@
 """Scores of noisy recordings, from arrays or data frames: tuning modularity, and CInfoM."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from math import ceil
 
 import numpy as np
@@ -11,13 +11,11 @@ from numpy.typing import ArrayLike
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
 from neuropriors.inputs import check_row_order, check_seed
-from neuropriors.metrics.cinfom import conditioning
-from neuropriors.metrics.estimator import Session, Summary, Tuning, Variable, fit_tuning, summarise
-from neuropriors.metrics.information import ross_information
+from neuropriors.metrics.cinfom import cinfom
+from neuropriors.metrics.estimator import Session, Summary, Tuning, fit_tuning, summarise
 from neuropriors.metrics.modularity import ROUNDING, selectivity
-from neuropriors.metrics.samples import joint_classes, level_codes, named_columns, paired_samples
+from neuropriors.metrics.samples import level_codes, named_columns, paired_samples, same_samples
 
-NEIGHBOURS = 3
 # Trials are shuffled until about this many neurons have been seen, for a standard error near 0.02.
 SHUFFLED_NEURONS = 500
 
@@ -88,8 +86,8 @@ def tuning_modularity(
         In any units, with trials in the order in which they were run. NaN marks a trial on which
         a neuron was not recorded.
     sources : array-like of shape (trials, variables)
-        Numbers get a smooth curve, or a value for each level if there are at most 12. Text and
-        pandas' categories get a value for each level.
+        Numbers get a smooth curve, unless they have at most 12 levels or the neurons show that
+        they are labels. Then, like text and pandas' categories, they get a value for each level.
     covariates : array-like of shape (trials, covariates), optional
         What to account for first, such as running speed. They get curves too.
     sessions : array-like of shape (neurons,), optional
@@ -120,7 +118,7 @@ def tuning_modularity(
     samples = paired_samples(activity, sources, allow_missing=True)
     others = None if covariates is None else named_columns(covariates, "covariates", "covariate")
     tuning = fit_tuning(
-        Session(samples.activity, as_variables(samples.sources), as_variables(others)),
+        Session(samples.activity, _by_name(samples.sources), _by_name(others)),
         neurons=samples.neurons,
         sessions=sessions,
         order="interleaved" if interleaved else "time",
@@ -130,18 +128,12 @@ def tuning_modularity(
     return TuningModularity(whole.score, whole.interval, main.score, main.interval, whole, tuning)
 
 
-def as_variables(table: pd.DataFrame | None) -> dict[str, Variable]:
-    """Each column as a variable, which is categorical unless it holds numbers."""
+def _by_name(table: pd.DataFrame | None) -> dict[str, pd.Series]:
     if table is None:
         return {}
     if not table.columns.is_unique:
         raise InputError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}.")
-    return {
-        str(name): Variable(column.to_numpy(float, na_value=np.nan))
-        if pd.api.types.is_numeric_dtype(column.infer_objects())
-        else Variable(column.astype(str).to_numpy(object, na_value=None))
-        for name, column in table.items()
-    }
+    return {name: table[name] for name in table.columns}
 
 
 def neuron_table(tuning: Tuning, summary: Summary) -> pd.DataFrame:
@@ -162,6 +154,7 @@ def neuron_table(tuning: Tuning, summary: Summary) -> pd.DataFrame:
         "neuron": tuning.neurons,
         "status": tuning.status,
         "trials": tuning.samples,
+        "artefacts": tuning.artefacts,
         "p_value": tuning.p_values,
         "preferred": pd.Series(preferred).where(has_main_effect),
         "selectivity": raw,
@@ -198,34 +191,18 @@ def recorded_cinfom(activity: ArrayLike, sources: ArrayLike, *, seed: int = 0) -
     """
     samples = paired_samples(activity, sources, allow_missing=True)
     codes, rng = level_codes(samples.sources), np.random.default_rng(seed)
-    if joint_classes(codes).max() + 1 == len(codes):
+    if len(np.unique(codes, axis=0)) == len(codes):
         raise InputError("CInfoM needs conditions that repeat, and here each has one trial.")
-
-    @lru_cache(maxsize=16)
-    def design(present: bytes) -> tuple[list[Array], Array] | None:
-        own = codes[np.frombuffer(present, dtype=bool)]
-        if len(np.unique(own, axis=0)) == len(own):
-            return None
-        try:
-            joint, others, uncertainty = conditioning(own, tuple(samples.sources.columns))
-        except InputError:  # on this neuron's trials, the other sources determine one
-            return None
-        return [joint, *others], uncertainty
-
     shuffles = min(20, ceil(SHUFFLED_NEURONS / len(samples.neurons)))
     terms = np.full((1 + shuffles, len(samples.neurons)), np.nan)
-    for neuron, values in enumerate(samples.activity.T):
-        present = ~np.isnan(values)
-        if (own_design := design(present.tobytes())) is not None:
-            shuffled = rng.permuted(np.tile(values[present], (shuffles, 1)), axis=1)
-            terms[:, neuron] = _terms(np.vstack([values[present], shuffled]).T, *own_design)
+    for rows, neurons in same_samples(~np.isnan(samples.activity)):
+        observed = samples.activity[np.ix_(rows, neurons)]
+        versions = [observed, *(rng.permuted(observed, axis=0) for _ in range(shuffles))]
+        with suppress(InputError):  # these trials don't repeat, or one source follows from the rest
+            matrix = cinfom(np.hstack(versions), codes[rows]).matrix
+            informed = np.where((matrix > 0).any(axis=0), matrix, np.nan)
+            terms[:, neurons] = selectivity(informed).reshape(len(terms), -1)
     return RecordedCinfom(terms[0], terms[1:])
-
-
-def _terms(activity: Array, labellings: list[Array], uncertainty: Array) -> Array:
-    information = np.maximum(ross_information(activity, labellings, NEIGHBOURS), 0)
-    matrix = np.minimum((information[0] - information[1:]) / uncertainty[:, None], 1)
-    return selectivity(np.where((matrix > ROUNDING).any(axis=0), matrix, np.nan))
 
 
 def _mean(terms: Array) -> float:

@@ -1,5 +1,6 @@
 """Samples as every metric takes them: checked, named, and coded as classes where discrete."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,8 +51,17 @@ def named_columns(data: ArrayLike, name: str, prefix: str) -> pd.DataFrame:
     array = as_array(data, name)
     if array.ndim not in (1, 2) or array.size == 0:
         raise InputError(f"Expected samples x {prefix}s, but got shape {array.shape}.")
-    frame = pd.DataFrame(array.reshape(len(array), -1), copy=False)
-    return frame.rename(columns=lambda index: f"{prefix} {index}")
+    table = array.reshape(len(array), -1)
+    return pd.DataFrame(table, columns=[f"{prefix} {i}" for i in range(table.shape[1])], copy=False)
+
+
+def same_samples(is_recorded: Array) -> Iterator[tuple[Array, Array]]:
+    """From samples x neurons: each set of samples that some neurons share, and those neurons."""
+    sharing: dict[bytes, list[int]] = {}
+    for neuron, pattern in enumerate(np.packbits(is_recorded, axis=0).T):
+        sharing.setdefault(pattern.tobytes(), []).append(neuron)
+    for columns in sharing.values():
+        yield np.flatnonzero(is_recorded[:, columns[0]]), np.array(columns)
 
 
 def level_codes(sources: pd.DataFrame) -> Array:

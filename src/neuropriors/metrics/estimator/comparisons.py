@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from neuropriors.metrics.estimator.intervals import ALPHA, Estimate, contrast
+from neuropriors.metrics.estimator.intervals import ALPHA, Estimate, contrast, simes
 from neuropriors.metrics.estimator.population import Summary
 
 
@@ -57,8 +57,7 @@ def change_p_value(summaries: Sequence[Summary]) -> float | None:
         return None
     halves = np.sign(np.arange(count) - (count - 1) / 2) / (count // 2)
     contrasts = [*((count * np.eye(count) - 1) / (count - 1)), halves]
-    ascending = np.sort([contrast(estimates, weights, ALPHA)[2] for weights in contrasts])
-    return float((ascending * len(ascending) / np.arange(1, len(ascending) + 1)).min())
+    return float(simes([contrast(estimates, weights, ALPHA)[2] for weights in contrasts]))
 
 
 def _difference(

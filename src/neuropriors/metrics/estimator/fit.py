@@ -5,33 +5,37 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.errors import InputError
+from neuropriors.metrics.estimator import diagnostics
 from neuropriors.metrics.estimator.model import (
     LONE,
     Blocked,
     Model,
     Terms,
     Unidentifiable,
-    blocked_variable,
     choose_terms,
+    leverage,
     make_model,
-    refuse_autocorrelated,
     residual,
 )
-from neuropriors.metrics.estimator.noise import NOISELESS, NoiseModel
+from neuropriors.metrics.estimator.noise import NOISELESS, Noise, NoiseModel
 from neuropriors.metrics.estimator.products import weighted_products
-from neuropriors.metrics.estimator.tuning import Tuning
-from neuropriors.metrics.estimator.variables import Basis, Variable, make_basis, pool
+from neuropriors.metrics.estimator.tuning import FOLDS, Tuning
+from neuropriors.metrics.estimator.variables import Basis, Variable, pool
+from neuropriors.metrics.samples import same_samples
 
 Order = Literal["time", "interleaved", "none"]
 
-FOLDS = 32  # stretches of a session, whose errors show how far the neurons' noise is shared
 LEAST_SAMPLES = 4
 LEAST_EVENTS = 5  # samples on which a noisy neuron must differ from its median
 CHUNK = 500_000  # numbers in a temporary array
+COVARIATE_DETAIL = 1.6  # since what a covariate's curve misses would pass for tuning
+# Of the tuning that was found: how much a curve may miss, and how much the finest model may.
+NEGLIGIBLE, TOLERATED = 0.05, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,35 +82,38 @@ def fit_tuning(
     Raises
     ------
     InputError
-        If no neuron's samples can tell a variable from drift or from the other variables.
+        If no neuron's samples can tell a variable from drift or from the other variables, or if
+        much of the tuning is finer than the samples allow a model to be.
     """
     parts = [recording] if isinstance(recording, Session) else list(recording)
-    terms, covariates, rows = _shared_terms(parts)
-    widths = [part.activity.shape[1] for part in parts]
-    results = _empty_results(terms, sum(widths))
-    refusals: list[Unidentifiable] = []
-    for part, own, first in zip(parts, rows, np.cumsum([0, *widths]), strict=False):
-        places = np.arange(len(own))
-        if order != "time":
-            places = np.random.default_rng(seed).permutation(places)
-        for samples, columns in _same_samples(part.activity, own >= 0):
-            results["samples"][first + columns] = len(samples)
-            activity = part.activity[np.ix_(samples, columns)]
-            folds = places[samples].argsort().argsort() * FOLDS // max(len(samples), 1)
-            try:
-                for chunk, values in _fit(activity, terms, covariates, own[samples], folds, order):
-                    for name, value in values.items():
-                        results[name][first + columns[chunk]] = value
-            except Unidentifiable as refusal:
-                results["left_out"][first + columns] = refusal.status
-                refusals.append(refusal)
-    if refusals and np.isnan(results["p_values"]).all():
-        raise max(refusals, key=lambda refusal: type(refusal) is not Unidentifiable)
+    (bases, rows), count = _shared_bases(parts), len(parts[0].variables)
+    while True:
+        terms = choose_terms(bases[:count], bases[count:])
+        results = _fit_sessions(parts, rows, terms, order, seed)
+        is_fitted = results["left_out"] == ""
+        *missed, of_interactions = diagnostics.missed_shares(
+            results.pop("missed")[is_fitted], results["variances"][is_fitted]
+        )
+        finer = [b.finer() if m > NEGLIGIBLE else b for b, m in zip(bases, missed, strict=True)]
+        if finer == bases:
+            break
+        bases = finer
+    if max(missed[:count]) > TOLERATED:
+        raise InputError(
+            f"Tuning to {bases[np.argmax(missed[:count])].name!r} is finer than a curve on these "
+            "samples can follow. Keep a part of its range, or fewer of its levels."
+        )
+    if of_interactions > TOLERATED:
+        raise InputError(
+            "Much of the tuning is in interactions, and there are too many conditions to fit "
+            "those. Leave out a variable, or merge some of its levels."
+        )
+    sources = np.repeat(np.arange(len(parts)), [part.activity.shape[1] for part in parts])
     return Tuning(
         terms,
-        neurons=_labels(neurons, np.arange(sum(widths)), "neurons"),
-        sessions=_labels(sessions, np.repeat(np.arange(len(parts)), widths), "sessions"),
-        animals=_labels(animals, np.zeros(sum(widths), dtype=int), "animals"),
+        neurons=_labels(neurons, np.arange(len(sources)), "neurons"),
+        sessions=_labels(sessions, sources, "sessions"),
+        animals=_labels(animals, np.zeros_like(sources), "animals"),
         **results,
     )
 
@@ -118,77 +125,68 @@ def _labels(given: ArrayLike | None, default: Array, name: str) -> Array:
     return labels
 
 
-def _shared_terms(parts: list[Session]) -> tuple[Terms, list[Basis], list[Array]]:
-    """The terms, the covariates' bases, and each sample's row in those, or -1 if it has none."""
+def _shared_bases(parts: list[Session]) -> tuple[list[Basis], list[Array]]:
+    """The variables' bases, then the covariates'; and each sample's row in those, or -1."""
     if len(parts[0].variables) < 2:
         raise InputError("Modularity compares variables, so it needs at least two.")
-    names, lengths = list(parts[0].variables), [len(part.activity) for part in parts]
-    given = [(name, [part.variables[name] for part in parts]) for name in names]
-    given += [(name, [part.covariates[name] for part in parts]) for name in parts[0].covariates]
-    pooled = [pool(name, values, lengths) for name, values in given]
-    is_known = ~np.isnan(np.hstack([variable.values for variable, _ in pooled])).any(axis=1)
+    if any(np.isinf(part.activity).any() for part in parts):
+        raise InputError("The activity has infinite values. Drop those samples.")
+    lengths = [len(part.activity) for part in parts]
+    given = [(name, [p.variables[name] for p in parts], 1.0) for name in parts[0].variables]
+    for name in parts[0].covariates:
+        given.append((name, [part.covariates[name] for part in parts], COVARIATE_DETAIL))
+    pooled = [pool(name, values, lengths) for name, values, _ in given]
+    is_known = ~np.hstack([pd.isna(np.asarray(each.values)) for each in pooled]).any(axis=1)
     if not is_known.any():
         raise InputError("Every sample has a missing value in some variable or covariate.")
     rows = np.split(np.where(is_known, is_known.cumsum() - 1, -1), np.cumsum(lengths)[:-1])
-    recorded = [
-        _is_recorded(p.activity, own >= 0).sum(0) for p, own in zip(parts, rows, strict=True)
-    ]
+    recorded = [(own >= 0) @ (1 - np.isnan(p.activity)) for p, own in zip(parts, rows, strict=True)]
     typical = int(np.median(np.concatenate(recorded)))
-    bases = [
-        # What a covariate's curve misses would pass for tuning, so it gets more detail.
-        make_basis(
-            replace(variable, values=np.asarray(variable.values)[is_known]),
-            labels,
-            typical * (1 if index < len(names) else 4),
-        )
-        for index, (variable, labels) in enumerate(pooled)
-    ]
-    return choose_terms(dict(zip(names, bases, strict=False)), typical), bases[len(names) :], rows
+    return [
+        Basis(replace(each, values=np.asarray(each.values)[is_known]), name, typical, detail)
+        for each, (name, _, detail) in zip(pooled, given, strict=True)
+    ], rows
 
 
-def _is_recorded(activity: Array, is_known: Array) -> Array:
-    if np.isinf(activity).any():
-        raise InputError("The activity has infinite values. Drop those samples.")
-    return ~np.isnan(activity) & is_known[:, None]
-
-
-def _same_samples(activity: Array, is_known: Array) -> Iterator[tuple[Array, Array]]:
-    """Each set of samples that some neurons were recorded on, and those neurons."""
-    is_recorded, sharing = _is_recorded(activity, is_known), dict[bytes, list[int]]()
-    for neuron, pattern in enumerate(np.packbits(is_recorded, axis=0).T):
-        sharing.setdefault(pattern.tobytes(), []).append(neuron)
-    for columns in sharing.values():
-        yield np.flatnonzero(is_recorded[:, columns[0]]), np.array(columns)
-
-
-def _empty_results(terms: Terms, neurons: int) -> Arrays:
-    count, size = terms.credit.shape
-    shapes = {
-        **dict.fromkeys(["p_values", "inflation"], ()),
-        **dict.fromkeys(["variances", "variance_errors"], (count + 1,)),
-        **dict.fromkeys(["weights", "weight_errors", "means"], (count,)),
-        "coefficients": (size,),
-        "curves": (terms.is_main.sum(),),
-        "products": (2, count, count),
-        "weighting": (2, 2),
-    }
-    return {name: np.full((neurons, *shape), np.nan) for name, shape in shapes.items()} | {
-        "errors": np.zeros((neurons, FOLDS, size), dtype=np.float32),
-        "left_out": np.full(neurons, "", dtype=object),
-        "samples": np.zeros(neurons, dtype=int),
-        "is_exact": np.zeros(neurons, dtype=bool),
-    }
+def _fit_sessions(
+    parts: list[Session], rows: list[Array], terms: Terms, order: Order, seed: int
+) -> Arrays:
+    """Every neuron's results, with NaN for those that can't be fitted."""
+    *firsts, total = np.cumsum([0, *(part.activity.shape[1] for part in parts)])
+    results: Arrays = {"left_out": np.full(total, "", dtype=object)}
+    results |= {name: np.zeros(total, dtype=int) for name in ("samples", "artefacts")}
+    refusals: list[Unidentifiable] = []
+    for part, own, first in zip(parts, rows, firsts, strict=True):
+        places = np.arange(len(own))
+        if order != "time":
+            places = np.random.default_rng(seed).permutation(places)
+        for samples, columns in same_samples(~np.isnan(part.activity) & (own >= 0)[:, None]):
+            results["samples"][first + columns] = len(samples)
+            activity = part.activity[np.ix_(samples, columns)]
+            folds = places[samples].argsort().argsort() * FOLDS // max(len(samples), 1)
+            try:
+                for chunk, values in _fit(activity, terms, own[samples], folds, order):
+                    for name, value in values.items():
+                        if name not in results:
+                            results[name] = np.full((total, *value.shape[1:]), np.nan, value.dtype)
+                        results[name][first + columns[chunk]] = value
+            except Unidentifiable as refusal:
+                results["left_out"][first + columns] = refusal.status
+                refusals.append(refusal)
+    if refusals and (results["left_out"] != "").all():
+        raise max(refusals, key=lambda refusal: type(refusal) is not Unidentifiable)
+    return results
 
 
 def _fit(
-    activity: Array, terms: Terms, covariates: list[Basis], rows: Array, folds: Array, order: Order
+    activity: Array, terms: Terms, rows: Array, folds: Array, order: Order
 ) -> Iterator[tuple[Array, Arrays]]:
     """The results for neurons with the same samples, a few neurons at a time."""
     if len(rows) < LEAST_SAMPLES:
         raise Unidentifiable(f"{len(rows)} samples are too few to tell tuning from noise.")
-    blocked = blocked_variable(terms, rows) if order == "time" else None
+    blocked = diagnostics.blocked_variable(terms, rows) if order == "time" else None
     in_time = order == "time" and blocked is None
-    model = make_model(terms, covariates, rows, in_time)
+    model = make_model(terms, rows, in_time)
     step = max(CHUNK // max(len(rows), len(model.reader) ** 2), 8)
     chunks = np.split(np.arange(activity.shape[1]), np.arange(step, activity.shape[1], step))
     # Activity without noise has no drift either, and needs no repeats.
@@ -199,19 +197,23 @@ def _fit(
             "to it can't be told from drift. If the trials were run in random order and the rows "
             "sorted afterwards, add `interleaved=True`."
         )
-    if is_noisy and not (is_repeated := model.leverage <= LONE).all():
-        if is_repeated.sum() < LEAST_SAMPLES:
+    if is_noisy and (is_lone := leverage(model.span) > LONE).any():
+        kept = leverage(model.span[:, : model.ends[1]]) <= LONE
+        if kept.sum() < LEAST_SAMPLES:
             raise Unidentifiable(f"{len(rows)} samples leave no repeats to measure the noise.")
-        activity, rows, folds = activity[is_repeated], rows[is_repeated], folds[is_repeated]
-        model = make_model(terms, covariates, rows, in_time)
+        activity, rows, folds = activity[kept], rows[kept], folds[kept]
+        model = make_model(terms, rows, in_time, is_lone[kept])
     carries_over = np.zeros(activity.shape[1], dtype=bool)
     if is_noisy and order == "interleaved":
-        carries_over = refuse_autocorrelated(activity, terms, rows, model)
-    noise_model = NoiseModel(model, in_time)
+        clipped, _ = diagnostics.clip_artefacts(activity, model)
+        carries_over = diagnostics.refuse_autocorrelated(clipped, terms, rows, model)
+    noise_model, cells = NoiseModel(model, in_time), diagnostics.finest_cells(terms)
+    # The fit makes residuals disagree by this much, for noise of unit variance.
+    from_fit = diagnostics.agreement(model.span, cells, rows, folds).sum(axis=0)
     for chunk in chunks:
-        values = activity[:, chunk].astype(float)
+        values, artefacts = diagnostics.clip_artefacts(activity[:, chunk], model)
         events = (values != np.median(values, axis=0)).sum(axis=0)
-        left = residual(values, model.nuisance)
+        left = residual(values, model.span[:, : model.ends[0]])
         reasons = {
             "constant": events == 0,
             "nearly constant": events < (LEAST_EVENTS if is_noisy else 1),
@@ -219,9 +221,12 @@ def _fit(
             "follows the covariates alone": left.var(axis=0) <= NOISELESS * values.var(axis=0),
         }
         left_out = np.select(list(reasons.values()), list(reasons), "")
-        yield chunk, {"left_out": left_out, "samples": np.array(len(rows))}
-        if (kept := left_out == "").any():
-            yield chunk[kept], _estimates(values[:, kept], left[:, kept], terms, noise_model, folds)
+        yield chunk, {"left_out": left_out, "samples": np.array(len(rows)), "artefacts": artefacts}
+        kept = left_out == ""
+        noise = Noise(noise_model, left[:, kept])
+        missed = diagnostics.agreement(noise.residuals, cells, rows, folds)
+        missed += noise.level[:, None, None] * from_fit
+        yield chunk[kept], _estimates(values[:, kept], noise, terms, folds) | {"missed": missed}
 
 
 def _has_noise(activity: Array, model: Model) -> bool:
@@ -229,24 +234,13 @@ def _has_noise(activity: Array, model: Model) -> bool:
     return bool((residual(centred, model.span).var(axis=0) > NOISELESS * centred.var(axis=0)).any())
 
 
-def _estimates(
-    activity: Array, left: Array, terms: Terms, noise_model: NoiseModel, folds: Array
-) -> Arrays:
-    """`left` is what drift and covariates leave of the activity."""
-    model, scale = noise_model.model, left.std(axis=0)
-    standard, credit, is_main = left / scale, terms.credit, terms.is_main
-    x, noise = (model.reader @ standard).T, noise_model.fit(standard)
-    covariance = noise_model.covariance(noise, terms.of_coefficient)
-
-    main = slice(is_main.sum())
-    with_interactions = weighted_products(
-        x, covariance, credit, noise_model.uncertainty(noise, credit)
-    )
+def _estimates(activity: Array, noise: Noise, terms: Terms, folds: Array) -> Arrays:
+    """The fields of `Tuning`, for neurons that can be fitted."""
+    model, credit, main = noise.model.fit, terms.credit, slice(terms.is_main.sum())
+    x, covariance = (model.reader @ noise.activity).T, noise.covariance(terms.of_coefficient)
+    with_interactions = weighted_products(x, covariance, credit, noise.uncertainty(credit))
     on_main_effects = weighted_products(
-        x[:, main],
-        covariance[:, main, main],
-        credit[:, main],
-        noise_model.uncertainty(noise, credit * is_main),
+        x[:, main], covariance[:, main, main], credit[:, main], noise.uncertainty(terms.parts[:-1])
     )
     products, weighting = (
         np.stack(pair, axis=1) for pair in zip(with_interactions, on_main_effects, strict=True)
@@ -256,25 +250,24 @@ def _estimates(
     own = x[:, None] * parts
     from_noise = 2 * np.einsum("nip,ip->ni", parts @ covariance**2, parts)
     from_signal = np.maximum(4 * (own @ covariance * own).sum(axis=2) - 2 * from_noise, 0)
-    is_signed = np.where([basis.is_signed for basis in terms.bases.values()], 1, np.nan)
+    is_signed = np.where([basis.is_signed for basis in terms.bases], 1, np.nan)
     weight_variances = (model.trends @ covariance[:, main, main] * model.trends).sum(axis=2)
 
-    errors = np.stack(
-        [noise.residuals[:, folds == k] @ model.reader[:, folds == k].T for k in range(FOLDS)], 1
-    )
+    by_fold = [model.reader[:, folds == k] @ noise.residuals[folds == k] for k in range(FOLDS)]
+    errors = np.moveaxis(by_fold, 2, 0)
     biases = np.einsum("npp->np", covariance)
     errors *= np.sqrt(biases.sum(1) / np.maximum((errors**2).sum((1, 2)), 1e-300))[:, None, None]
-    curves = x[:, main] @ model.to_basis * scale[:, None]
+    curves = x[:, main] @ model.to_basis * noise.scale[:, None]
     return {
-        "p_values": np.where(noise.is_exact, 0, noise_model.p_values(standard, noise)),
+        "p_values": np.where(noise.is_exact, 0, noise.p_values()),
         "variances": (x**2 - biases) @ parts.T,
         "variance_errors": np.sqrt(from_noise + from_signal),
         "weights": x[:, main] @ model.trends.T * is_signed,
         "weight_errors": np.sqrt(weight_variances) * is_signed,
-        "inflation": noise_model.inflation(noise),
-        "is_exact": noise.is_exact,
+        "inflation": noise.inflation(),
+        "noise": np.where(noise.is_exact, 0, noise.level),
         "coefficients": x,
-        "errors": errors,
+        "errors": errors.astype(np.float32),
         "products": products,
         "weighting": weighting,
         "means": activity.mean(axis=0)[:, None] - (curves * model.centre) @ credit[:, main].T,

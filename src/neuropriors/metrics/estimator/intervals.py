@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csc_array
 from scipy.special import expit, logit, ndtr, ndtri, stdtr, stdtrit
 
 from neuropriors.arrays import Array
@@ -61,10 +63,9 @@ def jackknife(
     gradient = (statistic(total + nudges) - statistic(total - nudges)) / (2 * step)
     clusters = tuning.animals if len(set(tuning.animals)) > 1 else tuning.sessions
     labels, member = np.unique(clusters, return_inverse=True)
-    sums = np.zeros((len(labels), *total.shape))
-    np.add.at(sums, member, values)
     by_cluster, masses = np.zeros(len(labels)), np.maximum(np.bincount(member, mass), 0)
     if len(labels) > 1:
+        sums = sums_by(member, values, len(labels))
         with np.errstate(divide="ignore", invalid="ignore"):
             left = np.clip(np.nan_to_num(statistic(total - sums), nan=value), -1, 2)
         by_cluster = (left.mean() - left) * np.sqrt(1 - 1 / len(labels))
@@ -117,6 +118,17 @@ def _shared_variance(noise: Array) -> float:
 def _by_label(parts: list[tuple[Array, Array]]) -> Array:
     labels, values = (np.concatenate(each) for each in zip(*parts, strict=True))
     distinct, member = np.unique(labels, return_inverse=True)
-    sums = np.zeros((len(distinct), *values.shape[1:]))
-    np.add.at(sums, member, values)
-    return sums
+    return sums_by(member, values, len(distinct))
+
+
+def sums_by(groups: Array, values: Array, count: int) -> Array:
+    """The sum of the rows of `values` in each of `count` numbered groups."""
+    rows = len(groups)
+    members = csc_array((np.ones(rows), groups, np.arange(rows + 1)), shape=(count, rows))
+    return (members @ values.reshape(rows, -1)).reshape(count, *values.shape[1:])
+
+
+def simes(p_values: ArrayLike) -> Array:
+    """The p-value that every null hypothesis along the first axis is true (Simes, 1986)."""
+    ascending = np.sort(p_values, axis=0).T
+    return (ascending * ascending.shape[-1] / np.arange(1, ascending.shape[-1] + 1)).min(axis=-1)

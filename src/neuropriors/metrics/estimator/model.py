@@ -1,6 +1,6 @@
 """The linear encoding model: a curve for each variable, interactions, covariates and drift."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import accumulate, combinations, groupby
@@ -14,12 +14,8 @@ from neuropriors.errors import InputError
 from neuropriors.metrics.estimator.variables import Basis, level_weights
 
 DRIFT_COSINES = 4  # drift slower than these is fitted, and the rest is autocorrelated noise
-MAX_COEFFICIENTS = 300  # with the interactions
-# A variable whose levels each come in one block has 0.85 of its variance in slow cosines, or more.
-SLOW_SHARE = 0.8
+MAX_COEFFICIENTS = 300  # of the interactions, with the first hundred of the main effects
 LONE = 0.9  # a sample with more leverage has no repeat to show its noise
-LAGS = 10  # of the autocorrelation that is held against `interleaved`
-TOLERATED_EXCESS = 0.2  # of an effect's variance, from autocorrelation in rows said to be sorted
 UNIQUE_SHARE = 0.01  # of a contrast's variance, which no other variable or covariate may explain
 
 
@@ -43,16 +39,17 @@ class Blocked(Unidentifiable):
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """The main effects and interactions, which all the sessions share."""
+    """The main effects, covariates and interactions, which all the sessions share."""
 
-    bases: Mapping[str, Basis]
+    bases: Sequence[Basis]
+    covariates: Sequence[Basis]
     interactions: tuple[tuple[int, ...], ...]  # the variables of each, by rising order
     curves: tuple[int, ...]  # how many of each variable's enter its interactions
 
     @cached_property
     def of_coefficient(self) -> Array:
         """Each coefficient's term. The main effects come first."""
-        sizes = [basis.columns.shape[1] for basis in self.bases.values()]
+        sizes = [basis.size for basis in self.bases]
         sizes += [prod(self.curves[i] for i in term) for term in self.interactions]
         return np.repeat(np.arange(len(sizes)), sizes)
 
@@ -68,23 +65,24 @@ class Terms:
         """Each variable's main effect, and last all the interactions, x coefficients."""
         return np.vstack([self.credit * self.is_main, ~self.is_main])
 
-    @property
+    @cached_property
     def is_main(self) -> Array:
         return self.of_coefficient < len(self.bases)
 
 
-def choose_terms(bases: Mapping[str, Basis], samples: int) -> Terms:
+def choose_terms(bases: Sequence[Basis], covariates: Sequence[Basis]) -> Terms:
     """The fullest interactions that leave half of the samples to measure the noise."""
-    room = min(samples // 2, MAX_COEFFICIENTS) - sum(b.columns.shape[1] for b in bases.values())
-    fine, coarse = zip(*((b.in_interactions, b.fewest) for b in bases.values()), strict=True)
-    count, is_factorial = len(bases), all(basis.is_complete for basis in bases.values())
+    main = sum(basis.size for basis in bases)
+    room = min(bases[0].samples // 2 - main, MAX_COEFFICIENTS - min(main, 100))
+    fine, coarse = zip(*(basis.in_interactions for basis in bases), strict=True)
+    count, is_factorial = len(bases), all(basis.is_complete for basis in bases)
     for curves, highest in ((fine, count if is_factorial else 2), (fine, 2), (coarse, 2)):
         orders = range(2, highest + 1)
         if sum(comb(count, order) for order in orders) <= room:
             terms = tuple(term for order in orders for term in combinations(range(count), order))
             if sum(prod(curves[i] for i in term) for term in terms) <= room:
-                return Terms(bases, terms, curves)
-    return Terms(bases, (), ())
+                return Terms(bases, covariates, terms, curves)
+    return Terms(bases, covariates, (), ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,23 +103,17 @@ class Model:
     trends: Array  # variables x coefficients: each variable's first curve
     drift_cosines: int
 
-    @property
-    def nuisance(self) -> Array:
-        return self.span[:, : self.ends[0]]
 
-    @property
-    def leverage(self) -> Array:
-        return np.einsum("tp,tp->t", self.span, self.span)
+def make_model(terms: Terms, rows: Array, in_time: bool, is_lone: Array | None = None) -> Model:
+    """The model on `rows`, with drift if they are `in_time` order.
 
-
-def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: bool) -> Model:
-    """The model on `rows`, with drift if they are `in_time` order."""
+    A sample that `is_lone` informs the main effects, but no interaction may rest on it.
+    """
     count, term = len(rows), terms.of_coefficient[terms.is_main]
     drift = min(DRIFT_COSINES, count // 40) if in_time else 0
-    known = orthonormal(
-        np.hstack([cosines(count, drift + 1), *(basis.columns[rows] for basis in covariates)])
-    )
-    shared = np.hstack([basis.columns[rows] for basis in terms.bases.values()])
+    covariates = (basis.columns[rows] for basis in terms.covariates)
+    known = orthonormal(np.hstack([cosines(count, drift + 1), *covariates]))
+    shared = np.hstack([basis.columns[rows] for basis in terms.bases])
     centre = shared.mean(axis=0)
     gram = (shared.T @ shared / count - np.outer(centre, centre)) * (term[:, None] == term)
     to_basis = _inverse_root(gram, 1e-4) * (term[:, None] == term)
@@ -140,6 +132,8 @@ def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: 
     main, beyond = design[:, : len(term)], design[:, len(term) :]
     spans = [known, orthonormal(main)]
     left = residual(beyond, spans[1])
+    if is_lone is not None:
+        left -= left @ (np.linalg.pinv(left[is_lone], 0.1) @ left[is_lone])
     unique, contrasts = np.linalg.eigh(left.T @ left)
     kept = contrasts[:, unique > UNIQUE_SHARE]
     spans.append(left @ (kept / np.sqrt(unique[unique > UNIQUE_SHARE])))
@@ -151,7 +145,7 @@ def make_model(terms: Terms, covariates: Sequence[Basis], rows: Array, in_time: 
     reader = np.linalg.pinv(design.T @ design, 1e-9, hermitian=True) / np.sqrt(count) @ design.T
     first = np.searchsorted(term, np.arange(len(terms.bases)))
     trends = gram[first] @ to_basis / np.sqrt(gram[first, first])[:, None]
-    blocks = [_covariance(basis, rows) for basis in terms.bases.values()]
+    blocks = [_covariance(basis, rows) for basis in terms.bases]
     covariance = to_basis @ block_diag(*blocks) @ to_basis
     undo = _inverse_root(covariance, 1e-9)
     reader[: len(term)] = covariance @ undo @ reader[: len(term)]
@@ -166,58 +160,15 @@ def _covariance(basis: Basis, rows: Array) -> Array:
     return np.atleast_2d(np.cov(basis.on_grid.T, aweights=weights, ddof=0))
 
 
-def blocked_variable(terms: Terms, rows: Array) -> str | None:
-    """The first variable, if any, whose values don't come back in the course of `rows`."""
-    for name, basis in terms.bases.items():
-        curves = orthonormal(basis.columns[rows] - basis.columns[rows].mean(axis=0))
-        slow = cosines(len(rows), min(2 * curves.shape[1] + 3, len(rows) // 2))
-        if ((slow.T @ curves) ** 2).sum() > SLOW_SHARE * curves.shape[1]:
-            return name
-    return None
-
-
-def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Model) -> Array:
-    """Stop if a variable and the noise both carry over from row to row; or say in which neurons.
-
-    Sorting interleaved trials does that in one way only: each run of equal rows then spans the
-    session, and repeats its drift. So a time course that all the runs share is taken out first.
-    """
-    count, lags = len(rows), range(1, min(LAGS, len(rows) // 4) + 1)
-    curves = [basis.columns[rows] - basis.columns[rows].mean(0) for basis in terms.bases.values()]
-    slow = [c for c in curves if (c[1:] * c[:-1]).sum() > (0.2 + 3 / count**0.5) * (c**2).sum()]
-    if not slow:
-        return np.zeros(activity.shape[1], dtype=bool)
-    design, span = np.hstack(slow), model.span
-    starts = np.flatnonzero(np.append(True, np.diff(design, axis=0).any(axis=1)))
-    lengths = np.diff(starts, append=count)
-    if len(np.unique(design[starts], axis=0)) == len(starts):
-        phase = (np.arange(count) - starts.repeat(lengths) + 0.5) / lengths.repeat(lengths)
-        waves = np.arange(1, min(np.median(lengths) // 2, 2 * DRIFT_COSINES) + 1)
-        span = orthonormal(np.hstack([span, np.cos(np.pi * np.outer(phase, waves))]))
-    noise = residual(activity - activity.mean(axis=0, dtype=float), span)
-    spread = np.sqrt((noise**2).sum(axis=0) / max(count - span.shape[1], 1))
-    is_noisy = spread > 1e-6 * np.abs(activity).max(axis=0)
-    noise /= np.where(is_noisy, spread, np.inf)
-    # By how much autocorrelation raises the variance of a fitted effect: each row's part in that.
-    excess, by_neuron = np.zeros(count), np.zeros(len(spread))
-    for lag in lags:
-        weight = 2 * (design[lag:] * design[:-lag]).sum() / (design**2).sum()
-        products = noise[lag:] * noise[:-lag] + (span[lag:] * span[:-lag]).sum(1, keepdims=True)
-        excess[lag:] += weight * products @ is_noisy / max(is_noisy.sum(), 1)
-        by_neuron += weight * products.sum(axis=0) / count
-    if excess.mean() > max(TOLERATED_EXCESS, 3.5 * excess.std() / np.sqrt(count)):
-        raise InputError(
-            "The activity contradicts `interleaved=True`: its noise carries over from one row to "
-            "the next, as the variables do, so drift would pass for tuning. Leave that option "
-            "out, and give the rows in the order in which they were recorded."
-        )
-    return by_neuron > 1 + 8 * np.sqrt(LAGS / count)  # twice the variance, by four standard errors
-
-
 def cosines(samples: int, count: int) -> Array:
     """Samples x `count`: the slowest orthonormal cosines, from the constant on."""
     waves = np.cos(np.pi * np.outer(np.arange(samples) + 0.5, np.arange(count)) / samples)
     return waves / np.linalg.norm(waves, axis=0)
+
+
+def leverage(span: Array) -> Array:
+    """How far each sample decides its own fitted value."""
+    return np.einsum("tp,tp->t", span, span)
 
 
 def orthonormal(columns: Array) -> Array:
@@ -243,7 +194,7 @@ def _lost_contrasts(terms: Terms, curves: Array, known: Array) -> Array:
     """Coefficients x contrasts that belong to no one variable, such as a blank that two share."""
     left, term = residual(curves, known), terms.of_coefficient[terms.is_main]
     gram, lost = left.T @ left, []
-    for index, (name, basis) in enumerate(terms.bases.items()):
+    for index, basis in enumerate(terms.bases):
         own, rest = term == index, term != index
         cross = gram[np.ix_(own, rest)]
         explained = cross @ np.linalg.pinv(gram[np.ix_(rest, rest)], 1e-9, hermitian=True) @ cross.T
@@ -251,13 +202,13 @@ def _lost_contrasts(terms: Terms, curves: Array, known: Array) -> Array:
         shares, contrasts = np.linalg.eigh(seen - gram[np.ix_(own, own)] + explained)
         is_lost = shares > 1 - UNIQUE_SHARE
         if seen.trace() < 0.5:
-            raise Determined(f"{name!r} takes only one value. Leave it out.")
+            raise Determined(f"{basis.name!r} takes only one value. Leave it out.")
         # Without its trend, a variable would seem to have lost its neurons to the others.
         has_no_trend = basis.is_signed and (contrasts[0, is_lost] ** 2).sum() > 0.9
         if has_no_trend or is_lost.sum() > round(seen.trace()) / 2:
             raise Determined(
-                f"{name!r} is determined by the other variables, the covariates or slow drift, "
-                "so tuning to it can't be told from those. Leave it or one of them out."
+                f"{basis.name!r} is determined by the other variables, the covariates or slow "
+                "drift, so tuning to it can't be told from those. Leave it or one of them out."
             )
         lost.append(np.eye(len(term))[:, own] @ contrasts[:, is_lost])
     return np.hstack(lost)

@@ -13,6 +13,7 @@ from neuropriors.metrics.estimator.intervals import (
     effective_count,
     jackknife,
     noise_variance,
+    simes,
 )
 from neuropriors.metrics.estimator.tuning import FALSE_DISCOVERY_RATE, Tuning
 
@@ -46,15 +47,10 @@ class Summary:
         interactions' share is of the whole, and None if there were too few samples to fit them.
     rotated, rotated_p
         The mean score of these neurons rotated at random, and the chance of one as high as theirs.
-    tuned_p
-        The p-value of no tuning in any neuron.
-    effective_neurons
-        How many equally weighted neurons the score is worth.
     influence : ndarray of shape (neurons,)
         Each neuron's approximate weight in the score: near 1 if clearly tuned, and 0 if not at all.
     """
 
-    tuned_p: float
     influence: Array = field(repr=False, compare=False)
     reason: str | None = None
     score: float | None = None
@@ -66,7 +62,6 @@ class Summary:
     interaction_interval: Interval | None = None
     rotated: float | None = None
     rotated_p: float | None = None
-    effective_neurons: float = 0
     estimate: Estimate | None = field(default=None, repr=False, compare=False)
 
 
@@ -87,12 +82,11 @@ def summarise(
     """
     rng, alpha = np.random.default_rng(seed), ALPHA / tests
     fitted, influence = tuning.take(tuning.is_fitted), np.zeros(len(tuning.neurons))
-    tuned_p = min(_tuned_p(fitted, rng) * tests, 1.0) if len(fitted.neurons) else 1.0
-    if tuned_p > FALSE_DISCOVERY_RATE:
-        return Summary(tuned_p, influence, NOT_TUNED)
+    if not len(fitted.neurons) or _tuned_p(fitted, rng) > FALSE_DISCOVERY_RATE / tests:
+        return Summary(influence, NOT_TUNED)
     sums = _Sums(fitted, main_effects)
     influence[tuning.is_fitted] = sums.weight * sums.signal**2
-    summary = _with_shares(Summary(tuned_p, influence), sums, alpha)
+    summary = _with_shares(Summary(influence), sums, alpha)
     if not _is_clear(sums.mass, sums.noise.sum(axis=(2, 3))):
         return replace(summary, reason=NOT_TUNED)
     found = sums.estimate(mean_squared_selectivity, np.arange(len(sums.credit)))
@@ -108,7 +102,6 @@ def summarise(
         interval=interval,
         rotated=float(rotated.mean()),
         rotated_p=float(ndtr((rotated.mean() - score) / spread)),
-        effective_neurons=count,
         estimate=found,
     )
     encoded = np.flatnonzero([sums.encodes(variable) for variable in range(len(sums.credit))])
@@ -143,21 +136,20 @@ def _segregation(products: Array) -> Array:
 
 def _tuned_p(tuning: Tuning, rng: np.random.Generator) -> float:
     """Simes's test, for a few strong neurons, or Stouffer's at half its level, for many faint."""
-    ascending, count = np.sort(tuning.p_values), len(tuning.p_values)
-    simes = float((ascending * count / np.arange(1, count + 1)).min())
-    if simes < 1e-6:  # nothing more to gain
-        return simes
+    if (strongest := float(simes(tuning.p_values))) < 1e-6:  # nothing more to gain
+        return strongest
     # Flipping the signs of folds, alike for all neurons, shows how far their statistics covary.
     signs = rng.choice(np.array([-1, 1], dtype=np.float32), (SIGN_FLIPS, tuning.errors.shape[1]))
     flipped = np.array([((signs @ own) ** 2).sum(axis=1) for own in tuning.errors], dtype=float).T
     flipped = (flipped - flipped.mean(axis=0)) / np.maximum(flipped.std(axis=0), 1e-300)
-    error = np.sqrt(max(flipped.mean(axis=1).var(), 1 / count))
+    error = np.sqrt(max(flipped.mean(axis=1).var(), 1 / len(tuning.neurons)))
     modelled = 1 - 1 / max(tuning.inflation.mean(), 1)
-    excess = -ndtri(ascending.clip(1e-3, 1 - 1e-3)).mean() - TOLERANCE - DRIFT_TOLERANCE * modelled
+    normal_scores = -ndtri(tuning.p_values.clip(1e-3, 1 - 1e-3))
+    excess = normal_scores.mean() - TOLERANCE - DRIFT_TOLERANCE * modelled
     # Shared noise is skewed like a chi-square with the main effects' degrees of freedom.
     freedom = tuning.terms.is_main.sum()
     stouffer = chdtrc(freedom, max(freedom + excess / error * np.sqrt(2 * freedom), 0))
-    return min(simes, 2 * float(stouffer))
+    return min(strongest, 2 * float(stouffer))
 
 
 class _Sums:
@@ -204,17 +196,20 @@ class _Sums:
         edge = 2 * np.linalg.norm(scale * noise) / np.sqrt(size)
         is_real = target >= min(edge + 1e-9 * target[-1], target[-1])
         target, axes = np.abs(target[is_real]), axes[:, is_real]
-        draws, variances = rng.normal(size=(ROTATED_NEURONS, len(target))), target.copy()
-        for _ in range(MATCHING_STEPS):
-            squares = draws**2 * variances
-            variances *= target / (squares.T @ (1 / squares.sum(axis=1)))
-        mixtures = ((draws * np.sqrt(variances)) @ axes.T) ** 2 @ self.credit.T + 1e-300
+        draws = rng.normal(size=(ROTATED_NEURONS, len(target)))
+        mixtures = draws * np.sqrt(_matching_gains(draws**2, target)) @ axes.T
+        variances = mixtures**2 @ self.credit.T + 1e-300
         # The variables' mean shares are known without bias, so those are matched last.
         wanted = np.maximum(self.products.sum(axis=(0, 1)), 1e-9)
-        for _ in range(MATCHING_STEPS):
-            mixtures /= mixtures.sum(axis=1, keepdims=True)
-            mixtures *= wanted / mixtures.sum(axis=0)
-        return squared_selectivity(mixtures)
+        return squared_selectivity(variances * _matching_gains(variances, wanted))
+
+
+def _matching_gains(values: Array, wanted: Array) -> Array:
+    """For the columns of `values`, so that their mean shares of a row are as wanted (Sinkhorn)."""
+    gains = wanted
+    for _ in range(MATCHING_STEPS):
+        gains = wanted / (1 / (values @ gains) @ values)
+    return gains
 
 
 def _variances(x: Array, errors: Array, parts: Array) -> tuple[Array, Array]:
@@ -251,6 +246,6 @@ def _reported(
 ) -> tuple[float | None, Interval | None]:
     """Nothing, if the interval spans the scale. Without noise the value is known all the same."""
     low, high = found.interval(alpha)
-    if high - low > WHOLE_SCALE and not tuning.is_exact.all():
+    if high - low > WHOLE_SCALE and tuning.noise.any():
         return None, None
     return float(np.clip(found.value, 0, 1)), (low, high)

@@ -1,6 +1,5 @@
 """Each neuron's fitted tuning, with all that a population's score needs to know of it."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -9,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
 from neuropriors.metrics.estimator.model import Terms
+from neuropriors.metrics.estimator.variables import FEW_LEVELS
 
+FOLDS = 32  # stretches of a session, whose errors show how far the neurons' noise is shared
 FALSE_DISCOVERY_RATE = 0.01
 TUNED, UNTUNED = "used", "no detectable tuning"
 
@@ -28,8 +29,8 @@ class Tuning:
         Labels. Two fits are paired by `neurons`.
     left_out : ndarray
         Why a neuron was not fitted, or "".
-    samples : ndarray
-        How many it was fitted on. The only trial of a condition is left out if there is noise.
+    samples, artefacts : ndarray
+        How many it was fitted on, and how many of those were clipped to its usual range.
     p_values : ndarray
         Of no tuning at all, under noise with the neuron's own autocorrelation.
     variances, variance_errors : ndarray of shape (neurons, variables + 1)
@@ -47,13 +48,14 @@ class Tuning:
     animals: Array
     left_out: Array
     samples: Array
+    artefacts: Array
     p_values: Array
     variances: Array
     variance_errors: Array
     weights: Array
     weight_errors: Array
     inflation: Array
-    is_exact: Array
+    noise: Array  # its variance, which is 0 if the model explains all
     coefficients: Array  # x coefficients
     errors: Array  # x folds x coefficients: what each stretch of samples adds to their error
     products: Array  # x 2 x variables x variables: with the interactions, and on main effects
@@ -63,7 +65,13 @@ class Tuning:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(self.terms.bases)
+        return tuple(basis.name for basis in self.terms.bases)
+
+    @property
+    def too_fine(self) -> list[str]:
+        """The numeric variables of many levels that have a value for each, as labels would."""
+        free = [b for b in self.terms.bases if b.is_complete and not b.variable.categorical]
+        return [basis.name for basis in free if basis.detail > 1 and basis.size >= FEW_LEVELS]
 
     @property
     def is_fitted(self) -> Array:
@@ -87,18 +95,12 @@ class Tuning:
         arrays = [field.name for field in fields(self) if field.name != "terms"]
         return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
 
-    def split(self, labels: Sequence[str] | Array) -> Mapping[str, Self]:
-        """The neurons of each label, in sorted order."""
-        names = np.asarray(labels).astype(str)
-        return {str(name): self.take(names == name) for name in np.unique(names)}
-
     def tuning_curves(self, variable: str) -> tuple[Array, Array]:
         """Points x columns of the variable; and neurons x points of activity, in its own units.
 
         The other variables are at their average. A continuous variable has 40 points, and one of
         two columns a lattice of 40 x 40 in C order, with NaN where no sample came near.
         """
-        basis = self.terms.bases[variable]
-        own = self.terms.of_coefficient[self.terms.is_main] == self.variables.index(variable)
-        level = self.means[:, self.variables.index(variable), None]
-        return basis.grid, level + self.curves[:, own] @ basis.on_grid.T
+        index = self.variables.index(variable)
+        basis, own = self.terms.bases[index], np.flatnonzero(self.terms.of_coefficient == index)
+        return basis.grid, self.means[:, index, None] + self.curves[:, own] @ basis.on_grid.T

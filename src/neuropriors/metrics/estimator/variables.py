@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
@@ -15,6 +17,7 @@ FEW_LEVELS = 12  # a numeric variable with no more gets a free value for each
 FULL_LEVEL = 10  # samples with which a level counts in full
 MAX_LEVELS = 500
 KNOTS = 100
+FINER = 4  # times the usual number of curves, where those miss some tuning
 GRID_POINTS = 40  # along each column, at which a smooth curve is drawn
 
 
@@ -27,11 +30,9 @@ class Variable:
     values : array-like of shape (samples,) or (samples, columns)
         Numbers or text. NaN and None are missing.
     categorical : bool
-        Numbers are labels with no order, as text always is.
+        Numbers are labels with no order, as text and pandas' categories always are.
     period : float, optional
         Of a circular variable, such as 360.
-    smooth : bool
-        If false, each level of a numeric variable gets a free value, however many there are.
     """
 
     values: ArrayLike
@@ -40,53 +41,23 @@ class Variable:
     smooth: bool = True
 
 
-def pool(
-    name: str, parts: Sequence[Variable | ArrayLike], samples: Sequence[int]
-) -> tuple[Variable, Array | None]:
-    """One variable from every session's part of it, as floats, and the names of its categories."""
+def pool(name: str, parts: Sequence[Variable | ArrayLike], samples: Sequence[int]) -> Variable:
+    """One variable from every session's part of it, as samples x columns of floats or of text."""
     given = [part if isinstance(part, Variable) else Variable(part) for part in parts]
-    arrays = [_plain(part.values, name) for part in given]
+    arrays = [as_array(part.values, name) for part in given]
     for array, count in zip(arrays, samples, strict=True):
         if array.shape[:1] != (count,):
             raise InputError(f"{name!r} has shape {array.shape}, and the activity {count:,} rows.")
-    values = np.concatenate([array.reshape(len(array), -1) for array in arrays])
-    is_text = values.dtype.kind in "US" or (
-        values.dtype == object and any(isinstance(value, str) for value in values.flat)
-    )
-    if not (is_text or given[0].categorical):
-        values = values.astype(float)
-        if np.isinf(values).any():
-            raise InputError(f"{name!r} has infinite values. Drop those samples.")
-        period = given[0].period
-        return replace(given[0], values=values % period if period else values), None
-    is_known = ~((values != values) | (values == np.array(None))).any(axis=1)
-    labels, codes = _distinct(values[is_known].astype(str) if is_text else values[is_known] * 1.0)
-    if len(labels) > MAX_LEVELS:
-        raise InputError(f"{name!r} has {len(labels):,} categories, and the limit is {MAX_LEVELS}.")
-    numbered = np.full((len(values), 1), np.nan)
-    numbered[is_known, 0] = codes
-    return Variable(numbered, categorical=True), labels
-
-
-def _plain(values: ArrayLike, name: str) -> Array:
-    array = as_array(values, name)
-    if array.dtype == object and hasattr(values, "isna"):  # pandas' NA can't be compared
-        return np.where(values.isna(), np.array(None), array)
-    return array
-
-
-@dataclass(frozen=True, eq=False)
-class Basis:
-    """Curves of one variable, orthonormal over its samples. Numeric ones come smoothest first."""
-
-    columns: Array  # samples x curves
-    levels: Array  # each sample's, numbered
-    grid: Array  # points x the variable's columns: its levels, or a lattice over its range
-    on_grid: Array  # points x curves, and NaN far from any sample
-    in_interactions: int  # how many of the curves enter an interaction, if there is room
-    fewest: int  # and if there is little
-    is_complete: bool  # every level has a free value
-    is_signed: bool  # the first curve rises in proportion to the variable
+    first, values = given[0], np.concatenate([array.reshape(len(array), -1) for array in arrays])
+    is_missing = pd.isna(values)
+    if pd.Series(values[~is_missing]).infer_objects().dtype.kind not in "biuf":
+        return Variable(np.where(is_missing, np.array(None), values.astype(str)), categorical=True)
+    values = np.where(is_missing, np.nan, values).astype(float)
+    if np.isinf(values).any():
+        raise InputError(f"{name!r} has infinite values. Drop those samples.")
+    if isinstance(getattr(first.values, "dtype", None), pd.CategoricalDtype):
+        return Variable(values, categorical=True)
+    return replace(first, values=values % first.period if first.period else values)
 
 
 def level_weights(counts: Array) -> Array:
@@ -99,32 +70,58 @@ def level_weights(counts: Array) -> Array:
     return capped / capped.sum()
 
 
-def make_basis(variable: Variable, labels: Array | None, samples: int) -> Basis:
-    """A value for each category, or a thin-plate regression spline that `samples` can support."""
-    values = np.asarray(variable.values)
-    levels, codes = _distinct(values)
-    if labels is not None:
-        indicators = np.eye(len(levels))[:, 1:]
-        on_grid = _orthonormal(indicators, np.bincount(codes))
-        named, size = labels[levels[:, 0].astype(int)], len(levels) - 1
-        return Basis(on_grid[codes], codes, named, on_grid, size, size, True, len(levels) == 2)
+class Basis:
+    """Curves of one variable, orthonormal over its samples. Numeric ones come smoothest first.
 
-    is_plane = values.shape[1] > 1
-    size = int(np.clip(0.75 * samples ** (1 / 3), 3, 16) * (2.5 if is_plane else 1))
-    few = max(min(FEW_LEVELS, samples // 4), size + 1)
-    is_complete = len(levels) <= few or not variable.smooth
-    grid = levels if is_complete or values.shape[1] > 2 else _lattice(levels, variable.period)
-    grid = grid[:: 1 + len(grid) // (GRID_POINTS**2 + 1)]
-    counts = np.append(np.bincount(codes), np.zeros(len(grid)))
-    curves = _spline(np.vstack([levels, grid]), values, variable.period, counts)
-    curves = curves[:, : len(levels) - 1 if is_complete else size]
-    on_grid = curves[len(levels) :]
-    if values.shape[1] == 2 and not is_complete:
-        on_grid = np.where(_is_visited(grid, levels)[:, None], on_grid, np.nan)
-    size, is_signed = curves.shape[1], not (is_plane or variable.period)
-    usual, fewest = (min(size // 2 + 1, 12), 5) if is_plane else (min(size // 2 + 1, 5), 2)
-    interacting = (size if is_complete else min(usual, size), min(fewest, size))
-    return Basis(curves[codes], codes, grid, on_grid, *interacting, is_complete, is_signed)
+    A category gets a free value, and a number a thin-plate regression spline that a session of
+    `samples` can support. `detail` multiplies the number of curves, or of levels that are free.
+    """
+
+    def __init__(self, variable: Variable, name: str, samples: int, detail: float = 1) -> None:
+        self.variable, self.name, self.samples, self.detail = variable, name, samples, detail
+        values = np.asarray(variable.values)
+        levels, self.levels = _distinct(values.astype(str) if values.dtype == object else values)
+        if variable.categorical and len(levels) > MAX_LEVELS:
+            raise InputError(f"{name!r} has {len(levels):,} categories; the limit is {MAX_LEVELS}.")
+        is_plane, counts = values.shape[1] > 1, np.bincount(self.levels)
+        usual = np.clip(0.75 * samples ** (1 / 3), 3, 16) * (2.5 if is_plane else 1)
+        size = int(max(min(usual * min(detail, FINER), samples // 8), usual))
+        few = max(min(FEW_LEVELS, samples // 4), min(usual * detail, samples // 2, MAX_LEVELS))
+        self.is_complete = variable.categorical or len(levels) <= max(few, size + 1)
+        # Whether the first curve rises in proportion to the variable.
+        is_ordered = not (is_plane or variable.period)
+        self.is_signed = len(levels) == 2 if variable.categorical else is_ordered
+
+        self.grid = levels  # points x the variable's columns, at which the curves are drawn
+        fewest, most = (5, 12) if is_plane else (2, 5)
+        if variable.categorical:
+            fewest = most = len(levels)
+            curves = self.on_grid = _completed(np.empty((len(levels), 0)), counts)
+        elif self.is_complete:
+            smooth, most = _spline(levels, variable, counts)[:, :fewest], len(levels)
+            curves = self.on_grid = _completed(smooth, counts)
+        else:
+            self.grid, is_visited = _lattice(levels, variable.period)
+            points, most = np.vstack([levels, self.grid]), min(int(usual) // 2 + 1, most)
+            curves = _spline(points, variable, np.pad(counts, (0, len(self.grid))))[:, :size]
+            self.on_grid = np.where(is_visited[:, None], curves[len(levels) :], np.nan)
+        self.columns, self.size = curves[self.levels], curves.shape[1]
+        # How many of the curves enter an interaction, if there is room and if there is little.
+        self.in_interactions = min(most, self.size), min(fewest, self.size)
+
+    def finer(self) -> "Basis":
+        """More curves, or else a value for each level; or this basis, if neither can be had."""
+        fine, free = (Basis(self.variable, self.name, self.samples, d) for d in (FINER, np.inf))
+        best = fine if self.size < fine.size < free.size / 2 else free
+        return best if best.size > self.size else self
+
+    def cells(self) -> Array:
+        """Each sample's level, if levels repeat, and otherwise its bin of about eight samples."""
+        if self.levels.max() < len(self.levels) / 2:
+            return self.levels
+        values = np.asarray(self.variable.values)
+        bins = np.ceil((self.samples / 8) ** (1 / values.shape[1]))
+        return _distinct(np.floor(bins * _ranks(values, values)))[1]
 
 
 def _distinct(rows: Array) -> tuple[Array, Array]:
@@ -136,19 +133,23 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
     return levels, codes.ravel()
 
 
-def _spline(points: Array, values: Array, period: float | None, counts: Array) -> Array:
+def _ranks(points: Array, values: Array) -> Array:
+    """In each column, the share of `values` that lie below each point. A tie counts half."""
+    columns = zip(np.sort(values, axis=0).T, points.T, strict=True)
+    below = [own.searchsorted(at) + own.searchsorted(at, "right") for own, at in columns]
+    return np.column_stack(below) / (2 * len(values))
+
+
+def _spline(points: Array, variable: Variable, counts: Array) -> Array:
     """Linear trends, then the principal components of a thin-plate kernel (Wood, 2003)."""
-    if period:
-        angles = 2 * np.pi * points / period
+    values = np.asarray(variable.values)
+    if variable.period:
+        angles = 2 * np.pi * points / variable.period
         linear = place = np.hstack([np.cos(angles), np.sin(angles)])
     else:
         linear = (points - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-300)
         # Halfway to ranks, so that a skewed variable has detail where its samples are.
-        ranks = [
-            (np.searchsorted(own, at) + np.searchsorted(own, at, "right")) / (2 * len(own))
-            for own, at in zip(np.sort(values, axis=0).T, points.T, strict=True)
-        ]
-        place = linear + np.column_stack(ranks)
+        place = linear + _ranks(points, values)
     seen = np.flatnonzero(counts)
     knots = place[seen[np.linspace(0, len(seen) - 1, min(KNOTS, len(seen))).round().astype(int)]]
     squares = (place**2).sum(axis=1)[:, None] - 2 * place @ knots.T + (knots**2).sum(axis=1)
@@ -161,6 +162,12 @@ def _spline(points: Array, values: Array, period: float | None, counts: Array) -
     return np.hstack([trends, kernel @ (directions[:, kept] / np.sqrt(variances[kept]))])
 
 
+def _completed(curves: Array, counts: Array) -> Array:
+    """Levels x curves: these orthonormal ones, and as many more as free every level."""
+    left = np.eye(len(counts)) - curves @ (curves.T * counts / counts.sum())
+    return np.hstack([curves, _orthonormal(left[:, 1:], counts)])
+
+
 def _orthonormal(columns: Array, counts: Array) -> Array:
     """Centred columns of unit variance with the same span, when a row counts `counts` times."""
     share = counts / counts.sum()
@@ -170,18 +177,15 @@ def _orthonormal(columns: Array, counts: Array) -> Array:
     return centred @ (directions[:, kept] / np.sqrt(variances[kept]))
 
 
-def _lattice(levels: Array, period: float | None) -> Array:
+def _lattice(levels: Array, period: float | None) -> tuple[Array, Array]:
+    """Points over a variable's range, and which of them to draw: in a plane, those near samples."""
     ends = [(0, period) if period else (column.min(), column.max()) for column in levels.T]
-    axes = np.meshgrid(*(np.linspace(low, high, GRID_POINTS) for low, high in ends), indexing="ij")
-    return np.column_stack([axis.ravel() for axis in axes])
-
-
-def _is_visited(grid: Array, levels: Array) -> Array:
-    """Which points of a square lattice are within a step of some sample."""
-    steps = (levels - grid[0]) / np.maximum(grid[-1] - grid[0], 1e-300) * (GRID_POINTS - 1)
-    visited = np.zeros((GRID_POINTS, GRID_POINTS), dtype=bool)
-    for row in (np.floor, np.ceil):
-        for column in (np.floor, np.ceil):
-            at = np.column_stack([row(steps[:, 0]), column(steps[:, 1])]).astype(int)
-            visited[tuple(at.clip(0, GRID_POINTS - 1).T)] = True
-    return visited.ravel()
+    axes = [np.linspace(low, high, GRID_POINTS) for low, high in ends]
+    if len(axes) != 2:
+        points = (
+            axes[0][:, None] if len(axes) == 1 else levels[:: 1 + len(levels) // GRID_POINTS**2]
+        )
+        return points, np.full(len(points), True)
+    visits = np.pad(np.histogramdd(levels, GRID_POINTS - 1, ends)[0], 1)
+    points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
+    return points, sliding_window_view(visits, (2, 2)).any(axis=(2, 3)).ravel()

@@ -33,7 +33,9 @@ INTERLEAVED = {
     "shared noise": Scenario(before=FLICKER),
     "drift": Scenario(before=steps.drifting),
     "a curved covariate": Scenario(before=steps.running),
+    "24 numbered labels": Scenario(levels=(24, 2)),
     "mixed": MIXED,
+    "mixed, 24 numbered labels": replace(MIXED, levels=(24, 2)),
     "mixed, faint": replace(MIXED, neurons=200, signal=FAINT),
     "mixed, three variables": replace(MIXED, levels=(3, 3, 3)),
     "mixed, five binary variables": replace(MIXED, levels=(2,) * 5),
@@ -42,7 +44,7 @@ INTERLEAVED = {
     "mixed, sparse spikes": replace(MIXED, noise="sparse spikes"),
     "mixed, then exponentiated": replace(MIXED, before=steps.exponentiated),
     "3 to 1": THREE_TO_ONE,
-    "3 to 1, correlated variables": replace(THREE_TO_ONE, task="correlated"),
+    "3 to 1, correlated variables": replace(THREE_TO_ONE, correlation=0.6),
     "3 to 1, drift, sorted afterwards": replace(
         THREE_TO_ONE, before=steps.drifting, is_sorted=True
     ),
@@ -60,6 +62,7 @@ INTERLEAVED = {
     "modular, unbalanced": replace(MODULAR, task="contrasts"),
     "modular, continuous and correlated": replace(MODULAR, task="continuous", signal=1),
     "modular, sparse spikes": replace(MODULAR, noise="sparse spikes"),
+    "modular, an artefact": replace(MODULAR, after=steps.artefact),
     "modular, slow shared gain": replace(MODULAR, before=steps.shared_gain),
     "modular, arousal as a covariate": replace(MODULAR, before=steps.arousal),
     "modular, choice as a covariate": CHOICE,

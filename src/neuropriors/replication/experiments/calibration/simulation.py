@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
-from scipy.special import fdtrc
+from scipy.stats import f_oneway
 
 from neuropriors.arrays import Array
 
@@ -17,16 +17,7 @@ RARE_LEVELS = (0.7, 0.2, 0.07, 0.03)
 # Roughly how often a mouse sees each pair of contrasts in Steinmetz et al. (2019).
 CONTRASTS = np.array([[27, 4, 6, 9], [3, 2, 3, 6], [8, 3, 2, 3], [9, 9, 3, 2]])
 
-Task = Literal[
-    "balanced",
-    "rare levels",
-    "contrasts",
-    "correlated",
-    "band",
-    "continuous",
-    "repeating",
-    "frames",
-]
+Task = Literal["balanced", "rare levels", "contrasts", "band", "continuous", "repeating", "frames"]
 Noise = Literal["spikes", "sparse spikes", "gaussian", "heavy tails", "larger if rare"]
 
 
@@ -52,11 +43,13 @@ class Scenario:
     signal: float = 0.3  # the tuning's variance over the noise's
     signal_spread: float = 0  # the standard deviation of its logarithm over neurons
     one_favourite: bool = False  # every neuron prefers the first variable
+    is_monotonic: bool = False  # the curve of a discrete variable only rises, or only falls
     products: float = 0  # the share of neurons that are pure interactions
     neurons: int = 60
     clusters: Literal["sessions", "animals"] | None = None  # which differ in their neurons
     levels: tuple[int, ...] = (4, 4)
     task: Task = "balanced"
+    correlation: float = 0  # the share of trials on which the second variable copies the first
     blocks: int = 0  # in which the first variable comes
     noise: Noise = "spikes"
     before: Step | None = None  # changes the rates
@@ -115,8 +108,6 @@ def _sources(scenario: Scenario, trials: int, rng: Generator) -> Array:
     match scenario.task:
         case "rare levels":
             sources = rng.choice(4, (trials, 2), p=RARE_LEVELS)
-        case "correlated":
-            sources[:, 1] = np.where(rng.random(trials) < 0.6, *sources.T)
         case "band":
             sources[:, 1] = (sources[:, 0] + rng.integers(-1, 2, trials)).clip(0, levels[1] - 1)
         case "continuous":
@@ -126,6 +117,8 @@ def _sources(scenario: Scenario, trials: int, rng: Generator) -> Array:
         case "frames":  # position on a track and heading in degrees, both random walks
             position, heading = rng.normal(0, [0.12, 35], (FRAMES, 2)).cumsum(axis=0).T
             return np.column_stack([np.abs(position % 2 - 1), heading % 360])
+    if scenario.correlation:
+        sources[:, 1] = np.where(rng.random(trials) < scenario.correlation, *sources.T)
     if scenario.blocks:
         rounds = [rng.permutation(levels[0]) for _ in range(scenario.blocks // levels[0])]
         sources[:, 0] = np.concatenate(rounds)[np.arange(trials) * scenario.blocks // trials]
@@ -141,7 +134,10 @@ def _curves(scenario: Scenario, sources: Array, variable: int, rng: Generator) -
         ramps = np.outer(np.arange(values.max() + 1), rng.normal(size=count))
         return standardised(ramps)[values[:, 0]]
     if scenario.task != "frames":
-        return standardised(rng.normal(size=(values.max() + 1, count)))[values[:, 0]]
+        curves = standardised(rng.normal(size=(values.max() + 1, count)))
+        if scenario.is_monotonic:
+            curves = np.sort(curves, axis=0) * rng.choice([-1, 1], count)
+        return curves[values[:, 0]]
     if variable == 0:
         return standardised(np.exp(-((values - rng.random(count)) ** 2) / 0.08))
     return standardised(np.exp(np.cos(np.radians(values - rng.uniform(0, 360, count)))))
@@ -173,6 +169,12 @@ def _wandering(persistence: float, shape: tuple[int, int], rng: Generator) -> Ar
     steps = rng.normal(size=shape)
     steps[1:] *= np.sqrt(1 - persistence**2)
     return lfilter([1], [1, -persistence], steps, axis=0)
+
+
+def spanning(made: Simulated, rng: Generator, baseline: float, modulation: float) -> Simulated:
+    """A tuned neuron's rate runs from `baseline` to `baseline + modulation`."""
+    rise = made.activity - made.activity.min(axis=0)
+    return replace(made, activity=baseline + modulation * rise / rise.max(axis=0).clip(1e-9))
 
 
 def drifting(made: Simulated, rng: Generator, size: float = 0.2, block: int = 0) -> Simulated:
@@ -229,6 +231,13 @@ def lost(made: Simulated, rng: Generator) -> Simulated:
     return replace(made, activity=made.activity * (np.arange(trials)[:, None] < ends))
 
 
+def artefact(made: Simulated, rng: Generator) -> Simulated:
+    """A knock adds hundreds of spikes to every neuron on one trial."""
+    trials, count = made.activity.shape
+    is_hit = np.arange(trials) == rng.integers(trials)
+    return replace(made, activity=made.activity + np.outer(is_hit, rng.integers(100, 900, count)))
+
+
 def calcium(made: Simulated, rng: Generator, decay: float, noise: float = 0) -> Simulated:
     trace = lfilter([1], [1, -decay], made.activity - RATE, axis=0)
     return replace(made, activity=trace + noise * rng.normal(size=trace.shape))
@@ -252,10 +261,9 @@ def resampled(made: Simulated, rng: Generator) -> Simulated:
 
 def chosen(made: Simulated, rng: Generator, by_condition: bool = False) -> Simulated:
     """Only the neurons that pass an analysis of variance at 1% are kept."""
-    is_kept, values = np.zeros(made.activity.shape[1], dtype=bool), standardised(made.activity)
-    for labels in [made.sources @ [4, 1]] if by_condition else made.sources.T:
-        members = np.eye(labels.max() + 1)[labels]
-        explained = ((members.T @ values) ** 2).T @ (1 / members.sum(axis=0)) / len(labels)
-        between, within = members.shape[1] - 1, len(labels) - members.shape[1]
-        is_kept |= fdtrc(between, within, explained / (1 - explained) * within / between) < 0.01
-    return replace(made, activity=made.activity[:, is_kept])
+    labellings = [made.sources @ [4, 1]] if by_condition else made.sources.T
+    p_values = [
+        f_oneway(*(made.activity[labels == each] for each in set(labels))).pvalue
+        for labels in labellings
+    ]
+    return replace(made, activity=made.activity[:, np.min(p_values, axis=0) < 0.01])

@@ -28,29 +28,21 @@ class Settings(Experiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis("scores", {"scores": "One simulated population, under each score."}),
-        Analysis(
-            "scenarios", {"scenarios": "One population on interleaved trials, and its truth."}
+    analyses={
+        "scores": Analysis(scores="One simulated population, under each score."),
+        "scenarios": Analysis(scenarios="One population on interleaved trials, and its truth."),
+        "hard_scenarios": Analysis(
+            time_scenarios="One population in a task whose variables change slowly.",
+            violations="One population that breaks an assumption of the method.",
+            comparisons="The test of whether two simulated groups differ.",
         ),
-        Analysis(
-            "hard_scenarios",
-            {
-                "time_scenarios": "One population in a task whose variables change slowly.",
-                "violations": "One population that breaks an assumption of the method.",
-                "comparisons": "The test of whether two simulated groups differ.",
-            },
-        ),
-        Analysis(
-            "real_noise",
-            {"real_noise": "One population of simulated tuning on recorded neurons."},
+        "real_noise": Analysis(
+            real_noise="One population of simulated tuning on recorded neurons.",
             files=("real-noise*.npy",),
         ),
-    ),
-    panels=(
-        Panel(
-            "extra",
-            "x4",
+    },
+    panels={
+        "x4": Panel(
             "Modularity scores on noisy neurons",
             "Simulated Poisson neurons in a task of two variables, against the number of trials "
             "(top) and the depth of tuning (bottom). A faithful score gives modular neurons 1 and "
@@ -58,9 +50,7 @@ MANIFEST = Manifest(
             ("scores",),
             size=(9.4, 4.7),
         ),
-        Panel(
-            "extra",
-            "x13",
+        "x13": Panel(
             "When tuning modularity can be trusted",
             "How often untuned populations get a score, how often the 95% interval of tuned ones "
             "holds the truth, how wide it is, and how often two groups are said to differ. "
@@ -68,7 +58,7 @@ MANIFEST = Manifest(
             ("scenarios", "time_scenarios", "real_noise", "violations", "comparisons"),
             size=(9.4, 9.4),
         ),
-    ),
+    },
     resources=Resources(mem_mb=500, minutes=10),
     score=Score("scores", "tuning_modularity", "tuning modularity", by=("population",)),
 )

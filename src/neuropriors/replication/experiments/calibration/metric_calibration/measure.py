@@ -5,102 +5,77 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Array
 from neuropriors.errors import InputError
-from neuropriors.metrics.cinfom import cinfom
-from neuropriors.metrics.estimator import (
-    Blocked,
-    Session,
-    Tuning,
-    Unidentifiable,
-    Variable,
-    compare,
-    fit_tuning,
-    summarise,
-)
-from neuropriors.metrics.linear_cinfom import linear_cinfom
-from neuropriors.replication.core.runs import Run, generator
+from neuropriors.metrics import cinfom, estimator, linear_cinfom
+from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.experiments.calibration import scenarios as known
 from neuropriors.replication.experiments.calibration.metric_calibration import Measure
-from neuropriors.replication.experiments.calibration.poisson import (
-    Population,
-    balanced_trials,
-    correlated_trials,
-    spike_counts,
-)
-from neuropriors.replication.experiments.calibration.scenarios import (
-    IN_TIME,
-    INTERLEAVED,
-    ON_REAL_NOISE,
-    PAIRS,
-    VIOLATIONS,
-)
 from neuropriors.replication.experiments.calibration.simulation import (
     Scenario,
     Simulated,
     simulate,
+    spanning,
     tuned,
 )
 
+POPULATIONS = {"modular": known.MODULAR, "mixed": known.MIXED, "untuned": known.UNTUNED}
 SCORES = ["tuning_modularity", "interval_low", "interval_high"]
 ADDITIVE_SCORES = ["additive_score", "additive_low", "additive_high"]
 COLUMNS = ["truth", *SCORES, "additive_truth", *ADDITIVE_SCORES, "share_used"]
 LEAST_TRIALS = 100  # of a recording that supplies real noise
 
 
-def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    sweeps = {
-        "trials": [(trials, settings.modulation) for trials in settings.trials_sweep],
-        "modulation": [(settings.trials, depth) for depth in settings.modulation_sweep],
-    }
-    kinds = product(("balanced", "correlated"), get_args(Population), range(settings.populations))
-    rows = []
-    for (design, population, seed), sweep in product(kinds, sweeps):
-        for trials, modulation in sweeps[sweep]:
-            condition = f"{sweep}-{design}-{population}-{trials}-{modulation:g}"
-            rng = generator(condition, seed)
-            sources = (
-                balanced_trials(settings.levels, trials)
-                if design == "balanced"
-                else correlated_trials(settings.levels, trials, settings.correlation, rng)
-            )
-            counts = spike_counts(
-                population, sources, settings.neurons, settings.baseline, modulation, rng
-            )
+def scores(settings: Measure) -> Tables:
+    points = [("trials", trials, settings.modulation) for trials in settings.trials_sweep]
+    points += [("modulation", settings.trials, depth) for depth in settings.modulation_sweep]
+    designs, rows = {"balanced": 0, "correlated": settings.correlation}, []
+    for design, population, (sweep, trials, modulation) in product(designs, POPULATIONS, points):
+        scenario = replace(
+            POPULATIONS[population],
+            is_monotonic=True,
+            neurons=settings.neurons,
+            levels=(settings.levels, settings.levels),
+            correlation=designs[design],
+            before=partial(spanning, baseline=settings.baseline, modulation=modulation),
+        )
+        condition = f"{sweep}-{design}-{population}-{trials}-{modulation:g}"
+        for seed in range(settings.populations):
+            made = simulate(scenario, generator(condition, seed), trials * settings.levels**2)
             rows.append(
                 {"condition": condition, "seed": seed, "sweep": sweep, "design": design}
                 | {"population": population, "trials": trials, "modulation": modulation}
-                | _sweep_columns(counts, sources)
-                | {"cinfom": cinfom(counts, sources).score}
-                | {"linear_cinfom": linear_cinfom(counts, sources).score}
+                | {
+                    f.__name__: f(made.activity, made.sources).score
+                    for f in (cinfom, linear_cinfom)
+                }
+                | _estimates(made, scenario)
             )
     return {"scores": pd.DataFrame(rows).assign(neurons=settings.neurons)}
 
 
-def scenarios(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    return {"scenarios": _table(INTERLEAVED, settings)}
+def scenarios(settings: Measure) -> Tables:
+    return {"scenarios": _table(known.INTERLEAVED, settings)}
 
 
-def hard_scenarios(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def hard_scenarios(settings: Measure) -> Tables:
     return {
-        "time_scenarios": _table(IN_TIME, settings),
-        "violations": _table(VIOLATIONS, settings),
+        "time_scenarios": _table(known.IN_TIME, settings),
+        "violations": _table(known.VIOLATIONS, settings),
         "comparisons": _comparisons(settings),
     }
 
 
-def real_noise(
-    settings: Measure, data: Arrays, runs: Sequence[Run], files: Sequence[Path]
-) -> Tables:
+def real_noise(settings: Measure, files: Sequence[Path]) -> Tables:
     """No rows, unless the user has supplied recordings."""
     make = partial(on_real_noise, [_read_noise(path) for path in files])
-    return {"real_noise": _table(ON_REAL_NOISE if files else {}, settings, make)}
+    return {"real_noise": _table(known.ON_REAL_NOISE if files else {}, settings, make)}
 
 
 def on_real_noise(recordings: Sequence[Array], scenario: Scenario, rng: Generator) -> Simulated:
@@ -129,27 +104,29 @@ def _table(
     settings: Measure,
     make: Callable[[Scenario, Generator], Simulated] = simulate,
 ) -> pd.DataFrame:
-    rows = []
-    for (name, scenario), seed in product(named.items(), range(settings.scenario_populations)):
-        row = {"condition": name, "seed": seed, "refused": False}
-        row |= {"truth": scenario.truth, "additive_truth": scenario.additive_truth}
-        try:
-            row |= _columns(_fit(make(scenario, generator(name, seed)), scenario))
-        except Blocked:
-            row["refused"] = True
-        rows.append(row)
+    rows = [
+        {
+            "condition": name,
+            "seed": seed,
+            "truth": each.truth,
+            "additive_truth": each.additive_truth,
+        }
+        | _estimates(make(each, generator(name, seed)), each)
+        for (name, each), seed in product(named.items(), range(settings.scenario_populations))
+    ]
     types = {"condition": str, "seed": int, "refused": bool} | dict.fromkeys(COLUMNS, float)
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 def _comparisons(settings: Measure) -> pd.DataFrame:
     rows = []
-    for (name, pair), seed in product(PAIRS.items(), range(settings.scenario_populations)):
+    for (name, pair), seed in product(known.PAIRS.items(), range(settings.scenario_populations)):
         rng = generator(name, seed)
         sessions = [_session(simulate(each, rng), each) for each in pair]
-        groups = np.repeat(["one", "other"], [each.neurons for each in pair])
-        tunings = fit_tuning(sessions, sessions=np.zeros(len(groups))).split(groups)
-        found = compare({label: summarise(each) for label, each in tunings.items()})
+        is_first = np.repeat([True, False], [each.neurons for each in pair])
+        tuning = estimator.fit_tuning(sessions, sessions=np.zeros(len(is_first)))
+        groups = {"one": tuning.take(is_first), "other": tuning.take(~is_first)}
+        found = estimator.compare({key: estimator.summarise(own) for key, own in groups.items()})
         rows.append(
             {"condition": name, "seed": seed, "true_difference": abs(pair[0].truth - pair[1].truth)}
             | {"p_value": found[0].p_value if found else np.nan}
@@ -157,39 +134,28 @@ def _comparisons(settings: Measure) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _variables(sources: Array) -> dict[str, Variable]:
-    return {str(index): Variable(values) for index, values in enumerate(sources.T)}
-
-
-def _session(made: Simulated, scenario: Scenario) -> Session:
-    variables = _variables(made.sources)
+def _session(made: Simulated, scenario: Scenario) -> estimator.Session:
+    variables = {str(index): values for index, values in enumerate(made.sources.T)}
     if scenario.task == "frames":
-        variables["1"] = replace(variables["1"], period=360)
+        variables["1"] = estimator.Variable(variables["1"], period=360)
     covariates = {} if made.covariates is None else {"covariate": made.covariates}
-    return Session(made.activity, variables, covariates)
+    return estimator.Session(made.activity, variables, covariates)
 
 
-def _fit(made: Simulated, scenario: Scenario) -> Tuning:
-    return fit_tuning(
-        _session(made, scenario),
-        sessions=made.sessions,
-        animals=made.animals,
-        order="interleaved" if scenario.is_sorted else "time",
-    )
-
-
-def _sweep_columns(counts: Array, sources: Array) -> dict[str, float]:
-    """No score where a few correlated trials repeat too seldom to tell the variables apart."""
+def _estimates(made: Simulated, scenario: Scenario) -> dict[str, float]:
+    """The estimator's columns of a table, of which those that it can't give are NaN."""
+    columns = dict.fromkeys([*SCORES, *ADDITIVE_SCORES, "share_used"], np.nan)
     try:
-        return _columns(fit_tuning(Session(counts, _variables(sources)), order="none"))
-    except Unidentifiable:
-        return dict.fromkeys(["share_used", *SCORES, *ADDITIVE_SCORES], np.nan)
-
-
-def _columns(tuning: Tuning) -> dict[str, float]:
-    columns = {"share_used": float(tuning.is_tuned.mean())}
+        tuning = estimator.fit_tuning(
+            _session(made, scenario),
+            sessions=made.sessions,
+            animals=made.animals,
+            order="interleaved" if scenario.is_sorted else "time",
+        )
+    except InputError:
+        return columns | {"refused": True}
     for names, main_effects in ((SCORES, False), (ADDITIVE_SCORES, True)):
-        found = summarise(tuning, main_effects=main_effects)
-        values = [np.nan] * 3 if found.interval is None else [found.score, *found.interval]
-        columns |= dict(zip(names, np.array(values, dtype=float).tolist(), strict=True))
-    return columns
+        found = estimator.summarise(tuning, main_effects=main_effects)
+        if found.score is not None and found.interval:
+            columns |= zip(names, (found.score, *found.interval), strict=True)
+    return columns | {"refused": False, "share_used": float(tuning.is_tuned.mean())}
