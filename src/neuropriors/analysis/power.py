@@ -13,7 +13,7 @@ from tqdm import tqdm
 from neuropriors.analysis.finding import ALPHA, TOLERANCE, hold_against
 from neuropriors.analysis.forecast import Forecast, design_of_cells, forecast
 from neuropriors.analysis.predicted_code import PredictedCode
-from neuropriors.analysis.scoring import estimator_variables
+from neuropriors.analysis.scoring import for_estimator
 from neuropriors.analysis.signal import neurons_like, poisson_neurons
 from neuropriors.errors import InputError
 from neuropriors.metrics.estimator import Session, Summary, Tuning, compare, fit_tuning, summarise
@@ -116,7 +116,7 @@ class PowerPlan:
             code = PredictedCode.of(design, found.encoder, run)
             curves = [rng.choice(code.curves, neurons, p=p) for p in islice(sharings, together)]
             activity = self.simulate(np.vstack(curves).T[run.condition], trials / samples, rng)
-            fits = fit_tuning(Session(activity, estimator_variables(run.variables, slice(None))))
+            fits = fit_tuning(Session(activity, for_estimator(run.variables, slice(None))))
             for own in map(fits.take, np.arange(together * neurons).reshape(together, -1)):
                 yield code, own, summarise(own)
 

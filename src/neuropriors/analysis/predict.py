@@ -10,9 +10,15 @@ import pandas as pd
 
 from neuropriors.analysis.forecast import Forecast, forecast, with_removals, with_suggestions
 from neuropriors.analysis.power import PowerPlan
-from neuropriors.analysis.scoring import task_masks
-from neuropriors.data.design import Design, refuse_dependence
-from neuropriors.data.selection import Selection, Variables, Where, read_trials, task_design
+from neuropriors.analysis.scoring import in_each_task
+from neuropriors.data.selection import (
+    Selection,
+    Variables,
+    Where,
+    read_design,
+    read_trials,
+    task_design,
+)
 from neuropriors.errors import InputError
 from neuropriors.inputs import check_seed
 
@@ -137,9 +143,11 @@ def predict(
     selection = Selection.of(variables, **reading)
     found = forecast(design := task_design(trials, selection))
     if task is not None:
-        table = read_trials(trials, selection).take(design.rows)
-        masks = task_masks(table, task)
-        tasks = {name: forecast(_checked(design.take(own), name)) for name, own in masks.items()}
+        table = replace(read_trials(trials, selection).take(design.rows), notes=())
+        plain = replace(selection, filters=(), intervals=None)
+        tasks = in_each_task(
+            table, task, lambda _, own: forecast(read_design(table.take(own), plain))
+        )
         found = replace(found, tasks=tasks)
     if suggest:
         found = with_removals(found) if towards == "mixed" else with_suggestions(found)
@@ -148,14 +156,6 @@ def predict(
     if plot is not None:
         found.plot(plot)
     return found
-
-
-def _checked(design: Design, task: str) -> Design:
-    for variable in design.variables:
-        if len(variable.levels) < 2:
-            raise InputError(f"{variable.name!r} has only one value in the task {task!r}.")
-    refuse_dependence(design)
-    return replace(design, dropped=0, notes=())
 
 
 def _check_plot(path: Path) -> None:

@@ -1,8 +1,8 @@
 """Score a recording: all its neurons and each group of them, in each task and window."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,15 @@ from neuropriors.data.design import Design, Variable
 from neuropriors.data.recording import RecordingData
 from neuropriors.data.selection import Selection, read_design, read_trials
 from neuropriors.errors import InputError
+from neuropriors.inputs import names_of
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
-from neuropriors.metrics.estimator import FEW_LEVELS, TUNED, Blocked, Session, Tuning, summarise
+from neuropriors.metrics.estimator import TUNED, Blocked, Session, Tuning, summarise
 from neuropriors.metrics.recorded import recorded_cinfom
 
+T = TypeVar("T")
+
 MAX_GROUPS, MAX_TASKS = 100, 20
-# A smooth curve is checked against a value for each level, if the levels are this few and repeat.
-MAX_CHECKED_LEVELS, LEAST_REPEATS = 100, 4
 AUTOCORRELATED = 1.2  # times the chance tuning of independent noise
 # The fields of a population's score that the estimator's summary has too.
 ESTIMATED = ["score", "interval", "segregation", "segregation_interval", "rotated_p"]
@@ -49,53 +50,49 @@ class Request:
 
 def score_recording(recording: RecordingData, request: Request) -> Measurement:
     """Everything that `measure` finds out."""
-    task = [] if request.task is None else [request.task]
     by, animal = (_labels(recording, each) for each in (request.by, request.animal))
     if by is not None and by.nunique() > MAX_GROUPS:
         raise InputError(
             f"`by` makes {by.nunique():,} groups, and the limit is {MAX_GROUPS}. "
             "Choose a label that many neurons share, such as their area."
         )
-    recording = recording.complete([*request.covariates, *request.versus, *task])
+    recording = recording.complete([*request.covariates, *request.versus, *names_of(request.task)])
     request = replace(request, by=by, animal=animal)
-    if request.task is None:
+    if (column := request.task) is None:
         return _Scorer(recording, request, {}).over_time()
 
-    tasks = {}
-    for name, mask in task_masks(recording.table.take(recording.design.rows), *task).items():
-        rows = round(recording.rows_used * float(mask.mean()))
-        own = replace(recording.take(mask), notes=[], rows_used=rows, rows_dropped=0)
-        try:
-            tasks[name] = _Scorer(own, request, {request.task: name}).over_time()
-        except InputError as error:
-            raise InputError(f"In the task {name!r}: {error}") from None
+    def scored(name: str, is_own: Array) -> Measurement:
+        rows = round(recording.rows_used * float(is_own.mean()))
+        own = replace(recording.take(is_own), notes=[], rows_used=rows, rows_dropped=0)
+        return _Scorer(own, request, {column: name}).over_time()
+
+    tasks = in_each_task(recording.table.take(recording.design.rows), column, scored)
     return _of_tasks(recording, tasks)
 
 
-def task_masks(table: Table, column: str) -> dict[str, Array]:
-    """The rows of each task."""
+def in_each_task(table: Table, column: str, analyse: Callable[[str, Array], T]) -> dict[str, T]:
+    """The result of `analyse` on each task's name and the mask of its rows."""
     labels = table.text(column).where(~table.gaps(table.find(column)))
     if not 2 <= labels.nunique() <= MAX_TASKS:
         raise InputError(
             f"`task` needs a column with 2 to {MAX_TASKS} values, and {column!r} has "
             f"{labels.nunique():,} in the rows used."
         )
-    return {name: (labels == name).to_numpy() for name in sorted(labels.dropna().unique())}
+    results = {}
+    for name in sorted(labels.dropna().unique()):
+        try:
+            results[name] = analyse(name, (labels == name).to_numpy())
+        except InputError as error:
+            raise InputError(f"In the task {name!r}: {error}") from None
+    return results
 
 
-def estimator_variables(
-    variables: Sequence[Variable], rows: Array | slice, free: Sequence[str] = ()
-) -> dict[str, estimator.Variable]:
-    """The variables on some samples. A category is given by its position among the levels.
-
-    The variables named in `free` get a value for each level, and not a smooth curve.
-    """
+def for_estimator(variables: Sequence[Variable], rows: Array | slice) -> dict[str, Any]:
+    """The variables on some samples. A category is given by its position among the levels."""
     return {
         each.name: estimator.Variable(each.index[rows], categorical=True)
         if each.kind == "categorical"
-        else estimator.Variable(
-            each.levels[each.index[rows]], period=each.period, smooth=each.name not in free
-        )
+        else estimator.Variable(each.levels[each.index[rows]], period=each.period)
         for each in variables
     }
 
@@ -111,7 +108,6 @@ class _Scorer:
             for labels in (request.by, request.animal)
         )
         self.sets = {"variables": self._predict(recording, request.design)}
-        self.free: list[str] = []  # the variables whose tuning is too fine for a smooth curve
         if request.versus:
             if len(request.versus) < 2:
                 raise InputError("`versus` needs 2 or more columns.")
@@ -123,9 +119,6 @@ class _Scorer:
     def over_time(self) -> Measurement:
         """The whole span, and any windows of it."""
         whole, spans = self._measure(0, 1), self.recording.windows
-        if free := self._too_fine(whole):
-            self.free = free
-            whole = self._measure(0, 1)
         if spans is None or len(spans) == 1:
             return whole
         windows, summaries = [], []
@@ -158,7 +151,7 @@ class _Scorer:
 
     def _measure(self, window: int, windows: int) -> Measurement:
         recording, design, seed = self.recording, self.recording.design, self.request.seed
-        tuning, refusals = self._fit(design, window, self.free)
+        tuning, refusals = self._fit(design, window)
         terms = None
         if self.request.cinfom:
             sources = pd.DataFrame({each.name: each.index for each in design.variables})
@@ -228,17 +221,15 @@ class _Scorer:
             code=code,
         )
 
-    def _fit(
-        self, design: Design, window: int, free: Sequence[str] = ()
-    ) -> tuple[Tuning, list[str]]:
+    def _fit(self, design: Design, window: int) -> tuple[Tuning, list[str]]:
         """Every neuron's tuning, in the recording's order; and why, if none can be fitted."""
         recording, parts = self.recording, self.recording.parts
         columns = np.concatenate([part.columns for part in parts])
         sessions = [
             Session(
                 part.activity[window],
-                estimator_variables(design.variables, part.rows, free),
-                estimator_variables(self.covariates, part.rows),
+                for_estimator(design.variables, part.rows),
+                for_estimator(self.covariates, part.rows),
             )
             for part in parts
         ]
@@ -273,32 +264,11 @@ class _Scorer:
         scores = {name: summarise(own, main_effects=True, seed=seed) for name, own in fits.items()}
         return align(self.sets, scores, seed)
 
-    def _too_fine(self, found: Measurement) -> list[str]:
-        """The variables whose smooth curves change the score, as for numbers that are labels."""
-        design = self.recording.design
-        most = min(MAX_CHECKED_LEVELS, np.median(found.tuning.samples) / LEAST_REPEATS)
-        names = [
-            each.name
-            for each in design.variables
-            if each.kind != "categorical" and FEW_LEVELS < len(each.levels) <= most
-        ]
-        if self.recording.in_time or not names:
-            return []
-        try:
-            tuning, _ = self._fit(design, 0, names)
-        except InputError:  # these samples can't support so many values
-            return []
-        other = summarise(tuning, seed=self.request.seed)
-        if other.score is None or other.interval is None:
-            return []
-        low, high = other.interval
-        return [] if found.score is not None and low <= found.score <= high else names
-
     def _doubts(self, found: Measurement) -> Iterator[str]:
         """What to know before quoting the score."""
-        if self.free:
+        if too_fine := getattr(found.tuning, "too_fine", None):
             yield (
-                f"A smooth curve missed some tuning, so each level of {' and '.join(self.free)} "
+                f"A smooth curve missed some tuning, so each level of {' and '.join(too_fine)} "
                 "has a value of its own. If the numbers are labels, name the column in "
                 "`categorical`, which changes the prediction."
             )

@@ -1,6 +1,5 @@
 """Poisson neurons with a known code, on parts of a 4 x 4 grid, loaded and measured."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -15,8 +14,8 @@ from neuropriors.analysis.load import load
 from neuropriors.analysis.predict import predict
 from neuropriors.analysis.recording import Recording
 from neuropriors.analysis.result import Measurement
-from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.core.runs import Run, generator
+from neuropriors.arrays import Array
+from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.calibration.theory_calibration import Measure
 from neuropriors.theory import optimum
@@ -43,7 +42,7 @@ CUTS = "corner", "triangle"
 AFFECTED = 0.3  # the share of neurons that follow the hidden variable, or are two merged
 
 
-def verdicts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def verdicts(settings: Measure) -> Tables:
     rows = []
     for design, seed in product(settings.designs, range(settings.experiments)):
         for population in POPULATIONS[design]:
@@ -62,13 +61,13 @@ def verdicts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"verdicts": pd.DataFrame(rows).astype({"score": float, "gap": float})}
 
 
-def tasks(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def tasks(settings: Measure) -> Tables:
     cuts = [cut for cut in CUTS if cut in settings.designs] or CUTS[-1:]
     kinds = product(cuts, SHARINGS, range(settings.experiments))
     return {"tasks": pd.DataFrame([_two_tasks(settings, *kind) for kind in kinds])}
 
 
-def power(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def power(settings: Measure) -> Tables:
     """For the full grid and the triangle as two tasks, and for the cut that is suggested."""
     pair = pd.concat([DESIGNS[name].assign(task=name) for name in ("full", "triangle")])
     rows = []
