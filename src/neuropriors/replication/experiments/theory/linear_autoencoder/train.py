@@ -6,9 +6,10 @@ nonnegative, and the readout is the pseudoinverse. So the input weights are the 
 
 import numpy as np
 import torch
+from scipy.spatial import ConvexHull
 from torch import Tensor
 
-from neuropriors.arrays import Arrays
+from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.theory.linear_autoencoder import Train
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, stack, unstack
@@ -37,9 +38,10 @@ def energy(encoder: Tensor, inputs: Tensor, covariance: Tensor, weight_cost: flo
 
 
 def _train(settings: Train, data: Arrays, runs: list[tuple[str, int]], device: str) -> list[Run]:
-    points = max(len(data[f"sources.{condition}"]) for condition, _ in runs)
-    designs = stack([_inputs(data, condition, points) for condition, _ in runs], device)
-    inputs, covariance = designs["inputs"], designs["covariance"]
+    designs = [_design(data, condition) for condition, _ in runs]
+    largest = max(corners.shape for corners, _ in designs)
+    padded = [{"corners": np.resize(own, largest), "covariance": c} for own, c in designs]
+    inputs, covariance = stack(padded, device).values()
     shape = 1 + settings.revivals, settings.neurons, inputs.shape[2]
     noise = inputs.new_tensor(np.array([generator(*run).standard_normal(shape) for run in runs]))
     parameters = {"encoder": noise[:, 0] / settings.neurons**0.5}
@@ -63,12 +65,9 @@ def _train(settings: Train, data: Arrays, runs: list[tuple[str, int]], device: s
     ]
 
 
-def _inputs(data: Arrays, condition: str, points: int) -> Arrays:
-    """Centred inputs, repeated to a common number, and their covariance."""
+def _design(data: Arrays, condition: str) -> tuple[Array, Array]:
+    """The corners of the centred inputs' hull, where any neuron is quietest; and the covariance."""
     inputs = data[f"sources.{condition}"] @ data[f"rotation.{condition}"]
     probability = data[f"probability.{condition}"]
     inputs = inputs - probability @ inputs
-    return {
-        "inputs": np.resize(inputs, (points, inputs.shape[1])),
-        "covariance": inputs.T @ (probability[:, None] * inputs),
-    }
+    return inputs[np.sort(ConvexHull(inputs).vertices)], inputs.T @ (probability[:, None] * inputs)

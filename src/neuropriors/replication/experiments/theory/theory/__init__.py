@@ -70,8 +70,8 @@ PANELS = {
     "fig8a": Panel(
         "Where linear and half-plane codes begin to mix",
         "The smallest staircase cut from a 9 × 9 grid that mixes each kind of code, and the "
-        "largest ratio over all staircases of each size. Open diamonds are the sizes that the "
-        "paper gives.",
+        "largest ratio over all staircases of each size. The half-plane code is of opposite ReLUs, "
+        "one of three readings. Open diamonds are the sizes that the paper gives.",
         ("staircases",),
         size=(7.0, 2.6),
         settings=("measure.most_staircase_cells",),

@@ -108,11 +108,11 @@ def x2(figure: SubFigure, tables: Tables) -> None:
     for axes, corners, title in zip(figure.subplots(1, 2), (1, 2), titles, strict=True):
         series = costs[costs.corners == corners].groupby("weight_cost")
         for index, (cost, rows) in enumerate(series):
-            style = {"linestyle": ("-", "--", ":")[index % 3], "marker": "o", "markersize": 2.5}
+            style = {"linestyle": ("-", "--", ":")[index % 3], "marker": "o", "markersize": 1.5}
             for norm, colour in (("L2", BLACK), ("L1", SKY)):
                 saving = 100 * rows[f"{norm.lower()}_saving"]
                 axes.plot(rows.cells, saving, color=colour, label=f"{norm}, λ = {cost:g}", **style)
-        axes.set(xlabel="cells cut", ylabel="energy that mixing saves (%)", title=title)
+        axes.set(xlabel="cells cut", ylabel="energy saving (%)", title=title)
     range_legend(figure, columns=3, below=True)
 
 
