@@ -17,6 +17,13 @@ def mixture(is_orthogonal=True):
     return sources @ (nn.init.orthogonal_(mixing, gain=2) if is_orthogonal else mixing), sources
 
 
+def waves():
+    """As many inputs as the mixture has, and as loud, but each is a sine of it."""
+    inputs, sources = mixture()
+    sines = torch.sin(2 * inputs + 6.28 * torch.rand(12))
+    return (sines - sines.mean(0)) / sines.std(0), sources
+
+
 def blob(is_standardised=True):
     """Images of 12 x 12 pixels, and the blob's x, y and brightness."""
     sources, pixels = torch.rand(2000, 3), torch.cartesian_prod(*[torch.linspace(0, 1, 12)] * 2)
@@ -62,6 +69,10 @@ def test_the_default_costs_let_an_autoencoder_learn_images(is_standardised):
     assert runs(partial(blob, is_standardised), 128, 0.003, {}, seeds=1).error.item() < 0.08
 
 
+def test_the_default_costs_let_a_wide_autoencoder_learn_a_task_that_needs_its_width():
+    assert runs(waves, 128, 0.01, {}, seeds=1).error.item() < 0.1
+
+
 if __name__ == "__main__":
     STRONG = {"activity_cost": 0.1, "weight_cost": 0.01, "negativity_cost": 2}
     for name, *case in [
@@ -69,6 +80,8 @@ if __name__ == "__main__":
         ("orthogonal", mixture, 16, 0.01, {}),
         ("orthogonal", mixture, 128, 0.01, {}),
         ("orthogonal", mixture, 128, 0.01, STRONG),
+        ("waves", waves, 128, 0.01, {}),
+        ("waves", waves, 128, 0.01, STRONG),
         ("Gaussian", partial(mixture, False), 16, 0.01, {}),
         ("blob", blob, 128, 0.003, None),
         ("blob", blob, 128, 0.003, {}),
