@@ -1,5 +1,6 @@
 """What the results of `predict` and `measure` share: their fields are the commands' JSON keys."""
 
+import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from html import escape
@@ -21,12 +22,12 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON that the command prints, as plain lists, numbers and text."""
-        values = {key: getattr(self, key.name) for key in fields(self)}
-        return {
-            key.name: _plain(value)
-            for key, value in values.items()
-            if "detail" not in key.metadata and not ("on_request" in key.metadata and value is None)
-        }
+        keys = {}
+        for key in fields(self):
+            value = getattr(self, key.name)
+            if key.metadata != DETAIL and not (key.metadata == ON_REQUEST and value is None):
+                keys[key.name] = value
+        return json.loads(json.dumps(keys, default=_plain))
 
     @abstractmethod
     def to_frame(self) -> "pd.DataFrame":
@@ -39,10 +40,4 @@ class Result(ABC):
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Result):
-        return value.to_dict()
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    return value.item() if hasattr(value, "item") else value
+    return value.to_dict() if isinstance(value, Result) else value.item()

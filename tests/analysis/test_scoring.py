@@ -136,6 +136,28 @@ def test_a_curved_covariate_is_not_tuning(record):
     assert measure(trials, XY, counts, covariates=["speed"]).score is None
 
 
+@pytest.mark.parametrize("place", [["place=u,v"], {"place": ["u", "v"]}])
+def test_a_covariate_of_several_columns_is_one_surface(record, place):
+    trials, rng = record("full", PURE, repeats=60)[0], np.random.default_rng(0)
+    trials[["u", "v"]] = trials[XY].to_numpy() - 1.5 + rng.normal(size=(len(trials), 2))
+    # Neither column alone says anything of a saddle.
+    saddle = rng.normal((trials.u * trials.v).to_numpy()[:, None], 3, (len(trials), 30))
+    wide = trials.join(pd.DataFrame(saddle).add_prefix("n"))
+    assert measure(wide, XY, covariates=["u", "v"]).score is not None
+    found = measure(wide, XY, covariates=place)
+    assert (found.score, found.neurons_total) == (None, 30)
+    assert "the covariate place," in methods_text(found).replace(" and", ",")
+
+
+def test_versus_takes_a_variable_of_several_columns():
+    rng = np.random.default_rng(0)
+    trials = pd.DataFrame(rng.integers(3, size=(600, 3)), columns=[*XY, "z"])
+    trials = trials.assign(plus=trials.x + trials.z, less=trials.x - trials.z)
+    counts = rng.poisson(2 + 4 * np.tile(trials[["x", "z"]], 15))
+    found = measure(trials, ["place=x,y", "z"], counts, versus=["other=plus,y", "less"]).alignment
+    assert (found["aligned_with"], found["versus"]["names"]) == ("variables", ["other", "less"])
+
+
 def test_blocks_get_no_score_and_a_sorted_table_a_question(record):
     trials, counts = record("full", PURE)
     blocks, by_condition = (trials.sort_values(by, kind="stable") for by in ("x", XY))
@@ -197,7 +219,7 @@ def test_neurons_that_could_not_be_tested_are_not_called_untuned(record):
     found = measure(table, XY, long=("unit", "value"), session="day")
     assert (found.neurons_used, found.neurons_total, found.interval_over) == (16, 32, "neurons")
     assert any("16 of the neurons" in note and "drift" in note for note in found.notes)
-    assert "16 of 16 neurons that could be tested are tuned" in methods_text(found)
+    assert "16 of 32 neurons are tuned (16 could be tested)" in methods_text(found)
 
 
 @pytest.mark.parametrize("are_labels", [True, False])

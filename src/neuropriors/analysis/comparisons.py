@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from neuropriors.analysis.finding import TOLERANCE
-from neuropriors.analysis.forecast import Forecast
+from neuropriors.analysis.forecast import Forecast, listing
 from neuropriors.analysis.population import PopulationScore
 from neuropriors.analysis.predicted_code import PredictedCode, curve_variances
 from neuropriors.analysis.signal import signals
@@ -96,15 +96,15 @@ def align(
             "energy_saving": each.forecast and each.forecast.energy_saving,
             "expected": expected,
         }
-    first, second = (" and ".join(each["names"]) for each in keys.values())
-    summary = f"The neurons align no more clearly with {first} than with {second}, or the reverse."
+    named = {name: listing(each["names"]) for name, each in keys.items()}
     for pair in compare(scores):
         ahead, behind = pair.names if pair.difference > 0 else pair.names[::-1]
         low, high = pair.interval
         if min(max(low, -high), keys[ahead]["interval"][0]) > TOLERANCE:
-            first, second = (" and ".join(keys[name]["names"]) for name in (ahead, behind))
-            summary = f"The neurons align with {first}, not with {second}."
+            summary = f"The neurons align with {named[ahead]}, not with {named[behind]}."
             return keys | {"aligned_with": ahead, "summary": summary}
+    first, second = named.values()
+    summary = f"The neurons align no more clearly with {first} than with {second}, or the reverse."
     return keys | {"aligned_with": None, "summary": summary}
 
 

@@ -20,14 +20,7 @@ from neuropriors.metrics.estimator import TUNED, Tuning, squared_selectivity
 from neuropriors.plotting import neurons, scores
 from neuropriors.plotting.design import draw_conditions, draw_power, draw_range, label_axis
 from neuropriors.plotting.ranges import range_legend
-from neuropriors.plotting.theme import (
-    Target,
-    UserFigure,
-    footnote,
-    shortened,
-    user_axes,
-    user_figure,
-)
+from neuropriors.plotting.theme import Target, drawing, footnote, shortened, user_axes
 from neuropriors.theory.verdict import predict
 
 MAX_EXAMPLES, MAX_VARIABLES = 12, 3  # in the overview
@@ -48,9 +41,7 @@ def forecast(
         notes.append("A mixed neuron saves energy if no trial reaches its critical line.")
     if any(pair.sources.shape[1] > 2 for pair in pairs):
         notes.append("A code of several dimensions has no hull or line in the plane.")
-
-    def draw() -> Figure:
-        figure = UserFigure(figsize=(sum(widths), PAIR_INCHES * rows + 1))
+    with drawing(path, (sum(widths), PAIR_INCHES * rows + 1)) as figure:
         left, *right = figure.subfigures(1, len(widths), squeeze=False, width_ratios=widths)[0]
         for place, pair in enumerate(pairs, start=1):
             own = _pair(axes := left.add_subplot(rows, columns, place), pair)
@@ -59,9 +50,7 @@ def forecast(
         footnote(left, " ".join(notes))
         if right:
             draw_power(right[0], power, assumptions)
-        return figure
-
-    return user_figure(draw, path)
+    return figure
 
 
 def overview(
@@ -77,9 +66,7 @@ def overview(
         max(2.7, 1.2 + 0.2 * len(table) / len(tasks)),
         0.35 + 1.6 * variables * ceil(max(len(names), 1) / COLUMNS),
     ] * len(tasks)
-
-    def draw() -> Figure:
-        figure = UserFigure(figsize=(7.2, sum(heights)))
+    with drawing(path, (7.2, sum(heights))) as figure:
         halves = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)
         for (task, found), (top, bottom) in zip(tasks.items(), halves.reshape(-1, 2), strict=True):
             chosen = [at for at in found.status.index.get_indexer(names) if at >= 0]
@@ -88,9 +75,7 @@ def overview(
             scores.draw_scores(left, table[table["task"] == task] if task else table)
             _variances(right, found, _strongest(found.tuning, 2), shown)
             _examples(bottom, found, shown, were_chosen=bool(names))
-        return figure
-
-    return user_figure(draw, path)
+    return figure
 
 
 def variances(
@@ -124,16 +109,12 @@ def theory(table: pd.DataFrame, tasks: Tasks, path: Target, ax: Axes | None) -> 
         if len(signed) != 1:
             raise InputError("`ax` needs one task, with a prediction and two ordered variables.")
         return user_axes(lambda axes: _weights(axes, *signed[0]), path, ax)
-
-    def draw() -> Figure:
-        figure = UserFigure(figsize=(4.4 + 3 * len(signed), max(3.3, 1.3 + 0.2 * len(table))))
+    with drawing(path, (4.4 + 3 * len(signed), max(3.3, 1.3 + 0.2 * len(table)))) as figure:
         first, *others = figure.subplots(1, 1 + len(signed), squeeze=False)[0]
         scores.draw_scores(first, table, with_findings=True)
         for axes, each in zip(others, signed, strict=True):
             _weights(axes, *each)
-        return figure
-
-    return user_figure(draw, path)
+    return figure
 
 
 def time_course(table: pd.DataFrame, path: Target, ax: Axes | None) -> Figure:
@@ -147,16 +128,12 @@ def time_course(table: pd.DataFrame, path: Target, ax: Axes | None) -> Figure:
     note = "Intervals hold for all the windows together. A window without a score has no point."
     if unscored := len(groups) + 1 - len(panels):
         note += f" Groups that never have one are left out: {unscored}."
-
-    def draw() -> Figure:
-        figure = UserFigure(figsize=(max(2.4 * columns, 4.2), 2 * height + 0.8))
+    with drawing(path, (max(2.4 * columns, 4.2), 2 * height + 0.8)) as figure:
         for place, rows in enumerate(panels, start=1):
             scores.draw_time_course(figure.add_subplot(height, columns, place), rows)
         range_legend(figure, columns=3)
         footnote(figure, note)
-        return figure
-
-    return user_figure(draw, path)
+    return figure
 
 
 def _grid(panels: int) -> tuple[int, int]:

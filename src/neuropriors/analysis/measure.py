@@ -8,7 +8,6 @@ from neuropriors.analysis.recording import Recording
 from neuropriors.analysis.result import Measurement
 from neuropriors.data.load import read_recording
 from neuropriors.data.selection import Variables
-from neuropriors.inputs import names_of
 
 LOADING = list(inspect.signature(load).parameters.values())
 ANALYSIS = list(inspect.signature(Recording.measure).parameters.values())[1:]
@@ -43,11 +42,9 @@ def measure(trials: Any, variables: Variables, activity: Any = None, **options: 
     (1.0, 20)
     """
     (bound := SIGNATURE.bind(trials, variables, activity, **options)).apply_defaults()
-    loading, analysis = (
-        {at.name: bound.arguments[at.name] for at in own} for own in (LOADING, ANALYSIS)
-    )
-    analysed = [name for option in NAMING_COLUMNS for name in names_of(analysis[option])]
-    return Recording(**read_recording(loading, analysed)).measure(**analysis)
+    analysis = {each.name: bound.arguments.pop(each.name) for each in ANALYSIS}
+    analysed = [analysis[option] for option in NAMING_COLUMNS]
+    return Recording(**read_recording(bound.arguments, analysed)).measure(**analysis)
 
 
 def _parameters(function: Any) -> str:

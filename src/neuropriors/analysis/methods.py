@@ -8,7 +8,7 @@ from neuropriors.analysis import wording
 from neuropriors.analysis.finding import MOST_INTERACTION
 from neuropriors.analysis.forecast import listing
 from neuropriors.analysis.result import Measurement
-from neuropriors.inputs import names_of
+from neuropriors.data.selection import named_columns
 from neuropriors.metrics.estimator import UNTUNED
 
 MARKDOWN = r"([\\`*\[\]$~&]|<(?! )|(?<!\w)_|_(?!\w))"
@@ -73,8 +73,9 @@ def _data(found: Measurement, provenance: dict[str, Any]) -> Iterator[str]:
 def _method(found: Measurement, options: dict[str, Any]) -> Iterator[str]:
     variables = "; ".join(f"{name}, {own['kind']}" for name, own in found.variables.items())
     tasks = found.each_task.values()
+    covariates = named_columns(found.recording.table, options["covariates"])
     terms = ["their interactions"] if any(each.tuning.terms.interactions for each in tasks) else []
-    terms += [f"the covariate {name}" for name in names_of(options["covariates"])]
+    terms += [f"the covariate {name}" for name, _ in covariates]
     terms += [] if options["interleaved"] else ["slow drift"]
     others = f", and with terms for {listing(terms)}" if terms else ""
     noise = "noise with the neuron's own autocorrelation"
@@ -105,6 +106,7 @@ def _method(found: Measurement, options: dict[str, Any]) -> Iterator[str]:
 def _results(task: str, found: Measurement) -> Iterator[str]:
     if task:
         yield f"Task {task}, fitted on its own trials."
+    yield from wording.artefact_lines(found)
     yield from wording.score_lines(found)
     for reason, count in found.neurons_left_out.items():
         if reason != UNTUNED:

@@ -1,6 +1,6 @@
 """`neuropriors.Recording`: the data, with the analysis as a method."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from os import PathLike
@@ -12,6 +12,7 @@ from neuropriors.analysis.population import positions
 from neuropriors.analysis.result import Measurement
 from neuropriors.analysis.scoring import Request, score_recording
 from neuropriors.data.recording import RecordingData
+from neuropriors.data.selection import Variables
 from neuropriors.inputs import as_plain, check_seed, is_path, names_of
 
 
@@ -38,10 +39,10 @@ class Recording(RecordingData):
         by: Any = None,
         animal: Any = None,
         task: str | None = None,
-        covariates: Sequence[str] = (),
+        covariates: Variables = (),
         interleaved: bool = False,
         design: Any = None,
-        versus: Sequence[str] = (),
+        versus: Variables = (),
         cinfom: bool = False,
         out: str | PathLike[str] | None = None,
         examples: Sequence[str] = (),
@@ -59,15 +60,15 @@ class Recording(RecordingData):
         task : str, optional
             The column that names each trial's task. Each task is scored, held against its own
             design, and compared with the others.
-        covariates : sequence of str, optional
-            Columns of the table to account for first, such as running speed.
+        covariates : sequence of str, or mapping, optional
+            What to account for first, named as `variables` are: ``["speed", "position=x,y"]``.
         interleaved : bool, default False
             The trials were run in random order, and the rows sorted afterwards.
         design : DataFrame, path or Forecast, optional
             The trials that the animal knows, for the theory's prediction. By default, the whole
             table, before `where`.
-        versus : sequence of str, optional
-            A second set of columns, to ask which set single neurons follow.
+        versus : sequence of str, or mapping, optional
+            A second set of variables, to ask which set single neurons follow.
         cinfom : bool, default False
             Also compute the paper's metric, which is slow and needs conditions that repeat.
         out : path, optional
@@ -82,6 +83,9 @@ class Recording(RecordingData):
         Measurement
             Its attributes are the command's JSON keys.
         """
+        covariates, versus = (
+            each if isinstance(each, Mapping) else names_of(each) for each in (covariates, versus)
+        )
         options = {name: as_plain(value) for name, value in locals().items() if name != "self"}
         check_seed(seed)
         examples = names_of(examples)
@@ -90,7 +94,6 @@ class Recording(RecordingData):
         has_steps = self.windows is not None and len(self.windows) > 1
         if out is not None:
             earlier_record(Path(out), inputs, has_steps)  # so that a refusal comes before any work
-        covariates, versus = names_of(covariates), names_of(versus)
         request = Request(by, animal, task, covariates, interleaved, design, versus, cinfom, seed)
         provenance = {
             "version": version("neuropriors"),

@@ -13,12 +13,12 @@ from neuropriors.analysis.forecast import Forecast, forecast, kinds_of
 from neuropriors.analysis.population import PopulationScore, counts_of
 from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.analysis.result import Measurement
+from neuropriors.analysis.wording import artefact_lines
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design, Variable
 from neuropriors.data.recording import RecordingData
-from neuropriors.data.selection import Selection, read_design, read_trials
+from neuropriors.data.selection import Selection, Variables, read_design, read_trials
 from neuropriors.errors import InputError
-from neuropriors.inputs import names_of
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
 from neuropriors.metrics.estimator import TUNED, Blocked, Session, Tuning, summarise
@@ -40,10 +40,10 @@ class Request:
     by: Any
     animal: Any
     task: str | None
-    covariates: list[str]
+    covariates: Variables
     interleaved: bool
     design: Any
-    versus: list[str]
+    versus: Variables
     cinfom: bool
     seed: int
 
@@ -56,7 +56,8 @@ def score_recording(recording: RecordingData, request: Request) -> Measurement:
             f"`by` makes {by.nunique():,} groups, and the limit is {MAX_GROUPS}. "
             "Choose a label that many neurons share, such as their area."
         )
-    recording = recording.complete([*request.covariates, *request.versus, *names_of(request.task)])
+    for variables in request.covariates, request.versus, request.task:
+        recording = recording.complete(variables) if variables else recording
     request = replace(request, by=by, animal=animal)
     if (column := request.task) is None:
         return _Scorer(recording, request, {}).over_time()
@@ -110,7 +111,7 @@ class _Scorer:
         self.sets = {"variables": self._predict(recording, request.design)}
         if request.versus:
             if len(request.versus) < 2:
-                raise InputError("`versus` needs 2 or more columns.")
+                raise InputError("`versus` needs 2 or more variables.")
             design = replace(recording.design_of(request.versus), rows=recording.design.rows)
             selection = replace(recording.selection, variables=request.versus)
             other = replace(recording, selection=selection, design=design)
@@ -266,7 +267,8 @@ class _Scorer:
 
     def _doubts(self, found: Measurement) -> Iterator[str]:
         """What to know before quoting the score."""
-        if too_fine := getattr(found.tuning, "too_fine", None):
+        yield from artefact_lines(found)
+        if too_fine := found.tuning.too_fine:
             yield (
                 f"A smooth curve missed some tuning, so each level of {' and '.join(too_fine)} "
                 "has a value of its own. If the numbers are labels, name the column in "

@@ -29,13 +29,24 @@ def score_lines(found: Measurement) -> Iterator[str]:
         yield line
     recording = found.recording
     samples = f"{len(recording.design.rows):,} {'samples' if recording.in_time else 'trials'}"
-    neurons = "neurons" if tested == found.neurons_total else "neurons that could be tested"
-    line = f"{found.neurons_used:,} of {tested:,} {neurons} are tuned, on {samples}."
+    able = "" if tested == found.neurons_total else f" ({tested:,} could be tested)"
+    line = (
+        f"{found.neurons_used:,} of {found.neurons_total:,} neurons are tuned{able}, on {samples}."
+    )
     if shares := found.variable_shares:
         line += f" Main effects: {', '.join(f'{name} {own:.0%}' for name, own in shares.items())}."
     if found.interaction_share is not None:
         line += f" Interactions hold {found.interaction_share:.0%} of the tuning."
     yield line
+
+
+def artefact_lines(found: Measurement) -> Iterator[str]:
+    """Any change that the estimator made to the activity."""
+    if (counts := found.tuning.artefacts).any():
+        yield (
+            "Values far outside a neuron's usual range were clipped as artefacts: "
+            f"{counts.sum():,}, in {(counts > 0).sum():,} of the neurons."
+        )
 
 
 def requested_lines(found: Measurement) -> Iterator[str]:

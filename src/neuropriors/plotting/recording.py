@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from neuropriors.arrays import Array
-from neuropriors.plotting.theme import BLACK, GREY, SIGNED, UserFigure
+from neuropriors.plotting.theme import BLACK, GREY, SIGNED, Target, drawing
 
 MAX_COLUMNS = 6
 MAX_LABELS = 8
@@ -18,7 +18,10 @@ LIMIT = 2.5  # of the colour scale, in standard deviations
 
 
 def draw_recording(
-    variables: pd.DataFrame, parts: Sequence[tuple[Array, Array, Array]], sample: str
+    variables: pd.DataFrame,
+    parts: Sequence[tuple[Array, Array, Array]],
+    sample: str,
+    path: Target = None,
 ) -> Figure:
     """Draw each variable's columns, and each neuron's standardised activity.
 
@@ -26,27 +29,27 @@ def draw_recording(
     `sample` is what a sample is called.
     """
     shown = variables.iloc[:, :MAX_COLUMNS]
-    figure = UserFigure(figsize=(7, 3.2 + 0.75 * shown.shape[1]))
-    *above, below = figure.subplots(
-        shown.shape[1] + 1, sharex=True, height_ratios=[1] * shown.shape[1] + [4]
-    )
-    for axes, (name, values) in zip(above, shown.items(), strict=True):
-        _draw_column(axes, values)
-        axes.set_ylabel(name if len(name) <= 16 else f"{name[:15]}…", rotation=0, ha="right")
-        for rows, _, _ in parts[1:] if len(parts) <= 100 else []:
-            axes.axvline(rows[0] - 0.5, color=GREY, linewidth=0.4)
-    neurons = sum(len(columns) for _, columns, _ in parts)
-    image = below.imshow(
-        _image(parts, neurons, len(variables)),
-        aspect="auto",
-        cmap=SIGNED,
-        vmin=-LIMIT,
-        vmax=LIMIT,
-        extent=(-0.5, len(variables) - 0.5, neurons - 0.5, -0.5),
-    )
-    below.set(xlabel=f"{sample}, in the order read", ylabel="neuron", facecolor="#BBBBBB")
-    below.yaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.colorbar(image, ax=below, label="activity (z-score; grey: not recorded)", aspect=30)
+    with drawing(path, (7, 3.2 + 0.75 * shown.shape[1])) as figure:
+        *above, below = figure.subplots(
+            shown.shape[1] + 1, sharex=True, height_ratios=[1] * shown.shape[1] + [4]
+        )
+        for axes, (name, values) in zip(above, shown.items(), strict=True):
+            _draw_column(axes, values)
+            axes.set_ylabel(name if len(name) <= 16 else f"{name[:15]}…", rotation=0, ha="right")
+            for rows, _, _ in parts[1:] if len(parts) <= 100 else []:
+                axes.axvline(rows[0] - 0.5, color=GREY, linewidth=0.4)
+        neurons = sum(len(columns) for _, columns, _ in parts)
+        image = below.imshow(
+            _image(parts, neurons, len(variables)),
+            aspect="auto",
+            cmap=SIGNED,
+            vmin=-LIMIT,
+            vmax=LIMIT,
+            extent=(-0.5, len(variables) - 0.5, neurons - 0.5, -0.5),
+        )
+        below.set(xlabel=f"{sample}, in the order read", ylabel="neuron", facecolor="#BBBBBB")
+        below.yaxis.set_major_locator(MaxNLocator(integer=True))
+        figure.colorbar(image, ax=below, label="activity (z-score; grey: not recorded)", aspect=30)
     return figure
 
 

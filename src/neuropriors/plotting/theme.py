@@ -86,28 +86,31 @@ class UserFigure(Figure):
             super().savefig(*arguments, **options)
 
 
-def user_figure(draw: Callable[[], Figure], path: Target) -> Figure:
-    """Draw a figure of a user's own data in the theme, and save it to any `path`."""
+@contextmanager
+def drawing(path: Target, size: tuple[float, float], ax: Axes | None = None) -> Iterator[Figure]:
+    """A new figure, or that of `ax`, for a user's own data; saved to any `path` once drawn."""
     with _user_theme():
-        figure = draw()
+        figure = UserFigure(figsize=size) if ax is None else ax.figure.figure
+        yield figure
         _add_fonts(figure)
         try:
             if path is not None:
                 figure.savefig(path)
         except OSError as error:
             raise InputError(f"Can't write {path}: {error.strerror}.") from None
-    return figure
 
 
 def user_axes(draw: Callable[[Axes], None], path: Target, ax: Axes | None) -> Figure:
-    """As `user_figure`, for one panel: on the user's `ax`, or in a figure of its own."""
+    """As `drawing`, for one panel: on the user's `ax`, or in a figure of its own."""
+    with drawing(path, (3.4, 3), ax) as figure:
+        draw(ax or figure.subplots())
+    return figure
 
-    def whole() -> Figure:
-        axes = UserFigure(figsize=(3.4, 3)).subplots() if ax is None else ax
-        draw(axes)
-        return axes.figure.figure
 
-    return user_figure(whole, path)
+def user_figure(draw: Callable[[], Figure], path: Target) -> Figure:
+    """Save a figure to any `path`."""
+    with drawing(path, (0, 0), draw().axes[0]) as figure:
+        return figure
 
 
 def shortened(name: str) -> str:
@@ -121,7 +124,7 @@ def legend_above(axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
     if entries := dict(zip(labels, handles, strict=True)):
         place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2}
-        axes.legend(entries.values(), entries, columnspacing=0.8, handletextpad=0.3, **place)
+        axes.legend(entries.values(), entries, columnspacing=0.8, handletextpad=0.4, **place)
 
 
 def footnote(figure: Figure | SubFigure, text: str) -> None:
