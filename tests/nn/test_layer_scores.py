@@ -130,6 +130,26 @@ def test_curved_tuning_and_numbered_classes_count():
 
 
 @pytest.mark.slow
+def test_classes_that_are_plain_integers_are_not_taken_for_a_quantity():
+    classes, x = np.arange(300) % 30, CONTINUOUS[:, :1]
+    code = np.random.default_rng(0).normal(size=(30, 10))[classes]
+    mixed = code + x * code.std(0) / x.std()
+    assert measured(mixed, {"class": classes, "x": x[:, 0]}).score < 0.05
+
+
+@pytest.mark.slow
+def test_a_layer_whose_tuning_is_too_fine_gets_a_reason_and_the_others_a_score():
+    layers = nn.ModuleList([nn.Identity(), nn.Identity()])
+    model = Calling(layers, lambda parts, x: [parts[0](x), parts[1](x + (150 * x).sin())])
+    sources = np.random.default_rng(0).uniform(size=(600, 2))
+    smooth, fine = measure_layers(model, np.tile(sources, 3), sources).itertuples()
+    assert smooth.score == pytest.approx(1)
+    assert np.isnan(fine.score) and "finer" in fine.reason
+    with pytest.raises(InputError, match="finer"):
+        measure_layers(model, np.tile(sources, 3), sources, "layer.1")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["wrapped", "in place"])
 def test_a_compiled_model_that_has_run_is_measured(way):
     model = Calling(nn.Linear(2, 20), lambda layer, x: layer(x)).eval()

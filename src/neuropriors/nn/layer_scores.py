@@ -113,13 +113,19 @@ def measure_layers(
     scorer = partial(_estimates, sources, len(found.layers), seed)
     if metric != ESTIMATOR:
         scorer = partial(_papers_scores, sources, PAPERS_METRICS[metric])
-    rows = []
+    rows, refusals = [], []
     for name in found.layers:
         activity = torch.cat(found.rows.pop(name)).numpy()
         if not np.isfinite(activity).all():
             raise InputError(f"Layer {name!r} returns NaN or infinity. Check inputs and weights.")
         about = {"layer": name, "neurons": activity.shape[1], "pooling": found.pooled_as[name]}
-        rows.append(about | _beside_rotations(activity, scorer, seed))
+        try:
+            rows.append(about | _beside_rotations(activity, scorer, seed))
+        except InputError as refusal:  # one layer's tuning may be too fine to fit
+            rows.append(about | {"used": 0, "reason": str(refusal)})
+            refusals.append(refusal)
+    if len(refusals) == len(rows):
+        raise refusals[0]
     columns = ["layer", "score", "low", "high", "rotated", "rotated_sd", "rotated_p", "neurons"]
     columns += ["used", "metric", "pooling", "reason"]
     return pd.DataFrame(rows, columns=columns).assign(metric=metric)
