@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from neuropriors import measure
+from neuropriors import load, measure
 from neuropriors.analysis.methods import methods_text
 from neuropriors.errors import InputError
 
@@ -110,6 +110,12 @@ def test_pure_neurons_that_swap_variables_between_tasks_are_never_called_mixed(r
     assert preferred["3"].to_dict() == {"A": "x", "B": "y"}
     with pytest.raises(InputError, match=r"tasks\['A'\]"):
         found.plot_variances()
+
+
+def test_a_trial_without_a_task_is_counted_as_dropped(record):
+    trials, counts = record("full", PURE, 5)
+    found = load(trials.assign(task=["a", "b", "c", None] * 100), XY, counts).measure(task="task")
+    assert (found.rows_used, found.rows_dropped, list(found.tasks)) == (300, 100, ["a", "b", "c"])
 
 
 def test_windows_hold_together_and_a_change_is_found(record):

@@ -56,11 +56,13 @@ def score_recording(recording: RecordingData, request: Request) -> Measurement:
             f"`by` makes {by.nunique():,} groups, and the limit is {MAX_GROUPS}. "
             "Choose a label that many neurons share, such as their area."
         )
-    for variables in request.covariates, request.versus, request.task:
+    for variables in request.covariates, request.versus:
         recording = recording.complete(variables) if variables else recording
     request = replace(request, by=by, animal=animal)
     if (column := request.task) is None:
         return _Scorer(recording, request, {}).over_time()
+    if recording.table.take(recording.design.rows).gaps(recording.table.find(column)).any():
+        recording = recording.complete([column])
 
     def scored(name: str, is_own: Array) -> Measurement:
         rows = round(recording.rows_used * float(is_own.mean()))

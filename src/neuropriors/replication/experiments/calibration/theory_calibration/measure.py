@@ -138,7 +138,7 @@ def _measured(
 @cache
 def _loaded(designs: tuple[str, ...], trials: int, neurons: int) -> tuple[Recording, Forecast]:
     """Reading the table takes as long as the analysis, so the experiments share it."""
-    blocks = [trial_table(name, trials).assign(task=name) for name in designs]
+    blocks = [trial_table(name, trials).assign(task=task) for task, name in enumerate(designs)]
     table = pd.concat(blocks, ignore_index=True)
     forecast = predict(table, VARIABLES, task="task" if len(designs) > 1 else None)
     placeholder = np.random.default_rng(0).random((len(table), neurons))
@@ -149,12 +149,16 @@ def _two_tasks(settings: Measure, cut: str, population: str, seed: int) -> dict[
     """The optimal codes of the full grid and of a cut one, and whether they are found to differ."""
     condition = f"{cut}-{population}-{settings.neurons}-{settings.trials}"
     found = _measured(settings, ("full", cut), population, generator(condition, seed))
-    findings = {name: own.theory["finding"] for name, own in (found.tasks or {}).items()}
+    in_full, in_cut = (own.theory["finding"] for own in found.each_task.values())
     (pair,) = found.task_comparisons or []
     differ = pair["p_value"] is not None and pair["p_value"] < ALPHA
     return {
-        **{"condition": condition, "seed": seed, "design": cut, "population": population},
-        **{"full_finding": findings["full"], "finding": findings[cut]},
+        "condition": condition,
+        "seed": seed,
+        "design": cut,
+        "population": population,
+        "full_finding": in_full,
+        "finding": in_cut,
         "differ": differ and pair["difference"] * pair["predicted"] > 0,
     }
 
