@@ -11,6 +11,7 @@ from neuropriors.replication.experiments.memory.measures import conditional_modu
 from neuropriors.replication.experiments.memory.reward_location import Train, measure, task
 from neuropriors.replication.experiments.memory.reward_location.train import train
 from neuropriors.replication.experiments.memory.solver import solutions
+from neuropriors.replication.experiments.memory.tasks import one_hot, reported
 from neuropriors.replication.experiments.memory.terms import Exact
 from neuropriors.theory.energy import optimum
 
@@ -35,20 +36,20 @@ def random_walks(share, count, steps):
 
 def test_walking_north_wraps_and_moves_the_reward_south():
     walk = task.walks(np.array([task.CENTRE]), np.zeros((1, 3), dtype=int), np.ones((9, 9)))
-    assert task.states_of(walk)[0].tolist() == [[0, 4], [1, 3], [2, 5], [0, 4]]
+    assert reported(walk.targets)[0].tolist() == [[0, 4], [1, 3], [2, 5], [0, 4]]
     assert np.argwhere(walk.inputs).tolist() == [[0, 0, 4]]
 
 
 @pytest.mark.parametrize(("share", "states"), [(0, 81), (0.75, 81), (1, 18)])
 def test_states_are_weighted_as_random_walks_visit_them(share, states):
     probabilities = task.state_probabilities(share, 25)
-    visited = task.states_of(random_walks(share, 4000, 25)).reshape(-1, 2)
+    visited = reported(random_walks(share, 4000, 25).targets).reshape(-1, 2)
     assert np.count_nonzero(probabilities) == states
     assert np.bincount(visited @ [9, 1]) / len(visited) == pytest.approx(
         probabilities.ravel(), abs=4e-3
     )
     walks = task.covering_walks(probabilities)
-    index = task.states_of(walks) @ [9, 1]
+    index = reported(walks.targets) @ [9, 1]
     assert np.bincount(index.ravel(), walks.weights.ravel()) == pytest.approx(probabilities.ravel())
     assert len(set(zip(index[:, :-1].flat, walks.actions[:, 1:].flat, strict=True))) == 4 * states
 
@@ -69,7 +70,7 @@ def test_the_networks_solve_long_walks_at_the_energy_that_they_report(runs):
 @pytest.mark.parametrize(("index", "rounds"), [(0, 3), (1, 10)])
 def test_neurons_that_may_be_any_function_of_the_state_save_no_energy(runs, index, rounds):
     walks = task.covering_walks(measure.probabilities_of(runs[index]))
-    free = replace(walks, features=np.eye(81)[task.states_of(walks) @ [9, 1]])
+    free = replace(walks, features=np.eye(81)[reported(walks.targets) @ [9, 1]])
     solver = Solver(neurons=40, rounds=rounds, weight_cost=0.1)
     *_, found = solutions(solver, free, Exact(), np.random.default_rng(0))
     assert found.energy == pytest.approx(runs[index].arrays["energy"], rel=1e-4)
@@ -79,7 +80,7 @@ def test_neurons_that_may_be_any_function_of_the_state_save_no_energy(runs, inde
 def test_fixed_rewards_give_the_neurons_of_the_certified_static_optimum(settings, runs):
     """One for each position, one for each displacement, and nine that are evenly mixed."""
     states, activity = measure.activity_by_state(runs[1])
-    centred = task.one_hot(states) - task.one_hot(states).mean(axis=0)
+    centred = one_hot(states) - one_hot(states).mean(axis=0)
     sources = centred @ orth(centred.T)
 
     def fields(activity):
@@ -95,7 +96,7 @@ def test_fixed_rewards_give_the_neurons_of_the_certified_static_optimum(settings
 
 def test_a_position_neuron_keeps_its_map_and_a_displacement_neuron_follows_the_reward():
     states = np.argwhere(np.ones((9, 9)))
-    maps = measure.room_maps(states, task.one_hot(states)[:, [5, 9]]).query("activity == 1")
+    maps = measure.room_maps(states, one_hot(states)[:, [5, 9]]).query("activity == 1")
     fields = set(maps[["neuron", "room", "position"]].itertuples(index=False, name=None))
     assert fields == {(0, 0, 5), (0, 4, 5), (1, 0, 0), (1, 4, 4)}
 

@@ -61,7 +61,7 @@ class Recordings:
             order = pd.Series(random.permutation(self.rows.trial.max() + 1)[self.rows.trial])
             odd = order.groupby(self.rows.cell).rank() % 2 == 1
             splits.append([difference_scheme(self.means(h)[:, 0], self.pairs) for h in (odd, ~odd)])
-        halves = np.transpose(splits, (2, 1, 3, 0, 4))
+        halves = np.array(splits).transpose(2, 1, 3, 0, 4)
         return Encodings(self.neurons, self.pairs, self.means()[:, 0], halves)
 
 
@@ -103,7 +103,7 @@ def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
     if short < np.prod(shape):
         (pair, moment, who), count = np.unravel_index(short, shape), (cell == short).sum()
         where = [f"{n} = {i + 1}" for n, i in zip(layout.item_columns, pairs[pair], strict=True)]
-        where += [f"time = {show_number(times[moment])}"] * layout.timed
+        where += [f"time = {show_number(times[moment].item())}"] * layout.timed
         raise InputError(
             f"In {table.name}, neuron {neurons[who]!r} has {'1 trial' if count else 'no trials'} "
             f"with {', '.join(where)}. Every neuron needs at least {least} in each condition. "

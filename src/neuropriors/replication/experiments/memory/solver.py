@@ -104,7 +104,8 @@ def solutions(
     for done, penalty in enumerate([*search, *polish]):
         if UNMERGED * rounds <= done <= rounds:
             merge = _merging(population)
-            population, *multipliers[:2] = (each @ merge for each in (population, *multipliers[:2]))
+            population = population @ merge
+            multipliers[:2] = [each @ merge for each in multipliers[:2]]  # a column a neuron
         problem = Problem(states, dynamics, settings.weight_cost, penalty)
         lagrangian = Lagrangian(problem, readout, multipliers)
         population = minimise(lagrangian, population.ravel(), ITERATIONS).reshape(population.shape)

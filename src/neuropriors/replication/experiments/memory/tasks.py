@@ -102,9 +102,21 @@ def places(cells: Array) -> Array:
     return cells % SIDE @ np.array([SIDE, 1])
 
 
-def travelled(moves: Array) -> Array:
-    """Walks x steps x 2: the way from the start, before the first move and after each.
+def tracked(starts: Array, signs: Array | int, moves: Array) -> Array:
+    """Trials x steps x outputs: some places, each one-hot, before the first move and after each.
 
-    `moves` is walks x moves, and holds rows of MOVES.
+    `starts` is trials x sources x 2, and `moves` is trials x moves, of rows of MOVES. A source
+    moves with the agent where its sign is 1, and against it, as a fixed object does, where -1.
     """
-    return np.pad(MOVES[moves], ((0, 0), (1, 0), (0, 0))).cumsum(axis=1)
+    travelled = np.pad(MOVES[moves], ((0, 0), (1, 0), (0, 0))).cumsum(axis=1)
+    return one_hot(places(starts[:, None] + np.reshape(signs, (-1, 1)) * travelled[:, :, None]))
+
+
+def one_hot(sources: Array) -> Array:
+    """PLACES outputs for each place along the last axis."""
+    return np.eye(PLACES)[sources].reshape(*sources.shape[:-1], -1)
+
+
+def reported(outputs: Array) -> Array:
+    """The inverse of `one_hot`: the place of the largest output for each source."""
+    return outputs.reshape(*outputs.shape[:-1], -1, PLACES).argmax(axis=-1)

@@ -11,9 +11,8 @@ from neuropriors.metrics.modularity import Modularity
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Rows, Tables
 from neuropriors.replication.experiments.memory import measures
-from neuropriors.replication.experiments.memory.network import Network
 from neuropriors.replication.experiments.memory.object_tracking import Measure, task
-from neuropriors.replication.experiments.memory.tasks import PLACES, Trials, places
+from neuropriors.replication.experiments.memory.tasks import places, reported
 
 PLACES_IN_ROOMS = places(task.ROOMS)  # rooms x objects
 
@@ -29,6 +28,7 @@ def scores(settings: Measure, run: Run) -> dict[str, Rows]:
     network, shares = measures.network_of(run), task.room_probabilities(run.labels["random_share"])
     size = settings.test_rooms, settings.test_moves
     walks = task.random_walks(shares, *size, generator("test rooms", run.seed))
+    correct = reported(network.outputs(network.activity(walks))) == reported(walks.targets)
     on_entering = task.walks(task.ROOMS, np.empty((len(shares), 0), dtype=int), shares)
     activity = network.activity(on_entering)[:, 0]
 
@@ -37,7 +37,7 @@ def scores(settings: Measure, run: Run) -> dict[str, Rows]:
     hidden = replace(found[2], active=found[2].active & (own_object == 3))
     false_tuning = pd.Series(measures.explained(activity, PLACES_IN_ROOMS[:, :2], shares))
     row = {
-        "accuracy": accuracy(network, walks),
+        "accuracy": correct.all(axis=2).mean(),  # of steps, with every object in its place
         "score": found[3].score,
         "hidden_score": hidden.score if hidden.active.any() else np.nan,
         "hidden_explained": false_tuning[hidden.active].mean(),
@@ -47,13 +47,6 @@ def scores(settings: Measure, run: Run) -> dict[str, Rows]:
         for known in found
     )
     return {"runs": row, "information": information}
-
-
-def accuracy(network: Network, walks: Trials) -> float:
-    """The share of steps at which the network places every object correctly."""
-    shape = -1, task.OBJECTS, PLACES
-    reported = network.outputs(network.activity(walks)).reshape(shape).argmax(axis=2)
-    return float((reported == walks.targets.reshape(shape).argmax(axis=2)).all(axis=1).mean())
 
 
 def modularity(activity: Array, shares: Array, known: int) -> Modularity:

@@ -6,15 +6,7 @@ A room is objects x 2: each object's place east and north of the agent, from 0 t
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.memory.tasks import (
-    MOVES,
-    NO_ACTION,
-    PLACES,
-    SIDE,
-    Trials,
-    places,
-    travelled,
-)
+from neuropriors.replication.experiments.memory.tasks import MOVES, NO_ACTION, SIDE, Trials, tracked
 
 OBJECTS = 3
 ROOMS = np.indices((SIDE,) * 2 * OBJECTS).reshape(2 * OBJECTS, -1).T.reshape(-1, OBJECTS, 2)
@@ -38,8 +30,7 @@ def walks(rooms: Array, moves: Array, shares: Array) -> Trials:
     gets every single move right gets walks of any length right.
     """
     actions = np.column_stack([np.full(len(rooms), NO_ACTION), moves])
-    seen = rooms[:, None] - travelled(moves)[:, :, None]
-    targets = np.eye(PLACES)[places(seen)].reshape(*actions.shape, -1)
+    targets = tracked(rooms, -1, moves)
     inputs = targets * (actions == NO_ACTION)[..., None]
     weights = np.outer(shares, np.full(actions.shape[1], 1 / actions.shape[1]))
     return Trials(inputs, actions, targets, weights, features=targets)

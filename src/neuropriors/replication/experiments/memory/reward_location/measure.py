@@ -10,9 +10,8 @@ from neuropriors.arrays import Array
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Rows, Tables
-from neuropriors.replication.experiments.memory import Tolerances, measures
+from neuropriors.replication.experiments.memory import Tolerances, measures, tasks
 from neuropriors.replication.experiments.memory.reward_location import task
-from neuropriors.replication.experiments.memory.tasks import CELLS, PLACES, places
 from neuropriors.theory.verdict import predict
 
 SOURCES = "position", "displacement"
@@ -38,7 +37,7 @@ def theory(runs: list[Run]) -> Tables:
         probabilities = probabilities_of(run)
         states = np.argwhere(probabilities)
         verdict = exact_verdict(probabilities, run.arrays["weight_cost"].item())
-        modular = {"modular_paper_score": linear_cinfom(task.one_hot(states), states).score}
+        modular = {"modular_paper_score": linear_cinfom(tasks.one_hot(states), states).score}
         rows.append({"fixed_share": share} | verdict | modular)
         labels = {"probability": probabilities[probabilities > 0], "fixed_share": share}
         ranges.append(pd.DataFrame(states, columns=list(SOURCES)).assign(**labels))
@@ -52,13 +51,14 @@ def probabilities_of(run: Run) -> Array:
 def activity_by_state(run: Run) -> tuple[Array, Array]:
     """Every state that can occur (states x 2), and the activity in it (states x neurons)."""
     walks = task.covering_walks(probabilities_of(run))
-    states, first = np.unique(task.states_of(walks).reshape(-1, 2), axis=0, return_index=True)
-    return states, measures.network_of(run).activity(walks).reshape(walks.actions.size, -1)[first]
+    visited = tasks.reported(walks.targets).reshape(-1, 2)
+    states, first = np.unique(visited, axis=0, return_index=True)
+    return states, measures.network_of(run).activity(walks).reshape(len(visited), -1)[first]
 
 
 def room_maps(states: Array, activity: Array) -> pd.DataFrame:
     """Each neuron's activity at each position, in the two rooms that occur at every share."""
-    rooms = places(CELLS[states].sum(axis=1))
+    rooms = tasks.places(tasks.CELLS[states].sum(axis=1))
     index = pd.MultiIndex.from_arrays([rooms, states[:, 0]], names=["room", "position"])
     maps = pd.DataFrame(activity, index)[np.isin(rooms, [task.START, task.CENTRE])]
     return maps.melt(var_name="neuron", value_name="activity", ignore_index=False).reset_index()
@@ -74,8 +74,8 @@ def exact_verdict(probabilities: Array, weight_cost: float) -> dict[str, Any]:
     count, block = connected_components(probabilities @ probabilities.T > 0)
     states, found = np.argwhere(probabilities), []
     for own in (states[block[states[:, 0]] == index] for index in range(count)):
-        codes = task.one_hot(own)
-        is_position = np.flatnonzero(codes.any(axis=0)) < PLACES
+        codes = tasks.one_hot(own)
+        is_position = np.flatnonzero(codes.any(axis=0)) < tasks.PLACES
         groups = [np.flatnonzero(side).tolist() for side in (is_position, ~is_position)]
         weights = probabilities[tuple(own.T)]
         found.append(predict(codes[:, codes.any(axis=0)], weights, groups, weight_cost))

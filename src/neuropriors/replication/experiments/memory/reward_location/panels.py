@@ -70,7 +70,7 @@ def x12b(figure: SubFigure, tables: Tables) -> None:
         axes.plot(unsolved.fixed_share, unsolved[column], "x", color=BLACK, mew=0.6)
         axes.plot(theory.fixed_share, modular, "_", color=RED, ms=11, label="a modular code")
         axes.set(title=title, xlabel="share of fixed rooms", xticks=list(AUTHORS_SCORES))
-    quoted(both[0], *zip(*AUTHORS_SCORES.items(), strict=True), color=BLACK, label="authors'")
+    quoted(both[0], *zip(*AUTHORS_SCORES.items(), strict=True), color=BLACK, label="quoted")
     both[0].set(ylabel="modularity score", ylim=(0, 1.05))
     both[0].legend(loc="lower left")
     footnote(
@@ -82,7 +82,7 @@ def x12b(figure: SubFigure, tables: Tables) -> None:
 
 
 def x12c(figure: SubFigure, tables: Tables) -> None:
-    neurons, maps = (tables[name].query("seed == 0") for name in ("neurons", "maps"))
+    neurons, maps = (tables[name].query("seed == seed.min()") for name in ("neurons", "maps"))
     grid = figure.subplots(2, 3, subplot_kw={"xticks": [], "yticks": []})
     for column, (kind, share, neuron) in zip(grid.T, examples(neurons), strict=False):
         own = maps[(maps.fixed_share == share) & (maps.neuron == neuron)]
@@ -98,9 +98,9 @@ def x12c(figure: SubFigure, tables: Tables) -> None:
         figure.colorbar(image, ax=grid, label="activity / its peak", shrink=0.7)
     footnote(
         figure,
-        "Activity at each position; the star is the reward. Seed 0. Of the active neurons, the one "
-        "of which position explains most, that of which displacement does, and that of which the "
-        f"weaker of the two does. {tally(tables['runs'])}",
+        "Activity at each position, for the first seed; the star is the reward. Shown are the "
+        "active neurons most tuned to position, to displacement, and to the weaker of the two. "
+        + tally(tables["runs"]),
     )
 
 

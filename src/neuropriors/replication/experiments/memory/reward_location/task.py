@@ -8,14 +8,8 @@ from itertools import product
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.experiments.memory.tasks import (
-    CELLS,
-    MOVES,
-    PLACES,
-    Trials,
-    places,
-    travelled,
-)
+from neuropriors.replication.experiments.memory import tasks
+from neuropriors.replication.experiments.memory.tasks import CELLS, MOVES, PLACES, Trials, places
 
 START, CENTRE = 0, 4  # the places of cells (0, 0) and (1, 1)
 SHOW = len(MOVES)  # the action that shows the room. It follows silence, so it is only a bias
@@ -44,29 +38,18 @@ def state_probabilities(fixed_share: float, walk_states: int) -> Array:
     return np.mean(visits, axis=0)[:, None] * room_probabilities(fixed_share)[rooms]
 
 
-def one_hot(states: Array) -> Array:
-    """The 18 outputs for each state, whose position and displacement lie along the last axis."""
-    return np.eye(PLACES)[states].reshape(*states.shape[:-1], -1)
-
-
-def states_of(walks: Trials) -> Array:
-    """Trials x steps x 2: the position and the displacement."""
-    return walks.targets.reshape(*walks.actions.shape, 2, PLACES).argmax(axis=3)
-
-
 def walks(rooms: Array, moves: Array, probabilities: Array) -> Trials:
     """Trials that show a room once and then take `moves` (trials x moves, rows of MOVES).
 
     The steps that are in one state share its probability. The activity must depend on the state
     and not on the path there, so its mean square is then that of the random walks.
     """
-    positions = travelled(moves)
-    states = places(np.stack([positions, CELLS[rooms, None] - positions], axis=2))
-    index = states @ np.array([PLACES, 1])
+    starts = CELLS[np.column_stack([np.full_like(rooms, START), rooms])]
+    targets = tasks.tracked(starts, np.array([1, -1]), moves)
+    index = tasks.reported(targets) @ np.array([PLACES, 1])
     weights = probabilities.ravel()[index] / np.bincount(index.ravel())[index]
     actions = np.column_stack([np.full(len(rooms), SHOW), moves])
     inputs = np.eye(PLACES)[rooms, None] * (actions == SHOW)[..., None]
-    targets = one_hot(states)
     return Trials(inputs, actions, targets, weights, features=targets)
 
 

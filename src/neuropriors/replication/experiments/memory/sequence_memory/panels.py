@@ -44,8 +44,8 @@ def fig4b(figure: SubFigure, tables: Tables) -> None:
     footnote(
         figure,
         f"A point for each of {runs.seed.nunique()} seeds, at weight cost "
-        f"{runs.weight_cost.iloc[0]:g}. {tally(runs)} The paper's text says only that the "
-        "monkeys' correlation is “non-zero”.",
+        f"{runs.weight_cost.iloc[0]:g}. {tally(runs)} For the monkeys, the paper's text gives "
+        "only a correlation that is not zero.",
     )
 
 
@@ -62,11 +62,11 @@ def fig5e(figure: SubFigure, tables: Tables) -> None:
         x, y = (spreads / spreads.max(axis=None)).to_numpy().T
         axes.plot(x, y, "o", color=colour, alpha=0.6, mew=0, ms=3.5 if len(x) < 200 else 1.5)
         axes.set(title=title, xlabel="tuning to first", xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
-    row[0].set_ylabel("tuning to second memory")
+    row[0].set_ylabel("tuning to second")
     footnote(
         figure,
-        "A point a neuron. Tuning is the s.d. of its delay activity over items, relative to the "
-        "largest. Model: the monkeys' code, first seed. "
+        "A point a neuron. Tuning to a memory is the s.d. of its delay activity over the "
+        "items, relative to the largest. Model: the monkeys' code, first seed. "
         + ("Recorded tuning includes noise." if len(recorded) else "No recordings are shown."),
     )
 
