@@ -1,14 +1,14 @@
 """Comparisons: of groups of neurons, of tasks, and of two sets of variables."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from neuropriors.analysis.finding import TOLERANCE
-from neuropriors.analysis.forecast import Forecast, listing
+from neuropriors.analysis.forecast import listing
+from neuropriors.analysis.hypothesis import Hypothesis
 from neuropriors.analysis.population import PopulationScore
 from neuropriors.analysis.predicted_code import PredictedCode, curve_variances
 from neuropriors.analysis.signal import signals
@@ -21,16 +21,6 @@ UNEQUAL_SIGNAL = 1.5
 SIGNAL_EFFECT = 0.15
 RANDOM_NEURONS = 4000
 DIFFERENCE = "difference", "interval", "p_value"
-
-
-@dataclass(frozen=True, eq=False)
-class Hypothesis:
-    """A set of variables on the samples, and what the theory says of them in the animal's world."""
-
-    samples: Design
-    summary: str  # without a forecast, why there is none
-    forecast: Forecast | None = None
-    code: PredictedCode | None = None
 
 
 def compare_groups(
@@ -92,8 +82,8 @@ def align(
             "names": [variable.name for variable in each.samples.variables],
             "alignment": None if score is None else rescaled(score, name),
             "interval": interval and tuple(rescaled(end, name) for end in interval),
-            "verdict": each.forecast and each.forecast.verdict,
-            "energy_saving": each.forecast and each.forecast.energy_saving,
+            "verdict": each.verdict,
+            "energy_saving": each.energy_saving,
             "expected": expected,
         }
     named = {name: listing(each["names"]) for name, each in keys.items()}

@@ -256,4 +256,4 @@ def _corner(design: Design, witness: Array) -> Row:
         involved = np.flatnonzero(tuning > share * tuning.max())
         if not (design.cells[:, involved] == corner[involved]).all(axis=1).any():
             break
-    return _row(design, ((i, corner[i]) for i in involved))
+    return _row(design, ((i, corner[i]) for i in involved.tolist()))

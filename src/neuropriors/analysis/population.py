@@ -65,8 +65,8 @@ class PopulationScore(Result):
     neurons_total: int
     neurons_left_out: dict[str, int]
     trials_per_neuron: tuple[int, int]
-    cinfom: float | None
-    cinfom_shuffled: float | None
+    cinfom: float | None = None
+    cinfom_shuffled: float | None = None
     theory: dict[str, Any]
     change_p: float | None = field(default=None, metadata=ON_REQUEST)
     status: pd.Series = field(metadata=DETAIL)  # by neuron: tuned, or why not

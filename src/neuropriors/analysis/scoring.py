@@ -7,17 +7,17 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from neuropriors.analysis.comparisons import Hypothesis, align, compare_groups, compare_tasks
+from neuropriors.analysis.comparisons import align, compare_groups, compare_tasks
 from neuropriors.analysis.finding import hold_against, without_prediction
-from neuropriors.analysis.forecast import Forecast, forecast, kinds_of
+from neuropriors.analysis.forecast import kinds_of
+from neuropriors.analysis.hypothesis import hypothesis, rival
 from neuropriors.analysis.population import PopulationScore, counts_of
-from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.analysis.result import Measurement
 from neuropriors.analysis.wording import artefact_lines
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design, Variable
 from neuropriors.data.recording import RecordingData
-from neuropriors.data.selection import Selection, Variables, read_design, read_trials
+from neuropriors.data.selection import Variables
 from neuropriors.errors import InputError
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
@@ -104,20 +104,15 @@ class _Scorer:
     """Scores one task, which `where` picks from the table."""
 
     def __init__(self, recording: RecordingData, request: Request, where: dict[str, str]) -> None:
-        self.recording, self.request, self.where = recording, request, where
+        self.recording, self.request = recording, request
         self.covariates = recording.variables_of(request.covariates)
         self.groups, self.animals = (
             None if labels is None else labels[recording.neurons.index].to_numpy(str)
             for labels in (request.by, request.animal)
         )
-        self.sets = {"variables": self._predict(recording, request.design)}
+        self.sets = {"variables": hypothesis(recording, where, request.design)}
         if request.versus:
-            if len(request.versus) < 2:
-                raise InputError("`versus` needs 2 or more variables.")
-            design = replace(recording.design_of(request.versus), rows=recording.design.rows)
-            selection = replace(recording.selection, variables=request.versus)
-            other = replace(recording, selection=selection, design=design)
-            self.sets["versus"] = self._predict(other)
+            self.sets["versus"] = rival(recording, where, request.versus)
 
     def over_time(self) -> Measurement:
         """The whole span, and any windows of it."""
@@ -136,22 +131,6 @@ class _Scorer:
         }
         return replace(whole, change_p=overall, groups=groups, windows=windows)
 
-    def _predict(self, recording: RecordingData, named: Any = None) -> Hypothesis:
-        """The theory's code for the animal's world. One that it can't solve is still measured."""
-        samples = recording.design
-        if named is not None:
-            found = _named_forecast(named, recording, self.where)
-        else:
-            try:
-                found = forecast(recording.unfiltered_design(self.where))
-            except InputError as error:
-                advice = "Or name the trials with `design`."
-                return Hypothesis(samples, f"None for the whole table. {error} {advice}")
-        if found.verdict == "undecided":
-            return Hypothesis(samples, found.summary, found)
-        code = PredictedCode.of(found.design, found.encoder, samples)
-        return Hypothesis(samples, found.summary, found, code)
-
     def _measure(self, window: int, windows: int) -> Measurement:
         recording, design, seed = self.recording, self.recording.design, self.request.seed
         tuning, refusals = self._fit(design, window)
@@ -161,8 +140,9 @@ class _Scorer:
             terms = recorded_cinfom(recording.activity_in(window), sources, seed=seed)
 
         def scored(neurons: Array, groups: int) -> PopulationScore:
-            cinfom = terms.scores(neurons) if terms else (None, None)
-            return self._score(tuning.take(neurons), groups, windows, *cinfom)
+            found = self._score(tuning.take(neurons), groups, windows)
+            cinfom, shuffled = terms.scores(neurons) if terms else (None, None)
+            return replace(found, cinfom=cinfom, cinfom_shuffled=shuffled)
 
         labels = [] if self.groups is None else np.unique(self.groups).tolist()
         groups = {label: scored(self.groups == label, len(labels)) for label in labels}
@@ -171,25 +151,17 @@ class _Scorer:
             whole |= counts_of(pd.concat([each.status for each in groups.values()])[tuning.neurons])
         comparisons, doubts = compare_groups(groups, design)
         theory = self.sets["variables"]
-        verdict = theory.forecast.verdict if theory.forecast else None
         found = Measurement(
             **whole,
             **_as_read(recording),
             groups=groups,
             comparisons=comparisons,
-            prediction={"verdict": verdict, "summary": theory.summary},
+            prediction={"verdict": theory.verdict, "summary": theory.summary},
             alignment=self._alignment(tuning, window),
         )
         return replace(found, notes=[*refusals, *self._doubts(found), *doubts, *found.notes])
 
-    def _score(
-        self,
-        tuning: Tuning,
-        groups: int,
-        windows: int,
-        cinfom: float | None,
-        shuffled: float | None,
-    ) -> PopulationScore:
+    def _score(self, tuning: Tuning, groups: int, windows: int) -> PopulationScore:
         """One of several groups of neurons, in one of several windows."""
         code, seed, is_fitted = self.sets["variables"].code, self.request.seed, tuning.is_fitted
         whole = summarise(tuning, tests=windows, seed=seed)
@@ -215,8 +187,6 @@ class _Scorer:
             reference={"modular": 1.0, "mixed": 0.0, "rotated": whole.rotated},
             drift=drift,
             trials_per_neuron=(int(tuning.samples.min()), int(tuning.samples.max())),
-            cinfom=cinfom,
-            cinfom_shuffled=shuffled,
             theory=theory,
             tuning=tuning,
             summary=whole,
@@ -336,26 +306,3 @@ def _of_tasks(recording: RecordingData, tasks: dict[str, Measurement]) -> Measur
 def _labels(recording: RecordingData, given: Any) -> pd.Series | None:
     labels = recording.labels(given)
     return None if labels.empty else pd.Series(map(" / ".join, labels.to_numpy()), labels.index)
-
-
-def _named_forecast(named: Any, recording: RecordingData, where: dict[str, str]) -> Forecast:
-    """For the user's own table of trials, read as the recording's was. It may name tasks too."""
-    variables = recording.design.variables
-    if isinstance(named, Forecast):
-        found = (named.tasks or {}).get(next(iter(where.values()), ""), named)
-        both = found.design.variables, variables
-        if len({tuple((each.name, each.kind, each.period) for each in own) for own in both}) > 1:
-            raise InputError("`design` needs the recording's variables, in the same order.")
-        return found
-    columns = {each.name: list(each.columns) for each in variables}
-    selection = Selection.of(
-        columns,
-        categorical=[each.name for each in variables if each.kind == "categorical"],
-        circular={each.name: each.period for each in variables if each.period},
-        missing=recording.selection.missing,
-        accept=recording.selection.accept,
-    )
-    table = read_trials(named, selection)
-    table = table.filled({k: v for k, v in recording.selection.fill.items() if table.has(k)})
-    filters = Selection.of((), where={k: v for k, v in where.items() if table.has(k)}).filters
-    return forecast(read_design(table, replace(selection, filters=filters)))
