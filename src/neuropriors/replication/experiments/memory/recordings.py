@@ -61,7 +61,7 @@ class Recordings:
             order = pd.Series(random.permutation(self.rows.trial.max() + 1)[self.rows.trial])
             odd = order.groupby(self.rows.cell).rank() % 2 == 1
             splits.append([difference_scheme(self.means(h)[:, 0], self.pairs) for h in (odd, ~odd)])
-        halves = np.array(splits).transpose(2, 1, 3, 0, 4)
+        halves: Array = np.transpose(splits, (2, 1, 3, 0, 4))
         return Encodings(self.neurons, self.pairs, self.means()[:, 0], halves)
 
 
