@@ -1,6 +1,5 @@
 """A shard of 784-784-10 S-GEM networks, against PyTorch with factored layers and fused Adam."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +9,13 @@ from benchmarks.timing import Timing, seconds
 from neuropriors.replication.experiments.gem import Data
 from neuropriors.replication.experiments.gem.images import load_images
 from neuropriors.replication.training.ensemble import flushed_denormals
-from neuropriors.replication.training.gem.architecture import Architecture, build
-from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.trainer import (
-    Samples,
-    minibatches,
-    pixels,
-    train_plainly,
-    train_stack,
-)
+from neuropriors.replication.training.gem.networks import build
+from neuropriors.replication.training.gem.trainer import Samples, minibatches, pixels, train_network
 from neuropriors.replication.training.schedules import constant
 
 RUNS, STEPS, BATCH, RATE = 5, 100, 64, 0.003
 PIXELS, HIDDEN, CLASSES, GENES = 784, 784, 10, 30
-ARCHITECTURE = Architecture((PIXELS, HIDDEN, CLASSES), "sgem", GENES)
+SIZES = PIXELS, HIDDEN, CLASSES
 # Each matrix enters three products a step, but for the first, through which no gradient returns.
 MULTIPLY_ADDS = BATCH * GENES * (2 * PIXELS + 3 * (2 * HIDDEN + 2 * GENES + CLASSES))
 
@@ -32,50 +24,48 @@ def generators():
     return [np.random.default_rng(seed) for seed in range(RUNS)]
 
 
-def stacked(train, inputs, labels):
-    """A function that gives the trained networks' outputs."""
-    randoms = generators()
-    networks = Stack.initial(ARCHITECTURE, randoms)
-    objective = Samples(inputs, labels).objective(CLASSES, randoms, BATCH)
-    train(networks, objective, steps=STEPS, rate=constant(RATE), observe=None, after=())
-    return networks.outputs
+def compiled(inputs, labels):
+    """The trained networks."""
+    models = []
+    for random in generators():
+        model = build(SIZES, "sgem", GENES, random)
+        objective = Samples(inputs, labels.numpy()).objective(CLASSES, random, BATCH)
+        train_network(model, objective, STEPS, constant(RATE))
+        models.append(model)
+    return models
 
 
 def factored(inputs, labels):
     """The same for `encode`'s layers, which never build W, from the same weights and batches."""
     models = []
     for random in generators():
-        model = build(ARCHITECTURE, int(random.integers(2**63)))
+        model = build(SIZES, "sgem", GENES, random)
         optimiser = torch.optim.Adam(model.parameters(), lr=RATE, fused=True)
-        batches = minibatches([random], len(inputs), BATCH)
+        batches = minibatches(random, len(inputs), BATCH)
         with flushed_denormals():
             for _ in range(STEPS):
-                (chosen,) = next(batches)
+                chosen = torch.from_numpy(next(batches))
                 optimiser.zero_grad()
                 logits = model(inputs.index_select(0, chosen))
                 torch.nn.functional.cross_entropy(logits, labels[chosen]).backward()
                 optimiser.step()
-        models.append(model.requires_grad_(False))
-    return lambda inputs: [model(inputs) for model in models]
+        models.append(model)
+    return models
 
 
 def time_and_losses(train, inputs, labels):
     trained = []
     taken = seconds(lambda: trained.append(train(inputs, labels)))
-    losses = [torch.nn.functional.cross_entropy(logits, labels) for logits in trained[-1](inputs)]
+    losses = [torch.nn.functional.cross_entropy(model(inputs), labels) for model in trained[-1]]
     return taken, torch.stack(losses)
 
 
 def run() -> list[Timing]:
     digits = load_images(Data(images="digits"), Path())
     samples = pixels(digits["train_images"]), torch.tensor(digits["train_labels"])
-    ours_s, ours = time_and_losses(partial(stacked, train_stack), *samples)
+    ours_s, ours = time_and_losses(compiled, *samples)
     gflops = 2e-9 * MULTIPLY_ADDS * STEPS * RUNS / ours_s
     note = f"{RUNS} networks, {GENES} genes, {STEPS} steps at batch {BATCH}; {gflops:.0f} GFLOPS"
-    peers = {"factored": factored, "stacked": partial(stacked, train_plainly)}
-    timings = []
-    for name, train in peers.items():
-        baseline_s, theirs = time_and_losses(train, *samples)
-        torch.testing.assert_close(ours, theirs, rtol=0.01, atol=0)
-        timings.append(Timing(f"gem-training-{name}", ours_s, baseline_s, note=note))
-    return timings
+    baseline_s, theirs = time_and_losses(factored, *samples)
+    torch.testing.assert_close(ours, theirs, rtol=0.01, atol=0)
+    return [Timing("gem-training-factored", ours_s, baseline_s, note=note)]

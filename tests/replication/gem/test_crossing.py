@@ -5,7 +5,6 @@ from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.experiments.gem.crossing.measure import modularity, shuffled
 from neuropriors.replication.experiments.gem.crossing.train import train, train_pairs
 from neuropriors.replication.experiments.shared import what_where_task as task
-from neuropriors.replication.training.gem.architecture import Architecture
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +14,7 @@ def settings(settings_of):
 
 @pytest.fixture(scope="module")
 def runs(settings):
-    return train(settings.train, Shard("encodings", range(1)))
+    return [*train(settings.train, Shard("encodings", range(1)))]
 
 
 def test_error_and_energy_are_those_of_the_generated_synapses(runs):
@@ -31,15 +30,14 @@ def test_error_and_energy_are_those_of_the_generated_synapses(runs):
 
 def test_with_no_cost_a_pair_is_one_network_twice(settings):
     free = settings.train.model_copy(update={"energy_cost": 1e-30, "first_energy_cost": 1e-30})
-    first, second = train_pairs(Architecture((81, 25, 2), "gem", 4), free, Shard("", range(1)))
+    first, second = train_pairs("gem", 4, free, Shard("", range(1)))
     assert first.arrays["w_in"] == pytest.approx(second.arrays["w_in"], abs=1e-4)
 
 
 @pytest.mark.slow
 def test_a_pair_has_its_own_random_basis_whatever_shares_its_shard(settings):
-    architecture = Architecture((81, 25, 2), "random_basis", 20)
-    together = train_pairs(architecture, settings.train, Shard("", range(2)))
-    alone = train_pairs(architecture, settings.train, Shard("", range(1, 2)))
+    together = train_pairs("random_basis", 20, settings.train, Shard("", range(2)))
+    alone = train_pairs("random_basis", 20, settings.train, Shard("", range(1, 2)))
     for one, other in zip(together[1::2], alone, strict=True):
         assert one.arrays["w_in"] == pytest.approx(other.arrays["w_in"], abs=1e-4)
 
@@ -47,7 +45,7 @@ def test_a_pair_has_its_own_random_basis_whatever_shares_its_shard(settings):
 @pytest.mark.slow
 def test_the_cost_lowers_the_energy_of_the_run_that_pays_it(settings):
     longer = settings.train.model_copy(update={"steps": 300})
-    pair = train_pairs(Architecture((81, 25, 2), "direct"), longer, Shard("", range(1)))
+    pair = train_pairs("direct", 0, longer, Shard("", range(1)))
     table = modularity(settings.measure, pair)["scores"].set_index("constrained")
     assert table.solved.all() and table.energy[True] < 0.9 * table.energy[False]
 

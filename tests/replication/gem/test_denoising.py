@@ -1,23 +1,24 @@
 import numpy as np
 import pytest
-import torch
 
 from neuropriors.nn.gem import count_parameters
+from neuropriors.replication.core.runs import Shard
 from neuropriors.replication.experiments.gem import Data
 from neuropriors.replication.experiments.gem.denoising.data import corrupt
 from neuropriors.replication.experiments.gem.denoising.measure import entropy_floor, mean_image_bce
-from neuropriors.replication.experiments.gem.denoising.train import autoencoders, held_out_bce
+from neuropriors.replication.experiments.gem.denoising.train import autoencoder, train
 from neuropriors.replication.experiments.gem.images import load_images
-from neuropriors.replication.training.gem.architecture import build
-from neuropriors.replication.training.gem.stack import Stack
 
 
 def test_the_autoencoders_have_the_supplements_sizes(settings_of):
-    models = autoencoders(settings_of("denoising", "paper").train)
-    counts = {kind: count_parameters(build(model, seed=0)) for kind, model in models.items()}
+    settings, random = settings_of("denoising", "paper").train, np.random.default_rng(0)
+    models = {
+        kind: autoencoder(kind, settings, random, "cpu") for kind in ("direct", "gem", "sgem")
+    }
+    counts = {kind: count_parameters(model) for kind, model in models.items()}
     assert counts == {"direct": 157_684, "gem": 17_664, "sgem": 5_884}
     # The supplement's GEM also counts a vector of one number a gene, which its layer never uses.
-    assert counts["gem"] + models["gem"].genes == 17_674
+    assert counts["gem"] + settings.gem_genes == 17_674
 
 
 def test_corruption_erases_the_stated_share_and_changes_nothing_else():
@@ -26,15 +27,16 @@ def test_corruption_erases_the_stated_share_and_changes_nothing_else():
     assert (corrupted == 0).mean() == pytest.approx(0.1, abs=0.002)
 
 
+@pytest.mark.slow
 def test_the_bce_is_a_mean_over_pixels_against_the_clean_image(settings_of):
     random = np.random.default_rng(0)
-    clean = random.integers(256, size=(1100, 784), dtype=np.uint8)
-    clean[1000:] = 0
-    corrupted = corrupt(clean, 0.5, random)
-    networks = Stack.initial(autoencoders(settings_of("denoising", "paper").train)["gem"], [random])
-    output = networks.outputs(torch.tensor(corrupted) / 255)[0].double().sigmoid().numpy()
+    clean = random.integers(256, size=(100, 784), dtype=np.uint8)
+    images = {"train": clean, "clean": clean, "corrupted": corrupt(clean, 0.5, random)}
+    data = images | {"erased": np.array(0.5), "examples": np.arange(100)}
+    (run,) = train(settings_of("denoising", "smoke").train, data, Shard("gem", range(1)))
+    output = run.arrays["restored"].astype(float)
     expected = -np.mean(clean / 255 * np.log(output) + (1 - clean / 255) * np.log(1 - output))
-    assert held_out_bce(networks, corrupted, clean) == pytest.approx(expected, rel=1e-5)
+    assert run.arrays["bce"] == pytest.approx(expected, rel=1e-5)
 
 
 def test_only_grey_pixels_raise_the_floor():

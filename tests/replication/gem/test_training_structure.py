@@ -19,14 +19,12 @@ from neuropriors.replication.experiments.gem.training_structure import Train
 from neuropriors.replication.experiments.gem.training_structure.measure import (
     activity,
     class_distances,
-    histories,
     wiring,
     z_score,
 )
 from neuropriors.replication.experiments.gem.training_structure.train import shrink, train
-from neuropriors.replication.training.gem.architecture import Architecture, build
 from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
-from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.networks import build
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +48,8 @@ def test_settings_that_no_claim_could_use_are_refused(change, settings_of):
 def test_a_stored_genome_measures_as_the_plain_model_that_holds_it(kind, digits, settings_of):
     settings = settings_of("training-structure", "smoke")
     *_, run = train(settings.train, digits, Shard(kind, range(1)))
-    model = build(next(histories([run], digits))[1].architecture, seed=0).requires_grad_(False)
+    sizes, genes = run.arrays["sizes"].tolist(), run.arrays["genes"].item()
+    model = build(sizes, kind, genes, np.random.default_rng(0)).requires_grad_(False)
     for name, tensor in [*model.named_parameters(), *model.named_buffers()]:
         tensor.copy_(torch.tensor(run.arrays[name][-1]))
     images, labels = torch.tensor(digits["test_images"]) / 255, digits["test_labels"]
@@ -91,11 +90,11 @@ def test_a_run_stored_without_an_initialisation_had_that_of_the_mnist_scripts(di
     [("meta-learning", 1 / 90, 2 / 784), ("wrapper", (3 * 784) ** -0.5, 1 / (3 * 784))],
 )
 def test_the_small_initialisations_have_the_authors_sizes(initialisation, x_variance, w_variance):
-    networks = Stack.initial(Architecture((784, 100, 10), "gem", 30), [np.random.default_rng(0)])
-    shrink(networks, initialisation)
-    assert networks.tensors["0.rule"].std() == pytest.approx(1 / 30, rel=0.1)
-    assert networks.identity(0).var() == pytest.approx(x_variance, rel=0.05)
-    assert networks.weight(0).var() == pytest.approx(w_variance, rel=0.15)
+    network = build((784, 100, 10), "gem", 30, np.random.default_rng(0))
+    shrink(network, (784, 100, 10), 30, initialisation)
+    assert network[0].rule.std().item() == pytest.approx(1 / 30, rel=0.1)
+    assert network[0].pre().var().item() == pytest.approx(x_variance, rel=0.05)
+    assert network[0].weight.var().item() == pytest.approx(w_variance, rel=0.15)
 
 
 @pytest.mark.slow

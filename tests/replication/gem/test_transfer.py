@@ -1,6 +1,10 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
+from torch import nn
 from torch.testing import assert_close
 
 from neuropriors.errors import InputError
@@ -15,8 +19,8 @@ from neuropriors.replication.experiments.gem.transfer import (
 )
 from neuropriors.replication.experiments.gem.transfer.measure import measure, more_genes
 from neuropriors.replication.experiments.gem.transfer.readouts import Task, train_until_stalled
-from neuropriors.replication.training.gem.architecture import Architecture, build
-from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem.logistic import logistic_regression
+from neuropriors.replication.training.gem.networks import build, tensors
 from neuropriors.replication.training.gem.trainer import minibatches
 
 TRANSFERS = [arm for arm in ARMS if not arm.endswith("direct")]
@@ -47,118 +51,115 @@ def settings(settings_of):
     return settings_of("transfer", "smoke").train
 
 
-def generators(*seeds):
-    return [np.random.default_rng(seed) for seed in seeds]
+def rng(seed):
+    return np.random.default_rng(seed)
 
 
 @pytest.mark.parametrize("protocol", ["authors", "controlled"])
 @pytest.mark.parametrize("arm", TRANSFERS)
 @pytest.mark.slow
 def test_frozen_weights_stay_frozen(arm, protocol, task, settings):
-    architectures = train.architectures("mlp" if "mlp" in arm else "sgem", settings)
-    source = Stack.initial(architectures[protocol == "controlled"], generators(0))
-    source_before = source.arrays()
-    readout = train.transfer_arms(source, Shard("group", range(1)), seed=0)[arm]
-    (before,) = readout.network.arrays()
+    group = "mlp-from-digits" if "mlp" in arm else "sgem-from-digits"
+    transfer = train.Transfer(settings, Shard(group, range(1)), 0, task, task)
+    source = transfer.trained(protocol == "authors" and "mlp" not in arm, 0.01).network
+    source_before = deepcopy(tensors(source))
+    network = transfer.arms(source)[arm]
+    before = deepcopy(tensors(network))
 
     if protocol == "authors":
-        moved = readouts.fit_with_adam(readout, task, *generators(1), 0.01, settings)
+        moved = readouts.fit_with_adam(network, task, rng(1), 0.01, settings)
     else:
-        moved = readouts.fit_to_convergence(readout, task, settings.controlled)
+        moved = readouts.fit_to_convergence(network, task, settings.controlled)
 
-    (after,) = moved.network.arrays()
-    changed = {name for name in before if not np.array_equal(before[name], after[name])}
+    after = tensors(moved.network)
+    changed = {name for name in before if not torch.equal(before[name], after[name])}
     if "evolution" in arm:
-        assert changed == {"2.post.expression"} | ({"2.bias"} if protocol != "authors" else set())
+        assert after["3.weight"].shape == (10, settings.genes)
+        assert changed == {"3.weight"} | ({"3.bias"} if protocol != "authors" else set())
     else:
         assert changed == {"2.weight", "2.bias"}
-    assert torch.equal(moved.network.weight(0), source.weight(0)) == ("untrained" not in arm)
-    np.testing.assert_equal(source.arrays(), source_before)
+    assert torch.equal(moved.network[0].weight, source[0].weight) == ("untrained" not in arm)
+    assert_close(tensors(source), source_before, atol=0, rtol=0)
 
 
 @pytest.mark.slow
 def test_training_on_stored_features_equals_training_the_whole_frozen_model(task, settings):
-    architecture = Architecture((784, 16, 10), "sgem", 5)
-    network = Stack.initial(architecture, generators(0))
-    readout = readouts.evolving_readout(network)
-    moved = readouts.fit_with_adam(readout, task, *generators(1), 0.01, settings)
+    model = build((784, 16, 10), "sgem", 5, rng(0))
+    moved = readouts.fit_with_adam(readouts.own_readout(model), task, rng(1), 0.01, settings)
 
-    model = build(architecture, seed=0)
-    model.load_state_dict({name: t[0] for name, t in network.tensors.items()}, strict=False)
     optimiser = torch.optim.Adam([model[2].post.expression], lr=0.01)
-    (random,) = generators(1)
-    batches = minibatches([random], 200, settings.batch)
+    random = rng(1)
+    batches = minibatches(random, 200, settings.batch)
     for step in range(1, moved.steps + 1):
-        (chosen,) = next(batches)
+        chosen = next(batches)
         optimiser.zero_grad()
         logits = model(task.train.inputs[chosen])
-        torch.nn.functional.cross_entropy(logits, task.train.labels[chosen]).backward()
+        nn.functional.cross_entropy(logits, torch.tensor(task.train.labels[chosen])).backward()
         optimiser.step()
         if step % settings.stopping.check_every == 0:
             random.permutation(200)  # the check's draw
-    inputs = task.test.inputs
-    assert_close(moved.network.outputs(inputs)[0], model(inputs), atol=1e-3, rtol=0)
+    assert_close(moved.network(task.test.inputs), model(task.test.inputs), atol=1e-3, rtol=0)
 
 
+@pytest.mark.slow
+def test_the_logistic_regression_is_scikit_learns():
+    features = rng(0).normal(size=(300, 48)).astype(np.float32)
+    labels = (features @ rng(1).normal(size=(48, 10))).argmax(axis=1)
+    features[:, -1], precisions = 1, np.append(np.full(47, 5.0), 0)
+    ours, _ = logistic_regression(features, np.eye(10, dtype=np.float32)[labels], precisions, 500)
+    theirs = LogisticRegression(C=1 / 5, tol=1e-8).fit(features[:, :-1].astype(float), labels)
+    assert ours == pytest.approx(np.column_stack([theirs.coef_, theirs.intercept_]), abs=0.01)
+
+
+@pytest.mark.slow
+@torch.no_grad()
 def test_a_converged_readout_meets_the_condition_for_its_optimum(task, settings):
-    network = Stack.initial(
-        Architecture((784, 16, 10), "direct", activation="linear"), generators(0)
-    )
-    moved = readouts.fit_to_convergence(readouts.kept_readout(network), task, settings.controlled)
+    network = build((784, 16, 10), "direct", 0, rng(0), activation=nn.Identity)
+    moved = readouts.fit_to_convergence(network, task, settings.controlled)
 
     # The penalty on whitened weights is W C W^T, so the optimum has (y - p)^T h = penalty W C.
-    (hidden,) = network.layer(0)(task.train.inputs)
-    errors = torch.eye(10)[task.train.labels] - moved.network.outputs(task.train.inputs)[0].softmax(
-        1
-    )
-    pull = moved.network.weight(1)[0].T @ hidden.T.cov(correction=0)
+    hidden = network[0](task.train.inputs)
+    errors = torch.eye(10)[task.train.labels] - moved.network(task.train.inputs).softmax(1)
+    pull = moved.network[2].weight @ hidden.T.cov(correction=0)
     assert moved.converged
     assert_close(errors.T @ hidden, settings.controlled.readout_penalty * pull, atol=0.03, rtol=0)
 
 
+@pytest.mark.slow
 def test_a_converged_readout_finds_a_signal_in_faint_features(task, settings):
-    network = Stack.initial(
-        Architecture((784, 16, 10), "direct", activation="linear"), generators(0)
-    )
-    loudness = torch.logspace(0, -4, 16)
-    tensors = network.tensors
-    faint = network.with_tensors(
-        {
-            "0.weight": tensors["0.weight"] * loudness[:, None],
-            "0.bias": tensors["0.bias"] * loudness,
-        }
-    )
+    network = build((784, 16, 10), "direct", 0, rng(0), activation=nn.Identity)
+    faint, loudness = deepcopy(network), torch.logspace(0, -4, 16)
+    faint[0].weight.data *= loudness[:, None]
+    faint[0].bias.data *= loudness
     plain, rescaled = (
-        readouts.fit_to_convergence(readouts.kept_readout(each), task, settings.controlled).network
+        readouts.fit_to_convergence(each, task, settings.controlled).network
         for each in (network, faint)
     )
-    inputs = task.test.inputs
-    assert_close(rescaled.outputs(inputs), plain.outputs(inputs), atol=0.01, rtol=0)
+    assert_close(rescaled(task.test.inputs), plain(task.test.inputs), atol=0.01, rtol=0)
 
 
 def test_a_dead_layer_has_no_live_units_and_no_readout(task, settings):
-    network = Stack.initial(Architecture((784, 16, 10), "direct"), generators(0))
-    network.tensors["0.bias"][0] = torch.tensor([100.0] * 3 + [-100.0] * 13)
+    network = build((784, 16, 10), "direct", 0, rng(0))
+    network[0].bias.data[:] = torch.tensor([100.0] * 3 + [-100.0] * 13)
     assert train.live_units(network, task) == 3
-    network.tensors["0.bias"][0] = -100
-    readout = readouts.kept_readout(network)
-    assert not readouts.fit_to_convergence(readout, task, settings.controlled).converged
+    network[0].bias.data[:] = -100
+    assert not readouts.fit_to_convergence(network, task, settings.controlled).converged
 
 
 @pytest.mark.slow
 def test_training_ends_at_the_check_that_stalls_or_at_its_limit(task, settings):
     def trained(most_steps):
         rule = Stopping(most_steps=most_steps, check_every=2, check_images=20, patience=2)
-        randoms = generators(0)
-        network = Stack.initial(Architecture((784, 4, 10), "gem", 3), randoms)
+        random = rng(0)
+        network = build((784, 4, 10), "gem", 3, random)
         own = settings.model_copy(update={"batch": 16, "stopping": rule})
-        return train_until_stalled(network, task, *randoms, 0.01, own)
+        return train_until_stalled(network, task, random, 0.01, own)
 
     free = trained(200)
     just, short = trained(free.steps), trained(free.steps - 1)
     assert free.converged and just.converged and not short.converged
     assert short.steps + 1 == just.steps == free.steps < 200
-    assert_close(just.network.tensors, free.network.tensors, atol=0, rtol=0)
+    assert_close(tensors(just.network), tensors(free.network), atol=0, rtol=0)
 
 
 @pytest.mark.slow

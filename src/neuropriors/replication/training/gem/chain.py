@@ -59,7 +59,7 @@ class Chain(NamedTuple):
 
 @in_place
 def express(sheet: Any, values: Array) -> None:
-    """X of `Stack.identity`."""
+    """X of `SpatialIdentity`, as a product of two profiles."""
     centre, sharpness = block(values, sheet.centre), block(values, sheet.sharpness)
     down, across = block(values, sheet.down), block(values, sheet.across)
     for axis in range(2):

@@ -1,4 +1,4 @@
-"""One run of a stack, laid out in a flat array as the chain of links that `chain.py` trains."""
+"""A network, laid out in a flat array as the chain of links that `chain.py` trains."""
 
 from itertools import pairwise
 from math import ceil
@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from neuropriors.arrays import Array
+from neuropriors.nn.gem.encoding import to_dense
 from neuropriors.replication.training.gem import chain
-from neuropriors.replication.training.gem.stack import Stack, identity_name
+from neuropriors.replication.training.gem.networks import Layer, identities, layers
 from neuropriors.replication.training.products import LANES, aligned
 
-ACTIVATIONS = {"linear": chain.LINEAR, "relu": chain.RELU, "sigmoid": chain.SIGMOID}
+ACTIVATIONS = {nn.Identity: chain.LINEAR, nn.ReLU: chain.RELU, nn.Sigmoid: chain.SIGMOID}
 # Half to four fifths of the pixels are 0. Skipping them pays in a first matrix of so many columns.
 SPARSE_FROM = 100
 
@@ -32,41 +33,39 @@ class Block(NamedTuple):
         return span.unflatten(-1, (self.rows, -1))[..., : self.columns]
 
 
-def as_matrices(name: str, tensor: Tensor) -> Tensor:
-    """A view of a stacked tensor as matrices, the way round that the steps hold them."""
-    if tensor.ndim < 3:
-        return tensor.view(len(tensor), 1, -1)
-    return tensor.mT if name.endswith(("weight", "centre")) else tensor
-
-
 class Layout:
-    """The blocks of a stack of one network, in the order that `chain.take_steps` describes."""
+    """The blocks of a network, in the order that `chain.take_steps` describes."""
 
-    def __init__(self, network: Stack, batch: int) -> None:
-        self.network, self.size = network, 0
-        self.contents: dict[Block, Tensor] = {}
-        self.named: dict[str, Block] = {}
+    def __init__(self, network: nn.Sequential, batch: int) -> None:
+        self.size = 0
+        self.contents: dict[Block, Tensor] = {}  # views of the network's tensors, where it has them
+        self.blocks: dict[Tensor, Block] = {}
         self.sheets: list[tuple[Block, ...]] = []
         self.rules: list[tuple[Block, ...]] = []
         self.transposes: dict[Block, Block] = {}
+        self.links: list[tuple[Any, ...]] = []  # the fields of `chain.LINK`, but for its signals
 
-        self.learned = {name: self.tensor(name) for name in network.learned}
+        self.learned = [
+            self.held(t, name) for name, t in network.named_parameters() if t.requires_grad
+        ]
         self.learned_size = self.size
-        self.mixed: dict[str, Block] = {}
-        if network.architecture.kind == "random_basis":
-            self.network = network.dense()
-            self.mixed = {name: self.tensor(name) for name in self.network.tensors}
+        self.bases: dict[Block, Tensor] = {}  # of the weights and biases that a random basis mixes
+        if hasattr(network[0], "weight_basis"):
+            bases, network = dict(network.named_buffers()), to_dense(network)
+            self.bases = {
+                self.held(t, n): bases[f"{n}_basis"] for n, t in network.named_parameters()
+            }
         self.mixed_size = self.size - self.learned_size
-        self.changing = {*self.learned.values(), *self.mixed.values()}
+        self.changing = {*self.learned, *self.bases}
 
-        links = self.links()
-        widths = [network.architecture.sizes[0], *(matrix.columns for matrix, *_ in links)]
+        self.add_links(network)
+        widths = [self.links[0][0].rows, *(matrix.columns for matrix, *_ in self.links)]
         signals = pairwise(self.empty(batch, width) for width in widths)
         self.chain = chain.Chain(
             np.array(self.sheets, chain.SHEET),
             np.array(self.rules, chain.RULE),
             np.array([*self.transposes.items()], chain.TRANSPOSE),
-            np.array([(*s, *link) for s, link in zip(signals, links, strict=True)], chain.LINK),
+            np.array([s + link for s, link in zip(signals, self.links, strict=True)], chain.LINK),
         )
 
     def empty(self, rows: int, columns: int) -> Block:
@@ -76,13 +75,15 @@ class Layout:
 
     def filled(self, matrix: Tensor) -> Block:
         block = self.empty(*matrix.shape)
-        self.contents[block] = matrix
+        self.contents[block] = matrix.detach()
         return block
 
-    def tensor(self, name: str) -> Block:
-        if name not in self.named:
-            self.named[name] = self.filled(as_matrices(name, self.network.tensors[name])[0])
-        return self.named[name]
+    def held(self, tensor: Tensor, name: str = "") -> Block:
+        """A tensor's one block. The steps hold weights and centres the other way round."""
+        if tensor not in self.blocks:
+            is_turned = name.endswith(("weight", "centre"))
+            self.blocks[tensor] = self.filled(tensor.T if is_turned else torch.atleast_2d(tensor))
+        return self.blocks[tensor]
 
     def transposed(self, matrix: Block) -> Block:
         if matrix not in self.changing:
@@ -91,54 +92,52 @@ class Layout:
             self.transposes[matrix] = self.empty(matrix.columns, matrix.rows)
         return self.transposes[matrix]
 
-    def identity(self, neurons: int) -> Block:
-        architecture, prefix = self.network.architecture, identity_name(neurons)
-        if f"{prefix}.expression" in self.learned:
-            return self.learned[f"{prefix}.expression"]
-        if f"{prefix}.centre" not in self.learned:
-            return self.filled(self.network.identity(neurons)[0])
-        identity = self.empty(architecture.sizes[neurons], architecture.genes)
-        profiles = [self.empty(side, architecture.genes) for side in architecture.grid(neurons)]
-        genome = self.learned[f"{prefix}.centre"], self.learned[f"{prefix}.sharpness"]
+    def identity(self, module: Any) -> Block:
+        if not (genome := [self.held(parameter) for parameter in module.parameters()]):
+            return self.filled(module())
+        if hasattr(module, "expression"):
+            return genome[0]
+        identity = self.empty(*module().shape)
+        profiles = [self.empty(side, identity.columns) for side in module.grid]
         self.sheets.append((identity, *genome, *profiles))
         self.changing.add(identity)
         return identity
 
-    def rule(self, layer: int) -> Block:
-        rule = self.tensor(self.network.rule_name(layer))
-        scaled = self.empty(rule.rows, rule.columns)
-        self.rules.append((scaled, rule, self.tensor(f"{2 * layer}.scale")))
+    def rule(self, layer: Layer) -> Block:
+        scaled = self.empty(*layer.rule.shape)
+        self.rules.append((scaled, self.held(layer.rule), self.held(layer.scale)))
         self.changing.add(scaled)
         return scaled
 
-    def links(self) -> list[tuple[Any, ...]]:
-        """The fields of each `chain.LINK`, but for its signals."""
-        architecture, links = self.network.architecture, list[tuple[Any, ...]]()
-
-        def add(factor: Block, is_outgoing: bool = False, layer: int | None = None) -> None:
-            """Append a link. The one that ends a `layer` has its bias and its activation."""
-            # No gradient passes back through the first link, so it needs no transpose.
-            other = self.transposed(factor) if links else factor
-            matrix, transposed = (other, factor) if is_outgoing else (factor, other)
-            if layer is None:
-                bias, activation = self.empty(1, matrix.columns), chain.LINEAR
+    def add_links(self, network: nn.Sequential) -> None:
+        genes = (
+            pairwise(map(self.identity, identities(network)))
+            if hasattr(network[0], "rule")
+            else None
+        )
+        for layer, activation in zip(layers(network), [*network, nn.Identity()][1::2], strict=True):
+            ending = self.held(layer.bias), ACTIVATIONS[type(activation)]
+            if genes is None:
+                self.add_link(self.held(layer.weight, "weight"), *ending)
             else:
-                bias = self.tensor(f"{2 * layer}.bias")
-                activation = ACTIVATIONS[architecture.activation_of(layer)]
-            learns = factor in self.changing
-            is_sparse = not links and matrix.columns >= SPARSE_FROM
-            links.append((matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
+                incoming, outgoing = next(genes)
+                self.add_link(incoming)
+                self.add_link(self.rule(layer))
+                self.add_link(outgoing, *ending, is_outgoing=True)
 
-        if architecture.kind == "direct":
-            for layer in range(architecture.depth):
-                add(self.tensor(f"{2 * layer}.weight"), layer=layer)
-            return links
-        identities = map(self.identity, range(architecture.depth + 1))
-        for layer, (incoming, outgoing) in enumerate(pairwise(identities)):
-            add(incoming)
-            add(self.rule(layer))
-            add(outgoing, is_outgoing=True, layer=layer)
-        return links
+    def add_link(
+        self,
+        factor: Block,
+        bias: Block | None = None,
+        activation: int = chain.LINEAR,
+        is_outgoing: bool = False,
+    ) -> None:
+        # No gradient passes back through the first link, so it needs no transpose.
+        other = self.transposed(factor) if self.links else factor
+        matrix, transposed = (other, factor) if is_outgoing else (factor, other)
+        bias, learns = bias or self.empty(1, matrix.columns), factor in self.changing
+        is_sparse = not self.links and matrix.columns >= SPARSE_FROM
+        self.links.append((matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
 
 
 def zeros(size: int) -> torch.Tensor:
@@ -147,19 +146,18 @@ def zeros(size: int) -> torch.Tensor:
 
 
 class CompiledRun:
-    """A copy of a run's tensors, with Adam's state. `store` writes what it has learned back."""
+    """A copy of a network's tensors, with Adam's state. `store` writes what it has learned back."""
 
-    def __init__(self, networks: Stack, run: int, batch: int) -> None:
-        self.run, self.network = run, networks.only(run)
-        self.layout = layout = Layout(self.network, batch)
+    def __init__(self, network: nn.Sequential, batch: int) -> None:
+        self.layout = layout = Layout(network, batch)
         sizes = [layout.size, layout.size, layout.learned_size, layout.learned_size]
         self.values, self.gradients, self.mean, self.square = zeros(sum(sizes)).split(sizes)
         for block, matrix in layout.contents.items():
             block.of(self.values).copy_(matrix)
-        count = networks.architecture.genes if layout.mixed else 0
+        count = max(map(len, layout.bases.values()), default=0)
         self.basis = zeros(count * layout.mixed_size).view(count, layout.mixed_size)
-        for name, block in layout.mixed.items():
-            vectors = as_matrices(name, self.network.tensors[f"{name}_basis"][0])
+        for block, basis in layout.bases.items():
+            vectors = torch.atleast_3d(basis).mT
             block._replace(start=block.start - layout.learned_size).of(self.basis).copy_(vectors)
         self.steps, self.loss = 0, 0.0
 
@@ -173,8 +171,8 @@ class CompiledRun:
         self.steps += len(rates)
 
     def store(self) -> None:
-        for name, block in self.layout.learned.items():
-            as_matrices(name, self.network.tensors[name]).copy_(block.of(self.values))
+        for block in self.layout.learned:
+            self.layout.contents[block].copy_(block.of(self.values))
 
     @property
     def failed(self) -> bool:

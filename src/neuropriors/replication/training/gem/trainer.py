@@ -1,66 +1,59 @@
-"""Train a stack of direct or encoded networks on minibatches."""
+"""Train a direct or encoded network on minibatches."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.training.ensemble import autograd, find_device, fit, flushed_denormals
-from neuropriors.replication.training.gem.chain import Minibatches
+from neuropriors.nn.gem.encoding import to_dense
+from neuropriors.replication.training.ensemble import (
+    Parameters,
+    find_device,
+    fit,
+    flushed_denormals,
+)
 from neuropriors.replication.training.gem.compiled import CompiledRun
-from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.progress import with_progress
 from neuropriors.replication.training.schedules import Schedule
 
-SAMPLES_AT_ONCE = 1000
+SAMPLES_AT_ONCE = 2000
 STEPS_AT_ONCE = 500
 
 
-@dataclass(frozen=True)
-class Batches:
-    """Two tables with a row a sample, and the rows that are `chosen`: runs x steps x batch."""
+class Batches(NamedTuple):
+    """Two tables with a row a sample, and the rows that are `chosen`: steps x batch."""
 
     inputs: Tensor
     targets: Tensor  # each class's probability; if `is_binary`, each output's own
-    chosen: Tensor
+    chosen: Array
     is_binary: bool = False
 
-    def of(self, run: int) -> Minibatches:
-        """One run's minibatches, as the compiled steps take them."""
-        return self.inputs.numpy(), self.targets.numpy(), self.chosen[run].numpy(), self.is_binary
-
-    def losses(self, networks: Stack) -> Tensor:
-        """Each run's mean cross-entropy on its first minibatch."""
-        chosen = self.chosen[:, 0].to(self.inputs.device)
-        logits, targets = networks.outputs(self.inputs[chosen]), self.targets[chosen]
-        if self.is_binary:
-            losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-            return losses.mean(dim=(1, 2))
-        return functional.cross_entropy(logits.mT, targets.mT, reduction="none").mean(dim=1)
+    def loss(self, network: nn.Module) -> Tensor:
+        """The mean cross-entropy on the first minibatch."""
+        criterion = binary_cross_entropy_with_logits if self.is_binary else cross_entropy
+        return criterion(network(self.inputs[self.chosen[0]]), self.targets[self.chosen[0]])
 
 
 # A number of steps -> the minibatches of the next steps: at least one, and at most so many
 Objective = Callable[[int], Batches]
 
 
-def minibatches(generators: Sequence[Generator], samples: int, size: int) -> Iterator[Tensor]:
-    """Endless indices, runs x `size`. Each run shuffles the samples anew for every pass."""
+def minibatches(random: Generator, samples: int, size: int) -> Iterator[Array]:
+    """Endless indices, `size` at a time. The samples are shuffled anew for every pass."""
     size = min(size, samples)
     while True:
-        orders = torch.from_numpy(np.stack([random.permutation(samples) for random in generators]))
-        yield from orders[:, : samples - samples % size].split(size, dim=1)
+        yield from random.permutation(samples)[: samples - samples % size].reshape(-1, size)
 
 
-def pixels(images: Array, device: torch.device | str = "cpu") -> Tensor:
+def pixels(images: Array, device: str = "cpu") -> Tensor:
     """Bytes as intensities from 0 to 1."""
-    return torch.from_numpy(images / np.float32(255)).to(device)
+    return torch.from_numpy(images / np.float32(255)).to(find_device(device))
 
 
 @dataclass(frozen=True)
@@ -68,90 +61,83 @@ class Samples:
     """What a classifier learns from or is scored on: a row of inputs and a label for each."""
 
     inputs: Tensor
-    labels: Tensor
+    labels: Array
 
     @classmethod
     def load(cls, data: Arrays, split: str, device: str) -> Self:
         """The arrays SPLIT_images and SPLIT_labels."""
-        images, labels = data[f"{split}_images"], data[f"{split}_labels"]
-        return cls(pixels(images, find_device(device)), torch.tensor(labels, device=device))
+        return cls(pixels(data[f"{split}_images"], device), data[f"{split}_labels"])
 
-    def objective(self, classes: int, generators: Sequence[Generator], batch: int) -> Objective:
-        """Cross-entropy on minibatches, which each run draws for itself."""
-        targets = torch.eye(classes, device=self.inputs.device)[self.labels]
-        batches = minibatches(generators, len(targets), batch)
-        return lambda steps: Batches(
-            self.inputs, targets, torch.stack([*islice(batches, steps)], 1)
-        )
+    def objective(self, classes: int, random: Generator, batch: int) -> Objective:
+        """Cross-entropy on minibatches."""
+        targets = self.inputs.new_tensor(np.eye(classes)[self.labels])
+        batches = minibatches(random, len(targets), batch)
+        return lambda steps: Batches(self.inputs, targets, np.array([*islice(batches, steps)]))
 
-    def accuracy(self, networks: Stack) -> Array:
-        """The fraction of the inputs that each run classifies rightly."""
-        if networks.architecture.kind == "random_basis":
-            networks = networks.dense()
-        logits = torch.cat([*map(networks.outputs, self.inputs.split(SAMPLES_AT_ONCE))], dim=1)
-        return share_right(logits.cpu().numpy(), self.labels.cpu().numpy())
+    @torch.no_grad()
+    def accuracy(self, network: nn.Sequential) -> float:
+        model = to_dense(network) if hasattr(network[0], "weight_basis") else network
+        logits = torch.cat([*map(model, self.inputs.split(SAMPLES_AT_ONCE))])
+        return float(share_right(logits.cpu().numpy(), self.labels))
 
 
 def share_right(logits: Array, labels: Array) -> Array:
-    """Each run's accuracy, from its runs x samples x classes; NaN if it has diverged."""
-    correct = (logits.argmax(axis=-1) == labels).mean(axis=1)
-    return np.where(np.isfinite(logits).all(axis=(1, 2)), correct, np.nan)
+    """The accuracy of samples x classes, or of each in a stack of those; NaN if it has diverged."""
+    correct = (logits.argmax(axis=-1) == labels).mean(axis=-1)
+    return np.where(np.isfinite(logits).all(axis=(-2, -1)), correct, np.nan)
 
 
-# (the networks, the steps done) -> whether to stop
-Observer = Callable[[Stack, int], bool | None]
+# Called after some of the steps. It ends the training by returning true.
+Observer = Callable[[], bool | None]
 
 
-def train_stack(
-    networks: Stack,
+def train_network(
+    network: nn.Sequential,
     objective: Objective,
-    *,
     steps: int,
     rate: Schedule,
-    observe: Observer = lambda networks, done: False,
+    observe: Observer = lambda: False,
     after: Collection[int] = (),
-) -> Array:
-    """Run Adam on the learned tensors, in place, and return which runs failed.
-
-    `observe` is called `after` each of those numbers of steps.
-    """
-    if networks.device.type != "cpu":
-        return train_plainly(networks, objective, steps, rate, observe, after)
-    # Each run takes many compiled steps at a time, during which it has the cache to itself.
-    runs: list[CompiledRun] = []
-    done = 0
+) -> bool:
+    """Run Adam in place, and `observe` it `after` so many steps. Return whether it failed."""
+    if not next(network.parameters()).is_cpu:
+        return train_plainly(network, objective, steps, rate, observe, after)
+    run, done = None, 0
     with flushed_denormals():
-        for step in with_progress(range(steps), runs=len(networks)):
-            if step < done:
-                continue
-            pause = min(steps, step + STEPS_AT_ONCE, *(at for at in after if at > step))
-            batches = objective(pause - step)
-            _, drawn, batch = batches.chosen.shape
-            runs = runs or [CompiledRun(networks, run, batch) for run in range(len(networks))]
-            done += drawn
-            rates = np.array([rate(each) for each in range(step, done)], dtype=float)
-            for run in runs:
-                run.train(batches.of(run.run), rates)
-                if done in after or done == steps:
-                    run.store()
-            if done in after and observe(networks, done):
+        while done < steps:
+            pause = min(steps, done + STEPS_AT_ONCE, *(at for at in after if at > done))
+            inputs, targets, chosen, is_binary = objective(pause - done)
+            rates = np.array([rate(done + step) for step in range(len(chosen))], dtype=float)
+            run = run or CompiledRun(network, batch=chosen.shape[1])
+            run.train((inputs.numpy(), targets.numpy(), chosen, is_binary), rates)
+            done += len(chosen)
+            if done in after or done == steps:
+                run.store()
+            if done in after and observe():
                 break
-    return np.array([run.failed for run in runs])
+    return run is not None and run.failed
 
 
 def train_plainly(
-    networks: Stack,
+    network: nn.Sequential,
     objective: Objective,
     steps: int,
     rate: Schedule,
     observe: Observer,
     after: Collection[int],
-) -> Array:
-    """The definition, and the GPU path."""
+) -> bool:
+    """The definition, and the GPU path: an ensemble of one run."""
+    learned = {name: tensor for name, tensor in network.named_parameters() if tensor.requires_grad}
+
+    def gradient(_: Parameters, step: int) -> tuple[Tensor, Parameters]:
+        loss = objective(1).loss(network)
+        parts = zip(learned, torch.autograd.grad(loss, [*learned.values()]), strict=True)
+        return loss.detach()[None], {name: part[None].contiguous() for name, part in parts}
+
     return fit(
-        {name: networks.tensors[name] for name in networks.learned},
-        autograd(lambda learned, _: objective(1).losses(networks.with_tensors(learned))),
+        {name: tensor.detach()[None] for name, tensor in learned.items()},
+        gradient,
         steps=steps,
         rate=rate,
-        observe=lambda _, done: done in after and observe(networks, done),
-    )
+        observe=lambda _, done: done in after and observe(),
+    ).item()

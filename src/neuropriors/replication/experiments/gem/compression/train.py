@@ -1,16 +1,17 @@
 """Train one encoding's classifiers, with one layer and with two, at each size."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from neuropriors.arrays import Arrays
+from neuropriors.nn.gem.encoding import count_parameters
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.gem import CLASSES, SIDE
 from neuropriors.replication.experiments.gem.compression import Group
-from neuropriors.replication.training.gem.architecture import Architecture
-from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.trainer import Samples, train_stack
+from neuropriors.replication.training.gem.networks import build, identities, layers, stored
+from neuropriors.replication.training.gem.trainer import Samples, train_network
 from neuropriors.replication.training.schedules import geometric
 
 
@@ -20,59 +21,41 @@ def train(settings: Group, data: Arrays, shard: Shard) -> Iterator[Run]:
     GEM's runs also hold the input genes, before and after training.
     """
     training, test = (Samples.load(data, split, shard.device) for split in ("train", "test"))
-    each = architectures(shard.group, settings)
-    for condition, seed in shard.runs(each):
-        yield train_one(condition, each[condition], seed, settings, training, test)
-
-
-def architectures(kind: str, settings: Group) -> dict[str, Architecture]:
-    """The conditions, named KIND-LAYERS-SIZE."""
-    sizes = sorted(set(settings.sizes))
-    if kind == "direct":
-        return {"direct-1-0": Architecture((SIDE**2, CLASSES), kind)} | {
-            f"direct-2-{hidden}": Architecture((SIDE**2, hidden, CLASSES), kind) for hidden in sizes
-        }
-    shapes = {1: (SIDE**2, CLASSES), 2: (SIDE**2, settings.hidden_side**2, CLASSES)}
-    # As in section D, the output's genes and the biases are fixed. A random basis has neither.
-    learned = kind == "random_basis"
-    return {
-        f"{kind}-{layers}-{genes}": Architecture(
-            shape, kind, genes, learn_biases=learned, learn_readout=learned
-        )
-        for layers, shape in shapes.items()
-        for genes in sizes
-    }
-
-
-def train_one(
-    name: str,
-    architecture: Architecture,
-    seed: int,
-    settings: Group,
-    training: Samples,
-    test: Samples,
-) -> Run:
-    """Each run trains alone, since a random basis is too large to hold several."""
-    random, kind = generator(name, seed), architecture.kind
-    network = Stack.initial(architecture, [random], str(training.inputs.device))
-    if kind == "sgem" and architecture.depth > 1:
-        # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
-        network.tensors["0.rule"] *= settings.sgem_first_rule
+    kind, sizes = shard.group, sorted(set(settings.sizes))
     steps = sorted({min(step, settings.steps) for step in (*settings.checkpoints, settings.steps)})
-    arrays = {"steps": np.array(steps), "parameters": np.array(network.parameter_count)}
-    if kind == "gem":
-        arrays["initial_genes"] = network.identity(0)[0].cpu().numpy().copy()
-    hold, scores = settings.lr_falls_after * settings.steps, []
-    (failed,) = train_stack(
-        network,
-        training.objective(CLASSES, [random], settings.batch),
-        steps=settings.steps,
-        rate=geometric(settings.lr, settings.last_lr, hold, settings.steps),
-        observe=lambda now, _: scores.append(test.accuracy(now)),
-        after=steps,
-    )
-    if kind == "gem":
-        arrays["genes"] = network.identity(0)[0].cpu().numpy()
-    size = sum(architecture.sizes[1:-1]) if kind == "direct" else architecture.genes
-    labels = {"kind": kind, "layers": architecture.depth, "size": size}
-    return Run(name, seed, arrays | {"accuracy": np.concatenate(scores)}, bool(failed), labels)
+    hold = settings.lr_falls_after * settings.steps
+    rate = geometric(settings.lr, settings.last_lr, hold, settings.steps)
+    # As in section D, the output's genes and the biases are fixed. A random basis has neither.
+    learns = kind in ("direct", "random_basis")
+
+    def train_one(depth: int, size: int, seed: int) -> Run:
+        condition = f"{kind}-{depth}-{size}"
+        hidden = size if kind == "direct" else settings.hidden_side**2
+        shape = (SIDE**2, hidden, CLASSES) if depth == 2 else (SIDE**2, CLASSES)
+        random, scores = generator(condition, seed), []
+        network = build(
+            shape, kind, size, random, shard.device, learn_biases=learns, learn_readout=learns
+        )
+        if kind == "sgem" and depth == 2:
+            # Smooth weights add up coherently, and at the usual size can silence the hidden layer.
+            layers(network)[0].rule.data *= settings.sgem_first_rule
+        arrays = {"steps": np.array(steps), "parameters": np.array(count_parameters(network))}
+        if kind == "gem":
+            arrays["initial_genes"] = stored(identities(network)[0]())
+        objective = training.objective(CLASSES, random, settings.batch)
+        failed = train_network(
+            network,
+            objective,
+            steps[-1],
+            rate,
+            lambda: scores.append(test.accuracy(network)),
+            steps,
+        )
+        if kind == "gem":
+            arrays["genes"] = stored(identities(network)[0]())
+        labels = {"kind": kind, "layers": depth, "size": size}
+        return Run(condition, seed, arrays | {"accuracy": np.array(scores)}, failed, labels)
+
+    # A direct network's size is its hidden neurons, so it has one shape with one layer.
+    for depth, own_sizes in (1, [0] if kind == "direct" else sizes), (2, sizes):
+        yield from (train_one(depth, *each) for each in product(own_sizes, shard.seeds))

@@ -1,69 +1,72 @@
 """Train what-where on the full grid, with the weights generated in each of four ways."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 
+from neuropriors.nn.gem.encoding import count_parameters
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.experiments.gem.crossing import Train
 from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training import perceptron, schedules
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, unstack
-from neuropriors.replication.training.gem.architecture import Architecture
-from neuropriors.replication.training.gem.stack import Stack
+from neuropriors.replication.training.gem import stacked
+from neuropriors.replication.training.gem.networks import build, tensors
 
 
-def train(settings: Train, shard: Shard) -> list[Run]:
+def train(settings: Train, shard: Shard) -> Iterator[Run]:
     """A run holds its dense weights, its `activity` for every stimulus, `error` and `energy`."""
-    sizes = task.images().shape[1], settings.hidden_side**2, task.sources().shape[1]
-    architectures = [
-        Architecture(sizes, "direct"),
-        Architecture(sizes, "random_basis", settings.genes.random_basis),
-        Architecture(sizes, "gem", settings.genes.gem),
-        Architecture(sizes, "sgem", settings.genes.sgem),
-    ]
-    return [run for each in architectures for run in train_pairs(each, settings, shard)]
+    for kind in "direct", "random_basis", "gem", "sgem":
+        yield from train_pairs(kind, getattr(settings.genes, kind, 0), settings, shard)
 
 
-def train_pairs(architecture: Architecture, settings: Train, shard: Shard) -> list[Run]:
+def train_pairs(kind: str, genes: int, settings: Train, shard: Shard) -> list[Run]:
     """Each seed's network twice from the same start: paying for its energy, and not."""
     labels = {
-        f"{architecture.kind}-{name}": {"kind": architecture.kind, "constrained": constrained}
+        f"{kind}-{name}": {"kind": kind, "constrained": constrained}
         for name, constrained in {"constrained": True, "free": False}.items()
     }
     runs = shard.runs(labels)
-    randoms = [generator(architecture.kind, seed) for _, seed in runs]
-    networks = Stack.initial(architecture, randoms, shard.device)
-    # Reading its random basis is most of a run's time, and both runs of a pair have the same.
-    bases = {name: t for name, t in networks.tensors.items() if name.endswith("_basis")}
-    networks = networks.with_tensors({name: t[: len(shard.seeds)] for name, t in bases.items()})
-    like = networks.bias(0).new_tensor
+    sizes = task.images().shape[1], settings.hidden_side**2, task.sources().shape[1]
+    networks = [
+        build(sizes, kind, genes, generator(kind, seed), shard.device) for seed in shard.seeds
+    ]
+    learned, fixed = {}, {}
+    for name, tensor in tensors(networks[0]).items():
+        # Reading its random basis is most of a run's time, and both runs of a pair have the same.
+        each = [tensors(network)[name].detach() for network in networks]
+        stack = torch.stack(each if name.endswith("_basis") else each * len(labels))
+        (learned if tensor.requires_grad else fixed)[name] = stack
+    like = stack.new_tensor
     images, sources = like(task.images()), like(task.sources())
     uniform = like(1 / len(images))
     pays = like([labels[name]["constrained"] for name, _ in runs])
     cost = settings.cost(settings.steps)
 
     def loss(genome: Parameters, step: int) -> Tensor:
-        weights = generated(networks.with_tensors(genome))
+        weights = generated(fixed | genome, sizes)
         error, energy = perceptron.error_and_energy(weights, images, sources, uniform)
         return error + pays * cost(step) * energy
 
-    failed = fit(
-        {name: networks.tensors[name] for name in networks.learned},
-        autograd(loss),
-        steps=settings.steps,
-        rate=schedules.cosine(settings.lr, settings.steps),
-    )
+    rate = schedules.cosine(settings.lr, settings.steps)
+    failed = fit(learned, autograd(loss), steps=settings.steps, rate=rate)
 
-    results = perceptron.outcome(generated(networks), images, sources, uniform)
-    results["parameters"] = torch.full((len(runs),), networks.parameter_count)
+    results = perceptron.outcome(generated(fixed | learned, sizes), images, sources, uniform)
+    results["parameters"] = torch.full((len(runs),), count_parameters(networks[0]))
     return finished(runs, unstack(results), failed, labels)
 
 
-def generated(networks: Stack) -> Parameters:
+def generated(stack: Parameters, sizes: tuple[int, ...]) -> Parameters:
     """The synapses that the genomes build. Energy is paid on these, not on the genes."""
-    return {
-        "w_in": networks.weight(0).mT,
-        "b_in": networks.bias(0),
-        "w_out": networks.weight(1).mT,
-        "b_out": networks.bias(1),
-    }
+    if (coefficients := stack.get("0.coefficients")) is not None:
+        bases = {name: basis for name, basis in stack.items() if name.endswith("_basis")}
+        stack = {name.removesuffix("_basis"): mixed(coefficients, b) for name, b in bases.items()}
+    w_in, w_out = stacked.weights(stack, sizes)
+    return {"w_in": w_in.mT, "b_in": stack["0.bias"], "w_out": w_out.mT, "b_out": stack["2.bias"]}
+
+
+def mixed(coefficients: Tensor, bases: Tensor) -> Tensor:
+    """Σ_k a_k B_k for each run, reading each seed's basis once."""
+    by_seed = coefficients.unflatten(0, (-1, len(bases))).transpose(0, 1)
+    return (by_seed @ bases.flatten(2)).transpose(0, 1).reshape(-1, *bases.shape[2:])

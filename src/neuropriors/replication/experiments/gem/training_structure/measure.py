@@ -16,11 +16,13 @@ from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.gem.measures import describe
 from neuropriors.replication.experiments.gem.training_structure import Measure
-from neuropriors.replication.training.gem.architecture import Architecture
+from neuropriors.replication.training.ensemble import Parameters
+from neuropriors.replication.training.gem import stacked
 from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
-from neuropriors.replication.training.gem.stack import Stack
-from neuropriors.replication.training.gem.trainer import SAMPLES_AT_ONCE, pixels, share_right
+from neuropriors.replication.training.gem.trainer import pixels, share_right
 from neuropriors.replication.training.kernel import kernel
+
+IMAGES_AT_ONCE = 1000  # whose activity stays in the cache
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +30,8 @@ log = logging.getLogger(__name__)
 def wiring(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Q of the absolute weights, and of the positive ones."""
     rows = []
-    for run, networks, about in histories(runs, data):
-        layers = [networks.weight(layer).numpy() for layer in range(networks.architecture.depth)]
+    for run, about in described(runs, data):
+        layers = [weight.numpy() for weight in stacked.weights(history(run), run.arrays["sizes"])]
         restarts = settings.restarts if run.condition == "direct" else 1
         for batches, *weights in zip(about["batches"], *layers, strict=True):
             whole = wiring_graph(weights)
@@ -44,12 +46,12 @@ def wiring(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
 
 def activity(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
-    images, parts = pixels(data["test_images"]).split(SAMPLES_AT_ONCE), []
-    for _, networks, about in histories(runs, data):
-        logits = [[layers[-1] for layers in responses(networks, part)] for part in images]
+    images, parts = pixels(data["test_images"]).split(IMAGES_AT_ONCE), []
+    for run, about in described(runs, data):
+        logits = [[layers[-1] for layers in responses(run, part)] for part in images]
         scores = share_right(np.concatenate(logits, axis=1), data["test_labels"])
         found = {"accuracy": scores, "solved": scores[-1] > settings.solved_above}
-        found |= distances(networks, data, settings)
+        found |= distances(run, data, settings)
         parts.append(pd.DataFrame(about | found))
     table = pd.concat(parts, ignore_index=True)
     return {"representation": table.assign(ratio=table.within / table.between)}
@@ -58,37 +60,38 @@ def activity(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
 def z_scored(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """The same distances once each neuron has mean 0 and variance 1 over those images."""
     parts = [
-        pd.DataFrame(about | distances(networks, data, settings, z_scoring=True))
-        for _, networks, about in histories(runs, data)
+        pd.DataFrame(about | distances(run, data, settings, z_scoring=True))
+        for run, about in described(runs, data)
     ]
     return {"z_scored": pd.concat(parts, ignore_index=True)}
 
 
-def histories(runs: list[Run], data: Arrays) -> Iterator[tuple[Run, Stack, dict[str, Any]]]:
-    """Each run, its history as a stack with a network a snapshot, and its first columns."""
+def described(runs: list[Run], data: Arrays) -> Iterator[tuple[Run, dict[str, Any]]]:
+    """Each run, with the first columns of its rows."""
     for done, run in enumerate(runs):
         log.info("run %d of %d", done + 1, len(runs))
-        arrays, kind = dict(run.arrays), run.labels["kind"]
-        sizes, genes, _ = (arrays.pop(name).tolist() for name in ("sizes", "genes", "batches"))
-        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        about = describe(run, data, "genes")
+        about = describe(run, data, "genes") | {"batches": run.arrays["batches"]}
         # A stored run with no such label is from a release that had one initialisation.
-        about.setdefault("initialisation", "mnist-scripts" if kind == "gem" else "")
-        about["batches"] = run.arrays["batches"]
-        yield run, Stack(Architecture(tuple(sizes), kind, genes), tensors), about
+        about.setdefault("initialisation", "mnist-scripts" if about["kind"] == "gem" else "")
+        yield run, about
 
 
-def responses(networks: Stack, images: torch.Tensor) -> Iterator[list[Array]]:
+def history(run: Run) -> Parameters:
+    """Its tensors, with the snapshot as their first axis."""
+    return {name: torch.from_numpy(array) for name, array in run.arrays.items()}
+
+
+def responses(run: Run, images: torch.Tensor) -> Iterator[list[Array]]:
     """The activity of each layer, for one snapshot after another.
 
     The first product is one wide one for them all. The rest are small, and quicker in NumPy.
     """
     layers = [
-        [tensor.numpy() for tensor in (*networks.factors(layer), networks.bias(layer))]
-        for layer in range(networks.architecture.depth)
+        [*(factor.numpy() for factor in factors), run.arrays[f"{2 * layer}.bias"]]
+        for layer, factors in enumerate(stacked.factors(history(run), run.arrays["sizes"]))
     ]
     firsts = np.tensordot(images.numpy(), layers[0].pop(0), axes=(1, 1))
-    for snapshot in range(len(networks)):
+    for snapshot in range(len(run.arrays["batches"])):
         found = [firsts[:, snapshot]]
         for depth, (*factors, bias) in enumerate(layers, 1):
             drive = reduce(np.matmul, [factor[snapshot] for factor in factors], found[-1])
@@ -97,11 +100,11 @@ def responses(networks: Stack, images: torch.Tensor) -> Iterator[list[Array]]:
         yield found[1:]
 
 
-def distances(networks: Stack, data: Arrays, settings: Measure, z_scoring: bool = False) -> Arrays:
+def distances(run: Run, data: Arrays, settings: Measure, z_scoring: bool = False) -> Arrays:
     """Each snapshot's `class_distances`, in its hidden layers side by side."""
     shown = slice(settings.distance_images)
     images, labels = pixels(data["test_images"][shown]), data["test_labels"][shown]
-    hidden = (np.hstack(layers[:-1]) for layers in responses(networks, images))
+    hidden = (np.hstack(layers[:-1]) for layers in responses(run, images))
     snapshots = map(z_score, hidden) if z_scoring else hidden
     found = [class_distances(each, labels, settings.components) for each in snapshots]
     return dict(zip(("within", "between"), np.transpose(found), strict=True))

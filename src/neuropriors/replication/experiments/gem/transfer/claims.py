@@ -1,22 +1,21 @@
 """Section B's claims about transfer. A claim about S-GEM's transfer must hold for both its arms."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import product
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim, Control, OpenSettings
+from neuropriors.replication.core.claims import Claim, Control
 from neuropriors.replication.core.intervals import difference, estimate, proportion
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.core.verdicts import Finding, SolvedRuns, Value
 from neuropriors.replication.experiments.gem import STAND_INS
 from neuropriors.replication.experiments.gem.transfer import MODEL_OF
 
-FIG_S2 = "s2d", "s2e"
 SGEM_ARMS = "sgem-evolution", "sgem-learning"
 PROTOCOL = "under the public scripts' protocol"
 SCORES = {"best check": "best_check", "final network": "accuracy"}
-AUTHORS = {"score": "best check"}  # what their scripts report
 TASKS = {"digits": "MNIST", "shapes": "Fashion-MNIST"}
 
 MLP_BELOW = {"digits": 0.70, "shapes": 0.65}
@@ -28,7 +27,12 @@ def gene_counts(tables: Tables) -> list[int]:
     return tables["more_genes"][["usual_genes", "genes"]].iloc[0].unique().tolist()
 
 
-READINGS: OpenSettings = {"genes": gene_counts, "score": tuple(SCORES)}
+about_fig_s2 = partial(
+    Claim,
+    panels=("s2d", "s2e"),
+    readings={"genes": gene_counts, "score": tuple(SCORES)},
+    authors={"score": "best check"},  # what their scripts report
+)
 
 
 def marks(accuracies: Mapping[str, float]) -> str:
@@ -90,14 +94,12 @@ def in_place_of(arm: str, substitute: str) -> Control:
     return Control(f"{substitute} in place of {arm}", edit)
 
 
-@Claim(
+@about_fig_s2(
     "Fig S2",
     "A frozen MLP transfers poorly between digits and clothes",
     test=f"Mean accuracy below {marks(MLP_BELOW)}, {PROTOCOL}",
     paper_value="under 70% and under 65%",
-    panels=FIG_S2,
     readings={"score": tuple(SCORES)},
-    authors=AUTHORS,
     control=in_place_of("mlp-transfer", "mlp-direct"),
 )
 def mlp_transfer(tables: Tables, score: str) -> Finding:
@@ -106,14 +108,11 @@ def mlp_transfer(tables: Tables, score: str) -> Finding:
     return arms.judged(values, arms.live_units())
 
 
-@Claim(
+@about_fig_s2(
     "Fig S2",
     "S-GEM transfers well between digits and clothes",
     test=f"Mean accuracy of both arms above {marks(TRANSFER_ABOVE)}, {PROTOCOL}",
     paper_value="80-90% and 75-80%",
-    panels=FIG_S2,
-    readings=READINGS,
-    authors=AUTHORS,
     control=in_place_of("sgem-evolution", "mlp-transfer"),
 )
 def sgem_transfer(tables: Tables, genes: int, score: str) -> Finding:
@@ -121,14 +120,11 @@ def sgem_transfer(tables: Tables, genes: int, score: str) -> Finding:
     return arms.judged(arms.mean(arm, task).above(TRANSFER_ABOVE[task]) for arm, task in parts)
 
 
-@Claim(
+@about_fig_s2(
     "Sec B",
     "S-GEM transfers better than an MLP",
     test=f"Both arms lead in both directions, {PROTOCOL}",
     paper_value="80-90% against under 70%, and 75-80% against under 65%",
-    panels=FIG_S2,
-    readings=READINGS,
-    authors=AUTHORS,
     control=in_place_of("mlp-transfer", "mlp-direct"),
 )
 def sgem_beats_mlp(tables: Tables, genes: int, score: str) -> Finding:
@@ -151,14 +147,11 @@ def sgem_beats_tuned_mlp(tables: Tables) -> Finding:
     return arms.judged(arms.leads(SGEM_ARMS, 2 * ["mlp-transfer"]), note)
 
 
-@Claim(
+@about_fig_s2(
     "Fig S2",
     "An untrained S-GEM lies between the transferred MLP and the transferred S-GEM",
     test=f"That order in both directions, each S-GEM paired with its untrained self, {PROTOCOL}",
     paper_value="MLP < untrained S-GEM < transferred S-GEM",
-    panels=FIG_S2,
-    readings=READINGS,
-    authors=AUTHORS,
     control=in_place_of("untrained-learning", "mlp-direct"),
 )
 def untrained_sgem(tables: Tables, genes: int, score: str) -> Finding:
@@ -168,14 +161,11 @@ def untrained_sgem(tables: Tables, genes: int, score: str) -> Finding:
     return arms.judged([*gains, *arms.leads(untrained, 2 * ["mlp-transfer"])])
 
 
-@Claim(
+@about_fig_s2(
     "Fig S2",
     "Trained directly, both S-GEM and an MLP learn digits and clothes well",
     test=f"Mean accuracy above {marks(DIRECT_ABOVE)}, {PROTOCOL}",
     paper_value="over 90% and over 80%",
-    panels=FIG_S2,
-    readings=READINGS,
-    authors=AUTHORS,
     control=in_place_of("sgem-direct", "mlp-transfer"),
 )
 def direct_training(tables: Tables, genes: int, score: str) -> Finding:
