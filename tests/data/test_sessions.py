@@ -86,6 +86,12 @@ def test_a_long_table_is_not_read_as_a_wide_one(read, long):
         read(long)
 
 
+def test_any_label_called_quality_chooses_neurons(read, long):
+    table = long.assign(quality=long["unit"].map({"n0": "Noise", "n1": "mua"}).fillna("good"))
+    assert read(table, **LONG).excluded == {"labelled noise": 1}
+    assert list(read(table, quality="good", **LONG).neurons.index) == ["n2", "n3"]
+
+
 def test_booleans_are_spikes(read, wide):
     fired = wide.assign(**(wide[NAMES] > 10))
     fired.to_csv("wide.csv", index=False)

@@ -201,6 +201,7 @@ def test_a_row_wider_than_the_csv_modules_limit_on_a_cell(tmp_path):
         (CLEAN + "loss,gain,face\n1,2,old\n", "second table.* row 5"),
         (CLEAN.partition("\n")[2], "has no header"),
         (CLEAN + "\ngain,loss,face,rt\n" + "1,2,old,3\n" * 9, "Row 6 .* more cells"),
+        ("gain\tloss\n" + "".join(f"r{at}\t1\t2\n" for at in range(300)) + "1\t2", "302 .* fewer"),
         ("gain loss face \n1 2 old \n3 new \n5 6 old \n", "Row 3 .* or fewer"),
     ],
 )

@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
+from scipy.linalg import eigh
 
 from neuropriors.arrays import Array
 from neuropriors.errors import InputError
-from neuropriors.io.cells import show_number
+from neuropriors.io.cells import show_value
 
 Kind = Literal["numeric", "categorical", "circular"]
 
@@ -45,8 +46,7 @@ class Variable:
 
     def label(self, level: int) -> str:
         """The level at this position, as text."""
-        value = self.levels[level]
-        return value if isinstance(value, str) else ", ".join(map(show_number, np.ravel(value)))
+        return ", ".join(map(show_value, np.ravel(self.levels[level])))
 
     def code(self) -> Array:
         """The standardised code (levels x dimensions).
@@ -149,23 +149,16 @@ def refuse_dependence(design: Design) -> None:
             f"{MAX_CODE_ENTRIES:,} for their product. Round the continuous variables."
         )
     weighted = design.sources * np.sqrt(design.counts / design.counts.sum())[:, None]
-    covariance = weighted.T @ weighted
-    # Whitened within each variable, a residual variance is the share that is left unexplained.
-    whiten = np.zeros_like(covariance)
+    covariance = weighted.T @ weighted + 1e-14 * np.eye(dimensions)  # never quite singular
     for variable, group in zip(design.variables, design.groups, strict=True):
-        variances, axes = np.linalg.eigh(covariance[np.ix_(group, group)])
-        if variable.levels.ndim > 1 and variances[0] < UNEXPLAINED:
+        own, earlier = covariance[np.ix_(group, group)], slice(0, group[0])
+        if variable.levels.ndim > 1 and np.linalg.eigvalsh(own)[0] < UNEXPLAINED:
             raise InputError(
                 f"One column of {variable.name!r} is a linear function of the others. Leave it out."
             )
-        whiten[np.ix_(group, group)] = axes / np.sqrt(np.maximum(variances, 1e-300))
-    correlation = whiten.T @ covariance @ whiten
-    for variable, group in zip(design.variables[1:], design.groups[1:], strict=True):
-        earlier = slice(0, group[0])
-        coefficients = np.linalg.solve(correlation[earlier, earlier], correlation[earlier, group])
-        unexplained, axes = np.linalg.eigh(
-            np.eye(len(group)) - correlation[group, earlier] @ coefficients
-        )
+        coefficients = np.linalg.solve(covariance[earlier, earlier], covariance[earlier, group])
+        # The share of each direction's variance that regression on the earlier variables leaves.
+        unexplained, axes = eigh(own - covariance[group, earlier] @ coefficients, own)
         is_determined = unexplained < UNEXPLAINED
         if not is_determined.any():
             continue

@@ -36,7 +36,8 @@ def read_recording(given: Mapping[str, Any], analysed: Sequence[Variables] = ())
         _trials(file, sources, selection, options, analysed)
         for file, sources in zip(files, sources_of(files, options), strict=True)
     ]
-    table = stacked([each.table.without(each.neurons) for each in inputs])
+    tables = [replace(at.table, cells=at.table.cells.drop(columns=at.neurons)) for at in inputs]
+    table = stacked(tables)
     design = read_design(table, selection, [*table.clock, *options.session, *inputs[0].analysed])
 
     readings, names = _read(inputs, design)
@@ -155,7 +156,7 @@ def _selected(readings: list[Reading], options: Options) -> tuple[list[Reading],
                 raise InputError("`min_rate` needs spike times, or counts in bins of `bin_width`.")
             reasons[~(reading.rates >= least)] = f"under {least:g} spikes a second"
         if "quality" in reading.neurons:
-            labels = reading.neurons["quality"].map(show_value).str.lower()
+            labels = reading.neurons["quality"].map(show_value).astype("str").str.lower()
             is_out = ~labels.isin(wanted) if wanted else labels.isin(REJECTED)
             reasons[is_out] = [f"labelled {label or 'nothing'}" for label in labels[is_out]]
         elif wanted:

@@ -119,9 +119,8 @@ class Reading:
 
     def within(self, prefix: str) -> Self:
         """With the name of their session or probe, if there is any, before each neuron's."""
-        names = self.neurons.index.map(show_value)
-        neurons = self.neurons.set_axis(f"{prefix}/" + names if prefix else names)
-        return replace(self, neurons=neurons)
+        names = ["/".join(filter(None, [prefix, show_value(at)])) for at in self.neurons.index]
+        return replace(self, neurons=self.neurons.set_axis(names))
 
 
 def _positive(value: float | None, name: str) -> float | None:

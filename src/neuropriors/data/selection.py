@@ -123,9 +123,7 @@ def read_trials(trials: Any, selection: Selection) -> Table:
     else:
         parts = (entry.partition("=")[2].split(",") for entry in variables if "=" in entry)
         wanted = [*(column for columns in parts for column in columns), *variables]
-    if not 2 <= (count := len(variables)) <= MAX_VARIABLES:
-        raise InputError(f"`variables` needs 2 to {MAX_VARIABLES} columns, and has {count}.")
-    table = as_table(trials, wanted, selection.time)
+    table = as_table(trials, wanted or [""], selection.time)
     names = {name for name, _ in named_columns(table, variables)}
     for name in {*selection.categorical, *selection.periods} - names:
         table.find(name)  # stops at a misspelling
@@ -144,7 +142,8 @@ def task_design(trials: Any, selection: Selection) -> Design:
 
 def read_design(table: Table, selection: Selection, required: Sequence[str] = ()) -> Design:
     """The design that `selection` describes, on the rows that also have the `required` columns."""
-    pairs = named_columns(table, selection.variables)
+    if not 2 <= len(pairs := named_columns(table, selection.variables)) <= MAX_VARIABLES:
+        raise InputError(f"`variables` needs 2 to {MAX_VARIABLES} columns, and has {len(pairs)}.")
     for names in [name for name, _ in pairs], columns_of(table, selection.variables):
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"`variables` names {twice[0]!r} twice.")

@@ -117,7 +117,7 @@ def _repeats(trials: Trials, keys: pd.DataFrame, column: str, noun: str) -> str:
             "them or choose one with `where`."
         )
     cell = trials.used.describe_cell(column, int(is_again.argmax()))
-    return f"{cell}, so {noun} repeat: {is_again.sum():,} rows have an earlier row's. {advice}"
+    return f"{cell}, so {noun} repeat: {is_again.sum():,} rows match an earlier one. {advice}"
 
 
 def _telling_apart(trials: Trials, keys: pd.DataFrame) -> str | None:

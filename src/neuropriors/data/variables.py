@@ -9,7 +9,7 @@ import pandas as pd
 from neuropriors.arrays import Array
 from neuropriors.data.design import Kind, Variable
 from neuropriors.errors import InputError
-from neuropriors.io.cells import AMOUNT, MISSING_AMONG_NUMBERS, show_number
+from neuropriors.io.cells import AMOUNT, MISSING_AMONG_NUMBERS, show_number, show_value
 from neuropriors.io.table import Table
 
 MAX_LEVELS = 200  # of a categorical variable
@@ -56,8 +56,7 @@ def make_variable(
         cells, index = np.unique([index for _, index in parts], axis=1, return_inverse=True)
         levels = np.column_stack([own[at] for (own, _), at in zip(parts, cells, strict=True)])
         if categorical:
-            words = [[_shown(value) for value in row] for row in levels]
-            levels = np.array([", ".join(row) for row in words], dtype=object)
+            levels = np.array([", ".join(map(show_value, row)) for row in levels], dtype=object)
     if categorical and len(levels) > MAX_LEVELS:
         raise InputError(
             f"{name!r} has {len(levels):,} levels, and the limit for a categorical variable is "
@@ -107,10 +106,6 @@ def doubts(variable: Variable) -> list[str]:
 def level_key(level: str) -> str:
     """What a level shares with a slip of the keyboard for it."""
     return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
-
-
-def _shown(value: str | float) -> str:
-    return value if isinstance(value, str) else show_number(value)
 
 
 def _levels(values: Array, period: float | None) -> tuple[Array, Array]:

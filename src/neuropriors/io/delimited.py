@@ -30,7 +30,7 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> Table:
     lines = file.readlines(HEADER_SEARCH_CHARACTERS)
     starts = {separator: _start(lines, separator) for separator in ",\t;| "}
     separator, position = find_header(starts, wanted, path)
-    header = starts[separator][position]
+    header, *start = starts[separator][position:]
     refuse_past(len(header), MAX_COLUMNS, "columns", path)
 
     file.seek(0)
@@ -39,11 +39,13 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> Table:
     with reading(path, "a text table", faults=csv.Error):
         first = list(islice(rows, SAMPLE))
         sample = [row for _, row in first if any(row)]
-        if _has_row_names(sample, header, wanted, separator, path):
+        if are_named := _has_row_names(sample, header, wanted, separator, path):
             header = ["", *header]
-        checked = _checked(chain(first, rows), header, separator, path)
+        # With row names, or between spaces, a cell that is left out may move the rest along.
+        exact = are_named or separator == " "
+        checked = _checked(chain(first, rows), header, exact, separator, path)
         table = from_rows(str(path), header, checked, wanted)
-    has_commas = any(re.fullmatch(DECIMAL_COMMA, cell) for row in sample for cell in row[:SAMPLE])
+    has_commas = any(re.fullmatch(DECIMAL_COMMA, cell) for row in start for cell in row)
     return replace(table, decimal_comma=separator == ";" and has_commas)
 
 
@@ -108,16 +110,16 @@ def _has_row_names(
     return is_unnamed_count
 
 
-def _checked(rows: NumberedRows, header: list[str], separator: str, path: Path) -> NumberedRows:
+def _checked(
+    rows: NumberedRows, header: list[str], exact: bool, separator: str, path: Path
+) -> NumberedRows:
     """The same rows. Stops at one that does not fit the header, or that has swallowed others."""
     named = max(position for position, name in enumerate(header, 1) if name.strip())
     for number, row in rows:
-        # Between spaces, an empty cell leaves no trace, and moves the rest along.
-        is_short = separator == " " and 0 < len(row) < named
-        if is_short or (len(row) > len(header) and any(row[named:])):
+        if (exact and 0 < len(row) < named) or (len(row) > len(header) and any(row[named:])):
             raise InputError(
                 f"Row {number} of {path} has more cells than the header's {len(header)}"
-                f"{', or fewer' if separator == ' ' else ''}. Name every column, put quotes round "
+                f"{', or fewer' if exact else ''}. Name every column, put quotes round "
                 f"any value that holds {separator!r}, and double a quote inside one."
             )
         if "\n" in (text := separator.join(row[:named])):

@@ -26,6 +26,7 @@ def as_table(trials: Any, wanted: Sequence[str], time: str | None = None) -> Tab
 
     Its rows are samples in time if `time` names a column, or if it is indexed by time.
     """
+    series = {"value": trials} if is_pynapple(trials) else trials
     if is_path(trials):
         path, key = array_files.split_key(trials)
         table = read_table(path, wanted, key)
@@ -33,10 +34,8 @@ def as_table(trials: Any, wanted: Sequence[str], time: str | None = None) -> Tab
         table = _from_frame("the table", trials, first_row=0)
     elif hasattr(trials, "tot_length"):  # an IntervalSet, whose metadata are the variables
         table = _from_frame("the intervals", trials.as_dataframe(), first_row=0)
-    elif is_pynapple(trials):
-        table = _from_frame("the samples", on_one_clock({"value": trials}), first_row=0)
-    elif isinstance(trials, Mapping) and trials and all(map(is_pynapple, trials.values())):
-        table = _from_frame("the samples", on_one_clock(trials), first_row=0)
+    elif isinstance(series, Mapping) and series and all(map(is_pynapple, series.values())):
+        table = _from_frame("the samples", on_one_clock(series), first_row=0)
     else:
         raise InputError(f"`trials` must be a DataFrame or a path, not {type(trials).__name__}.")
     if time is None or (table.clock and not table.has(time)):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from neuropriors.arrays import Array
-from neuropriors.errors import InputError, did_you_mean, reading
+from neuropriors.errors import InputError, reading
 from neuropriors.io.array_files import open_hdf5
 from neuropriors.io.cells import name_key, show_value
 from neuropriors.io.signals import NOT_A_CELL, Gap, Spikes, Traces, on_one_clock, outside
@@ -54,16 +54,13 @@ def open_signals(path: Path, key: str, are_spikes: bool) -> Iterator[Spikes | Tr
     """The file's units or one of its series of responses, which can be read while it is open."""
     with _opened(path) as nwb:
         found = _activity(nwb)
-        found = {
-            at: part for at, part in found.items() if not (are_spikes and hasattr(part, "rois"))
-        }
-        if not found:
-            absent = "units with spikes" if are_spikes else "units with spikes and no fluorescence"
-            raise InputError(f"{path} has no {absent}. {_contents(nwb)}")
-        matches = [key] if key in found else [at for at in found if f"/{at}".endswith(f"/{key}")]
-        matches = matches if key else list(found)
+        usable = [at for at in found if not (are_spikes and hasattr(found[at], "rois"))]
+        matches = [at for at in usable if not key or f"/{at}".endswith(f"/{key}")]
+        matches = [key] if key in matches else matches
         if not matches:
-            raise InputError(f"{path} has no activity called {key!r}. {did_you_mean(key, found)}")
+            absent = "units with spikes" if are_spikes else "units with spikes and no fluorescence"
+            called = f" called {key!r}" if key else ""
+            raise InputError(f"{path} has no {absent}{called}. {_contents(nwb)}")
         if len(matches) > 1:
             raise InputError(
                 f"{path} holds {len(matches)} things that could be the activity: "
@@ -227,9 +224,8 @@ def _invalid_times(nwb: Any, neurons: pd.DataFrame, name: str) -> Iterator[Gap]:
         why = f"overlap times that {name} marks invalid"
         is_probes = own & {"EcephysProbe", *nwb.electrode_groups} and "all_probes" not in own
         if is_probes and probes.size:
-            yield Gap(
-                intervals, np.flatnonzero(probes.isin(own).any(axis=1)), f"{why} on one probe"
-            )
+            units = np.flatnonzero(probes.isin(own).any(axis=1))
+            yield Gap(intervals, units, f"{why} on one probe")
         else:
             yield Gap(intervals, why=why)
 
@@ -273,10 +269,8 @@ def _plain_columns(table: Any) -> pd.DataFrame:
         column = table[name]
         data = getattr(column, "target", column).data
         data = getattr(data, "dataset", data)
-        ends = (
-            column.data[:].astype(int) if hasattr(column, "target") else 1 + np.arange(len(table))
-        )
-        sizes = np.diff(ends, prepend=0)
+        is_ragged = hasattr(column, "target")
+        sizes = np.diff(column.data[:].astype(int), prepend=0) if is_ragged else np.ones(len(table))
         is_plain = data.dtype.kind in "biuf" or h5py.check_string_dtype(data.dtype)
         if is_plain and data.size == sizes.sum() and (sizes <= 1).all():
             values = data[:].ravel()

@@ -1,5 +1,6 @@
 """Rows of text, from a file or a sheet: which is the header, and which are trials."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
@@ -37,10 +38,13 @@ def find_header(readings: Mapping[str, Rows], wanted: Sequence[str], path: Path)
     if keys.intersection(map(name_key, rows[best])):
         return best
     words = {cell.strip() for row in rows.values() for cell in row}
+    first = re.split(r"[,;|\s]+", " ".join(rows[best]).strip())
     if get_close_matches(wanted[0].lower(), [word.lower() for word in words]):
         raise InputError(f"{path} has no column {wanted[0]!r}. {did_you_mean(wanted[0], words)}")
+    if 2 * sum(map(is_number, first)) >= len(first):
+        raise InputError(f"{path} has no header. Add a first row that names its columns.")
     raise InputError(
-        f"{path} has no column {wanted[0]!r}: it has no header that names it, or is not a table. "
+        f"{path} has no column {wanted[0]!r}, or is not a table. "
         f"Its first row is {', '.join(rows[best])[:200]!r}."
     )
 

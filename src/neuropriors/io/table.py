@@ -82,10 +82,6 @@ class Table:
         """The rows at these positions, or where this mask is true."""
         return replace(self, cells=self.cells.iloc[rows])
 
-    def without(self, names: Sequence[str]) -> Self:
-        """The other columns."""
-        return replace(self, cells=self.cells.drop(columns=names))
-
     def text(self, name: str) -> pd.Series:
         """A column as trimmed text, indexed by row number. An empty cell is ''."""
         codes, texts = self.codes(name)
