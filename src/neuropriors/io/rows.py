@@ -15,7 +15,7 @@ from neuropriors.io.cells import MISSING_AMONG_NUMBERS, as_text, is_number, name
 from neuropriors.io.table import Table
 
 HEADER_SEARCH_ROWS = 500
-BATCH = 2_000  # rows, whose text takes far less memory once it is in a data frame
+BATCH = 5_000  # rows, whose text takes far less memory once it is in a data frame
 SAMPLE = 200  # what a table's rows are like is judged from this many of its rows and columns
 SUMMARY = r"(?i)((.* )?(sub-?)?totals?( .*)?|sums?|means?|averages?|avg|median|sd|std|sem)[:.]?"
 
@@ -53,13 +53,14 @@ def from_rows(name: str, header: list[str], rows: NumberedRows, wanted: Sequence
     """The table without its empty rows, its repeated headers, and any row of units or totals."""
     blank, repeated = [""] * len(header), "".join(header).strip().removeprefix("# ")
     filled = (
-        (number, (row + blank)[: len(header)])
+        (number, tuple(row + blank)[: len(header)])  # spares the garbage collector
         for number, row in rows
         if "".join(row).strip().removeprefix("# ") not in ("", repeated)
     )
     batches = []
     while batch := dict(islice(filled, BATCH)):
-        batches.append(pd.DataFrame(list(batch.values()), list(batch), dtype="str"))
+        texts = np.array(list(batch.values()), dtype=object)
+        batches.append(pd.DataFrame(texts, list(batch), dtype="str"))
     if not batches:
         raise InputError(f"{name} has no rows below its header.")
     cells = pd.concat(batches).set_axis([each.strip() for each in header], axis=1)
