@@ -8,6 +8,7 @@ os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false --xla_cpu_prefer_v
 import jax
 import jax.numpy as jnp
 import numpy as np
+import torch
 
 from benchmarks.peak import peak_gflops
 from benchmarks.timing import Timing, seconds
@@ -51,10 +52,11 @@ def trainers(loss, rates, clip_norm):
     }
 
 
-def race(name, networks, gradient, loss, arguments, rates, flops, clip_norm=None):
+def race(name, networks, gradient, loss, arguments, rates, flops, clip_norm=None, train=None):
     """The seconds that each side takes for a step of one network, which has `flops` of products.
 
     `gradient` is ours. `arguments` are the stacked weights, data and givens for JAX's `loss`.
+    Where our whole loop is compiled, `train(parameters)` is timed; it must end where `fit` does.
     """
     losses = {}
 
@@ -67,7 +69,13 @@ def race(name, networks, gradient, loss, arguments, rates, flops, clip_norm=None
 
     arguments = jax.device_put(arguments)
     peers = trainers(loss, jnp.array(rates), clip_norm)
-    ours(stack(networks))
+    fitted, trained = stack(networks), stack(networks)
+    ours(fitted)
+    if train:
+        ours = train
+        train(trained)
+        gaps = torch.cat([(trained[name] - fitted[name]).abs().ravel() for name in fitted])
+        assert gaps.median() < 1e-4
     expected = np.stack([losses[step] for step in range(CHECKED_STEPS)], axis=1)
     for peer in peers.values():
         np.testing.assert_allclose(peer(*arguments)[1][:, :CHECKED_STEPS], expected, rtol=2e-3)

@@ -3,8 +3,6 @@
 Times are seconds for one step of one network, on the `paper` preset's data and stack of runs.
 """
 
-from pathlib import Path
-
 import numpy as np
 import torch
 
@@ -78,7 +76,7 @@ def compare(name, networks, x, y, batches, objective, settings, neurons):
 
 def frequency_timings():
     paper, rng = paper_settings("frequency"), np.random.default_rng(0)
-    data, settings = frequency_data.make(paper.data, Path()), paper.train.relu
+    data, settings = frequency_data.make(paper.data), paper.train.relu
     x, y = (torch.tensor(data[name][:, None]).float() for name in ("relu_inputs", "targets"))
     networks = [frequency.initial(settings.neurons, rng) for _ in x]
     task = x, y, np.zeros((100, len(x), 1), int), frequency.objective(settings)
@@ -88,7 +86,7 @@ def frequency_timings():
 def student_timings():
     """The race starts from a student that has begun to learn, as nearly all of a run's steps do."""
     paper, rng = paper_settings("teacher-student"), np.random.default_rng(0)
-    tables, settings = student_data.make(paper.data, Path())["probability"], paper.train
+    tables, settings = student_data.make(paper.data)["probability"], paper.train
     x, y = stack([student.sequences(settings, tables[0], seed=0)[0]] * len(tables)).values()
     batches = rng.integers(x.shape[1], size=(WARM_UP, len(tables), settings.batch))
     objective, first = student.objective(settings), stack([student.initial(settings.neurons, rng)])

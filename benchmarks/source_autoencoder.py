@@ -1,7 +1,6 @@
 """The source autoencoder's sweep as one stack, against JAX and against plain PyTorch."""
 
-from itertools import islice, pairwise
-from pathlib import Path
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 import torch
@@ -87,11 +86,8 @@ def against_jax() -> Timing:
             + costs.weights * sum((part**2).sum() for part in jax.tree.leaves(halves))
         )
 
-    def ours(parameters, step):
-        return autoencoder.loss_and_gradient(parameters, sizes, costs, table, picks[step])
-
     paper, steps, rng = paper_settings("source-autoencoder"), 25, np.random.default_rng(0)
-    settings, data = paper.train, make(paper.data, Path())
+    settings, data = paper.train, make(paper.data)
     runs = len(data["condition"]) * paper.seeds_per_job
     sizes = autoencoder.Sizes(3, settings.hidden, settings.latents)
     costs = autoencoder.Costs(
@@ -108,6 +104,7 @@ def against_jax() -> Timing:
         for network in networks
     ]
     arguments = stacked(halves), None, picks.swapaxes(0, 1)
+    ours = autoencoder.gradient(sizes, costs, torch.from_numpy(table), cycle(picks))
     # Each weight is used once forwards and twice backwards, but for the first layer's.
     weights = [i * o for i, o in pairwise(sizes.encoder + sizes.decoder[1:])]
     flops = 2 * (3 * sum(weights) - weights[0]) * settings.batch
@@ -118,7 +115,7 @@ def against_jax() -> Timing:
 def against_pytorch() -> Timing:
     paper = paper_settings("source-autoencoder")
     settings = paper.train.model_copy(update={"steps": STEPS, "warm_up": STEPS // 10})
-    data, shard = make(paper.data, Path()), Shard("sweep", range(paper.seeds_per_job))
+    data, shard = make(paper.data), Shard("sweep", range(paper.seeds_per_job))
     conditions = data["condition"].tolist()
     runs, sample = len(shard.runs(conditions)), conditions[::6]
     ours = seconds(lambda: train(settings, data, shard), 2)

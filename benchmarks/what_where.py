@@ -1,6 +1,6 @@
 """What-where's two sweeps, against JAX and against plain PyTorch."""
 
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,8 +9,9 @@ from torch import nn
 from benchmarks.timing import Timing, paper_settings, seconds
 from neuropriors.replication.core.runs import Shard, generator
 from neuropriors.replication.experiments.feedforward.what_where.data import make
-from neuropriors.replication.experiments.feedforward.what_where.train import train
+from neuropriors.replication.experiments.feedforward.what_where.train import Condition, train
 from neuropriors.replication.training import perceptron, schedules
+from neuropriors.replication.training.ensemble import autograd
 
 STEPS = 500
 EPOCHS = 20
@@ -59,25 +60,36 @@ def against_jax() -> Timing:
         return probability @ ((errors**2).sum(0) + cost * (hidden**2).mean(0)) + cost * synapses
 
     paper, steps = paper_settings("what-where"), 200
-    settings, data = paper.train, make(paper.data, Path())
+    settings, data = paper.train, make(paper.data)
     counts = data["counts"].repeat(paper.seeds_per_job, axis=0)
     probability = np.float32(counts / counts.sum(axis=1, keepdims=True))
     images, sources = np.float32(data["images"]), np.float32(data["sources"])
     by_pixel, cost = images.argmax(0), settings.cost(steps)
     targets, rng = sources[by_pixel].T, np.random.default_rng(0)
     networks = [perceptron.initial(rng, 81, settings.hidden, 2) for _ in counts]
-    ours = perceptron.gradient(*map(torch.tensor, (images, sources, probability)), cost)
+    task, rate = (
+        [*map(torch.tensor, (images, sources, probability))],
+        schedules.cosine(settings.lr, steps),
+    )
+    problem = perceptron.Problem(*task[:2], rate, cost)
+    batches = [Condition({}, own, steps).batches(rng) for own in counts]
+
+    def plain(parameters, step):
+        error, energy = perceptron.error_and_energy(parameters, *task)
+        return error + cost(step) * energy
+
+    ours = partial(perceptron.compiled_fit, problem=problem, batches=batches)
     costs = np.float32([[*map(cost, range(steps))]] * len(counts))
     arguments = stacked(networks), probability[:, by_pixel], costs
-    rates = [*map(schedules.cosine(settings.lr, steps), range(steps))]
+    rates = [*map(rate, range(steps))]
     flops = 2 * 3 * networks[0]["w_out"].size * len(images)
-    return race("what-where", networks, ours, loss, arguments, rates, flops)
+    return race("what-where", networks, autograd(plain), loss, arguments, rates, flops, train=ours)
 
 
 def minibatch() -> Timing:
     """The baseline is the definition, which stacks every run, and so is far faster than a loop."""
     paper = paper_settings("what-where")
-    settings, data = paper.groups()["minibatch"], make(paper.data, Path())
+    settings, data = paper.groups()["minibatch"], make(paper.data)
     short, seeds = settings.model_copy(update={"epochs": EPOCHS}), range(paper.seeds_per_job)
     # Only a device named just "cpu" takes the compiled loop.
     plain = seconds(lambda: train(short, data, Shard("minibatch", seeds, "cpu:0")), 2)
@@ -92,7 +104,7 @@ def full_batch() -> Timing:
     paper = paper_settings("what-where")
     settings, data = (
         paper.groups()["sweep"].model_copy(update={"steps": STEPS}),
-        make(paper.data, Path()),
+        make(paper.data),
     )
     seeds = paper.seeds_per_job
     conditions, shard = data["condition"].tolist(), Shard("sweep", range(seeds))

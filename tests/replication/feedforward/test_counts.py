@@ -1,5 +1,4 @@
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,13 +58,13 @@ def test_a_shipped_distribution_has_the_same_dependence_when_supplied(
     files = ("data", "supplied", "train", "measure")
     usual, supplied, train, measure = (import_module(f"{package}.{name}") for name in files)
     settings = settings_of(experiment, "smoke")
-    data = usual.make(settings.data, Path())
+    data = usual.make(settings.data)
     levels = [np.unique(source, return_inverse=True)[1] + 1 for source in data["sources"].T]
     path = tmp_path / "counts.csv"
     rows = np.column_stack([*levels, data["counts"][1]])[::-1]
     np.savetxt(path, rows, "%d", ",", header=f"{header},count", comments="")
 
-    data = supplied.make(settings.data.model_copy(update={"counts": path}), Path())
+    data = supplied.make(settings.data.model_copy(update={"counts": path}))
     np.testing.assert_array_equal(data["counts"][-1], data["counts"][1])
     runs = train.train(settings.groups()["sweep"], data, Shard("sweep", range(1)))
     scores = getattr(measure, analysis)(settings.measure, data, runs)["scores"]

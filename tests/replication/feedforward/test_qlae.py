@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,15 @@ from torch.nn.utils import parameters_to_vector
 
 from neuropriors.errors import InputError
 from neuropriors.replication.core.runs import Run, Shard, generator
-from neuropriors.replication.experiments.feedforward.qlae import measure, model
+from neuropriors.replication.experiments.feedforward.qlae import measure
 from neuropriors.replication.experiments.feedforward.qlae.data import make
 from neuropriors.replication.experiments.feedforward.qlae.train import (
+    Components,
     initial_model,
     optimise,
     train,
 )
+from neuropriors.replication.training.autoencoder import quantise
 from neuropriors.replication.training.ensemble import minibatches
 
 NARROW = {"widths": (8,), "blocks": 1, "style_width": 32}
@@ -30,7 +33,7 @@ def smoke(settings_of):
 
 def test_latents_take_six_levels_and_pass_the_gradient_of_tanh():
     latents = torch.linspace(-3, 3, 100, requires_grad=True)
-    levels = model.quantise(latents, 6)
+    levels = quantise(latents, 6)
     assert levels.unique().tolist() == pytest.approx([-1, -0.6, -0.2, 0.2, 0.6, 1])
     levels.sum().backward()
     torch.testing.assert_close(latents.grad, latents.detach().cosh() ** -2)
@@ -77,7 +80,7 @@ def test_training_matches_pytorchs_adamw_with_clipped_values(smoke):
 
 def test_the_components_are_scikit_learns(smoke):
     images = torch.tensor(smoke[1]["images"]) / 255
-    components, theirs = model.Components(images, 5), PCA(5).fit(images.flatten(1))
+    components, theirs = Components(images, 5), PCA(5).fit(images.flatten(1))
     assert components.scores.var(dim=0, correction=0).sum() == pytest.approx(1, abs=1e-4)
     expected = theirs.inverse_transform(theirs.transform(images.flatten(1))).clip(0, 1)
     np.testing.assert_allclose(components.images(components.scores).flatten(1), expected, atol=1e-3)
@@ -90,10 +93,11 @@ def test_a_stacked_perceptron_matches_a_loop_over_torchs_own_layers(smoke):
     assert (run.condition, run.seed) == ("corner-1.3", 1)
 
     rng = generator(run.condition, run.seed)
-    start = [torch.tensor(part).float() for part in model.perceptrons(32, 64, 8, rng).values()]
-    layers = [nn.Linear(*weights.shape) for weights in start[::2]]
-    for layer, weights, bias in zip(layers, start[::2], start[1::2], strict=True):
-        layer.weight.data, layer.bias.data = weights.T, bias[0]
+    layers = [nn.Linear(*shape) for shape in pairwise([32, 64, 64, 8, 64, 64, 32])]
+    for layer in layers:
+        limit, shape = layer.in_features**-0.5, (layer.in_features, layer.out_features)
+        layer.weight.data = torch.tensor(rng.uniform(-limit, limit, shape)).float().T
+        layer.bias.data = torch.tensor(rng.uniform(-limit, limit, shape[1])).float()
     between = nn.Sequential(nn.LayerNorm(64, elementwise_affine=False), nn.ReLU())
     encoder, decoder = (
         nn.Sequential(a, between, b, between, c) for a, b, c in (layers[:3], layers[3:])
@@ -103,15 +107,15 @@ def test_a_stacked_perceptron_matches_a_loop_over_torchs_own_layers(smoke):
     optimiser = torch.optim.AdamW([matrices, biases], settings.lr / 3)
     decay = torch.optim.lr_scheduler.LambdaLR(optimiser, [3, 3, 3, 3, 2, 1, 0].__getitem__)
     images = torch.tensor(data["images"]).permute(0, 3, 1, 2).contiguous() / 255
-    scores = model.Components(images, 32).scores
+    scores = Components(images, 32).scores
     picks = minibatches([rng], [np.flatnonzero(data["counts"][1])], 16)
     for _ in range(6):
         batch = scores[next(picks)[0]]
         optimiser.zero_grad()
-        (decoder(model.quantise(encoder(3 * batch), 6)) - batch).square().sum(1).mean().backward()
+        (decoder(quantise(encoder(3 * batch), 6)) - batch).square().sum(1).mean().backward()
         optimiser.step()
         decay.step()
-    expected = torch.cat([part.ravel() for own in layers for part in (own.weight.T, own.bias)])
+    expected = torch.cat([part.ravel() for own in layers for part in (own.weight, own.bias)])
     np.testing.assert_allclose(run.arrays["weights"], expected.detach(), atol=1e-4)
 
 

@@ -1,8 +1,5 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
-import torch
 from scipy.stats import entropy
 from torch.nn.utils import parameters_to_vector
 
@@ -10,21 +7,19 @@ from benchmarks.source_autoencoder import plain_loop
 from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.experiments.feedforward.source_autoencoder import claims, measure
 from neuropriors.replication.experiments.feedforward.source_autoencoder.data import make
-from neuropriors.replication.experiments.feedforward.source_autoencoder.train import gradient, train
+from neuropriors.replication.experiments.feedforward.source_autoencoder.train import train
 from neuropriors.replication.experiments.shared.lattice import add_correlated, lattice
-from neuropriors.replication.training.autoencoder import Costs, Sizes, initialise
-from neuropriors.replication.training.ensemble import stack
 
 
 @pytest.fixture(scope="module")
 def smoke(settings_of):
     settings = settings_of("source-autoencoder", "smoke")
-    return settings, make(settings.data, Path())
+    return settings, make(settings.data)
 
 
 @pytest.mark.slow
 def test_both_series_span_the_authors_multiinformation(settings_of):
-    data = make(settings_of("source-autoencoder", "paper").data, Path())
+    data = make(settings_of("source-autoencoder", "paper").data)
     ours = dict(zip(data["condition"], data["multiinformation"], strict=True))
     for name, level, theirs, _ in measure.AUTHORS[:-2]:
         assert ours[f"{name}-{level:g}"] == pytest.approx(theirs, abs=1e-4)
@@ -59,18 +54,6 @@ def test_a_run_in_a_shard_matches_the_plain_loop(smoke):
 
 
 @pytest.mark.slow
-def test_the_path_for_other_devices_gives_the_same_gradient():
-    rng, sizes = np.random.default_rng(0), Sizes(3, 16, 6)
-    parameters = stack([initialise(sizes, 1.0, rng) for _ in range(2)])
-    table, picks = rng.standard_normal((9, 3), np.float32), rng.integers(0, 9, (2, 5), np.uint32)
-    compiled, plain = (
-        gradient(sizes, Costs(1, 2, 3, 4), table, iter([picks]), device)(parameters, 0)
-        for device in ("cpu", "cpu:0")
-    )
-    torch.testing.assert_close(compiled, plain, rtol=1e-4, atol=1e-4)
-
-
-@pytest.mark.slow
 def test_the_control_pays_for_its_error_alone(smoke):
     settings, data = smoke
     (run,) = train(settings.groups()["unconstrained"], data, Shard("unconstrained", range(1)))
@@ -81,7 +64,7 @@ def test_the_control_pays_for_its_error_alone(smoke):
 def test_a_larger_start_trains_two_series_at_equal_dependence(settings_of):
     paper = settings_of("source-autoencoder", "paper")
     short = paper.groups()["start-1"].model_copy(update={"steps": 1})
-    runs = train(short, make(paper.data, Path()), Shard("start-1", range(1)))
+    runs = train(short, make(paper.data), Shard("start-1", range(1)))
     assert [run.condition for run in runs] == ["independent-0", "corner-1.4", "correlated-0.42"]
     hidden_weights = np.array([run.arrays["encoder"][64:320] for run in runs])
     assert hidden_weights.std() == pytest.approx(1 / np.sqrt(16), rel=0.1)

@@ -1,20 +1,19 @@
 from dataclasses import replace
-from pathlib import Path
+from math import ceil
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
 from neuropriors.replication.core.runs import Shard, generator
 from neuropriors.replication.experiments.feedforward.what_where import measure
 from neuropriors.replication.experiments.feedforward.what_where.data import make
-from neuropriors.replication.experiments.feedforward.what_where.train import train
+from neuropriors.replication.experiments.feedforward.what_where.train import Condition, train
 from neuropriors.replication.experiments.shared import what_where_task as task
-from neuropriors.replication.training import perceptron, shuffled
-from neuropriors.replication.training.ensemble import stack
+from neuropriors.replication.training import perceptron
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -22,7 +21,7 @@ SEEDS = st.integers(0, 2**32 - 1)
 @pytest.fixture(scope="module")
 def smoke(settings_of):
     smoke = settings_of("what-where", "smoke")
-    return smoke, make(smoke.data, Path())
+    return smoke, make(smoke.data)
 
 
 @pytest.fixture(scope="module")
@@ -36,31 +35,14 @@ def trained(settings_of, smoke):
 @given(SEEDS, st.integers(1, 130), st.integers(1, 4))
 def test_an_epoch_shows_each_stimulus_as_often_as_it_counts(seed, size, epochs):
     counts = (task.correlated(5) * task.corner(3)).ravel()
-    batches = shuffled.shuffled_batches(np.random.default_rng(seed), counts, size, epochs)
-    assert len(batches) == epochs * np.ceil(counts.sum() / size)
+    steps = epochs * ceil(counts.sum() / size)
+    batches, _ = Condition({}, counts, steps, size, True).batches(np.random.default_rng(seed))
+    assert batches.shape == (steps, min(size, counts.sum()))
     orders = batches.reshape(epochs, -1)
-    assert (orders[:, counts.sum() :] == shuffled.EMPTY).all()
+    assert (orders[:, counts.sum() :] == perceptron.EMPTY).all()
     for order in orders[:, : counts.sum()]:
         np.testing.assert_array_equal(np.bincount(order, minlength=81), counts)
     assert len(np.unique(orders, axis=0)) == epochs
-
-
-@pytest.mark.slow
-@settings(max_examples=15)
-@given(SEEDS, st.integers(2, 12), st.integers(1, 20), st.integers(1, 3), st.integers(1, 9))
-def test_the_kernel_follows_the_definition(seed, stimuli, hidden, outputs, size):
-    rng = np.random.default_rng(seed)
-    images = torch.eye(stimuli)[rng.permutation(stimuli)]
-    targets = torch.tensor(rng.normal(size=(stimuli, outputs))).float()
-    problem = shuffled.Problem(images, targets, energy_cost=0.7, lr=0.01)
-    # The two runs have different numbers of steps.
-    counts = [np.arange(stimuli) % 2, np.arange(stimuli) % 3 + 1]
-    batches = [shuffled.shuffled_batches(rng, own, size, 3) for own in counts]
-    start = [perceptron.initial(rng, stimuli, hidden, outputs) for _ in counts]
-    compiled, plain = stack(start), stack(start)
-    assert not shuffled.compiled_fit(compiled, problem, batches).any()
-    assert not shuffled.plain_fit(plain, problem, batches).any()
-    torch.testing.assert_close(compiled, plain, rtol=0, atol=1e-4)
 
 
 @pytest.mark.slow

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -14,7 +12,7 @@ from neuropriors.replication.experiments.shared import what_where_task as task
 @pytest.fixture(scope="module")
 def paper(settings_of):
     settings = settings_of("what-where", "paper")
-    return settings, make(settings.data, Path())
+    return settings, make(settings.data)
 
 
 def test_where_picks_the_block_and_what_the_pixel():
@@ -24,8 +22,7 @@ def test_where_picks_the_block_and_what_the_pixel():
 
 
 def test_every_distribution_has_the_authors_multiinformation(paper):
-    settings, data = paper
-    tables = measure.distributions(settings.measure, data, [])
+    tables = measure.distributions(paper[1])
     both = tables["authors"].merge(tables["distributions"], on=["manipulation", "level"])
     assert both.condition.nunique() == 22
     np.testing.assert_allclose(both.multiinformation_x, both.multiinformation_y, atol=6e-5)

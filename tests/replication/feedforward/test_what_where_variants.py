@@ -1,7 +1,5 @@
 """What-where beyond the sweep: the variants, single neurons' tuning and the training recipes."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,7 +18,7 @@ from neuropriors.replication.experiments.feedforward.what_where.panels_neurons i
 from neuropriors.replication.experiments.feedforward.what_where.train import Condition, train
 from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.training import perceptron
-from neuropriors.replication.training.ensemble import fit, stack
+from neuropriors.replication.training.ensemble import stack
 from neuropriors.replication.training.schedules import constant, cosine
 
 SOURCES = task.sources()
@@ -29,7 +27,7 @@ SOURCES = task.sources()
 @pytest.fixture(scope="module")
 def smoke(settings_of):
     settings = settings_of("what-where", "smoke")
-    return settings, make(settings.data, Path())
+    return settings, make(settings.data)
 
 
 def test_letters_have_five_pixels_and_make_81_independent_images():
@@ -68,7 +66,7 @@ def test_rotated_neurons_in_a_plane_score_two_over_pi(degrees):
 
 def tuning_tables(smoke, degrees):
     """Tables of networks of four bias-free ReLUs at right angles, turned from the axes."""
-    settings, data = smoke
+    _, data = smoke
     angles = np.radians(degrees + 90 * np.arange(4))
     activity = np.maximum(SOURCES @ [np.cos(angles), np.sin(angles)], 0)
     arrays = {"activity": activity, "w_in": activity.T}
@@ -77,7 +75,7 @@ def tuning_tables(smoke, degrees):
     scores = pd.DataFrame(
         {"manipulation": "independent", "level": 0, "seed": [0, 1], "solved": True}
     )
-    return measure_neurons.tuning(settings.measure, data, runs) | {"scores": scores}
+    return measure_neurons.tuning(data, runs) | {"scores": scores}
 
 
 @pytest.mark.parametrize(("degrees", "verdict"), [(0, "holds"), (30, "fails")])
@@ -99,22 +97,12 @@ def test_maps_put_what_in_rows_and_leave_the_cut_corner_empty(smoke):
 @given(st.integers(1, 40))
 def test_minibatches_are_drawn_evenly_from_the_grid(batch):
     probability = task.diagonal(17).ravel() / 64
-    drawn = Condition({}, task.diagonal(17).ravel(), batch).shares(np.random.default_rng(batch))
+    condition = Condition({}, task.diagonal(17).ravel(), 200, batch)
+    stimuli, weights = condition.batches(np.random.default_rng(batch))
+    drawn = weights * np.eye(81)[stimuli].mean(axis=1)
     np.testing.assert_allclose(drawn.sum(axis=1), 1)
     assert not drawn[:, probability == 0].any()
     assert np.abs(drawn.mean(axis=0) - probability).max() < 0.05 / np.sqrt(batch)
-
-
-@pytest.mark.slow
-def test_a_minibatch_gives_the_gradient_of_its_own_samples():
-    rng = np.random.default_rng(0)
-    parameters = stack([perceptron.initial(rng, 81, 5, 2)])
-    images, sources = torch.tensor(task.images()).float(), torch.tensor(SOURCES).float()
-    rows = [3, 40, 40, 77]
-    weighting = np.float32([np.bincount(rows, minlength=81) / 4])
-    ours = perceptron.gradient(images, sources, lambda: weighting, constant(0.1))
-    plain = perceptron.gradient(images[rows], sources[rows], torch.ones(1, 4) / 4, constant(0.1))
-    torch.testing.assert_close(ours(parameters, 0), plain(parameters, 0))
 
 
 def trained_from_halves(cost):
@@ -128,8 +116,9 @@ def trained_from_halves(cost):
     }
     parameters, probability = stack([start]), torch.ones(1, 81) / 81
     task_data = torch.tensor(task.images()).float(), torch.tensor(SOURCES).float(), probability
-    gradient = perceptron.gradient(*task_data, constant(cost))
-    fit(parameters, gradient, steps=5000, rate=cosine(0.01, 5000))
+    problem = perceptron.Problem(*task_data[:2], cosine(0.01, 5000), constant(cost))
+    batches = Condition({}, np.ones(81), 5000).batches(None)
+    perceptron.compiled_fit(parameters, problem, [batches])
     return perceptron.error_and_energy(parameters, *task_data)
 
 

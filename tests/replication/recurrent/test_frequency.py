@@ -1,5 +1,4 @@
 from math import e, pi
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -31,7 +30,7 @@ def changed(settings, **values):
 
 
 def test_each_pair_is_of_its_kind_and_only_harmonics_should_mix(paper):
-    pairs = measure.describe_pairs(data.make(paper.data, Path())).query("not example")
+    pairs = measure.describe_pairs(data.make(paper.data)).query("not example")
     assert pairs.kind.value_counts().to_dict() == dict.fromkeys(KINDS, 10)
     irrational, rational, harmonic = (pairs[pairs.kind == kind] for kind in KINDS)
     assert irrational.omega_1.between(pi / 2, 4 * pi).all()
@@ -71,7 +70,7 @@ def test_draws_are_repeated_until_a_short_coarse_sequence_can_carry_them(paper, 
 
 def test_settings_that_admit_no_pair_are_refused(paper):
     with pytest.raises(InputError, match="least_gap"):
-        data.make(changed(paper.data, least_gap=50), Path())
+        data.make(changed(paper.data, least_gap=50))
 
 
 def test_a_pulse_begins_each_cycle(paper):
@@ -82,7 +81,7 @@ def test_a_pulse_begins_each_cycle(paper):
 
 
 def test_the_relu_network_is_cued_at_half_the_sum_and_half_the_difference(paper):
-    made = data.make(changed(paper.data, examples=dict.fromkeys(KINDS, (pi, 3 * pi))), Path())
+    made = data.make(changed(paper.data, examples=dict.fromkeys(KINDS, (pi, 3 * pi))))
     assert made["linear_inputs"][-1].sum(axis=0).tolist() == [10, 30]
     assert made["relu_inputs"][-1].sum(axis=0).tolist() == [20, 10]
 
@@ -101,7 +100,7 @@ def test_both_aggregations_on_a_code_whose_spectrum_is_known():
 
 @pytest.mark.slow
 def test_a_linear_network_learns_to_separate_a_rational_pair_and_to_mix_a_harmonic(paper):
-    made = data.make(changed(paper.data, pairs=1), Path())
+    made = data.make(changed(paper.data, pairs=1))
     made = {name: array if name == "time" else array[-2:] for name, array in made.items()}
     runs = train(
         changed(paper.train.linear, steps=10_000, lr=0.004), made, Shard("linear", range(1))
@@ -114,7 +113,7 @@ def test_a_linear_network_learns_to_separate_a_rational_pair_and_to_mix_a_harmon
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_diverged_networks_are_recorded_and_counted_on_the_panel(paper):
-    made = data.make(changed(paper.data, pairs=2), Path())
+    made = data.make(changed(paper.data, pairs=2))
     runs = train(changed(paper.train.linear, steps=3, lr=1), made, Shard("linear", range(1)))
     assert all(run.failed for run in runs)
     perfect = [{"activity": waves, "outputs": waves} for waves in made["targets"]]
@@ -122,7 +121,7 @@ def test_diverged_networks_are_recorded_and_counted_on_the_panel(paper):
         Run(f"relu/{pair}", 0, code, labels={"network": "relu", "pair": pair})
         for pair, code in zip(made["pair"], perfect, strict=True)
     ]
-    tables = {**measure.scores(paper.measure, made, runs), **measure.pairs(paper.measure, made, [])}
+    tables = {**measure.scores(paper.measure, made, runs), **measure.pairs(made)}
     assert tables["scores"].query("failed").score.isna().all()
     assert claims.linear_frequency.judge(tables).verdict == "untested"
     summary, examples = Figure().subfigures(2)

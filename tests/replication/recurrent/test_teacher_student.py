@@ -1,5 +1,4 @@
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -27,7 +26,7 @@ def paper(settings_of):
 
 @pytest.fixture(scope="module")
 def tables(paper):
-    made = data.make(paper.data, Path())
+    made = data.make(paper.data)
     return dict(zip(made["condition"], made["probability"], strict=True))
 
 
@@ -83,7 +82,7 @@ def test_the_conditions_of_a_seed_share_their_teachers(paper, tables):
 
 def test_a_level_beyond_a_familys_reach_is_refused(paper):
     with pytest.raises(InputError, match="correlated family can't reach"):
-        data.make(paper.data.model_copy(update={"levels": (0.4,)}), Path())
+        data.make(paper.data.model_copy(update={"levels": (0.4,)}))
 
 
 @pytest.mark.parametrize(
@@ -96,10 +95,12 @@ def test_eq_117(w_out, score):
 @pytest.mark.slow
 def test_students_that_have_not_learned_are_marked(settings_of):
     smoke = settings_of("teacher-student", "smoke")
-    made, runs = data.make(smoke.data, Path()), []
+    made, runs = data.make(smoke.data), []
     for seed, steps in enumerate([5, 1500]):
         settings = smoke.train.model_copy(update={"steps": steps, "batch": 16})
-        runs += train.train(settings, made, Shard("all", range(seed, seed + 1)))
+        for group in smoke.groups():
+            runs += train.train(settings, made, Shard(group, range(seed, seed + 1)))
+    assert sorted(run.condition for run in runs) == sorted(2 * made["condition"].tolist())
     tables = measure.scores(smoke.measure, made, runs)
     scores = tables["scores"]
     assert (scores.learned == (scores.seed == 1)).all()

@@ -58,10 +58,11 @@ def test_a_diverged_run_is_marked_and_spoils_no_other(clip_norm, poison):
 def test_the_compiled_step_is_the_plain_one(seed, dtype):
     rng = np.random.default_rng(seed)
     arrays = [*rng.uniform(0.1, 1, (4, 3, 37)), rng.uniform(0, 0.1, 3), np.array([1, 0, 0.3])]
+    arrays.append(rng.uniform(0, 0.2, 37))  # each entry's weight decay
     arrays = [array.astype(dtype) for array in arrays]
     tensors = [torch.tensor(array) for array in arrays]
-    adam.compiled_step(*arrays, 0.3, 0.02, 0.1)
-    adam.plain_step(*tensors, 0.3, 0.02, 0.1)
+    adam.compiled_step(*arrays[:-1], 0.3, 0.02, arrays[-1])
+    adam.plain_step(*tensors[:-1], 0.3, 0.02, tensors[-1])
     np.testing.assert_allclose(arrays[0], tensors[0], atol=1e-6)
 
 

@@ -165,10 +165,11 @@ def test_a_later_process_loads_the_scan_from_the_cache():
     recurrence.gradient(x, y, batches(1), True, OBJECTIVE)(parameters, 0)
     script = """
 import numpy as np
-from neuropriors.replication.training.batch_scan import loss_and_gradient as scan
-stack, slopes = (tuple(np.ones((5, 1, 1, 1), "f4")) for _ in range(2))
-x, awake, costs = np.ones((1, 1, 1, 1), "f4"), np.ones((1, 1), bool), (1.0, 0.0, 0.0)
-losses = scan(stack, x, x, np.zeros((1, 1), int), True, costs, (0.0,) * 5, x.ravel(), awake, slopes)
+from neuropriors.replication.training.batch_scan import BatchScan, all_runs as scan
+x, w, costs = np.ones((1, 1, 1, 1), "f4"), np.ones((1, 4, 2), "f4"), np.zeros((1, 4, 2), "f4")
+w[0, 1] = w[0, 2, 1] = 0
+by_unit = np.float32([[0, -np.inf], [0, 1], [0, 0]])
+losses = BatchScan(x, x, by_unit)(w, costs, np.zeros((1, 1), int), w.copy())
 print(losses[0], len(scan.stats.cache_hits), len(scan.stats.cache_misses))
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"4.0", b"1", b"0"]

@@ -22,15 +22,16 @@ def native(tensor: Tensor) -> Native:
 
 
 class Adam:
-    """The moments of a parameter whose first axis is the run. Weight decay is AdamW's."""
+    """The moments of a parameter whose first axis is the run. AdamW's decay may vary by entry."""
 
-    def __init__(self, parameter: Tensor, weight_decay: float) -> None:
+    def __init__(self, parameter: Tensor, weight_decay: float | Array) -> None:
         self.rows = parameter.detach().view(len(parameter), -1)
         self.mean = torch.zeros_like(self.rows)
         self.square = torch.zeros_like(self.rows)
         self.views = native(self.rows), native(self.mean), native(self.square)
         self.update: Callable[..., None] = compiled_step if parameter.is_cpu else plain_step
-        self.weight_decay = weight_decay
+        decays = np.broadcast_to(weight_decay, self.rows.shape[1])
+        self.weight_decay = native(self.rows.new_tensor(decays.copy())) if decays.any() else None
         self.steps = 0
 
     def step(self, gradient: Native, rate: Native, scale: Native) -> None:
@@ -50,7 +51,7 @@ def plain_step(
     scale: Tensor,
     mean_bias: float,
     square_bias: float,
-    weight_decay: float,
+    weight_decay: Tensor | None,
 ) -> None:
     """The definition, and the GPU path."""
     live = scale[:, None] > 0
@@ -58,7 +59,9 @@ def plain_step(
     mean.lerp_(gradient, 1 - BETA1)
     square.lerp_(gradient * gradient, 1 - BETA2)
     direction = mean / mean_bias / ((square / square_bias).sqrt() + EPSILON)
-    rows -= torch.where(live, rate[:, None] * (direction + weight_decay * rows), 0)
+    if weight_decay is not None:
+        direction += weight_decay * rows
+    rows -= torch.where(live, rate[:, None] * direction, 0)
 
 
 @kernel
@@ -71,7 +74,7 @@ def compiled_step(
     scale: Array,
     mean_bias: float,
     square_bias: float,
-    weight_decay: float,
+    weight_decay: Array | None,
 ) -> None:
     """`plain_step` in one pass over memory."""
     real = rows.dtype.type
@@ -81,10 +84,12 @@ def compiled_step(
         factor = scale[run]
         if not factor > 0:
             continue
-        stride, keep = real(rate[run] / mean_bias), real(1 - rate[run] * weight_decay)
+        stride, lr = real(rate[run] / mean_bias), real(rate[run])
         w, g, m, v = rows[run], gradient[run], mean[run], square[run]
         for i in range(len(w)):
             grad = g[i] * factor
             m[i] += new_mean * (grad - m[i])
             v[i] += new_square * (grad * grad - v[i])
-            w[i] = keep * w[i] - stride * m[i] / (np.sqrt(v[i]) * unbias + epsilon)
+            if weight_decay is not None:
+                w[i] -= lr * weight_decay[i] * w[i]
+            w[i] -= stride * m[i] / (np.sqrt(v[i]) * unbias + epsilon)

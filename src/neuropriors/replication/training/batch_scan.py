@@ -1,19 +1,14 @@
-"""The compiled scan under `recurrence`: states forwards, and the loss's gradient backwards.
+"""The scan for networks that learn from minibatches: states forwards, and the gradient backwards.
 
-The outputs, the inputs and a constant 1 are treated as further units, so that all of a network's
-weights are one matrix, and a step is one product:
-
-    [h_t, y_{t-1}] = f([h_{t-1}, y_{t-2}, x_t, 1] W)
-
-So is a step backwards, and so is the gradient of every weight at once. ReLU neurons that cannot
-fire are left out of that matrix, which changes no result.
+A vector's lanes hold units of the matrix W that `recurrence.parts` describes. ReLU neurons that
+cannot fire are left out of it, which changes no result.
 """
 
 import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.replication.training.kernel import in_place, inlined, kernel, part
-from neuropriors.replication.training.products import HEIGHT, aligned, padded, product, shaped
+from neuropriors.replication.training.products import HEIGHT, padded, product, zeros
 
 # Sequences scanned together: few enough that their states are still in cache on the way back.
 BLOCK = 8
@@ -22,120 +17,67 @@ DEPTH = 56
 WIDTH = 3  # vectors in a tile
 ZERO = np.float32(0)
 
-# Input weights, recurrent weights, bias, output weights and output bias, each with a first axis
-# of runs. Biases are matrices of one row.
-Weights = tuple[Array, ...]
-Costs = tuple[float, float, float]
+
+class BatchScan:
+    """The loss and gradient of a stack of runs, with each unit's floor and costs in `by_unit`."""
+
+    def __init__(self, inputs: Array, targets: Array, by_unit: Array) -> None:
+        self.task = inputs, targets, by_unit, np.abs(inputs).max(axis=(1, 2, 3))
+        # A guess at which neurons can fire, which each call corrects for the next.
+        self.awake = np.ones((len(inputs), by_unit.shape[1] - targets.shape[3]), bool)
+
+    def __call__(self, w: Array, costs: Array, batch: Array, d_w: Array) -> Array:
+        """Each run's loss on the sequences `batch[run]`, with the `costs` of W. Writes `d_w`."""
+        # The scan checks no bounds, so a wrong index would corrupt memory.
+        assert len(batch) == len(w) and batch.min() >= 0 and batch.max() < self.task[0].shape[1]
+        return all_runs(w, costs, batch, d_w, self.awake, self.task)
 
 
 @kernel
-def loss_and_gradient(
-    weights: Weights,
-    inputs: Array,
-    targets: Array,
-    batch: Array,
-    relu: bool,
-    costs: Costs,
-    weight_costs: tuple[float, ...],
-    largest_input: Array,
-    awake: Array,
-    gradients: Weights,
+def all_runs(
+    w: Array, costs: Array, batch: Array, d_w: Array, awake: Array, task: tuple[Array, ...]
 ) -> Array:
-    """Each run's `recurrence.loss` on the sequences `batch[run]`. Writes its `gradients`.
-
-    `costs` weigh the mean square of the error, of the activity and of its negative part. `awake`
-    is a guess at which neurons can fire, which is corrected in place for the next call.
-    """
-    runs, outputs, neurons = weights[3].shape
-    samples = batch.shape[1] * inputs.shape[2]
-    states = samples * neurons
-    costs = costs[0] / (samples * outputs), costs[1] / states, costs[2] / states
-    losses = aligned(runs)
+    inputs, targets, by_unit, largest_input = task
+    (runs, neurons), losses = awake.shape, zeros((len(w),))
     for run in range(runs):
-        for k in range(len(weights)):
-            losses[run] += weight_cost(weights[k][run], weight_costs[k], gradients[k][run])
         while True:
-            kept = np.nonzero(awake[run])[0]
-            w = joined(weights, run, kept)
-            loss, d_w, peaks = scan(
-                w, len(kept), inputs[run], targets[run], batch[run], relu, costs
-            )
-            if not (relu and wakes(weights, run, kept, peaks, largest_input[run], awake[run])):
+            fire = np.flatnonzero(awake[run])
+            kept = np.concatenate((fire, np.arange(neurons, w.shape[1])))
+            loss, d_kept, peaks = scan(w[run], kept, by_unit, inputs[run], targets[run], batch[run])
+            if by_unit[0, 0] < 0 or not wakes(w[run], fire, peaks, largest_input[run], awake[run]):
                 break
-        losses[run] += loss
-        add_parts(gradients, run, kept, d_w)
+        losses[run] = loss + weight_cost(w[run], costs[run], d_w[run])
+        for i in range(len(kept)):
+            for j in range(len(fire) + targets.shape[3]):
+                d_w[run, kept[i], kept[j]] += d_kept[i, j]
     return losses
 
 
 @in_place
-def weight_cost(w: Array, cost: float, gradient: Array) -> float:
-    """The cost of the squared weights. Writes its `gradient`."""
+def weight_cost(w: Array, costs: Array, d_w: Array) -> float:
+    """The cost of the squared weights. Writes its gradient."""
     total = ZERO
     for i in range(w.size):
-        total += w.flat[i] * w.flat[i]
-        gradient.flat[i] = np.float32(2 * cost) * w.flat[i]
-    return cost * float(total)
+        half = costs.flat[i] * w.flat[i]
+        total += half * w.flat[i]
+        d_w.flat[i] = half + half
+    return float(total)
 
 
 @part
-def matrix(rows: int, columns: int) -> Array:
-    return shaped(aligned(rows * columns), (rows, columns))
-
-
-@part
-def joined(weights: Weights, run: int, kept: Array) -> Array:
-    """W: from the `kept` neurons, the outputs, the inputs and 1, to the neurons and the outputs."""
-    w_in, w_rec, b_rec, w_out, b_out = weights
-    n, outputs, inputs = len(kept), w_out.shape[1], w_in.shape[1]
-    w = matrix(n + outputs + inputs + 1, padded(n + outputs))
-    for i in range(n):
-        for j in range(n):
-            w[i, j] = w_rec[run, kept[i], kept[j]]
-        for k in range(outputs):
-            w[i, n + k] = w_out[run, k, kept[i]]
-        for k in range(inputs):
-            w[n + outputs + k, i] = w_in[run, k, kept[i]]
-        w[-1, i] = b_rec[run, 0, kept[i]]
-    for k in range(outputs):
-        w[-1, n + k] = b_out[run, 0, k]
-    return w
-
-
-@in_place
-def add_parts(gradients: Weights, run: int, kept: Array, d_w: Array) -> None:
-    """Add each part of the gradient of a `joined` matrix to that of the parameter it came from."""
-    d_in, d_rec, d_b_rec, d_out, d_b_out = gradients
-    n, outputs, inputs = len(kept), d_out.shape[1], d_in.shape[1]
-    for i in range(n):
-        for j in range(n):
-            d_rec[run, kept[i], kept[j]] += d_w[i, j]
-        for k in range(outputs):
-            d_out[run, k, kept[i]] += d_w[i, n + k]
-        for k in range(inputs):
-            d_in[run, k, kept[i]] += d_w[n + outputs + k, i]
-        d_b_rec[run, 0, kept[i]] += d_w[-1, i]
-    for k in range(outputs):
-        d_b_out[run, 0, k] += d_w[-1, n + k]
-
-
-@part
-def wakes(
-    weights: Weights, run: int, kept: Array, peaks: Array, largest_input: float, awake: Array
-) -> bool:
-    """Whether a neuron that was left out could have fired, given the `peaks` of those `kept`.
+def wakes(w: Array, fire: Array, peaks: Array, largest_input: float, awake: Array) -> bool:
+    """Whether a neuron that was left out could have fired, given the `peaks` of those that `fire`.
 
     If the bound on each one's drive is negative, none can have been the first to fire. Then `awake`
     is narrowed to the neurons whose bound is not; otherwise it is widened to include them.
     """
-    w_in, w_rec, b_rec = weights[0], weights[1], weights[2]
-    bounds, woken = aligned(len(awake)), False
-    for j in range(len(awake)):
-        bounds[j] = b_rec[run, 0, j]
-        for k in range(w_in.shape[1]):
-            bounds[j] += abs(w_in[run, k, j]) * largest_input
-    for i in range(len(kept)):
+    bounds, woken = w[-1].copy(), False
+    for k in range(w.shape[1], len(w) - 1):
         for j in range(len(awake)):
-            bounds[j] += max(w_rec[run, kept[i], j], ZERO) * peaks[i]
+            bounds[j] += abs(w[k, j]) * largest_input
+    for i in range(len(fire)):
+        for j in range(len(awake)):
+            bounds[j] += max(w[fire[i], j], ZERO) * peaks[i]
     for j in range(len(awake)):
         woken |= not (awake[j] or bounds[j] < 0)
     for j in range(len(awake)):
@@ -145,34 +87,35 @@ def wakes(
 
 @inlined
 def scan(
-    w: Array, n: int, inputs: Array, targets: Array, batch: Array, relu: bool, costs: Costs
+    whole: Array, kept: Array, by_unit: Array, inputs: Array, targets: Array, batch: Array
 ) -> tuple[float, Array, Array]:
-    """The cost of the errors and of `n` neurons' activity, its gradient, and each unit's peak."""
-    units, columns = w.shape
-    steps, outputs = targets.shape[1:]
-    block, width = min(BLOCK, len(batch)), padded(units)
-    transposed, d_w = matrix(n + outputs, columns), matrix(-(-units // HEIGHT) * HEIGHT, columns)
+    """For the `kept` units: the cost of errors and activity, its gradient, and each one's peak."""
+    (steps, outputs), units = targets.shape[1:], len(kept)
+    fed = units - inputs.shape[2] - 1
+    n, block, width = fed - outputs, min(BLOCK, len(batch)), padded(units)
+    w, transposed = zeros((units, padded(fed))), zeros((fed, padded(n)))
+    floor, d_w = zeros((padded(fed),)), zeros((-(-units // HEIGHT) * HEIGHT, padded(fed)))
     # Each unit's cost of its square, further cost below zero and peak, repeated for BLOCK rows.
-    by_unit = matrix(BLOCK, width), matrix(BLOCK, width), matrix(BLOCK, width)
-    cost, negativity, peaks = by_unit
-    floor = aligned(columns)
-    for j in range(n + outputs):
-        floor[j] = 0 if relu and j < n else -np.inf
+    repeated = zeros((3, BLOCK, width))
+    for j in range(fed):
+        floor[j] = by_unit[0, kept[j]]
+        repeated[0, :, j] = by_unit[1, kept[j]] / len(batch)
+        repeated[1, :, j] = by_unit[2, kept[j]] / len(batch)
+        for i in range(units):
+            w[i, j] = whole[kept[i], kept[j]]
         for i in range(n):
             transposed[j, i] = w[i, j]
-        for row in range(BLOCK):
-            cost[row, j], negativity[row, j] = (costs[1], costs[2]) if j < n else (costs[0], 0.0)
 
-    loss = 0.0
-    states, d_states = matrix((steps + 2) * block, width), matrix((steps + 2) * block, width)
+    loss, peaks = 0.0, repeated[2]
+    states, d_states = zeros(((steps + 2) * block, width)), zeros(((steps + 2) * block, width))
     for first in range(0, len(batch), block):
         chosen = batch[first : first + block]
         forward(states, w, floor, n, inputs, targets, chosen)
-        loss += backward(d_states, states, transposed, floor, by_unit, d_w, steps, len(chosen))
+        loss += backward(d_states, states, transposed, floor, repeated, d_w, steps, len(chosen))
     for row in range(BLOCK):
         for j in range(n):
             peaks[0, j] = max(peaks[0, j], peaks[row, j])
-    return loss, d_w[:units], peaks[0]
+    return loss, d_w, peaks[0]
 
 
 @in_place
@@ -204,13 +147,13 @@ def backward(
     states: Array,
     transposed: Array,
     floor: Array,
-    by_unit: tuple[Array, Array, Array],
+    repeated: Array,
     d_w: Array,
     steps: int,
     size: int,
 ) -> float:
     """Return the cost of `states`, add its gradient to `d_w`, and raise the peaks."""
-    cost, negativity, peaks = by_unit
+    cost, negativity, peaks = repeated[0], repeated[1], repeated[2]
     loss, together = 0.0, BLOCK // size
     for last in range(steps + 2, 1, -together):
         # The direct costs, for as many steps as make the loop long enough to vectorise.

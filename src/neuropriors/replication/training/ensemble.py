@@ -4,7 +4,7 @@ Every parameter has the run as its first axis, and the loss has an entry a run. 
 learning rate and Adam's state are each run's own, so a run ends where it would have ended alone.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -84,8 +84,7 @@ def fit(
     steps: int,
     rate: Callable[[int], float | Tensor],
     clip_norm: float | None = None,
-    weight_decay: float = 0.0,
-    undecayed: Collection[str] = (),
+    weight_decay: float | Arrays = 0.0,
     observe: Callable[[Parameters, int], bool | None] | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> Array:
@@ -94,10 +93,10 @@ def fit(
     `rate(step)` is one learning rate, or one for each run. `observe(parameters, steps_done)` is
     called after every step, and ends the training by returning true. A run fails, and stops
     moving, when its loss is not finite. With a `checkpoint`, training resumes from any saved state.
-    The `weight_decay` is AdamW's, and spares the parameters named in `undecayed`.
+    The `weight_decay` is AdamW's: one number, or one for each entry of a run's parameters.
     """
     optimisers = {
-        name: Adam(tensor, 0.0 if name in undecayed else weight_decay)
+        name: Adam(tensor, weight_decay[name] if isinstance(weight_decay, dict) else weight_decay)
         for name, tensor in parameters.items()
     }
     first = next(iter(parameters.values()))

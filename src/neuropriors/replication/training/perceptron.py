@@ -1,20 +1,31 @@
-"""A stack of networks with one hidden ReLU layer, and their energy (App. F.1.2).
+"""A stack of networks with one hidden layer, their energy (App. F.1.2), and their training.
 
 Parameters are `w_in` (runs x hidden x inputs), `b_in`, `w_out` (runs x outputs x hidden) and
-`b_out`. The runs share their samples, and each weights them with its own `probability`.
+`b_out`. The runs share their stimuli, and each weights them with its own `probability`.
+
+A run takes up to 150,000 steps on a few stimuli each, so on a CPU the whole loop is compiled.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.replication.training.ensemble import Gradient, Parameters, autograd
-from neuropriors.replication.training.kernel import kernel
-from neuropriors.replication.training.products import aligned, padded, product, shaped
+from neuropriors.replication.training.adam import BETA1, BETA2, compiled_step
+from neuropriors.replication.training.ensemble import Parameters, autograd, fit, flushed_denormals
+from neuropriors.replication.training.kernel import in_place, inlined, kernel
+from neuropriors.replication.training.products import aligned, padded, product, shaped, zeros
 from neuropriors.replication.training.schedules import Schedule
+
+EMPTY = -1  # a place that a batch does not fill
+ZERO = np.float32(0)
+
+Task = tuple[Any, ...]
 
 
 def initial(rng: np.random.Generator, inputs: int, hidden: int, outputs: int) -> Arrays:
@@ -27,135 +38,157 @@ def initial(rng: np.random.Generator, inputs: int, hidden: int, outputs: int) ->
     }
 
 
-def activity(parameters: Parameters, inputs: Tensor) -> Tensor:
-    """Hidden activity: runs x samples x hidden."""
-    return torch.relu(inputs @ parameters["w_in"].mT + parameters["b_in"][:, None])
+def outcome(
+    parameters: Parameters, inputs: Tensor, targets: Tensor, probability: Tensor, relu: bool = True
+) -> Parameters:
+    """The weights, the `activity` for every stimulus, and each run's `error` and `energy`.
 
-
-def error_and_energy(
-    parameters: Parameters, inputs: Tensor, targets: Tensor, probability: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Each run's squared error, summed over outputs, and its energy.
-
-    The energy is the mean square of the activity, plus that of each weight matrix.
+    The error is squared, and summed over outputs. The energy is the mean square of the activity,
+    plus that of each weight matrix.
     """
-    hidden = activity(parameters, inputs)
+    drive = inputs @ parameters["w_in"].mT + parameters["b_in"][:, None]
+    hidden = drive.relu() if relu else drive
     outputs = hidden @ parameters["w_out"].mT + parameters["b_out"][:, None]
     error = (probability * (outputs - targets).square().sum(-1)).sum(-1)
     firing = (probability * hidden.square().mean(-1)).sum(-1)
     synapses = sum(parameters[name].square().mean((1, 2)) for name in ("w_in", "w_out"))
-    return error, firing + synapses
+    return parameters | {"activity": hidden, "error": error, "energy": firing + synapses}
 
 
-def outcome(
-    parameters: Parameters, inputs: Tensor, targets: Tensor, probability: Tensor
-) -> Parameters:
-    """The weights, the `activity` for every sample, the `error` and the `energy`."""
-    error, energy = error_and_energy(parameters, inputs, targets, probability)
-    return parameters | {"activity": activity(parameters, inputs), "error": error, "energy": energy}
+def error_and_energy(parameters: Parameters, *task: Tensor) -> tuple[Tensor, Tensor]:
+    """Those two of a ReLU network's `outcome`."""
+    found = outcome(parameters, *task)
+    return found["error"], found["energy"]
 
 
-def gradient(
-    inputs: Tensor, targets: Tensor, probability: Tensor | Callable[[], Array], cost: Schedule
-) -> Gradient:
-    """The gradient of error + cost x energy: compiled where that is possible.
+@dataclass(frozen=True)
+class Problem:
+    """To descend error + cost x energy with Adam. The `images` light equally many pixels, fully."""
 
-    For minibatches, `probability` is a function that gives each step's weighting of the samples.
-    """
+    images: Tensor
+    targets: Tensor
+    rate: Schedule
+    cost: Schedule
+    relu: bool = True
+
+
+class Batches(NamedTuple):
+    """What one run learns from."""
+
+    stimuli: Array  # steps x places
+    weights: Array  # how much each stimulus counts wherever it is in a batch
+
+
+def plain_fit(parameters: Parameters, problem: Problem, batches: Iterable[Batches]) -> Array:
+    """The definition, and the GPU path. Trains in place, and returns which runs failed."""
+    images, (stimuli, weights) = problem.images, zip(*batches, strict=True)
+    steps, places = np.max([own.shape for own in stimuli], axis=0)
+    schedule = images.new_full((steps, len(stimuli), places), EMPTY, dtype=torch.int8)
+    for run, own in enumerate(stimuli):
+        schedule[: len(own), run, : own.shape[1]].copy_(torch.from_numpy(own))
+    every = torch.arange(len(images), device=images.device)
+    weight = images.new_tensor(np.array(weights))
 
     def loss(parameters: Parameters, step: int) -> Tensor:
-        p = probability if isinstance(probability, Tensor) else inputs.new_tensor(probability())
-        error, energy = error_and_energy(parameters, inputs, targets, p)
-        return error + cost(step) * energy
+        counts = weight * (schedule[step, :, :, None] == every).sum(1)
+        shares = torch.nn.functional.normalize(counts, p=1)
+        found = outcome(parameters, images, problem.targets, shares, problem.relu)
+        return found["error"] + problem.cost(step) * found["energy"]
 
-    # For a permutation matrix, sorting the samples by pixel turns the first product into nothing.
-    order = inputs.argmax(0)
-    if not (inputs.is_cpu and torch.equal(inputs[order], torch.eye(len(inputs)))):
-        return autograd(loss)
-    by_pixel, outputs = order.numpy(), targets[order].T.contiguous().numpy()
-    weighting = probability.numpy if isinstance(probability, Tensor) else probability
-    gradients: Parameters = {}
-    pixels = (0,) * len(inputs)
+    def rate(step: int) -> Tensor:
+        """A run with fewer steps rests after its last."""
+        return problem.rate(step) * (schedule[step, :, 0] != EMPTY)
 
-    def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
-        if not gradients:
-            gradients.update({name: torch.empty_like(value) for name, value in parameters.items()})
-        p = weighting().take(by_pixel, axis=1)
-        losses = one_hot_gradient(
-            as_arrays(parameters), as_arrays(gradients), outputs, p, cost(step), pixels
-        )
-        return torch.from_numpy(losses), gradients
-
-    return compiled
+    return fit(parameters, autograd(loss), steps=steps, rate=rate)
 
 
-def as_arrays(parameters: Parameters) -> tuple[Array, ...]:
-    return tuple(parameters[name].numpy() for name in ("w_in", "b_in", "w_out", "b_out"))
+def compiled_fit(parameters: Parameters, problem: Problem, batches: Iterable[Batches]) -> Array:
+    """`plain_fit` on a CPU, a run at a time."""
+    (runs, outputs, hidden), images = parameters["w_out"].shape, problem.images.numpy()
+    assert np.isin(images, [0, 1]).all()
+    pixels, width = np.array([*map(np.flatnonzero, images)]), padded(max(hidden, outputs))
+    floor = np.full(width, 0 if problem.relu else -np.inf, np.float32)
+    task = pixels, problem.targets.numpy(), floor, hidden, (0,) * width
+    # A run's parameters are one matrix, whose rows are padded to whole vectors.
+    w = aligned.py_func(runs * (images.shape[1] + outputs + 2) * width).reshape(runs, -1, width)
+    parts = {
+        "w_in": w[:, : -outputs - 2, :hidden].mT,
+        "b_in": w[:, -outputs - 2, :hidden],
+        "w_out": w[:, -outputs - 1 : -1, :hidden],
+        "b_out": w[:, -1, :outputs],
+    }
+
+    @cache
+    def schedules(steps: int) -> Array:
+        return np.array([[*map(own, range(steps))] for own in (problem.rate, problem.cost)], "f4")
+
+    for name, part in parts.items():
+        part[:] = parameters[name].numpy()
+    with flushed_denormals():
+        for own, (stimuli, weights) in zip(w, batches, strict=True):
+            descend(own, stimuli, weights.astype("f4"), schedules(len(stimuli)), task)
+    for name, part in parts.items():
+        parameters[name].copy_(torch.from_numpy(part))
+    return ~np.isfinite(w).all(axis=(1, 2))
 
 
 @kernel
-def one_hot_gradient(
-    parameters: tuple[Array, ...],
-    gradients: tuple[Array, ...],
-    targets: Array,
-    probability: Array,
-    cost: float,
-    pixels: tuple[int, ...],
-) -> Array:
-    """Fill `gradients`; return the losses. Sample i is pixel i; targets are outputs x samples.
+def descend(w: Array, stimuli: Array, weights: Array, schedules: Array, task: Task) -> None:
+    """Take a step of Adam for each row of `stimuli`, at the rate and cost in `schedules`."""
+    places, width, outputs = stimuli.shape[1], w.shape[1], task[1].shape[1]
+    d_w, ones = zeros(w.shape), np.ones(places, np.float32)
+    space = zeros((2, places, width)), zeros((places + width, padded(outputs))), ones, ones.copy()
+    rows, gradient = shaped(w, (1, w.size)), shaped(d_w, (1, w.size))
+    mean, square = zeros((1, w.size)), zeros((1, w.size))
+    for step in range(len(stimuli)):
+        batch_gradient(w, d_w, stimuli[step], weights, schedules[1, step], task, space)
+        biases = 1 - BETA1 ** (step + 1), 1 - BETA2 ** (step + 1)
+        compiled_step(rows, gradient, mean, square, schedules[0, step:], ones, *biases, None)
 
-    The loops are faster if their length is known when they are compiled. So the number of `pixels`
-    travels as the length of a tuple, which is part of its type.
-    """
-    w_in, b_in, w_out, b_out = parameters
-    d_w_in, d_b_in, d_w_out, d_b_out = gradients
-    runs, outputs, neurons = w_out.shape
-    samples, width = len(pixels), padded(len(pixels))
-    zero, two = np.float32(0), np.float32(2)
-    in_cost, out_cost = np.float32(cost / w_in[0].size), np.float32(cost / w_out[0].size)
-    firing_cost = np.float32(cost / neurons)
-    h = shaped(aligned(neurons * width), (neurons, width))
-    d_h = shaped(aligned(neurons * width), (neurons, width))
-    y = shaped(aligned(outputs * width), (outputs, width))
-    floor, terms, losses = aligned(width), aligned(width), aligned(runs)
 
-    for run in range(runs):
-        p, loss = probability[run], zero
-        for j in range(neurons):
-            bias = b_in[run, j]
-            for i in range(samples):
-                drive = w_in[run, j, i] + bias
-                h[j, i] = zero if drive < 0 else drive
-        product(y, w_out[run], h, None, None, None, 3)
+@in_place
+def batch_gradient(
+    w: Array, d_w: Array, batch: Array, weights: Array, cost: float, task: Task, space: Task
+) -> None:
+    """Write the gradient of one batch's loss to `d_w`."""
+    (pixels, targets, floor, hidden, width), (activity, narrow, ones, firing) = task, space
+    outputs, size, total = targets.shape[1], 0, ZERO
+    for stimulus in batch:
+        size += stimulus != EMPTY
+        total += ZERO if stimulus == EMPTY else weights[stimulus]
+    h, d_h, y, transposed = activity[0, :size], activity[1, :size], narrow[:size], narrow[-hidden:]
+    inputs, w_out, d_w_out = len(w) - outputs - 2, w[-outputs - 1 : -1], d_w[-outputs - 1 : -1]
+    decay, least = np.float32(2 * cost / (inputs * hidden)), floor[0]
+    for i in range(w.size):
+        d_w.flat[i] = decay * w.flat[i] if i < inputs * len(width) else ZERO
+    for k, j in np.ndindex(outputs, hidden):
+        transposed[j, k], d_w_out[k, j] = w_out[k, j], 2 * cost / (outputs * hidden) * w_out[k, j]
 
-        # The outputs are overwritten with their gradient.
+    for s in range(size):
+        for lit in range(pixels.shape[1]):
+            add_row(h[s], h[s] if lit else w[inputs], ones, w[pixels[batch[s], lit]], width)
+    for i in range(h.size):
+        h.flat[i] = least if h.flat[i] < least else h.flat[i]
+    product(y, h, transposed, w[-1], None, None, 1)
+
+    for s in range(size):  # the outputs are overwritten with their gradient
+        share = np.float32(2) / total * weights[batch[s]]
         for k in range(outputs):
-            bias, total = b_out[run, k], zero
-            for i in range(samples):
-                error = y[k, i] + bias - targets[k, i]
-                loss += p[i] * error * error
-                y[k, i] = two * p[i] * error
-                total += y[k, i]
-            d_b_out[run, k] = total
-            for j in range(neurons):
-                weight, total = w_out[run, k, j], zero
-                for i in range(width):
-                    total += y[k, i] * h[j, i]
-                d_w_out[run, k, j] = total + two * out_cost * weight
-                loss += out_cost * weight * weight
+            y[s, k] = share * (y[s, k] - targets[batch[s], k])
+        firing[0] = cost / np.float32(hidden) * share
+        add_row(d_h[s], None, firing, h[s], width)
+    product(d_w[-1], ones, y, None, None, None, 1)
+    product(d_w_out, y.T, h, d_w_out, None, None, 2)
+    product(d_h, y, w_out, d_h, floor, h, 2)
+    product(d_w[inputs], ones, d_h, None, None, None, 2)
+    for s in range(size):
+        for lit in range(pixels.shape[1]):
+            d_pixel = d_w[pixels[batch[s], lit]]
+            add_row(d_pixel, d_pixel, ones, d_h[s], width)
 
-        product(d_h, w_out[run].T, y, None, floor, h, 3)
-        for j in range(neurons):
-            total = zero
-            for i in range(samples):
-                w, firing = w_in[run, j, i], firing_cost * p[i] * h[j, i]
-                terms[i] += firing * h[j, i] + in_cost * w * w
-                d_drive = d_h[j, i] + two * firing
-                d_w_in[run, j, i] = d_drive + two * in_cost * w
-                total += d_drive
-            d_b_in[run, j] = total
-        for i in range(width):
-            loss += terms[i]
-            terms[i] = 0
-        losses[run] = loss
-    return losses
+
+@inlined
+def add_row(total: Array, start: Any, factor: Array, row: Array, width: tuple[int, ...]) -> None:
+    """total = start + factor[0] * row, with no loop, since a tuple's length is part of its type."""
+    size = len(width)
+    product(shaped(total, (size,)), factor, shaped(row, (1, size)), start, None, None, 2)

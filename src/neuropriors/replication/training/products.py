@@ -20,6 +20,7 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 from neuropriors.arrays import Array
+from neuropriors.replication.training.kernel import inlined
 
 # Numbers in a vector. LLVM splits one that is wider than the CPU's registers.
 LANES = 16 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 8
@@ -32,7 +33,7 @@ ZEROS = VECTOR(None)
 FUSED = ["contract"]  # lets a multiplication and an addition become one instruction
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@inlined
 def padded(columns: int) -> int:
     """So many columns, rounded up to whole vectors."""
     return (columns + LANES - 1) // LANES * LANES
@@ -68,6 +69,12 @@ def shaped(_: Any, vector: Any, shape: Any) -> Any:
     return kind(vector, types.UniTuple(types.intp, len(shape))), emit
 
 
+@inlined
+def zeros(shape: tuple[int, ...]) -> Array:
+    """An `aligned` array of that shape."""
+    return shaped(aligned(np.prod(np.array(shape))), shape)
+
+
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def product(_: Any, c: Any, a: Any, b: Any, start: Any, floor: Any, gate: Any, width: Any) -> Any:
     """c = start + a @ b, in tiles of up to `width` vectors. No bounds are checked.
@@ -75,8 +82,9 @@ def product(_: Any, c: Any, a: Any, b: Any, start: Any, floor: Any, gate: Any, w
     With a `floor`, the result is raised to it: 0 makes a ReLU, and -inf a linear unit. With a
     `gate` too, the result is instead zeroed where the gate is at its floor, as a gradient is.
     `floor` is a row, and `start` and `gate` are rows or matrices, even `c` itself; any may be None.
-    The product has `c`'s rows, `b`'s terms, and the whole vectors of columns that both have.
+    A `start` that is a transposed row gives each row of the result one number, as a column does.
     If `a` has a third axis, of `LANES`, then each lane of a vector has its own matrix `a`.
+    The product has `c`'s rows, `b`'s terms, and the whole vectors of columns that both have.
     """
     assert c.layout == b.layout == "C" and c.dtype == a.dtype == b.dtype == types.float32
 
@@ -105,7 +113,7 @@ class Operand:
         elif kind.layout == "F":
             strides = [one, shape[0]]
         self.builder, self.corner, self.strides = builder, array.data, strides[:2]
-        self.shape = shape
+        self.shape, self.is_transposed = shape, kind.layout == "F"
         self.is_row, self.has_lanes = kind.ndim == 1, kind.ndim == 3
 
     def address(self, *index: Any) -> Any:
@@ -173,11 +181,14 @@ class Product:
     def sums(self, top: Any, left: Any, places: list[tuple[int, int]]) -> dict[Any, Any]:
         """start + a @ b at each place of a tile."""
         builder = self.builder
-        start = self.start and self.start.from_entry(top, left)
-        sums = {
-            place: cgutils.alloca_once_value(builder, start.vector(*place) if start else ZEROS)
-            for place in places
-        }
+        starts = dict.fromkeys(places, ZEROS)
+        if self.start and self.start.is_transposed:
+            column = self.start.from_entry(top, 0)
+            starts = {(i, j): column.repeated(i, 0) for i, j in places}
+        elif self.start:
+            tile = self.start.from_entry(top, left)
+            starts = {place: tile.vector(*place) for place in places}
+        sums = {place: cgutils.alloca_once_value(builder, starts[place]) for place in places}
         # A small tile takes four terms a turn, or the loop's own instructions would slow it.
         for terms in self.blocks(self.b.shape[0], [4, 1] if len(sums) <= HEIGHT else [1]):
             a, b = self.a.from_entry(top, terms[0]), self.b.from_entry(terms[0], left)

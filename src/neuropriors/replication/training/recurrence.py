@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from neuropriors.arrays import Array
-from neuropriors.replication.training.batch_scan import Weights, loss_and_gradient
+from neuropriors.arrays import Array, Arrays
+from neuropriors.replication.training.batch_scan import BatchScan
 from neuropriors.replication.training.ensemble import Gradient, Parameters, autograd
 from neuropriors.replication.training.stacked_scan import StackedScan
 
@@ -103,36 +103,48 @@ def compiled_gradient(
 ) -> Gradient:
     """The same numbers from a compiled scan, in single precision."""
     x, y = inputs.contiguous().numpy(), targets.contiguous().numpy()
-    costs = float(objective.error), float(objective.activity), float(objective.negativity)
-    synapses = tuple(float(objective.synapses.get(name, 0)) for name in shapes(0, 0, 0))
+    (runs, sequences, steps, channels), outputs = x.shape, y.shape[3]
+    assert x.shape[:3] == y.shape[:3]  # the scans check no bounds
 
     @cache
-    def scan_for(neurons: int) -> Callable[[Weights, int, Weights], Array]:
-        if x.shape[1] == 1:
-            stacked = StackedScan(x[:, 0], y[:, 0], neurons, relu, costs)
-            return lambda weights, step, gradients: stacked(weights, synapses, gradients)
-        largest_input, awake = np.abs(x).max(axis=(1, 2, 3)), np.ones((len(x), neurons), bool)
-
-        def scan(weights: Weights, step: int, gradients: Weights) -> Array:
-            batch = batches(step)
-            assert len(batch) == len(x) and batch.min() >= 0 and batch.max() < x.shape[1]
-            return loss_and_gradient(
-                weights, x, y, batch, relu, costs, synapses, largest_input, awake, gradients
-            )
-
-        return scan
+    def workspace(n: int) -> tuple[BatchScan | StackedScan, Array]:
+        """The scan for `n` neurons, and W with its gradient and each entry's cost."""
+        joined = np.zeros((3, runs, n + outputs + channels + 1, n + outputs), np.float32)
+        for name, cost in objective.synapses.items():
+            parts(joined[2], n)[name][:] = cost
+        # A unit's floor, the cost of its square, and the further cost of that below zero.
+        neuron = 0 if relu else -np.inf, objective.activity / n, objective.negativity / n
+        output = -np.inf, objective.error / outputs, 0
+        by_unit = np.transpose([neuron] * n + [output] * outputs) / [[1], [steps], [steps]]
+        scan = StackedScan if sequences == 1 else BatchScan
+        return scan(x, y, by_unit.astype(np.float32, order="C")), joined
 
     def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
-        neurons = parameters["w_rec"].shape[1]
-        layout = shapes(x.shape[3], neurons, y.shape[3])
-        weights = tuple(parameters[name].numpy() for name in layout)
-        # The scans check no bounds, so a wrong shape would corrupt memory.
-        assert [part.shape for part in weights] == [(len(x), *shape) for shape in layout.values()]
-        assert x.shape[:3] == y.shape[:3]
-
-        gradients = tuple(map(np.empty_like, weights))
-        losses = scan_for(neurons)(weights, step, gradients)
-        tensors = map(torch.from_numpy, gradients)
-        return torch.from_numpy(losses), dict(zip(layout, tensors, strict=True))
+        n = parameters["w_rec"].shape[1]
+        scan, (w, d_w, costs) = workspace(n)
+        for name, part in parts(w, n).items():
+            assert part.shape == parameters[name].shape
+            part[:] = parameters[name].numpy()
+        losses = scan(w, costs, batches(step), d_w)
+        gradients = {name: torch.from_numpy(part.copy()) for name, part in parts(d_w, n).items()}
+        return torch.from_numpy(losses), gradients
 
     return compiled
+
+
+def parts(joined: Array, n: int) -> Arrays:
+    """Each parameter of networks of `n` neurons, as a view of the one matrix W that the scans use.
+
+    The outputs, the inputs and a constant 1 are further units, so that a step is one product:
+
+        [h_t, y_{t-1}] = f([h_{t-1}, y_{t-2}, x_t, 1] W)
+
+    So is a step backwards, and so is the gradient of every weight at once.
+    """
+    return {
+        "w_in": joined[:, joined.shape[2] : -1, :n],
+        "w_rec": joined[:, :n, :n],
+        "b_rec": joined[:, -1:, :n],
+        "w_out": joined[:, :n, n:].mT,
+        "b_out": joined[:, -1:, n:],
+    }

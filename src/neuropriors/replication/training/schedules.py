@@ -22,9 +22,9 @@ def cosine(peak: float, steps: int, warm_up: int = 0) -> Schedule:
     return value
 
 
-def plateau(value: float, steps: int) -> Schedule:
-    """`value` for the first half of the steps, then a straight line down to 0."""
-    return lambda step: value * min(1, 2 * (1 - step / steps))
+def plateau(value: float, steps: int, cooling: float = 0.5) -> Schedule:
+    """`value`, and then a straight line down to 0 over the last share, `cooling`, of the steps."""
+    return lambda step: value * min(1, (steps - step) / max(1, cooling * steps))
 
 
 def geometric(first: float, last: float, start: float, stop: float) -> Schedule:

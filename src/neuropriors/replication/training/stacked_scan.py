@@ -1,49 +1,38 @@
 """The scan for networks that each learn a single sequence: a vector's lanes hold different runs.
 
 One small network's step would wait on the step before. Here `LANES` networks take it together,
-each in its own lane, so that none affects another. Units are joined into one matrix as in
-batch_scan.py, and a row of states has a vector for each unit.
+each in its own lane, so that none affects another. A row of states has a vector for each unit of
+the matrix W that `recurrence.parts` describes.
 """
 
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.training.batch_scan import Weights
+from neuropriors.replication.training.batch_scan import weight_cost
 from neuropriors.replication.training.kernel import in_place, inlined, kernel
 from neuropriors.replication.training.products import HEIGHT, LANES, aligned, product, shaped
 
 DEPTH = 12  # steps of the weights' gradient summed in one pass, while they are in cache
-READOUT = 3  # the place among the parameters of `w_out`, which is stored transposed
 ZERO = np.float32(0)
+
+Three = tuple[Array, Array, Array]
 
 
 class StackedScan:
-    """The loss and gradient of a stack of runs, on sequences that are runs x time x channels."""
+    """As `BatchScan`, where every batch is a run's only sequence."""
 
-    def __init__(
-        self, inputs: Array, targets: Array, neurons: int, relu: bool, costs: tuple[float, ...]
-    ) -> None:
-        n, (_, steps, outputs) = neurons, targets.shape
-        fed, units = n + outputs, n + outputs + inputs.shape[2] + 1
-        self.inputs, self.targets = into_lanes(inputs), into_lanes(targets)
-        # Where each parameter starts in the joined matrix.
-        self.corners = np.array([(fed, 0), (0, 0), (units - 1, 0), (0, n), (units - 1, n)])
-        # Each unit's floor, the cost of its square, and the further cost of that below zero.
-        neuron = 0 if relu else -np.inf, costs[1] / (steps * n), costs[2] / (steps * n)
-        output = -np.inf, costs[0] / (steps * outputs), 0
-        kinds = np.array([neuron, output], np.float32)
-        self.by_unit = kinds.T.repeat([n * LANES, outputs * LANES], axis=1)
-
+    def __init__(self, inputs: Array, targets: Array, by_unit: Array) -> None:
+        (steps, outputs), fed = targets.shape[2:], by_unit.shape[1]
+        units = fed + inputs.shape[3] + 1
+        self.task = into_lanes(inputs[:, 0]), into_lanes(targets[:, 0]), by_unit.repeat(LANES, 1)
         height = -(-units // HEIGHT) * HEIGHT
         states, d_states = vectors(steps + 2, height), vectors(steps + 2, fed)
         states[:, units - 1] = 1
-        self.matrices = vectors(units, fed), vectors(fed, n), vectors(height, fed)
+        self.matrices = vectors(units, fed), vectors(fed, fed - outputs), vectors(height, fed)
         self.history = states, d_states, states.swapaxes(0, 1)
 
-    def __call__(self, weights: Weights, costs: tuple[float, ...], gradients: Weights) -> Array:
-        """Each run's `recurrence.loss`, given each parameter's cost. Writes its `gradients`."""
-        layout = self.corners, self.by_unit, self.matrices, self.history
-        return all_runs(weights, costs, gradients, self.inputs, self.targets, *layout)
+    def __call__(self, w: Array, costs: Array, batch: Array, d_w: Array) -> Array:
+        return all_runs(w, costs, d_w, self.task, self.matrices, self.history)
 
 
 def vectors(*shape: int) -> Array:
@@ -61,46 +50,26 @@ def into_lanes(sequences: Array) -> Array:
 
 @kernel
 def all_runs(
-    weights: Weights,
-    costs: tuple[float, ...],
-    gradients: Weights,
-    inputs: Array,
-    targets: Array,
-    corners: Array,
-    by_unit: Array,
-    matrices: tuple[Array, Array, Array],
-    history: tuple[Array, Array, Array],
+    w: Array, costs: Array, d_w: Array, task: Three, matrices: Three, history: Three
 ) -> Array:
-    w, transposed, d_w = matrices
-    runs, neurons = len(weights[0]), transposed.shape[1]
-    losses, terms = aligned(runs), aligned(by_unit.shape[1])
+    (inputs, targets, by_unit), (in_lanes, transposed, d_in_lanes) = task, matrices
+    runs, units, fed = w.shape
+    losses, terms = aligned(runs), aligned(fed * LANES)
     for first in range(0, runs, LANES):
         lanes = min(LANES, runs - first)
-        for k in range(len(weights)):
-            stack, top, left = weights[k][first:], corners[k, 0], corners[k, 1]
-            for i in range(stack.shape[1]):
-                for j in range(stack.shape[2]):
-                    u, v = (top + j, left + i) if k == READOUT else (top + i, left + j)
-                    for lane in range(lanes):
-                        w[u, v, lane] = stack[lane, i, j]
-                    for lane in range(LANES if u < neurons else 0):
-                        transposed[v, u, lane] = w[u, v, lane]
+        for lane in range(lanes):
+            for i in range(units * fed):
+                in_lanes.flat[i * LANES + lane] = w.flat[(first + lane) * units * fed + i]
+        for v, u in np.ndindex(transposed.shape[:2]):
+            for lane in range(LANES):
+                transposed[v, u, lane] = in_lanes[u, v, lane]
 
         scan(inputs[first // LANES], targets[first // LANES], by_unit, matrices, history, terms)
 
-        for i in range(len(terms)):
-            if i % LANES < lanes:
-                losses[first + i % LANES] += terms[i]
-        for k in range(len(weights)):
-            top, left, cost = corners[k, 0], corners[k, 1], np.float32(costs[k])
-            for lane in range(lanes):
-                own, gradient, total = weights[k][first + lane], gradients[k][first + lane], ZERO
-                for i in range(len(own)):
-                    for j in range(own.shape[1]):
-                        u, v = (top + j, left + i) if k == READOUT else (top + i, left + j)
-                        gradient[i, j] = d_w[u, v, lane] + (cost + cost) * own[i, j]
-                        total += own[i, j] * own[i, j]
-                losses[first + lane] += cost * total
+        for lane, run in enumerate(range(first, first + lanes)):
+            losses[run] = terms[lane::LANES].sum() + weight_cost(w[run], costs[run], d_w[run])
+            for i in range(units * fed):
+                d_w.flat[run * units * fed + i] += d_in_lanes.flat[i * LANES + lane]
     return losses
 
 
@@ -112,12 +81,7 @@ def rows(matrix: Array) -> Array:
 
 @in_place
 def scan(
-    inputs: Array,
-    targets: Array,
-    by_unit: Array,
-    matrices: tuple[Array, Array, Array],
-    history: tuple[Array, Array, Array],
-    terms: Array,
+    inputs: Array, targets: Array, by_unit: Array, matrices: Three, history: Three, terms: Array
 ) -> None:
     """Write each unit's cost, of activity or errors, to `terms`, and their sum's gradient."""
     w, transposed, d_w = rows(matrices[0]), rows(matrices[1]), rows(matrices[2])

@@ -6,7 +6,7 @@ import numpy as np
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.multiinformation import multiinformation
-from neuropriors.replication.core.runs import generator, label_arrays, labels_in
+from neuropriors.replication.core.runs import generator, label_arrays
 from neuropriors.replication.experiments.feedforward.lattice_settings import Dependence
 from neuropriors.replication.experiments.shared.lattice import add_correlated, cut_corner, lattice
 
@@ -31,10 +31,9 @@ def distributions(settings: Dependence, levels: Sequence[int]) -> Arrays:
 def training_points(data: Arrays, condition: str) -> Array:
     """The index of each point in a condition's training set, as often as it occurs there."""
     counts = data["counts"][data["condition"].tolist().index(condition)]
-    return np.arange(len(counts)).repeat(counts)
+    return np.arange(len(counts), dtype=np.uint32).repeat(counts)
 
 
-def describe(data: Arrays, condition: str) -> dict[str, str | float]:
+def described(data: Arrays) -> Arrays:
     """The columns by which `dependence.py` compares conditions."""
-    labels = labels_in(data, "manipulation", "level", "multiinformation")
-    return {"condition": condition} | labels[condition]
+    return {name: data[name] for name in ("condition", "manipulation", "level", "multiinformation")}

@@ -67,22 +67,17 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "scores",
-            {
-                "scores": "Each run's reconstruction error and discrete CInfoM.",
-                "factors": "How well each factor is read from a run's latents and reconstructions.",
-                "pixels": "Sample images and the first independent run's reconstructions of them.",
-                "authors": "The authors' mean scores on Isaac3D, quoted.",
-            },
-            skips=("weights",),  # 3 GB at the gpu preset
-        ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig2d",
+    analyses={
+        "scores": Analysis(
+            scores="Each run's reconstruction error and discrete CInfoM.",
+            factors="How well each factor is read from a run's latents and reconstructions.",
+            pixels="Sample images and the first independent run's reconstructions of them.",
+            authors="The authors' mean scores on Isaac3D, quoted.",
+            skips=("weights",),
+        )
+    },
+    panels={
+        "fig2d": Panel(
             "Modularity of QLAE on images",
             "Left: discrete CInfoM of the eight quantised latents against the dependence of the "
             "four factors. Right: images that vary one factor a row, and their reconstructions. "
@@ -91,8 +86,8 @@ MANIFEST = Manifest(
             "the multiinformation that they have, which is far less than their figure shows.",
             ("scores", "factors", "pixels", "authors"),
             size=(11.0, 2.9),
-        ),
-    ),
+        )
+    },
     claim_tables=("scores",),
     resources=Resources(mem_mb=2000, minutes=240),  # for one full-size run on a GPU
     score=Score("scores", "cinfom", "discrete CInfoM", by=("manipulation",)),

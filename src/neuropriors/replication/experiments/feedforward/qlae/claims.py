@@ -13,7 +13,6 @@ FEWEST_SEEDS = 30  # the small QLAE's score has an sd of 0.07, and the effect is
 
 corner_claim = partial(
     Claim,
-    "range",
     "Fig 2",
     test="CInfoM averaged over the shared range of multiinformation is lower for corner",
     panels=("fig2d",),

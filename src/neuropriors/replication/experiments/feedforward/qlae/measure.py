@@ -1,6 +1,5 @@
 """Each QLAE's modularity, and whether it has learned each factor."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,8 @@ from sklearn.svm import SVC
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.cinfom import cinfom
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.tables import Tables, mark_solved
-from neuropriors.replication.experiments.feedforward.lattice_data import describe, training_points
+from neuropriors.replication.core.tables import Tables, mark_solved, tabulate
+from neuropriors.replication.experiments.feedforward.lattice_data import described, training_points
 from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.qlae import Measure
 
@@ -32,48 +31,42 @@ AUTHORS = [
 ]
 
 
-def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def scores(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
+    """`error` is the share of the variance between images that the reconstructions miss."""
     variance = data["images"].var(axis=0, dtype=np.float32).mean() / 255**2
-    table = pd.DataFrame(score(data, run, variance) for run in runs)
+
+    def measure(run: Run) -> dict[str, Any]:
+        points = training_points(data, run.condition)
+        found = cinfom(run.arrays["latents"][points], data["sources"][points], discrete=True)
+        error = float(run.arrays["error"][points].mean() / variance)
+        return {"scores": {"error": error, "cinfom": found.score}, "factors": factors(data, run)}
+
+    tables, model = tabulate(runs, measure), runs[0].labels.get("model", "convolutional")
+    table = pd.DataFrame(described(data)).merge(tables["scores"], how="right")
+    table = table.assign(stand_in=bool(data["stand_in"]), model=model)
     first = min((run for run in runs if run.condition == INDEPENDENT), key=lambda run: run.failed)
     return {
         "scores": mark_solved(table, settings.solved_below),
-        "factors": pd.DataFrame(row for run in runs for row in factors(data, run)),
+        "factors": tables["factors"],
         "pixels": pixels(data, first).iloc[: 0 if first.failed else None],
         "authors": pd.DataFrame(AUTHORS, columns=["manipulation", "multiinformation", "cinfom"]),
     }
 
 
-def score(data: Arrays, run: Run, variance: float) -> dict[str, Any]:
-    """`error` is the share of the variance between images that the reconstructions miss."""
-    points = training_points(data, run.condition)
-    latents, sources = run.arrays["latents"][points], data["sources"][points]
-    return describe(data, run.condition) | {
-        "seed": run.seed,
-        "failed": run.failed,
-        "stand_in": bool(data["stand_in"]),
-        "model": run.labels.get("model", "convolutional"),
-        "error": float(run.arrays["error"][points].mean() / variance),
-        "cinfom": np.nan if run.failed else cinfom(latents, sources, discrete=True).score,
-    }
-
-
-def factors(data: Arrays, run: Run) -> list[dict[str, Any]]:
+def factors(data: Arrays, run: Run) -> pd.DataFrame:
     """How often each factor's level can be read from the latents, and from the reconstruction."""
     seen = np.unique(training_points(data, run.condition))
     latents, nearest = run.arrays["latents"][seen], run.arrays["nearest"][seen]
     codes = [np.unique(source, return_inverse=True)[1] for source in data["sources"].T]
-    return [
+    return pd.DataFrame(
         {
-            "condition": run.condition,
-            "seed": run.seed,
             "factor": factor,
             "chance": np.bincount(levels[seen]).max() / len(seen),
-            "from_latents": np.nan if run.failed else held_out_accuracy(latents, levels[seen]),
-            "from_pixels": np.nan if run.failed else np.mean(levels[nearest] == levels[seen]),
+            "from_latents": held_out_accuracy(latents, levels[seen]),
+            "from_pixels": np.mean(levels[nearest] == levels[seen]),
         }
         for factor, levels in zip(data["factor"].tolist(), codes, strict=True)
-    ]
+    )
 
 
 def held_out_accuracy(latents: Array, levels: Array) -> float:

@@ -1,39 +1,20 @@
-"""Two quantised-latent autoencoders, whose few latents are each rounded to fixed levels.
+"""The range paper's quantised-latent autoencoder (App. G.2), at any width, depth and size.
 
-`Qlae` is the range paper's (App. G.2), at any width, depth and size. Its encoder is residual and
-convolutional. Its decoder starts from a learned constant, and the latents set the scale and shift
-of its instance norms.
-
-`autoencode` is one that a CPU can train, stacked over runs. It reads the images' principal
-components. Its encoder and decoder each have two hidden layers, with a layer norm and a ReLU.
+Its few latents are each rounded to fixed levels. Its encoder is residual and convolutional. Its
+decoder starts from a learned constant, and the latents set the scale and shift of its instance
+norms. The small QLAE that a CPU can train is in training/autoencoder.py.
 """
 
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from neuropriors.arrays import Arrays
 from neuropriors.replication.experiments.feedforward.qlae import Train
-from neuropriors.replication.training.ensemble import Parameters
+from neuropriors.replication.training.autoencoder import quantise
 
 RGB = 3
-LAYERS = 3  # of a perceptron
-INPUT_GAIN = 3.0  # on principal components whose variances sum to 1
-
-
-def quantise(latents: Tensor, levels: int) -> Tensor:
-    """Squash into [-1, 1] and round to evenly spaced levels; the gradient ignores the rounding.
-
-    >>> quantise(torch.tensor([-9.0, 0.1, 0.7]), levels=3).tolist()
-    [-1.0, 0.0, 1.0]
-    """
-    squashed = torch.tanh(latents)
-    step = 2 / (levels - 1)
-    rounded = torch.round((squashed.detach() + 1) / step) * step - 1
-    return rounded + (squashed - squashed.detach())
 
 
 class EncoderBlock(nn.Module):
@@ -144,51 +125,3 @@ def _convolution(inputs: int, outputs: int) -> nn.Module:
 
 def _dense(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.GELU())
-
-
-class Components:
-    """The first principal components of images, scaled so that their variances sum to 1."""
-
-    def __init__(self, images: Tensor, count: int) -> None:
-        self.mean = images.mean(dim=0)
-        left, sizes, right = torch.linalg.svd((images - self.mean).flatten(1), full_matrices=False)
-        scale = sizes[:count].norm() / len(images) ** 0.5
-        self.scores = left[:, :count] * sizes[:count] / scale
-        self.basis = scale * right[:count]
-
-    def images(self, scores: Tensor) -> Tensor:
-        """The images that have these scores, clipped to [0, 1]."""
-        return (self.mean + (scores @ self.basis).view(-1, *self.mean.shape)).clamp(0, 1)
-
-
-def perceptrons(components: int, hidden: int, latents: int, rng: np.random.Generator) -> Arrays:
-    """One run's encoder and decoder, drawn as `torch.nn.Linear` draws them."""
-    widths = components, hidden, hidden, latents
-    arrays = {}
-    for half, own in {"encoder": widths, "decoder": widths[::-1]}.items():
-        for layer, (fan_in, fan_out) in enumerate(pairwise(own)):
-            limit = 1 / np.sqrt(fan_in)
-            arrays[f"{half}_weights_{layer}"] = rng.uniform(-limit, limit, (fan_in, fan_out))
-            arrays[f"{half}_bias_{layer}"] = rng.uniform(-limit, limit, (1, fan_out))
-    return arrays
-
-
-def autoencode(parameters: Parameters, scores: Tensor, levels: int) -> tuple[Tensor, Tensor]:
-    """The latents, and the scores recovered from them: all runs x samples x features."""
-    latents = quantise(_perceptron(parameters, "encoder", INPUT_GAIN * scores), levels)
-    return latents, _perceptron(parameters, "decoder", latents)
-
-
-def squared_error(parameters: Parameters, scores: Tensor, levels: int) -> Tensor:
-    """Each run's squared error, as a share of the variance. Weight decay is the optimiser's job."""
-    _, recovered = autoencode(parameters, scores, levels)
-    return (recovered - scores).square().sum(dim=2).mean(dim=1)
-
-
-def _perceptron(parameters: Parameters, half: str, activity: Tensor) -> Tensor:
-    for layer in range(LAYERS):
-        if layer:
-            activity = functional.layer_norm(activity, activity.shape[-1:]).relu()
-        weights, bias = (parameters[f"{half}_{part}_{layer}"] for part in ("weights", "bias"))
-        activity = torch.baddbmm(bias, activity, weights)
-    return activity

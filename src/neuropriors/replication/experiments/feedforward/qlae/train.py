@@ -1,5 +1,7 @@
 """Train perceptrons as one stack, or convolutional autoencoders one after another."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,17 +11,9 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.feedforward.lattice_data import training_points
 from neuropriors.replication.experiments.feedforward.qlae import Train, model
-from neuropriors.replication.training import schedules
+from neuropriors.replication.training import autoencoder, schedules
 from neuropriors.replication.training.checkpoint import Checkpoint
-from neuropriors.replication.training.ensemble import (
-    Parameters,
-    autograd,
-    find_device,
-    fit,
-    minibatches,
-    stack,
-    unstack,
-)
+from neuropriors.replication.training.ensemble import find_device, fit, minibatches, stack
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
@@ -29,40 +23,51 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     runs = shard.runs(name for name in data["condition"] if settings.group(name) == shard.group)
     if settings.widths:
         return [convolutional(settings, data, images, shard, *run) for run in runs]
-    return perceptrons(settings, data, images, shard, runs)
+    return [*perceptrons(settings, data, images, shard, runs)]
+
+
+class Components:
+    """The first principal components of images, scaled so that their variances sum to 1."""
+
+    def __init__(self, images: Tensor, count: int) -> None:
+        self.mean = images.mean(dim=0)
+        left, sizes, right = torch.linalg.svd((images - self.mean).flatten(1), full_matrices=False)
+        scale = sizes[:count].norm() / len(images) ** 0.5
+        self.scores = left[:, :count] * sizes[:count] / scale
+        self.basis = scale * right[:count]
+
+    def images(self, scores: Tensor) -> Tensor:
+        """The images that have these scores, clipped to [0, 1]."""
+        return (self.mean + (scores @ self.basis).view(-1, *self.mean.shape)).clamp(0, 1)
 
 
 def perceptrons(
     settings: Train, data: Arrays, images: Tensor, shard: Shard, runs: list[tuple[str, int]]
-) -> list[Run]:
+) -> Iterator[Run]:
+    """The loss is the squared error of the images' components, as a share of their variance."""
     # Every condition has the same components, so that only the images that it shows differ.
-    components = model.Components(images, settings.components)
-    rngs = [generator(*run) for run in runs]
-    sizes = components.scores.shape[1], settings.hidden, settings.latents
-    parameters = stack([model.perceptrons(*sizes, rng) for rng in rngs], shard.device)
+    components = Components(images, settings.components)
+    scores, rngs = components.scores, [generator(*run) for run in runs]
+    sizes = autoencoder.Sizes(scores.shape[1], settings.hidden, settings.latents, settings.levels)
+    parameters = stack([autoencoder.initialise(sizes, None, rng) for rng in rngs], shard.device)
     picks = minibatches(rngs, [training_points(data, name) for name, _ in runs], settings.batch)
-
-    def loss(weights: Parameters, step: int) -> Tensor:
-        batch = components.scores[torch.from_numpy(next(picks))]
-        return model.squared_error(weights, batch, settings.levels)
-
+    decays = [settings.weight_decay, 0] * 3  # of each layer's weights and biases
     failed = fit(
         parameters,
-        autograd(loss),
+        autoencoder.gradient(sizes, autoencoder.Costs(sizes.sources), scores, picks),
         steps=settings.steps,
         rate=learning_rate(settings),
-        weight_decay=settings.weight_decay,
-        undecayed=[name for name in parameters if "bias" in name],
+        weight_decay={
+            half: np.repeat(decays, autoencoder.part_sizes(getattr(sizes, half)))
+            for half in parameters
+        },
     )
-    every_image = components.scores.expand(len(runs), -1, -1)
-    latents, recovered = model.autoencode(parameters, every_image, settings.levels)
-    trained = []
-    for row, (run, arrays) in enumerate(zip(runs, unstack(parameters), strict=True)):
+    latents, recovered = autoencoder.autoencode(parameters, sizes, scores.expand(len(runs), -1, -1))
+    weights = torch.hstack([*parameters.values()]).cpu().numpy()
+    for row, run in enumerate(runs):
         found = evaluate(latents[row], components.images(recovered[row]), images, data["shown"])
-        weights = np.concatenate([array.ravel() for array in arrays.values()])
-        labels = {"model": "perceptron"}
-        trained.append(Run(*run, found | {"weights": weights}, bool(failed[row]), labels))
-    return trained
+        found["weights"] = weights[row]
+        yield Run(*run, found, bool(failed[row]), {"model": "perceptron"})
 
 
 def convolutional(
@@ -98,8 +103,8 @@ def optimise(
     weights = parameters_to_vector(tensors).detach()
     vector_to_parameters(weights, tensors)  # the model's tensors become views of this one vector
 
-    def gradient(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
-        loss = network.loss(images[torch.from_numpy(rng.choice(points, settings.batch))])
+    def gradient(parameters: object, step: int) -> tuple[Tensor, dict[str, Tensor]]:
+        loss = network.loss(images[rng.choice(points, settings.batch).tolist()])
         gradients = torch.cat([grad.flatten() for grad in torch.autograd.grad(loss, tensors)])
         clipped = gradients.clamp_(-settings.clip_value, settings.clip_value)
         return loss.detach()[None], {"weights": clipped[None]}

@@ -52,39 +52,28 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "sweep",
-            {
-                "scores": "Each run's reconstruction error, loss and CInfoM.",
-                "latents": "Each latent's best fit by a ReLU of one source, if independent.",
-                "tuning": "The latents of the independent run of least loss, by best source.",
-                "authors": "The authors' mean scores, quoted.",
-            },
+    analyses={
+        "sweep": Analysis(
+            scores="Each run's reconstruction error, loss and CInfoM.",
+            latents="Each latent's best fit by a ReLU of one source, if independent.",
+            tuning="The latents of the independent run of least loss, by best source.",
+            authors="The authors' mean scores, quoted.",
             groups=("sweep",),
         ),
-        Analysis(
-            "unconstrained",
-            {
-                "unconstrained": "As scores, for runs that only reconstruct independent sources.",
-                "unconstrained_latents": "As latents, for those runs.",
-            },
+        "unconstrained": Analysis(
+            unconstrained="As scores, for runs that only reconstruct independent sources.",
+            unconstrained_latents="As latents, for those runs.",
             groups=("unconstrained",),
         ),
-        Analysis(
-            "starts",
-            {
-                "starts": "As scores, for runs that start from larger weights.",
-                "start_latents": "As latents, for those runs.",
-                "start_tuning": "As tuning, for each larger start.",
-            },
+        "starts": Analysis(
+            starts="As scores, for runs that start from larger weights.",
+            start_latents="As latents, for those runs.",
+            start_tuning="As tuning, for each larger start.",
             groups=("start-*",),
         ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig2c",
+    },
+    panels={
+        "fig2c": Panel(
             "Modularity of the source autoencoder",
             "Left: CInfoM of the six latents against the dependence of the three sources, from "
             "small initial weights like the authors'. Their correlated sets are drawn at the "
@@ -94,8 +83,8 @@ MANIFEST = Manifest(
             "spans the other sources.",
             ("scores", "unconstrained", "tuning", "authors", "starts", "start_tuning"),
             size=(11.0, 3.0),
-        ),
-    ),
+        )
+    },
     claim_tables=(
         "scores",
         "latents",

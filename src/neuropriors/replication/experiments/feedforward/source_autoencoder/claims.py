@@ -29,7 +29,7 @@ def by_start(tables: Tables) -> dict[float, tuple[pd.DataFrame, pd.DataFrame]]:
 
 
 STARTS = {"initial_scale": lambda tables: sorted(by_start(tables))}
-autoencoder_claim = partial(Claim, "range", panels=("fig2c",), readings=STARTS, authors=AUTHORS)
+autoencoder_claim = partial(Claim, panels=("fig2c",), readings=STARTS, authors=AUTHORS)
 
 
 @autoencoder_claim(

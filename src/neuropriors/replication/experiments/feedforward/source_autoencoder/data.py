@@ -1,7 +1,5 @@
 """Three sources on a lattice, and a training distribution for each condition."""
 
-from pathlib import Path
-
 from neuropriors.arrays import Arrays
 from neuropriors.replication.experiments.feedforward.lattice_data import distributions
 from neuropriors.replication.experiments.feedforward.source_autoencoder import Data
@@ -9,5 +7,5 @@ from neuropriors.replication.experiments.feedforward.source_autoencoder import D
 SOURCES = 3
 
 
-def make(settings: Data, data_dir: Path) -> Arrays:
+def make(settings: Data) -> Arrays:
     return distributions(settings, [settings.levels] * SOURCES)

@@ -1,7 +1,5 @@
 """Each autoencoder's modularity on its own distribution, and the shape of its latents."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -9,8 +7,8 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.cinfom import cinfom
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.tables import Tables, mark_solved
-from neuropriors.replication.experiments.feedforward.lattice_data import describe, training_points
+from neuropriors.replication.core.tables import Tables, about, mark_solved
+from neuropriors.replication.experiments.feedforward.lattice_data import described, training_points
 from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.relu_fit import relu_fit
 from neuropriors.replication.experiments.feedforward.source_autoencoder import Measure
@@ -43,20 +41,20 @@ AUTHORS = [
 ]
 
 
-def sweep(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def sweep(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     authors = pd.DataFrame(AUTHORS, columns=["manipulation", "level", "multiinformation", "cinfom"])
     return {**measured(settings, data, runs, "scores", "latents", "tuning"), "authors": authors}
 
 
-def unconstrained(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def unconstrained(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     return measured(settings, data, runs, "unconstrained", "unconstrained_latents")
 
 
-def starts(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def starts(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     return measured(settings, data, runs, "starts", "start_latents", "start_tuning")
 
 
-def measured(settings: Measure, data: Arrays, runs: Sequence[Run], *names: str) -> Tables:
+def measured(settings: Measure, data: Arrays, runs: list[Run], *names: str) -> Tables:
     """Under these names: each run's scores, its latents' fits, and the examples' tuning."""
     independent = [run for run in runs if run.condition == INDEPENDENT and not run.failed]
     by_falling_loss = sorted(independent, key=lambda run: -float(run.arrays["loss"]))
@@ -72,12 +70,11 @@ def measured(settings: Measure, data: Arrays, runs: Sequence[Run], *names: str) 
 
 def identity(run: Run) -> dict[str, str | float]:
     """A run that an earlier release stored has no record of its initial scale."""
-    scale = run.labels.get("initial_scale", np.nan)
-    return {"condition": run.condition, "seed": run.seed, "initial_scale": scale}
+    return {"initial_scale": np.nan} | about(run)
 
 
 def scores(settings: Measure, data: Arrays, run: Run) -> pd.DataFrame:
-    row = describe(data, run.condition) | identity(run) | {"failed": run.failed}
+    row = identity(run) | {"failed": run.failed}
     row |= {name: float(run.arrays[name]) for name in ("error", "loss")}
     row |= {"cinfom": np.nan, "active_latents": np.nan}
     if not run.failed:
@@ -86,7 +83,8 @@ def scores(settings: Measure, data: Arrays, run: Run) -> pd.DataFrame:
             run.arrays["latents"], sources, neighbours=settings.neighbours, noise=settings.noise
         )
         row |= {"cinfom": found.score, "active_latents": float(found.active.sum())}
-    return mark_solved(pd.DataFrame([row]), settings.solved_below)
+    table = pd.DataFrame(described(data)).merge(pd.DataFrame([row]))
+    return mark_solved(table, settings.solved_below)
 
 
 def latent_fits(run: Run, sources: Array) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """Train a group's autoencoders as one stack."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import torch
 
@@ -11,15 +9,8 @@ from neuropriors.replication.experiments.feedforward.lattice_data import trainin
 from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.source_autoencoder import Train
 from neuropriors.replication.training import autoencoder, schedules
-from neuropriors.replication.training.autoencoder import Costs, Sizes, loss_and_gradient
-from neuropriors.replication.training.ensemble import (
-    Gradient,
-    autograd,
-    fit,
-    minibatches,
-    stack,
-    unstack,
-)
+from neuropriors.replication.training.autoencoder import Costs, Sizes
+from neuropriors.replication.training.ensemble import fit, minibatches, stack, unstack
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
@@ -44,7 +35,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     picks = minibatches(rngs, [rows[name] for name, _ in runs], settings.batch)
     failed = fit(
         parameters,
-        gradient(sizes, costs, table, picks, shard.device),
+        autoencoder.gradient(sizes, costs, torch.as_tensor(table, device=shard.device), picks),
         steps=settings.steps,
         rate=schedules.cosine(settings.lr, settings.steps, settings.warm_up),
     )
@@ -70,17 +61,6 @@ def conditions(data: Arrays, group: str) -> list[str]:
 
 def standardised(sources: Array) -> Array:
     return ((sources - sources.mean(axis=0)) / sources.std(axis=0)).astype(np.float32)
-
-
-def gradient(
-    sizes: Sizes, costs: Costs, table: Array, picks: Iterator[Array], device: str
-) -> Gradient:
-    """The compiled gradient on a CPU, and autograd's on any other device."""
-    if device == "cpu":
-        return lambda weights, _: loss_and_gradient(weights, sizes, costs, table, next(picks))
-    rows = torch.as_tensor(table, device=device)
-    batches = (rows[torch.from_numpy(numbers.astype(np.int64))] for numbers in picks)
-    return autograd(lambda weights, _: autoencoder.loss(weights, sizes, costs, next(batches)))
 
 
 def evaluate(arrays: Arrays, sizes: Sizes, costs: Costs, inputs: Array) -> Arrays:

@@ -91,80 +91,56 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "distributions",
-            {
-                "distributions": "How often each stimulus occurs in each condition.",
-                "inputs": "The pixels of nine images from each set of shapes.",
-                "authors": "The authors' mean scores in each condition, quoted.",
-            },
+    analyses={
+        "distributions": Analysis(
+            distributions="How often each stimulus occurs in each condition.",
+            inputs="The pixels of nine images from each set of shapes.",
+            authors="The authors' mean scores in each condition, quoted.",
             groups=(),
         ),
-        Analysis(
-            "minibatch",
-            {
-                "minibatch_scores": "Each minibatch run's error, energy and linear CInfoM.",
-                "energy_terms": "Their energy's three terms, beside the authors' saved networks'.",
-            },
+        "minibatch": Analysis(
+            minibatch_scores="Each minibatch run's error, energy and linear CInfoM.",
+            energy_terms="Their energy's three terms, beside the authors' saved networks'.",
             groups=("minibatch",),
         ),
-        Analysis(
-            "scores",
-            {"scores": "Each full-batch run's error, energy and linear CInfoM."},
-            groups=("sweep",),
+        "scores": Analysis(
+            scores="Each full-batch run's error, energy and linear CInfoM.", groups=("sweep",)
         ),
-        Analysis(
-            "variants",
-            {
-                "variants": "Each run's error and scores, with and without the constraints.",
-                "variant_maps": "The first seed's weights and tuning, for every neuron.",
-                "rotations": "Each variant run's score after random rotations of its neurons.",
-                "one_hot_neurons": "As neurons, for constrained networks with one-hot outputs.",
-            },
+        "variants": Analysis(
+            variants="Each run's error and scores, with and without the constraints.",
+            variant_maps="The first seed's weights and tuning, for every neuron.",
+            rotations="Each variant run's score after random rotations of its neurons.",
+            one_hot_neurons="As neurons, for constrained networks with one-hot outputs.",
             groups=("variants",),
             module="measure_neurons",
         ),
-        Analysis(
-            "minibatch_tuning",
-            {
-                "minibatch_neurons": "As neurons, for the minibatch runs.",
-                "minibatch_neuron_maps": "As neuron_maps, for the minibatch runs.",
-            },
+        "minibatch_tuning": Analysis(
+            minibatch_neurons="As neurons, for the minibatch runs.",
+            minibatch_neuron_maps="As neuron_maps, for the minibatch runs.",
             groups=("minibatch",),
             module="measure_neurons",
         ),
-        Analysis(
-            "tuning",
-            {
-                "neurons": "How well a bias-free ReLU describes each active full-batch neuron.",
-                "neuron_maps": "Example neurons' weights and tuning, and the theory's tuning.",
-            },
+        "tuning": Analysis(
+            neurons="How well a bias-free ReLU describes each active full-batch neuron.",
+            neuron_maps="Example neurons' weights and tuning, and the theory's tuning.",
             groups=("sweep",),
             module="measure_neurons",
         ),
-        Analysis(
-            "recipes",
-            {
-                "recipes": "Each run's energy and score, for each batch size and schedule.",
-                "minibatch_recipes": "The minibatch recipe's loss and score, by batch and cost.",
-            },
+        "recipes": Analysis(
+            recipes="Each run's energy and score, for each batch size and schedule.",
+            minibatch_recipes="The minibatch recipe's loss and score, by batch and cost.",
             groups=("recipes", "minibatch-recipes"),
         ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig2a",
+    },
+    panels={
+        "fig2a": Panel(
             "Three ways to make what and where dependent",
             "A middle level and the strongest level of each manipulation. Only the corner cut "
             "takes a large piece out of the joint range.",
             ("distributions",),
             size=(4.0, 3.0),
         ),
-        Panel(
-            "range",
-            "fig2b",
+        "fig2b": Panel(
             "Modularity of what-where networks",
             "Linear CInfoM of the 25 hidden neurons against the dependence of the sources. Left: "
             "the paper's score, which falls with correlation even for a modular code. Right: a "
@@ -176,9 +152,7 @@ MANIFEST = Manifest(
             ("minibatch_scores", "scores", "authors"),
             size=(7.0, 3.0),
         ),
-        Panel(
-            "range",
-            "fig5f",
+        "fig5f": Panel(
             "Mixed tuning after a corner cut",
             "Top: after the deepest cut, with the minibatch recipe, the most mixed neuron that "
             "prefers each corner of the grid. Bottom: the tuning of least energy that has the same "
@@ -188,9 +162,7 @@ MANIFEST = Manifest(
             size=(4.8, 3.1),
             module="panels_neurons",
         ),
-        Panel(
-            "range",
-            "fig8b",
+        "fig8b": Panel(
             "Half-plane neurons",
             "Input weights and tuning on independent sources, with the minibatch recipe. For each "
             "half of each source, the most active of the neurons that it describes best. R² is the "
@@ -199,9 +171,7 @@ MANIFEST = Manifest(
             size=(5.2, 3.3),
             module="panels_neurons",
         ),
-        Panel(
-            "range",
-            "fig9",
+        "fig9": Panel(
             "What-where inputs",
             "Each of the nine shapes at one of the nine places; the task has all 81 pairs. The "
             "paper doesn't list its letters, so these are ours.",
@@ -210,18 +180,14 @@ MANIFEST = Manifest(
             settings=(),
             module="panels_neurons",
         ),
-        Panel(
-            "range",
-            "fig10",
+        "fig10": Panel(
             "What-where networks without the constraints",
             "Input weights and tuning of all hidden neurons, with no ReLU and no energy cost.",
             ("variants", "variant_maps"),
             size=(9.0, 6.3),
             module="panels_neurons",
         ),
-        Panel(
-            "range",
-            "fig11",
+        "fig11": Panel(
             "What-where networks with the constraints",
             "Input weights and tuning of all hidden neurons, with a ReLU and the energy cost. A "
             "modular neuron's tuning is horizontal stripes (what) or vertical ones (where).",
@@ -229,9 +195,7 @@ MANIFEST = Manifest(
             size=(9.0, 6.3),
             module="panels_neurons",
         ),
-        Panel(
-            "extra",
-            "x5",
+        "x5": Panel(
             "What-where modularity depends on the cost and the optimiser",
             "Our networks under each batch size, schedule and energy cost. The first two columns "
             "give each run's score against how far it ends from the best modular network: in "
@@ -241,15 +205,13 @@ MANIFEST = Manifest(
             ("recipes", "minibatch_recipes", "authors"),
             size=(11.0, 6.4),
         ),
-        Panel(
-            "range",
-            "fig12",
+        "fig12": Panel(
             "What-where training distributions",
             "Every level of each manipulation, from independent sources on the left.",
             ("distributions",),
             size=(10.5, 4.1),
         ),
-    ),
+    },
     claim_tables=(
         "minibatch_scores",
         "scores",

@@ -1,6 +1,5 @@
 """What-where's claims. The paper leaves its training open, so most are tested under two recipes."""
 
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -18,22 +17,9 @@ NEURONS = {"minibatch": "minibatch_neurons", "full batch": "neurons"}
 MODULAR = 0.9
 NEAR_CHANCE = 0.1
 ONE_CELL, MANY_CELLS = 1, 21
+DEPTHS = 1, 6  # the sides of triangular corners of so many cells
 
-recipe_claim = partial(Claim, "range", readings={"recipe": tuple(SCORES)})
-
-
-def exchanged(
-    names: dict[str, str], column: str, first: object, second: object
-) -> Callable[[Tables], Tables]:
-    """The edit of a control that exchanges two labels under every recipe."""
-    return lambda tables: {
-        **tables,
-        **{name: swapped(name, column, first, second)(tables)[name] for name in names.values()},
-    }
-
-
-def constraints_exchanged(tables: Tables) -> Tables:
-    return {**tables, "variants": tables["variants"].eval("constrained = ~constrained")}
+recipe_claim = partial(Claim, readings={"recipe": tuple(SCORES)})
 
 
 def with_one_hot_neurons(tables: Tables) -> Tables:
@@ -41,13 +27,9 @@ def with_one_hot_neurons(tables: Tables) -> Tables:
     return {**tables, **dict.fromkeys(NEURONS.values(), neurons)}
 
 
-def depth_of(cells: int) -> int:
-    """The side of a triangular corner of that many cells."""
-    return int((2 * cells) ** 0.5)
-
-
 CORNER_FOR_DIAGONAL = Control(
-    "the corner and the diagonal exchanged", exchanged(SCORES, "manipulation", "corner", "diagonal")
+    "the corner and the diagonal exchanged",
+    swapped(SCORES.values(), "manipulation", "corner", "diagonal"),
 )
 
 
@@ -73,7 +55,7 @@ def corner_vs_diagonal(tables: Tables, recipe: str) -> Finding:
     panels=("fig2b",),
     control=Control(
         "the corner and correlation exchanged",
-        exchanged(SCORES, "manipulation", "corner", "correlated"),
+        swapped(SCORES.values(), "manipulation", "corner", "correlated"),
     ),
 )
 def corner_vs_correlated(tables: Tables, recipe: str) -> Finding:
@@ -106,16 +88,15 @@ def diagonal_modular(tables: Tables, recipe: str) -> Finding:
     panels=("fig2b",),
     control=Control(
         "the two cuts exchanged",
-        exchanged(SCORES, "level", depth_of(ONE_CELL), depth_of(MANY_CELLS)),
+        swapped(SCORES.values(), "level", *DEPTHS),
     ),
 )
 def one_corner_point(tables: Tables, recipe: str) -> Finding:
-    depths = depth_of(ONE_CELL), depth_of(MANY_CELLS)
     cuts = tables[SCORES[recipe]].query("manipulation == 'corner'")
-    if not set(depths) <= set(cuts.level):
-        raise Untested(f"It needs {depths[0]} and {depths[1]} among data.corner_depths.")
-    solved = SolvedRuns(cuts[cuts.level.isin(depths)])
-    one, many = (solved.table.paper_score[solved.table.level == depth] for depth in depths)
+    if not set(DEPTHS) <= set(cuts.level):
+        raise Untested(f"It needs {DEPTHS[0]} and {DEPTHS[1]} among data.corner_depths.")
+    solved = SolvedRuns(cuts[cuts.level.isin(DEPTHS)])
+    one, many = (solved.table.paper_score[solved.table.level == depth] for depth in DEPTHS)
     return solved.finding(
         Value(f"score with {ONE_CELL} cell cut", proportion(one)).above(MODULAR),
         Value(f"change with {MANY_CELLS} cut", difference(many, one), "+.3f").negative(),
@@ -133,14 +114,16 @@ def corner_scores_lower(scores: pd.DataFrame, other: str) -> Finding:
 
 
 @Claim(
-    "range",
     "App F.2",
     "What and where modularise with nonnegativity and an energy cost, and not without",
     test=f"Conditional score above {MODULAR} with the constraints and, without, at most "
     f"{NEAR_CHANCE} above that of randomly rotated neurons, in each variant",
     paper_value="shown in pictures, without a number",
     panels=("fig10", "fig11"),
-    control=Control("the runs with and without the constraints exchanged", constraints_exchanged),
+    control=Control(
+        "the runs with and without the constraints exchanged",
+        swapped("variants", "constrained", True, False),
+    ),
 )
 def what_where_constraints(tables: Tables) -> Finding:
     solved, values = SolvedRuns(tables["variants"].merge(tables["rotations"])), []
@@ -163,7 +146,7 @@ def what_where_constraints(tables: Tables) -> Finding:
     panels=("fig8b",),
     control=Control(
         "the neurons after the deepest cut",
-        exchanged(NEURONS, "manipulation", "independent", "corner"),
+        swapped(NEURONS.values(), "manipulation", "independent", "corner"),
     ),
 )
 def half_planes(tables: Tables, recipe: str) -> Finding:

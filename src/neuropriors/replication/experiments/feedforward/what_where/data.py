@@ -1,14 +1,12 @@
 """The stimuli, and a training distribution for each condition."""
 
-from pathlib import Path
-
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import label_arrays
 from neuropriors.replication.experiments.feedforward.what_where import Data
 from neuropriors.replication.experiments.shared import what_where_task as task
 
 
-def make(settings: Data, data_dir: Path) -> Arrays:
+def make(settings: Data) -> Arrays:
     """`counts` is conditions x stimuli. A `condition` is a `manipulation` at a `level`."""
     manipulations = [
         ("independent", task.corner, [0]),

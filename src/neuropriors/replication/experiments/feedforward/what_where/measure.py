@@ -1,6 +1,5 @@
 """The task, and where each way of training ends: in error, in energy and in modularity."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.multiinformation import multiinformation
 from neuropriors.replication.core.intervals import estimate
 from neuropriors.replication.core.runs import Run, labels_in
-from neuropriors.replication.core.tables import Tables, mark_solved
+from neuropriors.replication.core.tables import Tables, about, mark_solved
 from neuropriors.replication.experiments.feedforward.what_where import Measure
 from neuropriors.replication.experiments.shared import what_where_task as task
 from neuropriors.replication.experiments.shared.what_where_task import LEVELS, WHAT, WHERE
@@ -53,7 +52,7 @@ ENERGY_TERMS = {
 }
 
 
-def distributions(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def distributions(data: Arrays) -> Tables:
     cells = {"what": WHAT.ravel() + 1, "where": WHERE.ravel() + 1}
     conditions = labels_in(data, "manipulation", "level")
     frames = [
@@ -78,7 +77,7 @@ def inputs() -> pd.DataFrame:
     )
 
 
-def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def scores(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     sources, counts = data["sources"], dict(zip(data["condition"], data["counts"], strict=True))
     dependence = {name: multiinformation(sources, own) for name, own in counts.items()}
     table = pd.DataFrame(outcome(run, sources, counts[run.condition]) for run in runs)
@@ -86,7 +85,7 @@ def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"scores": mark_solved(table, settings.solved_below)}
 
 
-def minibatch(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def minibatch(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     table = scores(settings, data, runs)["scores"].join(pd.DataFrame(map(energy_terms, runs)))
     table["solved"] = [names_every_stimulus(settings, run, data["sources"]) for run in runs]
     terms = pd.DataFrame(
@@ -97,14 +96,14 @@ def minibatch(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"minibatch_scores": table, "energy_terms": terms.eval("ratio = mean / authors")}
 
 
-def recipes(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def recipes(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Each run is held against the best modular network: in energy, and in loss at its own cost."""
     sources, neurons = data["sources"], len(runs[0].arrays["w_in"])
     grids = {run.labels["grid"]: run.arrays["probability"] for run in runs if not run.failed}
     seen = {grid: sources[probability > 0] for grid, probability in grids.items()}
     least = {grid: modular_energy(stimuli, neurons) for grid, stimuli in seen.items()}
 
-    def outcomes(some: Sequence[Run]) -> pd.DataFrame:
+    def outcomes(some: list[Run]) -> pd.DataFrame:
         table = pd.DataFrame(outcome(run, sources, run.arrays["probability"]) for run in some)
         return table.assign(modular_energy=table.grid.map(least))
 
@@ -119,7 +118,7 @@ def recipes(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
 
 def outcome(run: Run, sources: Array, weights: Array) -> dict[str, Any]:
     """A run's error, energy and modularity, on the stimuli as its training weighted them."""
-    row = {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
+    row = about(run) | {"failed": run.failed}
     row |= {name: float(run.arrays[name]) for name in ("error", "energy")}
     if run.failed:
         return row | dict.fromkeys(["paper_score", "conditional_score", "active_neurons"], np.nan)

@@ -1,6 +1,5 @@
 """Single neurons: how well a bias-free ReLU describes them, and their maps in each variant."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +13,7 @@ from neuropriors.errors import InputError
 from neuropriors.metrics.linear_cinfom import linear_cinfom
 from neuropriors.metrics.modularity import Modularity, active_neurons
 from neuropriors.replication.core.runs import Run, generator
-from neuropriors.replication.core.tables import Tables, mark_solved
+from neuropriors.replication.core.tables import Tables, mark_solved, table_of
 from neuropriors.replication.experiments.feedforward.relu_fit import relu_fit
 from neuropriors.replication.experiments.feedforward.what_where import Measure
 from neuropriors.replication.experiments.shared.what_where_task import LEVELS, WHAT, WHERE
@@ -24,7 +23,7 @@ SOURCES = np.array(["what", "where"])
 ROTATIONS = 50
 
 
-def tuning(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def tuning(data: Arrays, runs: list[Run]) -> Tables:
     """The neurons on the full grid, and after the deepest cut."""
     seen = dict(zip(data["condition"].tolist(), data["counts"] > 0, strict=True))
     corners = data["condition"][data["manipulation"] == "corner"].tolist()
@@ -38,11 +37,11 @@ def tuning(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
     return {"neurons": pd.concat(neurons), "neuron_maps": pd.concat(maps)}
 
 
-def minibatch_tuning(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    return {f"minibatch_{name}": table for name, table in tuning(settings, data, runs).items()}
+def minibatch_tuning(data: Arrays, runs: list[Run]) -> Tables:
+    return {f"minibatch_{name}": table for name, table in tuning(data, runs).items()}
 
 
-def responding(runs: Sequence[Run]) -> list[Run]:
+def responding(runs: list[Run]) -> list[Run]:
     """Those of one condition's runs that have a neuron to describe."""
     kept = [run for run in runs if not run.failed and active_neurons(run.arrays["activity"]).any()]
     if not kept:
@@ -107,30 +106,27 @@ def examples(run: Run, neurons: Array, sources: Array, seen: Array) -> pd.DataFr
     return map_rows(run, neurons, weights=weights, tuning=tunings[0], theory=tunings[1])
 
 
-def variants(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def variants(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Also what the claims are held against: rotated neurons, and ReLUs that need not be ramps."""
     sources, seen = data["sources"], np.ones(LEVELS**2, bool)
-    table = pd.DataFrame(score(run, sources) for run in runs)
-    rotated = [rotated_score(run, sources) for run in runs]
+    table = table_of(runs, lambda run: score(run, sources))
     firsts = {run.condition: run for run in reversed(runs) if not run.failed}
     one_hot = [run for run in runs if run.labels == {"variant": "one-hot", "constrained": True}]
     return {
-        "variants": mark_solved(table, settings.solved_below),
+        "variants": mark_solved(table.drop(columns="rotated_score"), settings.solved_below),
         "variant_maps": pd.concat(maps(run) for run in reversed(firsts.values())),
-        "rotations": table[["condition", "seed"]].assign(rotated_score=rotated),
+        "rotations": table[["condition", "seed", "rotated_score"]],
         "one_hot_neurons": pd.concat(describe(run, sources, seen) for run in responding(one_hot)),
     }
 
 
 def score(run: Run, sources: Array) -> dict[str, Any]:
     """`conditional_score` reads the sources as the outputs do: as numbers or as categories."""
-    row = {"condition": run.condition, **run.labels, "seed": run.seed, "failed": run.failed}
-    row["error"] = float(run.arrays["error"])
-    if run.failed:
-        return row | dict.fromkeys(["conditional_score", "categorical_score"], np.nan)
-    return row | {
+    return {
+        "error": float(run.arrays["error"]),
         "conditional_score": as_read_out(run, run.arrays["activity"], sources),
         "categorical_score": categorical(run.arrays["activity"]).score,
+        "rotated_score": rotated_score(run, sources),
     }
 
 
@@ -143,8 +139,6 @@ def as_read_out(run: Run, activity: Array, sources: Array) -> float:
 
 def rotated_score(run: Run, sources: Array) -> float:
     """The score by chance: its mean over random rotations of the run's neurons."""
-    if run.failed:
-        return np.nan
     activity, rng = run.arrays["activity"], generator(f"{run.condition}/rotations", run.seed)
     rotations = (ortho_group.rvs(activity.shape[1], random_state=rng) for _ in range(ROTATIONS))
     return float(np.mean([as_read_out(run, activity @ turn, sources) for turn in rotations]))

@@ -13,7 +13,6 @@ AGGREGATIONS = {"a ratio of sums": "pooled_score", "Eq. 108": "score"}
 
 frequency_claim = partial(
     Claim,
-    "range",
     "Fig 3",
     test="Irrational and rational pairs both score above harmonics; the unit is a pair",
     readings={"aggregation": tuple(AGGREGATIONS)},

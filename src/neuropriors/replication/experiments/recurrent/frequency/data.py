@@ -1,7 +1,5 @@
 """Pairs of frequencies, the waves to produce and the pulses that cue them (App. H.1)."""
 
-from pathlib import Path
-
 import numpy as np
 
 from neuropriors.arrays import Array, Arrays
@@ -12,7 +10,7 @@ from neuropriors.replication.experiments.recurrent.frequency import KINDS, Data,
 MOST_DRAWS = 1000
 
 
-def make(settings: Data, data_dir: Path) -> Arrays:
+def make(settings: Data) -> Arrays:
     """A row for each pair, drawn or given as an example. Sequences are pairs x time x 2."""
     pairs = {
         f"{kind}-{index}": (kind, False, draw(kind, settings, generator(kind, index)))

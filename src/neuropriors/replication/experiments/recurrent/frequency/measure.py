@@ -1,8 +1,8 @@
 """How each network shares its neurons between the two frequencies, and what the theory expects."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from math import isclose
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.modularity import active_neurons, selectivity
 from neuropriors.replication.core.runs import Run
-from neuropriors.replication.core.tables import Tables
+from neuropriors.replication.core.tables import Tables, tabulate
 from neuropriors.replication.experiments.recurrent import pooled_selectivity
 from neuropriors.replication.experiments.recurrent.frequency import KINDS, Measure
 from neuropriors.theory.frequencies import frequency_ratio
@@ -19,7 +19,7 @@ from neuropriors.theory.frequencies import frequency_ratio
 AUTHORS = {"linear": (0.90, 0.92, 0.32), "relu": (0.79, 0.83, 0.35)}
 
 
-def pairs(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
+def pairs(data: Arrays) -> Tables:
     authors = [
         {"network": network, "kind": kind, "pooled_score": score}
         for network, values in AUTHORS.items()
@@ -43,34 +43,26 @@ def exact_ratio(first: float, second: float) -> float:
     return frequency_ratio(fraction.numerator, fraction.denominator)
 
 
-def scores(settings: Measure, data: Arrays, runs: Sequence[Run]) -> Tables:
-    time, described = data["time"], describe_pairs(data).to_dict("records")
-    index = {pair: row for row, pair in enumerate(data["pair"])}
-    rows, neurons, traces, spectra = [], [], [], []
-    for run in runs:
-        pair = run.labels["pair"]
-        targets, omegas = data["targets"][index[pair]], data["frequencies"][index[pair]]
-        label = {"condition": run.condition, "seed": run.seed, **run.labels}
-        row = label | described[index[pair]] | {"failed": run.failed}
-        if run.failed:
-            unmeasured = dict.fromkeys(["mse", "score", "pooled_score"], np.nan)
-            rows.append(row | unmeasured | {"solved": False})
-            continue
-        activity = run.arrays["activity"].astype(float)
-        table = tuning(activity, time, omegas, settings.window)
-        mse = np.mean((run.arrays["outputs"] - targets) ** 2)
-        ceiling = modularity(tuning(targets, time, omegas, settings.window))["score"]
-        row |= {"mse": mse, "solved": mse < settings.solved_below} | modularity(table)
-        rows.append(row | {"active_neurons": table.active.sum(), "ceiling": ceiling})
-        neurons.append(table.assign(**label))
-        mixed = activity[:, table.selectivity.where(table.active).fillna(np.inf).argmin()]
-        omega, amplitude = spectrum(mixed, time)
-        traces.append(pd.DataFrame(label | {"time": time, "activity": mixed}))
-        spectra.append(pd.DataFrame(label | {"omega": omega, "amplitude": amplitude}))
-    stacked = {"neurons": neurons, "traces": traces, "spectra": spectra}
-    return {"scores": pd.DataFrame(rows)} | {
-        name: pd.concat(frames or [pd.DataFrame()], ignore_index=True)
-        for name, frames in stacked.items()
+def scores(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
+    tables = tabulate(runs, lambda run: measure(settings, data, run))
+    return {**tables, "scores": tables["scores"].merge(describe_pairs(data), how="left")}
+
+
+def measure(settings: Measure, data: Arrays, run: Run) -> dict[str, Any]:
+    row, time = data["pair"].tolist().index(run.labels["pair"]), data["time"]
+    targets, omegas = data["targets"][row], data["frequencies"][row]
+    activity = run.arrays["activity"].astype(float)
+    neurons = tuning(activity, time, omegas, settings.window)
+    mse = np.mean((run.arrays["outputs"] - targets) ** 2)
+    ceiling = modularity(tuning(targets, time, omegas, settings.window))["score"]
+    found = {"mse": mse, "solved": mse < settings.solved_below} | modularity(neurons)
+    mixed = activity[:, neurons.selectivity.where(neurons.active).fillna(np.inf).argmin()]
+    omega, amplitude = spectrum(mixed, time)
+    return {
+        "scores": found | {"active_neurons": neurons.active.sum(), "ceiling": ceiling},
+        "neurons": neurons,
+        "traces": pd.DataFrame({"time": time, "activity": mixed}),
+        "spectra": pd.DataFrame({"omega": omega, "amplitude": amplitude}),
     }
 
 

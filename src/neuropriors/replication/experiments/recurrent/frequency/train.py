@@ -8,6 +8,7 @@ from neuropriors.replication.experiments.recurrent.frequency import Network
 from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import fit, stack, unstack
 from neuropriors.replication.training.orthogonal import orthogonal
+from neuropriors.replication.training.schedules import plateau
 
 
 def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
@@ -17,21 +18,16 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
     runs = shard.runs(rows)
     parameters = stack([initial(settings.neurons, generator(*run)) for run in runs], shard.device)
     inputs, targets = data[f"{shard.group}_inputs"], data["targets"]
-    task = stack(
-        [{"x": inputs[[rows[name]]], "y": targets[[rows[name]]]} for name, _ in runs], shard.device
-    )
-    only_sequence = np.zeros((len(runs), 1), dtype=int)
-    cooling_steps = max(1, settings.cooling * settings.steps)
+    task = [{"x": inputs[[rows[name]]], "y": targets[[rows[name]]]} for name, _ in runs]
+    (x, y), only_sequence = stack(task, shard.device).values(), np.zeros((len(runs), 1), int)
     failed = fit(
         parameters,
-        recurrence.gradient(
-            task["x"], task["y"], lambda step: only_sequence, relu, objective(settings)
-        ),
+        recurrence.gradient(x, y, lambda step: only_sequence, relu, objective(settings)),
         steps=settings.steps,
-        rate=lambda step: settings.lr * min(1, (settings.steps - step) / cooling_steps),
+        rate=plateau(settings.lr, settings.steps, settings.cooling),
         clip_norm=settings.clip_norm,
     )
-    h = recurrence.states(parameters, task["x"], relu)
+    h = recurrence.states(parameters, x, relu)
     results = unstack(
         parameters | {"activity": h[:, 0], "outputs": recurrence.readout(parameters, h)[:, 0]}
     )

@@ -1,5 +1,6 @@
 """A ReLU network that imitates two recurrent teachers (range paper, Fig. 3e-f)."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -44,38 +45,35 @@ class Settings(TrainedExperiment):
     train: Train
     measure: Measure
 
+    def groups(self) -> Mapping[str, Slice]:
+        """A job for each family halves the longest job. The baseline trains with the corners."""
+        return dict.fromkeys(["corner", "correlated"], self.train)
+
 
 MANIFEST = Manifest(
-    analyses=(
-        Analysis(
-            "scores",
-            {
-                "scores": "Each student's held-out error and the modularity of its readout.",
-                "learning": "That modularity at points through each student's training.",
-                "teacher_states": "A sample of the states of corresponding units of the teachers.",
-            },
-        ),
-    ),
-    panels=(
-        Panel(
-            "range",
-            "fig3e",
+    analyses={
+        "scores": Analysis(
+            scores="Each student's held-out error and the modularity of its readout.",
+            learning="That modularity at points through each student's training.",
+            teacher_states="A sample of the states of corresponding units of the teachers.",
+        )
+    },
+    panels={
+        "fig3e": Panel(
             "The teachers' hidden states",
             "A hidden unit of one teacher against its partner in the other. The two families have "
             "the same multiinformation in each column, but only the upper one loses corners.",
             ("teacher_states",),
             size=(5.4, 3.4),
         ),
-        Panel(
-            "range",
-            "fig3f",
+        "fig3f": Panel(
             "Modularity of the students",
             "Left: Eq. 117 of each student's readout against the dependence of its teachers. "
             "Right: the same score through training, for the baseline and the highest level.",
             ("scores", "learning"),
             size=(5.4, 3.4),
         ),
-    ),
+    },
     claim_tables=("scores", "learning"),
     resources=Resources(mem_mb=1200, minutes=30),
     score=Score("scores", "score", "modularity", by=("manipulation",)),

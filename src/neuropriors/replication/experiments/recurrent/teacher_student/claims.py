@@ -14,7 +14,6 @@ PAPER_STEPS = 60_000
 
 
 @Claim(
-    "range",
     "Fig 3f",
     "A student RNN mixes range-dependent teachers more than correlated ones",
     test="Eq. 117, averaged over the shared range of multiinformation, is lower for "
@@ -30,7 +29,6 @@ def student_range(tables: Tables) -> Finding:
 
 
 @Claim(
-    "range",
     "Sec 4",
     "Student RNNs stay modular whatever the teachers' correlation",
     test=f"At the highest level the score is within {NEAR_INDEPENDENT} of the independent one",

@@ -5,7 +5,6 @@ is exact and the two families can be matched on it.
 """
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from scipy.optimize import brentq
@@ -16,7 +15,7 @@ from neuropriors.metrics.multiinformation import multiinformation
 from neuropriors.replication.experiments.recurrent.teacher_student import Data
 
 
-def make(settings: Data, data_dir: Path) -> Arrays:
+def make(settings: Data) -> Arrays:
     """The independent baseline, and each family at each level."""
     bins = settings.bins
     uniform, ridge = band(bins, 1), band(bins, settings.band)

@@ -12,15 +12,9 @@ from scipy.spatial.distance import cdist
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.recurrent.teacher_student import Teachers, Train
-from neuropriors.replication.training.ensemble import Parameters, fit, stack, unstack
+from neuropriors.replication.training import recurrence
+from neuropriors.replication.training.ensemble import Parameters, fit, minibatches, stack, unstack
 from neuropriors.replication.training.orthogonal import orthogonal
-from neuropriors.replication.training.recurrence import (
-    Objective,
-    gradient,
-    readout,
-    shapes,
-    states,
-)
 from neuropriors.replication.training.schedules import constant
 
 TEACHERS, UNITS = 2, 2
@@ -48,18 +42,15 @@ class Sequences:
 def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
     """The runs of one seed share their teachers, so that conditions can be compared in pairs."""
     tables = dict(zip(data["condition"], data["probability"], strict=True))
-    runs = shard.runs(tables)
-    seen, unseen = zip(
-        *(sequences(settings, tables[name], seed) for name, seed in runs), strict=True
-    )
-    task = stack(seen, shard.device)
+    groups = np.where(data["manipulation"] == "correlated", "correlated", "corner")
+    # Earlier releases stored one group, `all`, to which a job may add seeds.
+    runs = shard.runs(data["condition"][(groups == shard.group) | (shard.group == "all")])
+    seen, unseen = zip(*(sequences(settings, tables[c], seed) for c, seed in runs), strict=True)
+    x, y = stack(seen, shard.device).values()
     generators = [generator(*run) for run in runs]
     parameters = stack([initial(settings.neurons, rng) for rng in generators], shard.device)
+    picks = minibatches(generators, [np.arange(x.shape[1])] * len(runs), settings.batch)
     history: dict[int, Array] = {}
-
-    def batches(step: int) -> Array:
-        count = settings.teachers.sequences
-        return np.stack([rng.integers(count, size=settings.batch) for rng in generators])
 
     def record(parameters: Parameters, done: int) -> None:
         if done * SNAPSHOTS % settings.steps < SNAPSHOTS:
@@ -67,18 +58,17 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
     failed = fit(
         parameters,
-        gradient(task["inputs"], task["targets"], batches, True, objective(settings)),
+        recurrence.gradient(x, y, lambda _: next(picks), True, objective(settings)),
         steps=settings.steps,
         rate=constant(settings.lr),
         clip_norm=settings.clip_norm,
         observe=record,
     )
     readouts, steps = np.stack(list(history.values()), axis=1), np.array(list(history))
+    students = zip(runs, unstack(parameters), unseen, readouts, failed, strict=True)
     return [
         Run(*run, student | examine(student, test) | {"steps": steps, "readouts": path}, bool(bad))
-        for run, student, test, path, bad in zip(
-            runs, unstack(parameters), unseen, readouts, failed, strict=True
-        )
+        for run, student, test, path, bad in students
     ]
 
 
@@ -97,22 +87,24 @@ def sequences(settings: Train, table: Array, seed: int) -> tuple[Arrays, Arrays]
 
 def initial(neurons: int, rng: np.random.Generator) -> Arrays:
     """PyTorch's default for a recurrent layer and its readout."""
-    layout = shapes(TEACHERS * UNITS, neurons, TEACHERS)
+    layout = recurrence.shapes(TEACHERS * UNITS, neurons, TEACHERS)
     return {name: rng.uniform(-1, 1, shape) / np.sqrt(neurons) for name, shape in layout.items()}
 
 
-def objective(settings: Train) -> Objective:
+def objective(settings: Train) -> recurrence.Objective:
     """The error, plus the mean square of the activity and of each weight matrix."""
-    layout = shapes(TEACHERS * UNITS, settings.neurons, TEACHERS)
+    layout = recurrence.shapes(TEACHERS * UNITS, settings.neurons, TEACHERS)
     synapses = {w: settings.weight_cost / prod(layout[w]) for w in ("w_in", "w_rec", "w_out")}
-    return Objective(error=1, activity=settings.activity_cost, negativity=0, synapses=synapses)
+    return recurrence.Objective(
+        error=1, activity=settings.activity_cost, negativity=0, synapses=synapses
+    )
 
 
 def examine(student: Arrays, test: Arrays) -> Arrays:
     """How a student does on the held-out sequences, output by output."""
     parameters = stack([student])
-    h = states(parameters, stack([test])["inputs"], relu=True)
-    errors = readout(parameters, h)[0].numpy() - test["targets"]
+    h = recurrence.states(parameters, stack([test])["inputs"], relu=True)
+    errors = recurrence.readout(parameters, h)[0].numpy() - test["targets"]
     return {
         "mse": np.mean(errors**2, axis=(0, 1), dtype=float),
         "variance": test["targets"].var(axis=(0, 1), dtype=float),
