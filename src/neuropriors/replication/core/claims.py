@@ -23,15 +23,8 @@ class Control:
     edit: Edit  # puts the control in the subject's place
 
 
-class PaperOrNot(type):
-    """Until every claim has moved: its paper may come first."""
-
-    def __call__(cls, *given: Any, **named: Any) -> Any:
-        return super().__call__(*given[given[:1] in (("range",), ("gem",)) :], **named)
-
-
 @dataclass(frozen=True)
-class Claim(metaclass=PaperOrNot):
+class Claim:
     """What is claimed, and the words for its test. It decorates the function that is the test.
 
     `readings` gives the reasonable values of each open setting, or finds them in the tables.

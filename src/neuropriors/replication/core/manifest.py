@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import Any
 
 
 class Analysis:
@@ -11,9 +10,7 @@ class Analysis:
 
     def __init__(
         self,
-        name: str = "",
-        listed: Mapping[str, str] | None = None,
-        /,
+        *,
         groups: tuple[str, ...] = ("*",),  # glob patterns for the groups whose runs it reads
         files: tuple[str, ...] = (),  # glob patterns for a user's optional files, in `data_dir`
         skips: tuple[str, ...] = (),  # a run's large arrays that it has no use for, and never loads
@@ -21,20 +18,11 @@ class Analysis:
         **tables: str,
     ) -> None:
         self.groups, self.files, self.skips, self.module = groups, files, skips, module
-        self.name, self.tables = name, listed or tables
-
-
-class NamedOrNot(type):
-    """Until every manifest has moved: a panel's paper and id may come first."""
-
-    def __call__(cls, *given: Any, **named: Any) -> Any:
-        if given and given[0] in ("range", "gem", "extra"):
-            return super().__call__(*given[2:], id=given[1], **named)
-        return super().__call__(*given, **named)
+        self.tables = tables
 
 
 @dataclass(frozen=True)
-class Panel(metaclass=NamedOrNot):
+class Panel:
     """One panel. Its id is `fig2b` in the range paper, `s4a` in the GEM paper, or our `x5`."""
 
     title: str
@@ -91,14 +79,8 @@ class Score:
 class Manifest:
     """Everything that an experiment makes. Each key is the name of the function that makes it."""
 
-    analyses: Any  # Mapping[str, Analysis]
-    panels: Any  # Mapping[str, Panel]
+    analyses: Mapping[str, Analysis]
+    panels: Mapping[str, Panel]
     claim_tables: tuple[str, ...] = ()  # what claims.py reads; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()
     score: Score | None = None
-
-    def __post_init__(self) -> None:
-        if isinstance(self.analyses, tuple):
-            object.__setattr__(self, "analyses", {each.name: each for each in self.analyses})
-        if isinstance(self.panels, tuple):
-            object.__setattr__(self, "panels", {each.id: each for each in self.panels})
