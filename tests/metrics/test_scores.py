@@ -144,6 +144,18 @@ def test_tuning_that_no_model_can_hold_is_refused(levels, message):
         tuning_modularity(curves + rng.normal(size=curves.shape), sources)
 
 
+@pytest.mark.slow
+def test_an_interaction_with_many_labels_is_fitted_or_refused():
+    rng = np.random.default_rng(0)
+    x, gains = rng.random((2000, 1)), unit_curves(rng, 200, 8)
+    fewer, more = (rng.permutation(2000) % levels for levels in (100, 200))
+    # A quarter of the variance is interaction, so the labels have 7 parts in 8.
+    found = tuning_modularity(gains[fewer] * x, np.column_stack([fewer, x]))
+    assert found.score == approx(0.75**2, abs=0.05)
+    with pytest.raises(InputError, match="interactions"):
+        tuning_modularity(gains[more] * x, np.column_stack([more, x]))
+
+
 def test_two_trials_a_condition_in_a_correlated_design_do_not_bias_the_score():
     rng, scores = np.random.default_rng(0), []
     for _ in range(4):

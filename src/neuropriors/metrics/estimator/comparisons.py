@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from neuropriors.metrics.estimator.intervals import ALPHA, Estimate, contrast, simes
+from neuropriors.arrays import Array
+from neuropriors.metrics.estimator.intervals import ALPHA, Estimate, shared_variance, simes, sums_by
 from neuropriors.metrics.estimator.population import Summary
 
 
@@ -57,13 +59,13 @@ def change_p_value(summaries: Sequence[Summary]) -> float | None:
         return None
     halves = np.sign(np.arange(count) - (count - 1) / 2) / (count // 2)
     contrasts = [*((count * np.eye(count) - 1) / (count - 1)), halves]
-    return float(simes([contrast(estimates, weights, ALPHA)[2] for weights in contrasts]))
+    return float(simes([_contrast(estimates, weights, ALPHA)[2] for weights in contrasts]))
 
 
 def _difference(
     names: tuple[str, str], first: Estimate, second: Estimate, tests: int
 ) -> Difference:
-    value, margin, p_value = contrast([first, second], np.array([1, -1]), ALPHA / tests)
+    value, margin, p_value = _contrast([first, second], np.array([1, -1]), ALPHA / tests)
     shared = np.isin(first.neurons, second.neurons).sum()
     fewest = min(len(first.clusters), len(second.clusters))
     return Difference(
@@ -74,3 +76,28 @@ def _difference(
         paired=bool(shared > max(len(first.neurons), len(second.neurons)) / 2),
         replicated=fewest > 1 or np.array_equal(first.clusters, second.clusters),
     )
+
+
+def _contrast(
+    estimates: Sequence[Estimate], weights: Array, alpha: float
+) -> tuple[float, float, float]:
+    """A weighted sum of estimates, its margin, and the p-value of 0. Shared units are paired."""
+    pairs = list(zip(weights, estimates, strict=True))
+    value = sum(weight * float(np.clip(each.value, 0, 1)) for weight, each in pairs)
+    by_neuron = _by_label([(each.neurons, weight * each.by_neuron) for weight, each in pairs])
+    noise = _by_label([(each.neurons, weight * each.noise) for weight, each in pairs])
+    by_cluster = _by_label([(each.clusters, weight * each.by_cluster) for weight, each in pairs])
+    unseen = sum((weight * each.unseen) ** 2 for weight, each in pairs)
+    error = np.sqrt((by_neuron**2).sum() + shared_variance(noise) + unseen)
+    margin, tail = ndtri(1 - alpha / 2) * error, ndtr(-abs(value) / error)
+    if error := np.linalg.norm(by_cluster):
+        freedom = min(each.freedom for each in estimates if len(each.clusters) > 1)
+        margin = max(margin, stdtrit(freedom, 1 - alpha / 2) * error)
+        tail = max(tail, stdtr(freedom, -abs(value) / error))
+    return float(value), float(margin), float(2 * tail)
+
+
+def _by_label(parts: list[tuple[Array, Array]]) -> Array:
+    labels, values = (np.concatenate(each) for each in zip(*parts, strict=True))
+    distinct, member = np.unique(labels, return_inverse=True)
+    return sums_by(member, values, len(distinct))

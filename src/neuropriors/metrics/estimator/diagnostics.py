@@ -1,5 +1,7 @@
 """Checks of the model against the data: drift, autocorrelation, artefacts and missed tuning."""
 
+from math import prod
+
 import numpy as np
 
 from neuropriors.arrays import Array
@@ -97,11 +99,17 @@ def finest_cells(terms: Terms) -> list[Array | None]:
 
     There is an entry for each variable and covariate, and a last one for the interactions.
     """
-    cells = [None if b.is_complete else b.cells() for b in (*terms.bases, *terms.covariates)]
-    conditions = np.prod([basis.size + 1.0 for basis in terms.bases])
-    if len(terms.is_main) + 1 == conditions or not all(b.is_complete for b in terms.bases):
+    cells: list[Array | None] = []
+    for basis in (*terms.bases, *terms.covariates):
+        repeats = basis.levels.max() < len(basis.levels) / 2
+        own = basis.levels if repeats or basis.is_complete else basis.bins(basis.samples / 8)
+        cells.append(None if basis.is_complete else own)
+    is_factorial = all(basis.is_complete for basis in terms.bases)
+    is_saturated = len(terms.is_main) + 1 == prod(basis.size + 1 for basis in terms.bases)
+    if is_saturated or (terms.interactions and not is_factorial):
         return [*cells, None]
-    return [*cells, joint_classes(np.column_stack([basis.levels for basis in terms.bases]))]
+    coarse = [basis.levels if basis.is_complete else basis.bins(3) for basis in terms.bases]
+    return [*cells, joint_classes(np.column_stack(coarse))]
 
 
 def agreement(values: Array, cells: list[Array | None], rows: Array, folds: Array) -> Array:

@@ -34,8 +34,9 @@ LEAST_SAMPLES = 4
 LEAST_EVENTS = 5  # samples on which a noisy neuron must differ from its median
 CHUNK = 500_000  # numbers in a temporary array
 COVARIATE_DETAIL = 1.6  # since what a covariate's curve misses would pass for tuning
-# Of the tuning that was found: how much a curve may miss, and how much the finest model may.
+# Of the tuning that was found: how much a curve may miss, and how much the finest one may.
 NEGLIGIBLE, TOLERATED = 0.05, 0.5
+TOLERATED_INTERACTIONS = 0.2  # less, since what they miss would all have made neurons mixed
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ def fit_tuning(
             f"Tuning to {bases[np.argmax(missed[:count])].name!r} is finer than a curve on these "
             "samples can follow. Keep a part of its range, or fewer of its levels."
         )
-    if of_interactions > TOLERATED:
+    if of_interactions > TOLERATED_INTERACTIONS:
         raise InputError(
             "Much of the tuning is in interactions, and there are too many conditions to fit "
             "those. Leave out a variable, or merge some of its levels."
@@ -140,7 +141,9 @@ def _shared_bases(parts: list[Session]) -> tuple[list[Basis], list[Array]]:
     if not is_known.any():
         raise InputError("Every sample has a missing value in some variable or covariate.")
     rows = np.split(np.where(is_known, is_known.cumsum() - 1, -1), np.cumsum(lengths)[:-1])
-    recorded = [(own >= 0) @ (1 - np.isnan(p.activity)) for p, own in zip(parts, rows, strict=True)]
+    recorded = [
+        (~np.isnan(p.activity))[own >= 0].sum(0) for p, own in zip(parts, rows, strict=True)
+    ]
     typical = int(np.median(np.concatenate(recorded)))
     return [
         Basis(replace(each, values=np.asarray(each.values)[is_known]), name, typical, detail)
@@ -254,7 +257,7 @@ def _estimates(activity: Array, noise: Noise, terms: Terms, folds: Array) -> Arr
     weight_variances = (model.trends @ covariance[:, main, main] * model.trends).sum(axis=2)
 
     by_fold = [model.reader[:, folds == k] @ noise.residuals[folds == k] for k in range(FOLDS)]
-    errors = np.moveaxis(by_fold, 2, 0)
+    errors = np.array(by_fold).transpose(2, 0, 1)
     biases = np.einsum("npp->np", covariance)
     errors *= np.sqrt(biases.sum(1) / np.maximum((errors**2).sum((1, 2)), 1e-300))[:, None, None]
     curves = x[:, main] @ model.to_basis * noise.scale[:, None]

@@ -1,12 +1,12 @@
 """The uncertainty of a statistic of summed neurons: over neurons, shared noise, and sessions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
-from scipy.special import expit, logit, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import expit, logit, ndtri, stdtrit
 
 from neuropriors.arrays import Array
 from neuropriors.metrics.estimator.tuning import Tuning
@@ -36,7 +36,7 @@ class Estimate:
         a proportion, so a few neurons give a wide interval even if they agree.
         """
         value = float(np.clip(self.value, 0, 1))
-        variance = (self.by_neuron**2).sum() + _shared_variance(self.noise)
+        variance = (self.by_neuron**2).sum() + shared_variance(self.noise)
         pulls = self.unseen * (np.array([0, 1]) - value)
         spread = np.sqrt((1 - self.unseen) * variance + pulls**2 / (1 + self.unseen))
         low, high = self.value + pulls + ndtri([alpha / 2, 1 - alpha / 2]) * spread
@@ -86,39 +86,14 @@ def effective_count(mass: Array) -> float:
     return max(float(mass.sum() ** 2 / max((mass**2).sum(), 1e-300)), 1)
 
 
-def contrast(
-    estimates: Sequence[Estimate], weights: Array, alpha: float
-) -> tuple[float, float, float]:
-    """A weighted sum of estimates, its margin, and the p-value of 0. Shared units are paired."""
-    pairs = list(zip(weights, estimates, strict=True))
-    value = sum(weight * float(np.clip(each.value, 0, 1)) for weight, each in pairs)
-    by_neuron = _by_label([(each.neurons, weight * each.by_neuron) for weight, each in pairs])
-    noise = _by_label([(each.neurons, weight * each.noise) for weight, each in pairs])
-    by_cluster = _by_label([(each.clusters, weight * each.by_cluster) for weight, each in pairs])
-    unseen = sum((weight * each.unseen) ** 2 for weight, each in pairs)
-    error = np.sqrt((by_neuron**2).sum() + _shared_variance(noise) + unseen)
-    margin, tail = ndtri(1 - alpha / 2) * error, ndtr(-abs(value) / error)
-    if error := np.linalg.norm(by_cluster):
-        freedom = min(each.freedom for each in estimates if len(each.clusters) > 1)
-        margin = max(margin, stdtrit(freedom, 1 - alpha / 2) * error)
-        tail = max(tail, stdtr(freedom, -abs(value) / error))
-    return float(value), float(margin), float(2 * tail)
-
-
 def noise_variance(noise: Array) -> float:
     """Of a sum over neurons, from neurons x folds of what each adds to its error."""
-    return float((noise**2).sum()) + _shared_variance(noise)
+    return float((noise**2).sum()) + shared_variance(noise)
 
 
-def _shared_variance(noise: Array) -> float:
+def shared_variance(noise: Array) -> float:
     """What correlations between the neurons' noise add to the variance of their sum."""
     return max(float((noise.sum(axis=0) ** 2).sum() - (noise**2).sum()), 0)
-
-
-def _by_label(parts: list[tuple[Array, Array]]) -> Array:
-    labels, values = (np.concatenate(each) for each in zip(*parts, strict=True))
-    distinct, member = np.unique(labels, return_inverse=True)
-    return sums_by(member, values, len(distinct))
 
 
 def sums_by(groups: Array, values: Array, count: int) -> Array:

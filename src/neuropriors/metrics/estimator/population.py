@@ -74,6 +74,7 @@ def summarise(
     ----------
     main_effects : bool
         Leave the interactions out of the score, where otherwise each is split among its variables.
+        Only the score is then given, with its interval.
     tests : int
         How many populations or windows are scored. The test of tuning and the intervals then hold
         for all of them together (Bonferroni).
@@ -86,24 +87,23 @@ def summarise(
         return Summary(influence, NOT_TUNED)
     sums = _Sums(fitted, main_effects)
     influence[tuning.is_fitted] = sums.weight * sums.signal**2
-    summary = _with_shares(Summary(influence), sums, alpha)
+    summary = Summary(influence, NOT_TUNED)
+    if not main_effects:
+        summary = _with_shares(summary, fitted, alpha)
     if not _is_clear(sums.mass, sums.noise.sum(axis=(2, 3))):
-        return replace(summary, reason=NOT_TUNED)
+        return summary
     found = sums.estimate(mean_squared_selectivity, np.arange(len(sums.credit)))
     score, interval = _reported(found, fitted, alpha)
     if score is None:
         return replace(summary, reason=TOO_UNCERTAIN)
+    summary = replace(summary, reason=None, score=score, interval=interval, estimate=found)
+    if main_effects:
+        return summary
 
-    count, rotated = effective_count(sums.mass), sums.rotated(rng)
-    spread = np.sqrt(rotated.var() / count + noise_variance(found.noise) + 1e-12)
-    summary = replace(
-        summary,
-        score=score,
-        interval=interval,
-        rotated=float(rotated.mean()),
-        rotated_p=float(ndtr((rotated.mean() - score) / spread)),
-        estimate=found,
-    )
+    rotated = sums.rotated(rng)
+    variance = rotated.var() / effective_count(sums.mass) + noise_variance(found.noise)
+    rotated_p = ndtr((rotated.mean() - score) / np.sqrt(variance + 1e-12))
+    summary = replace(summary, rotated=float(rotated.mean()), rotated_p=float(rotated_p))
     encoded = np.flatnonzero([sums.encodes(variable) for variable in range(len(sums.credit))])
     if len(encoded) < 2:
         return summary
@@ -221,17 +221,16 @@ def _variances(x: Array, errors: Array, parts: Array) -> tuple[Array, Array]:
     return squares - biases, errors @ slopes.astype(np.float32)
 
 
-def _with_shares(summary: Summary, sums: _Sums, alpha: float) -> Summary:
-    tuning, terms = sums.tuning, sums.tuning.terms
-    _, noise = _variances(tuning.coefficients, tuning.errors, terms.parts)
-    if _is_clear(tuning.variances[:, :-1].sum(axis=1), noise[..., :-1].sum(axis=2)):
-        totals = np.maximum(tuning.variances[:, :-1].sum(axis=0), 0)
+def _with_shares(summary: Summary, tuning: Tuning, alpha: float) -> Summary:
+    variances, mass = tuning.variances, tuning.variances.sum(axis=1)
+    _, noise = _variances(tuning.coefficients, tuning.errors, tuning.terms.parts)
+    if _is_clear(variances[:, :-1], noise[..., :-1].sum(axis=2)):
+        totals = np.maximum(variances[:, :-1].sum(axis=0), 0)
         shares = dict(zip(tuning.variables, (totals / totals.sum()).tolist(), strict=True))
         summary = replace(summary, variable_shares=shares)
-    if not (terms.interactions and _is_clear(tuning.variances.sum(axis=1), noise.sum(axis=2))):
+    if not (tuning.terms.interactions and _is_clear(mass, noise.sum(axis=2))):
         return summary
-    mass = tuning.variances.sum(axis=1)
-    found = jackknife(lambda v: v[..., -1] / v.sum(axis=-1), tuning.variances, noise, mass, tuning)
+    found = jackknife(lambda v: v[..., -1] / v.sum(axis=-1), variances, noise, mass, tuning)
     share, interval = _reported(found, tuning, alpha)
     return replace(summary, interaction_share=share, interaction_interval=interval)
 

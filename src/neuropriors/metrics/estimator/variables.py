@@ -100,6 +100,7 @@ class Basis:
         elif self.is_complete:
             smooth, most = _spline(levels, variable, counts)[:, :fewest], len(levels)
             curves = self.on_grid = _completed(smooth, counts)
+            fewest = most if detail > 1 else fewest  # labels have no smooth part to fall back on
         else:
             self.grid, is_visited = _lattice(levels, variable.period)
             points, most = np.vstack([levels, self.grid]), min(int(usual) // 2 + 1, most)
@@ -115,13 +116,11 @@ class Basis:
         best = fine if self.size < fine.size < free.size / 2 else free
         return best if best.size > self.size else self
 
-    def cells(self) -> Array:
-        """Each sample's level, if levels repeat, and otherwise its bin of about eight samples."""
-        if self.levels.max() < len(self.levels) / 2:
-            return self.levels
+    def bins(self, count: float) -> Array:
+        """Each sample's bin, of about `count` that hold equally many."""
         values = np.asarray(self.variable.values)
-        bins = np.ceil((self.samples / 8) ** (1 / values.shape[1]))
-        return _distinct(np.floor(bins * _ranks(values, values)))[1]
+        along_each = np.ceil(count ** (1 / values.shape[1]))
+        return _distinct(np.floor(along_each * _ranks(values, values)))[1]
 
 
 def _distinct(rows: Array) -> tuple[Array, Array]:

@@ -20,7 +20,7 @@ class Measure(Slice):
     modulation: PositiveFloat  # peak to peak, while the trials are swept
     trials_sweep: tuple[Repeats, ...] = Field(min_length=1)
     modulation_sweep: tuple[PositiveFloat, ...] = Field(min_length=1)
-    scenario_populations: PositiveInt  # of each scenario
+    scenario_populations: PositiveInt  # of each; a quarter as many if it breaks an assumption
 
 
 class Settings(Experiment):

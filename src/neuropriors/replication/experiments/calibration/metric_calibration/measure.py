@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -61,13 +62,14 @@ def scores(settings: Measure) -> Tables:
 
 
 def scenarios(settings: Measure) -> Tables:
-    return {"scenarios": _table(known.INTERLEAVED, settings)}
+    return {"scenarios": _table(known.INTERLEAVED, settings.scenario_populations)}
 
 
 def hard_scenarios(settings: Measure) -> Tables:
     return {
-        "time_scenarios": _table(known.IN_TIME, settings),
-        "violations": _table(known.VIOLATIONS, settings),
+        "time_scenarios": _table(known.IN_TIME, settings.scenario_populations),
+        # These err so grossly that fewer show it.
+        "violations": _table(known.VIOLATIONS, ceil(settings.scenario_populations / 4)),
         "comparisons": _comparisons(settings),
     }
 
@@ -75,7 +77,8 @@ def hard_scenarios(settings: Measure) -> Tables:
 def real_noise(settings: Measure, files: Sequence[Path]) -> Tables:
     """No rows, unless the user has supplied recordings."""
     make = partial(on_real_noise, [_read_noise(path) for path in files])
-    return {"real_noise": _table(known.ON_REAL_NOISE if files else {}, settings, make)}
+    named = known.ON_REAL_NOISE if files else {}
+    return {"real_noise": _table(named, settings.scenario_populations, make)}
 
 
 def on_real_noise(recordings: Sequence[Array], scenario: Scenario, rng: Generator) -> Simulated:
@@ -101,7 +104,7 @@ def _read_noise(path: Path) -> Array:
 
 def _table(
     named: Mapping[str, Scenario],
-    settings: Measure,
+    populations: int,
     make: Callable[[Scenario, Generator], Simulated] = simulate,
 ) -> pd.DataFrame:
     rows = [
@@ -112,7 +115,7 @@ def _table(
             "additive_truth": each.additive_truth,
         }
         | _estimates(make(each, generator(name, seed)), each)
-        for (name, each), seed in product(named.items(), range(settings.scenario_populations))
+        for (name, each), seed in product(named.items(), range(populations))
     ]
     types = {"condition": str, "seed": int, "refused": bool} | dict.fromkeys(COLUMNS, float)
     return pd.DataFrame(rows, columns=list(types)).astype(types)

@@ -92,9 +92,10 @@ def x13(figure: SubFigure, tables: Tables) -> None:
     noise = ", on recorded noise where it says so" if len(tables["real_noise"]) else ""
     footnote(
         figure,
-        f"Simulated{noise}: {table.seed.nunique()} populations a scenario, of which the lower "
-        "panels show those with a score. Shares have exact 95% intervals, and a dashed line marks "
-        "the nominal rate. Only the last two pairs truly differ.",
+        f"Simulated{noise}: {table.seed.nunique()} populations a scenario, and "
+        f"{tables['violations'].seed.nunique()} in grey rows. The lower panels show those with a "
+        "score. Shares have exact 95% intervals, and a dashed line marks the nominal rate. Only "
+        "the last two pairs truly differ.",
     )
 
 
