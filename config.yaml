@@ -82,7 +82,7 @@ experiments:
       measure:
         levels: 5
         neurons: 50
-        populations: 20
+        populations: 10
         correlation: 0.6  # of the two variables, in the correlated design
         baseline: 4  # spikes a trial
         trials: 20  # a condition, while the modulation is swept
