@@ -35,7 +35,6 @@ FLOORS = {
     "source-autoencoder": 13,
     "frequency-rnn": 430,
     "student-rnn": 8.8,
-    "gem-training-stacked": 2.2,
     "constraints": 0.71,
     "constraints-conv": 0.79,
     "cinfom": 160,
