@@ -101,6 +101,15 @@ def test_any_column_can_be_analysed_later(read, wide, long):
         assert_array_equal(recording.design_of(["a", "speed"]).variables[0].values, wide["a"][1:])
 
 
+def test_a_later_variable_may_have_several_columns(read, wide):
+    table = wide.assign(x=wide["trial"] % 5, y=(wide["trial"] % 7).mask(wide["trial"] == 0))
+    recording = read(table, neurons="n*")
+    (place,) = recording.complete(["place=x,y", "y"]).variables_of(["place=x,y"])
+    assert_array_equal(place.values, table[["x", "y"]][1:])
+    with pytest.raises(InputError, match="'y' is missing in 1 of the rows"):
+        recording.variables_of(["y"])
+
+
 def test_a_column_that_differs_between_neurons_is_no_trials(read, long):
     recording = read(long.assign(baseline=np.arange(96) * 7 % 11), **LONG)
     assert list(recording.samples) == ["a", "b", "trial"]

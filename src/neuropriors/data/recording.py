@@ -172,12 +172,11 @@ class RecordingData:
         """Draw the variables and the activity as they were read, and save that to any `path`."""
         # Matplotlib takes as long to import as all the rest.
         from neuropriors.plotting.recording import draw_recording
-        from neuropriors.plotting.theme import user_figure
 
         columns = columns_of(self.table, self.selection.variables)
         parts = [(part.rows, part.columns, part.activity[0]) for part in self.parts]
         unit = "sample" if self.in_time else "trial"
-        return user_figure(lambda: draw_recording(self.samples[columns], parts, unit), path)
+        return draw_recording(self.samples[columns], parts, unit, path)
 
     def __repr__(self) -> str:
         return "\n".join([f"<{self._title()}>", *self._summary(), *self.notes])

@@ -107,12 +107,6 @@ def user_axes(draw: Callable[[Axes], None], path: Target, ax: Axes | None) -> Fi
     return figure
 
 
-def user_figure(draw: Callable[[], Figure], path: Target) -> Figure:
-    """Save a figure to any `path`."""
-    with drawing(path, (0, 0), draw().axes[0]) as figure:
-        return figure
-
-
 def shortened(name: str) -> str:
     """A user's name on one line, with room for both its ends."""
     name = " ".join(str(name).split()) or "(none)"
