@@ -175,6 +175,13 @@ def test_blocks_get_no_score_and_a_sorted_table_a_question(record):
     assert measure(*arguments, interleaved=True).score == approx(1, abs=0.05)
 
 
+def test_clipped_values_are_reported(record):
+    trials, counts = record("full", PURE, 5)
+    counts[7, :3] = 5000
+    found, line = measure(trials, XY, counts), "clipped: 3, in 3 of the neurons."
+    assert line in found.notes[-1] and line in methods_text(found)
+
+
 def test_cinfom_comes_only_when_asked(record, monkeypatch):
     monkeypatch.setattr("neuropriors.metrics.recorded.SHUFFLED_NEURONS", 6)
     trials, counts = record("full", PURE, 3, modulation=30)

@@ -239,7 +239,6 @@ class _Scorer:
 
     def _doubts(self, found: Measurement) -> Iterator[str]:
         """What to know before quoting the score."""
-        yield from artefact_lines(found)
         if too_fine := found.tuning.too_fine:
             yield (
                 f"A smooth curve missed some tuning, so each level of {' and '.join(too_fine)} "
@@ -264,6 +263,7 @@ class _Scorer:
         if found.score is None and found.neurons_used and found.interval_over != "neurons":
             unit = found.interval_over
             yield f"Few {unit} give a wide interval. To score each one, name their label with `by`."
+        yield from artefact_lines(found)
 
 
 def _as_read(recording: RecordingData) -> dict[str, Any]:

@@ -43,10 +43,8 @@ def score_lines(found: Measurement) -> Iterator[str]:
 def artefact_lines(found: Measurement) -> Iterator[str]:
     """Any change that the estimator made to the activity."""
     if (counts := found.tuning.artefacts).any():
-        yield (
-            "Values far outside a neuron's usual range were clipped as artefacts: "
-            f"{counts.sum():,}, in {(counts > 0).sum():,} of the neurons."
-        )
+        neurons = (counts > 0).sum()
+        yield f"Outlying values were clipped: {counts.sum():,}, in {neurons:,} of the neurons."
 
 
 def requested_lines(found: Measurement) -> Iterator[str]:

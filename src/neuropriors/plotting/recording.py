@@ -18,10 +18,7 @@ LIMIT = 2.5  # of the colour scale, in standard deviations
 
 
 def draw_recording(
-    variables: pd.DataFrame,
-    parts: Sequence[tuple[Array, Array, Array]],
-    sample: str,
-    path: Target = None,
+    variables: pd.DataFrame, parts: Sequence[tuple[Array, Array, Array]], sample: str, path: Target
 ) -> Figure:
     """Draw each variable's columns, and each neuron's standardised activity.
 
