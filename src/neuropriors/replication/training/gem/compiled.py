@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -51,7 +51,7 @@ class Layout:
         self.learned_size = self.size
         self.bases: dict[Block, Tensor] = {}  # of the weights and biases that a random basis mixes
         if hasattr(network[0], "weight_basis"):
-            bases, network = dict(network.named_buffers()), to_dense(network)
+            bases, network = dict(network.named_buffers()), cast(nn.Sequential, to_dense(network))
             self.bases = {
                 self.held(t, n): bases[f"{n}_basis"] for n, t in network.named_parameters()
             }

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from neuropriors.arrays import Array, Arrays
-from neuropriors.nn.gem.encoding import to_dense
 from neuropriors.replication.training.ensemble import (
     Parameters,
     find_device,
@@ -76,8 +75,7 @@ class Samples:
 
     @torch.no_grad()
     def accuracy(self, network: nn.Sequential) -> float:
-        model = to_dense(network) if hasattr(network[0], "weight_basis") else network
-        logits = torch.cat([*map(model, self.inputs.split(SAMPLES_AT_ONCE))])
+        logits = torch.cat([*map(network, self.inputs.split(SAMPLES_AT_ONCE))])
         return float(share_right(logits.cpu().numpy(), self.labels))
 
 

@@ -32,7 +32,7 @@ def train_pairs(kind: str, genes: int, settings: Train, shard: Shard) -> list[Ru
     networks = [
         build(sizes, kind, genes, generator(kind, seed), shard.device) for seed in shard.seeds
     ]
-    learned, fixed = {}, {}
+    learned, fixed = Parameters(), Parameters()
     for name, tensor in tensors(networks[0]).items():
         # Reading its random basis is most of a run's time, and both runs of a pair have the same.
         each = [tensors(network)[name].detach() for network in networks]

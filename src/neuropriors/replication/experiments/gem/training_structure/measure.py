@@ -31,7 +31,7 @@ def wiring(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Q of the absolute weights, and of the positive ones."""
     rows = []
     for run, about in described(runs, data):
-        layers = [weight.numpy() for weight in stacked.weights(history(run), run.arrays["sizes"])]
+        layers = [weight.numpy() for weight in stacked.weights(*history(run))]
         restarts = settings.restarts if run.condition == "direct" else 1
         for batches, *weights in zip(about["batches"], *layers, strict=True):
             whole = wiring_graph(weights)
@@ -76,9 +76,10 @@ def described(runs: list[Run], data: Arrays) -> Iterator[tuple[Run, dict[str, An
         yield run, about
 
 
-def history(run: Run) -> Parameters:
-    """Its tensors, with the snapshot as their first axis."""
-    return {name: torch.from_numpy(array) for name, array in run.arrays.items()}
+def history(run: Run) -> tuple[Parameters, list[int]]:
+    """Its tensors, with the snapshot as their first axis, and its layer sizes."""
+    tensors = {name: torch.from_numpy(array) for name, array in run.arrays.items()}
+    return tensors, run.arrays["sizes"].tolist()
 
 
 def responses(run: Run, images: torch.Tensor) -> Iterator[list[Array]]:
@@ -88,7 +89,7 @@ def responses(run: Run, images: torch.Tensor) -> Iterator[list[Array]]:
     """
     layers = [
         [*(factor.numpy() for factor in factors), run.arrays[f"{2 * layer}.bias"]]
-        for layer, factors in enumerate(stacked.factors(history(run), run.arrays["sizes"]))
+        for layer, factors in enumerate(stacked.factors(*history(run)))
     ]
     firsts = np.tensordot(images.numpy(), layers[0].pop(0), axes=(1, 1))
     for snapshot in range(len(run.arrays["batches"])):

@@ -90,7 +90,7 @@ def train_until_stalled(
 
 def linear(weight: Tensor, bias: nn.Parameter | None = None) -> nn.Linear:
     """A layer with a copy of these weights."""
-    layer = nn.Linear(*weight.T.shape, bias=False, device="meta")
+    layer = nn.Linear(weight.shape[1], len(weight), bias=False, device="meta")
     layer.weight = nn.Parameter(weight.detach().clone(memory_format=torch.contiguous_format))
     layer.register_parameter("bias", bias)
     return layer
@@ -102,15 +102,15 @@ def own_readout(network: nn.Sequential) -> nn.Sequential:
     is_direct = isinstance(output, nn.Linear)
     bias = nn.Parameter(output.bias.detach().clone(), requires_grad=is_direct)
     if is_direct:
-        return nn.Sequential(*network[:2], linear(output.weight, bias))
+        return nn.Sequential(network[0], network[1], linear(output.weight, bias))
     to_genes = linear((output.pre() @ (output.scale * output.rule)).T)
-    return nn.Sequential(*network[:2], to_genes, linear(output.post(), bias))
+    return nn.Sequential(network[0], network[1], to_genes, linear(output.post(), bias))
 
 
 def fresh_readout(network: nn.Sequential, random: Generator, device: str) -> nn.Sequential:
     """Learning transfer: a new dense output layer, with no encoding."""
     sizes = layers(network)[0].out_features, CLASSES
-    return nn.Sequential(*network[:2], *build(sizes, "direct", 0, random, device))
+    return nn.Sequential(network[0], network[1], *build(sizes, "direct", 0, random, device))
 
 
 @cache
@@ -137,7 +137,7 @@ def fit_with_adam(
     train = Samples(training_features(network, task), task.train.labels)
     validation = Samples(network[:-1](task.validation.inputs).detach(), task.validation.labels)
     on_features = replace(task, train=train, validation=validation)
-    trained = train_until_stalled(network[-1:], on_features, random, rate, settings)
+    trained = train_until_stalled(nn.Sequential(network[-1]), on_features, random, rate, settings)
     return replace(trained, network=network)
 
 

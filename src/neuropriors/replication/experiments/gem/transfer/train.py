@@ -32,18 +32,18 @@ log = logging.getLogger(__name__)
 
 def train(settings: Train | MoreGenes, data: Arrays, shard: Shard) -> Iterator[Run]:
     """A run's labels are its `protocol`, its `arm`, and the `task` that the arm is scored on."""
-    source = shard.group.rpartition("-")[2]
-    tasks = [Task.load(name, data, shard.device) for name in (source, OTHER_TASK[source])]
+    first = shard.group.rpartition("-")[2]
+    source, target = (Task.load(name, data, shard.device) for name in (first, OTHER_TASK[first]))
     for seed in shard.seeds:
         log.info("seed %d", seed)
         if isinstance(settings, Train):
-            transfer = Transfer(settings, shard, seed, *tasks)
+            transfer = Transfer(settings, shard, seed, source, target)
             yield from transfer.authors_protocol()
             yield from transfer.controlled_protocol()
             continue
         larger = settings.train.model_copy(update={"genes": settings.genes})
         genes = {"genes": settings.genes, "usual_genes": settings.train.genes}
-        for run in Transfer(larger, shard, seed, *tasks).authors_protocol():
+        for run in Transfer(larger, shard, seed, source, target).authors_protocol():
             yield replace(run, condition=f"more-genes/{run.condition}", labels=run.labels | genes)
 
 
