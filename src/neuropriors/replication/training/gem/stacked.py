@@ -30,18 +30,18 @@ def identity(stack: Parameters, module: str, neurons: int) -> Tensor:
 
 
 def factors(stack: Parameters, sizes: Sequence[int]) -> list[list[Tensor]]:
-    """For each layer, matrices whose product is its W: X, c O and X'^T, or W alone."""
+    """For each layer, matrices whose product is its W: X and c O X'^T, or W alone."""
     names = range(0, 2 * len(sizes) - 2, 2)
     if "0.rule" not in stack:
         return [[stack[f"{name}.weight"].mT] for name in names]
     modules = "0.pre", *(f"{name}.post" for name in names)
     genes = [identity(stack, *each) for each in zip(modules, sizes, strict=True)]
     return [
-        [pre, stack[f"{name}.scale"][:, None, None] * stack["0.rule"], post.mT]
+        [pre, stack[f"{name}.scale"][:, None, None] * stack["0.rule"] @ post.mT]
         for name, (pre, post) in zip(names, pairwise(genes), strict=True)
     ]
 
 
 def weights(stack: Parameters, sizes: Sequence[int]) -> list[Tensor]:
     """Each layer's W: networks x inputs x outputs."""
-    return [reduce(lambda b, a: a @ b, reversed(each)) for each in factors(stack, sizes)]
+    return [reduce(torch.matmul, each) for each in factors(stack, sizes)]

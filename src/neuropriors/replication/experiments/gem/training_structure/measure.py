@@ -1,7 +1,7 @@
 """Rebuild every snapshot from its stored genome, and measure its wiring and its activity."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from math import comb
 from typing import Any
@@ -22,7 +22,7 @@ from neuropriors.replication.training.gem.graph import louvain_q, wiring_graph
 from neuropriors.replication.training.gem.trainer import pixels, share_right
 from neuropriors.replication.training.kernel import kernel
 
-IMAGES_AT_ONCE = 1000  # whose activity stays in the cache
+IMAGES_AT_ONCE = 300  # whose activity stays in the cache
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def activity(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     """Accuracy on the whole test set, and distances among its first images."""
     images, parts = pixels(data["test_images"]).split(IMAGES_AT_ONCE), []
     for run, about in described(runs, data):
-        logits = [[layers[-1] for layers in responses(run, part)] for part in images]
+        logits = [[layers[-1] for layers in each] for each in map(responder(run), images)]
         scores = share_right(np.concatenate(logits, axis=1), data["test_labels"])
         found = {"accuracy": scores, "solved": scores[-1] > settings.solved_above}
         found |= distances(run, data, settings)
@@ -82,8 +82,8 @@ def history(run: Run) -> tuple[Parameters, list[int]]:
     return tensors, run.arrays["sizes"].tolist()
 
 
-def responses(run: Run, images: torch.Tensor) -> Iterator[list[Array]]:
-    """The activity of each layer, for one snapshot after another.
+def responder(run: Run) -> Callable[[torch.Tensor], Iterator[list[Array]]]:
+    """A function from images to the activity of each layer, for one snapshot after another.
 
     The first product is one wide one for them all. The rest are small, and quicker in NumPy.
     """
@@ -91,21 +91,26 @@ def responses(run: Run, images: torch.Tensor) -> Iterator[list[Array]]:
         [*(factor.numpy() for factor in factors), run.arrays[f"{2 * layer}.bias"]]
         for layer, factors in enumerate(stacked.factors(*history(run)))
     ]
-    firsts = np.tensordot(images.numpy(), layers[0].pop(0), axes=(1, 1))
-    for snapshot in range(len(run.arrays["batches"])):
-        found = [firsts[:, snapshot]]
-        for depth, (*factors, bias) in enumerate(layers, 1):
-            drive = reduce(np.matmul, [factor[snapshot] for factor in factors], found[-1])
-            drive += bias[snapshot]
-            found.append(drive if depth == len(layers) else np.maximum(drive, 0, out=drive))
-        yield found[1:]
+    wide, snapshots = np.hstack(list(layers[0].pop(0))), len(run.arrays["batches"])
+
+    def responses(images: torch.Tensor) -> Iterator[list[Array]]:
+        lit = np.flatnonzero(images.any(dim=0))  # the pixels near the edge seldom are
+        for snapshot, first in enumerate(np.hsplit(images.numpy()[:, lit] @ wide[lit], snapshots)):
+            found = [first]
+            for depth, (*factors, bias) in enumerate(layers, 1):
+                drive = reduce(np.matmul, [factor[snapshot] for factor in factors], found[-1])
+                drive += bias[snapshot]
+                found.append(drive if depth == len(layers) else np.maximum(drive, 0, out=drive))
+            yield found[1:]
+
+    return responses
 
 
 def distances(run: Run, data: Arrays, settings: Measure, z_scoring: bool = False) -> Arrays:
     """Each snapshot's `class_distances`, in its hidden layers side by side."""
     shown = slice(settings.distance_images)
     images, labels = pixels(data["test_images"][shown]), data["test_labels"][shown]
-    hidden = (np.hstack(layers[:-1]) for layers in responses(run, images))
+    hidden = (np.hstack(layers[:-1]) for layers in responder(run)(images))
     snapshots = map(z_score, hidden) if z_scoring else hidden
     found = [class_distances(each, labels, settings.components) for each in snapshots]
     return dict(zip(("within", "between"), np.transpose(found), strict=True))

@@ -39,7 +39,9 @@ def panel(
         rows = rows.merge(tables["modularity"].groupby(keys, as_index=False)[list(Q)].mean())
     initialisations = rows.initialisation[rows.kind == "gem"].unique()
     shown = initialisations if x or kinds == ["gem"] else initialisations[:1]
-    grid = figure.subplots(len(columns), len(shown), squeeze=False, sharex=True, sharey="row")
+    parts = figure.add_gridspec(2, height_ratios=[1, 100])
+    cells = parts[1].subgridspec(len(columns), len(shown))
+    grid = cells.subplots(squeeze=False, sharex=True, sharey="row")
     rows = rows[rows.kind.isin(["direct", *kinds])]
     for stack, initialisation in zip(grid.T, shown, strict=True):
         own = rows[rows.initialisation.isin(["", initialisation])]
@@ -52,8 +54,10 @@ def panel(
         stack[0].set_title(f"GEM's start: {initialisation}" if "gem" in kinds else "")
     for axes in grid[:, 0]:
         axes.set_ylim(bottom=0)
-    legend = {"ncols": 3 if len(shown) == 1 else 5, "columnspacing": 1, "handlelength": 1.6}
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", **legend)
+    legend = {"ncols": 3 if len(shown) == 1 else 5, "columnspacing": 0.7, "handlelength": 1.4}
+    key = figure.add_subplot(parts[0])  # a figure's own legend would lie on its heading
+    key.legend(*grid[0, 0].get_legend_handles_labels(), loc="center", **legend)
+    key.set_axis_off()
     unsolved = rows[~rows.solved].groupby(["condition", "seed"]).ngroups
     footnote(
         figure,
