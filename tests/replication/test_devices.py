@@ -1,7 +1,6 @@
 """The first steps of every trainer's plain path, on the meta device, which stands in for a GPU."""
 
 import re
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -42,18 +41,13 @@ class OneDevice(TorchDispatchMode):
         return operation(*arguments, **keywords or {})
 
 
-def on_cpu_only(experiment, group):
-    patterns = catalogue.manifest(experiment).resources.cpu_groups
-    return any(fnmatchcase(group, pattern) for pattern in patterns)
-
-
 def call(experiment, file, name, settings, **offered):
     return called(catalogue.module(experiment, file), name, settings.model_dump(), **offered)
 
 
 @pytest.mark.parametrize(
     ("experiment", "group"),
-    [pair for pair in TRAINERS if not on_cpu_only(*pair)],
+    [pair for pair in TRAINERS if not catalogue.manifest(pair[0]).resources.cpu_only],
 )
 def test_a_trainer_steps_on_another_device(experiment, group, tmp_path, monkeypatch):
     step, settings = Adam.step, SMOKE[experiment]

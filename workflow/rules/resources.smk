@@ -1,7 +1,5 @@
 # What each job asks for, and which go first.
 
-from fnmatch import fnmatchcase
-
 FIRST = "fig1", "fig2b"  # the figure and the panel that a newcomer waits for
 AT_ONCE = 1000  # a priority above every experiment's
 GPUS = set()  # the devices of the jobs that are about to run
@@ -28,8 +26,8 @@ def minutes(wildcards, attempt):
 def gpu_of(wildcards):
     """The GPU that a shard trains on, if any."""
     settings = plan_of(wildcards.preset).settings(wildcards.point, wildcards.experiment)
-    cpu_only = any(fnmatchcase(wildcards.group, group) for group in needs(wildcards).cpu_groups)
-    return None if cpu_only or (chosen := CONFIG.device or settings.device) == "cpu" else chosen
+    chosen = CONFIG.device or settings.device
+    return None if needs(wildcards).cpu_only or chosen == "cpu" else chosen
 
 
 def device(wildcards, output):

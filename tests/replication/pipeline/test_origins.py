@@ -79,5 +79,5 @@ def test_the_settings_that_no_panel_of_an_analysis_names_leave_their_tables_alon
 
 def nudged(value):
     if isinstance(value, int):
-        return value - 1
+        return value + 1
     return 2 * value if isinstance(value, float) else [nudged(item) for item in value]

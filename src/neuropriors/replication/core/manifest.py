@@ -61,7 +61,7 @@ class Resources:
 
     mem_mb: int = 1000
     minutes: int = 10
-    cpu_groups: tuple[str, ...] = ()  # glob patterns for the groups that can't use a GPU
+    cpu_only: bool = False  # its training can't use a GPU
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,6 @@ MANIFEST = Manifest(
         ),
     },
     claim_tables=("runs",),
-    resources=Resources(cpu_groups=("*",)),
+    resources=Resources(cpu_only=True),
     score=Score("runs", "correlation", "subspace correlation", by=("condition",)),
 )

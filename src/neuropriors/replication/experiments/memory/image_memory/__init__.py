@@ -46,6 +46,6 @@ MANIFEST = Manifest(
         ),
     },
     claim_tables=("runs", "tuning"),
-    resources=Resources(cpu_groups=("*",)),
+    resources=Resources(cpu_only=True),
     score=Score("runs", "conjunctive_share", "share of conjunctive neurons"),
 )

@@ -69,6 +69,6 @@ MANIFEST = Manifest(
         ),
     },
     claim_tables=("runs",),
-    resources=Resources(cpu_groups=("*",)),
+    resources=Resources(cpu_only=True),
     score=Score("runs", "score", "modularity", ("random_share",)),
 )

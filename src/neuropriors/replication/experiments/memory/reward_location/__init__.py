@@ -63,6 +63,6 @@ MANIFEST = Manifest(
         ),
     },
     claim_tables=("runs", "theory"),
-    resources=Resources(cpu_groups=("*",)),
+    resources=Resources(cpu_only=True),
     score=Score("runs", "conditional_score", "modularity", ("fixed_share",)),
 )

@@ -107,6 +107,6 @@ MANIFEST = Manifest(
         ),
     },
     claim_tables=("runs", "cross_tuning", "recorded", "cued-memory/runs"),
-    resources=Resources(cpu_groups=("*",)),
+    resources=Resources(cpu_only=True),
     score=Score("runs", "correlation", "subspace correlation", ("code", "sampling"), "reference"),
 )
