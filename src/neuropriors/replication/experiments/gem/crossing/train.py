@@ -1,7 +1,9 @@
 """Train what-where on the full grid, with the weights generated in each of four ways."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -67,6 +69,20 @@ def generated(stack: Parameters, sizes: tuple[int, ...]) -> Parameters:
 
 
 def mixed(coefficients: Tensor, bases: Tensor) -> Tensor:
-    """Σ_k a_k B_k for each run, reading each seed's basis once."""
+    """Σ_k a_k B_k for each run."""
     by_seed = coefficients.unflatten(0, (-1, len(bases))).transpose(0, 1)
-    return (by_seed @ bases.flatten(2)).transpose(0, 1).reshape(-1, *bases.shape[2:])
+    multiply = RowProduct.apply if bases.is_cpu else torch.matmul
+    return multiply(by_seed, bases.flatten(2)).transpose(0, 1).reshape(-1, *bases.shape[2:])
+
+
+class RowProduct(torch.autograd.Function):
+    """rows @ fixed, a row at a time. For two rows, PyTorch spends most of its time on packing."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor, fixed: Tensor) -> Tensor:
+        context.fixed = fixed.numpy()[:, None]
+        return torch.from_numpy(np.vecmat(rows.detach().numpy(), context.fixed))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return torch.from_numpy(np.matvec(context.fixed, gradient.contiguous().numpy())), None
