@@ -97,7 +97,7 @@ def perceptron(vectors: Tensor, widths: tuple[int, ...], x: Tensor, norm: bool =
 def autoencode(parameters: Parameters, sizes: Sizes, sources: Tensor) -> tuple[Tensor, Tensor]:
     """The latents and the reconstruction of `sources`, all runs x samples x features."""
     if sizes.levels:
-        drives = perceptron(parameters["encoder"], sizes.encoder, GAIN * sources, norm=True)
+        drives = perceptron(parameters["encoder"], sizes.encoder, float(GAIN) * sources, norm=True)
         latents = quantise(drives, sizes.levels)
     else:
         latents = perceptron(parameters["encoder"], sizes.encoder, sources)

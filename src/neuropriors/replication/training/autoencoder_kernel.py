@@ -16,7 +16,7 @@ GAIN = np.float32(3)  # a QLAE's, on principal components whose variances sum to
 EPSILON = np.float32(1e-5)  # of PyTorch's layer norm
 ZERO, ONE = np.float32(0), np.float32(1)
 
-Halves = tuple[Array, Array]  # the encoder's and the decoder's
+Halves = tuple[Array, ...]  # the encoder's and the decoder's
 Problem = tuple[Array, int, Array, Array]  # the layers' widths, the levels, the costs and the table
 
 
@@ -54,7 +54,8 @@ def layer_of(halves: Halves, widths: Array, layer: int) -> tuple[Array, Array]:
 @in_place
 def forward(w: Halves, problem: Problem, floors: Array, history: Array) -> None:
     """Fill each layer's activity. A QLAE also keeps what it had before each ReLU, or rounding."""
-    h, before, (widths, levels, _, _) = history[0], history[-1], problem
+    widths, levels, _, _ = problem
+    h, before = history[0], history[-1]
     for layer in range(1, LAYERS + 1):
         (weights, biases), is_hidden = layer_of(w, widths, layer - 1), layer % LATENTS > 0
         x, y = h[layer - 1, : widths[layer - 1]], h[layer, : widths[layer]]
@@ -77,9 +78,10 @@ def backward(
     floor: Array,
     history: Array,
     space: Array,
-) -> float:
+) -> np.float32:
     """The cost of the errors and the latents. Activity is overwritten with its drive's gradient."""
-    h, before, (widths, levels, costs, _), total = history[0], history[-1], problem, ZERO
+    widths, levels, costs, _ = problem
+    h, before, total = history[0], history[-1], ZERO
     cost, shrink = costs[0] / np.float32(samples * widths[0]), ONE / GAIN if levels else ONE
     for k in range(widths[0]):
         inputs, outputs = h[0, k], h[LAYERS, k]
@@ -90,7 +92,8 @@ def backward(
 
     for layer in range(LAYERS - 1, -1, -1):
         x, d_y = h[layer, : widths[layer]], h[layer + 1, : widths[layer + 1]]
-        (weights, _), (d_weights, d_b) = layer_of(w, widths, layer), layer_of(d_w, widths, layer)
+        weights, _ = layer_of(w, widths, layer)
+        d_weights, d_b = layer_of(d_w, widths, layer)
         layer_gradient(d_y, x, space, d_weights, d_b)
         if layer == LATENTS:
             total += latent_costs(x, samples, costs[1], costs[2])
@@ -139,7 +142,9 @@ def layer_gradient(d_y: Array, x: Array, space: Array, d_w: Array, d_b: Array) -
 
 
 @in_place
-def latent_costs(z: Array, samples: int, activity: float, negativity: float) -> float:
+def latent_costs(
+    z: Array, samples: int, activity: np.float32, negativity: np.float32
+) -> np.float32:
     """The cost of the latents' energy and negativity; they are overwritten with its gradient."""
     total, each = ZERO, np.float32(1 / (samples * len(z)))
     for j in range(len(z)):
@@ -152,7 +157,7 @@ def latent_costs(z: Array, samples: int, activity: float, negativity: float) -> 
 
 
 @in_place
-def weight_cost(vector: Array, cost: float, gradient: Array) -> float:
+def weight_cost(vector: Array, cost: np.float32, gradient: Array) -> np.float32:
     """The cost of the squared parameters; its `gradient` is added."""
     total = ZERO
     for i in range(len(vector) if cost else 0):

@@ -25,7 +25,9 @@ from neuropriors.replication.training.schedules import Schedule
 EMPTY = -1  # a place that a batch does not fill
 ZERO = np.float32(0)
 
-Task = tuple[Any, ...]
+# Each stimulus's lit pixels and its targets, the neurons' floor and number, and a tuple as long as
+# a padded row.
+Task = tuple[Array, Array, Array, int, tuple[int, ...]]
 
 
 def initial(rng: np.random.Generator, inputs: int, hidden: int, outputs: int) -> Arrays:
@@ -55,9 +57,11 @@ def outcome(
     return parameters | {"activity": hidden, "error": error, "energy": firing + synapses}
 
 
-def error_and_energy(parameters: Parameters, *task: Tensor) -> tuple[Tensor, Tensor]:
+def error_and_energy(
+    parameters: Parameters, inputs: Tensor, targets: Tensor, probability: Tensor
+) -> tuple[Tensor, Tensor]:
     """Those two of a ReLU network's `outcome`."""
-    found = outcome(parameters, *task)
+    found = outcome(parameters, inputs, targets, probability)
     return found["error"], found["energy"]
 
 
@@ -148,10 +152,11 @@ def descend(w: Array, stimuli: Array, weights: Array, schedules: Array, task: Ta
 
 @in_place
 def batch_gradient(
-    w: Array, d_w: Array, batch: Array, weights: Array, cost: float, task: Task, space: Task
+    w: Array, d_w: Array, batch: Array, weights: Array, cost: float, task: Task, space: Any
 ) -> None:
     """Write the gradient of one batch's loss to `d_w`."""
-    (pixels, targets, floor, hidden, width), (activity, narrow, ones, firing) = task, space
+    pixels, targets, floor, hidden, width = task
+    activity, narrow, ones, firing = space
     outputs, size, total = targets.shape[1], 0, ZERO
     for stimulus in batch:
         size += stimulus != EMPTY

@@ -11,7 +11,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, RED, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.recurrent.frequency import KINDS
-from neuropriors.replication.experiments.shared.curves import quoted
+from neuropriors.replication.experiments.shared.curves import quoted, unsolved_note
 
 NETWORKS = {"linear": "Linear RNN", "relu": "ReLU RNN"}
 SCORES = {"score": "modularity, Eq. 108", "pooled_score": "modularity, authors' form"}
@@ -110,8 +110,7 @@ def fig3d(figure: SubFigure, tables: Tables) -> None:
     footnote(
         figure,
         f"{drawn.pair.nunique() // len(KINDS)} pairs of each kind. Dots are networks and "
-        f"lines means. Crosses ({(~drawn.solved & ~drawn.failed).sum()}) missed the task and enter "
-        "no mean.",
+        f"lines means. {unsolved_note(drawn)}",
     )
 
 

@@ -4,7 +4,7 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, COLOURS, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.shared.curves import mean_curve
+from neuropriors.replication.experiments.shared.curves import mean_curve, unsolved, unsolved_note
 from neuropriors.replication.experiments.shared.dependence import series
 
 FAMILIES = {"corner": "range-dependent", "correlated": "correlated"}
@@ -32,8 +32,8 @@ def fig3e(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig3f(figure: SubFigure, tables: Tables) -> None:
-    scores = tables["scores"]
-    learned, unlearned = scores.query("learned"), scores.query("not learned")
+    scores = tables["scores"].eval("solved = learned")
+    learned = scores[scores.solved]
     learning = tables["learning"].merge(learned[["condition", "seed"]])
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     for family, label in FAMILIES.items():
@@ -42,7 +42,7 @@ def fig3f(figure: SubFigure, tables: Tables) -> None:
     for family, runs in learned.groupby("manipulation"):
         label = "independent" if family == "independent" else ""
         left.plot(runs.multiinformation, runs.score, "o", color=COLOURS[family], label=label)
-    left.plot(unlearned.multiinformation, unlearned.score, "x", color=BLACK)
+    unsolved(left, scores, "multiinformation", "score", color=BLACK)
     left.set(xlabel="normalised multiinformation", ylabel="modularity, Eq. 117", ylim=(0, 1.02))
     left.legend(loc="lower left")
 
@@ -53,7 +53,6 @@ def fig3f(figure: SubFigure, tables: Tables) -> None:
     right.locator_params("x", nbins=3)
     footnote(
         figure,
-        f"Mean and standard error over {scores.seed.nunique()} seeds; a dot is a student. Crosses "
-        f"({len(unlearned)} of {len(scores)}) did not learn the task and enter no mean; "
-        f"{scores.failed.sum()} diverged.",
+        f"Mean and standard error over {scores.seed.nunique()} seeds; a dot is a student. "
+        f"{unsolved_note(scores)} {scores.failed.sum()} diverged.",
     )
