@@ -45,10 +45,9 @@ rule train:
         runtime=minutes,
     params:
         device=device,
-        shards=lambda w, output: len(plan_of(w.preset).of_shards(w.point, w.experiment)),
     shell:
         "python -m neuropriors.replication train {input.spec:q} --data {input.data:q}"
-        " --device {params.device} --shards {params.shards} --output {output.models:q} &> {log:q}"
+        " --device {params.device} --output {output.models:q} &> {log:q}"
 
 
 TABLES = {f"{name}/{table}" for name in CONFIG.experiments for table in catalogue.tables(name)}

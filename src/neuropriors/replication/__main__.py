@@ -29,16 +29,13 @@ def run(words: Sequence[str]) -> None:
         parser.add_argument(f"--{kind}", nargs="*", default=[], type=Path)
     parser.add_argument("--data-dir", type=Path)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--shards", default=1, type=int)
     given = parser.parse_args(words)
 
     inputs = {kind: getattr(given, kind) for kind in (*MADE, "files")}
     sources = [provenance(path) for kind in MADE for path in inputs[kind] if path.suffix != ".pdf"]
     spec = json.loads(given.spec.read_bytes())["spec"]
     spec["upstream"] = upstream((source["spec"] for source in sources), given.files)
-    context = Context(
-        inputs, given.output, spec, sources, given.data_dir, given.device, given.shards
-    )
+    context = Context(inputs, given.output, spec, sources, given.data_dir, given.device)
     getattr(import_module(STAGES[given.stage]), given.stage)(context, **spec["arguments"])
 
 

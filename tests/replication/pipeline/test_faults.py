@@ -23,15 +23,15 @@ def test_a_job_whose_runs_all_diverge_fails_and_says_so(project):
     assert not (project.root / MODELS).exists()
 
 
-def test_a_shard_whose_runs_all_diverge_is_counted_beside_the_others(project):
+def test_a_lone_run_that_diverges_is_counted_beside_the_others(project):
     project.edit(project.shrinkage / "train.py", "2 + cost", "2 / min(shard.seeds.start, 1) + cost")
-    split = ["seeds_per_job=2"]
-    assert "6 of the 6 runs" in project.run(SLOPES, config=split)
+    lone = ["seeds_per_job=1", "experiments={shrinkage: {quick: {train: {costs: [1]}}}}"]
+    assert "1 of the 1 runs" in project.run(SLOPES, config=lone)
     slopes = pd.read_parquet(project.root / SLOPES)
-    assert slopes.failed.equals(slopes.seed < 2) and slopes.slope.isna().equals(slopes.failed)
+    assert slopes.failed.equals(slopes.seed == 0) and slopes.slope.isna().equals(slopes.failed)
 
-    wild = [*split, "experiments={shrinkage: {quick: {train: {lr: 1e30}}}}"]
-    assert "Every run diverged (12 of 12)" in project.run(SLOPES, config=wild, status=1)
+    lone[1] = lone[1].replace("costs", "lr: 1e30, costs")
+    assert "Every run diverged (4 of 4)" in project.run(SLOPES, config=lone, status=1)
 
 
 def test_ctrl_c_leaves_no_output_no_lock_and_no_process(project):

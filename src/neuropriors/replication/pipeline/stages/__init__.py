@@ -25,7 +25,6 @@ class Context:
     sources: Sequence[Provenance] = ()  # of the inputs
     data_dir: Path = Path()
     device: str = "cpu"
-    shards: int = 1  # how many training jobs the experiment has
 
     @property
     def provenance(self) -> str:

@@ -33,7 +33,7 @@ def train(context: Context, group: str, seeds: list[int], **call: Any) -> None:
     checkpoints = folder / fingerprint([json.dumps(context.spec)])
     shard = Shard(group, range(*seeds), context.device, checkpoints)
     runs = list(called(**call, data=data_of(context), shard=shard))
-    if context.shards == 1:  # or else its runs are counted beside those of the other shards
+    if len(runs) > 1:  # a lone run may diverge by chance, and is counted beside the other shards'
         refuse_if_all_diverged(runs)
     if failed := sum(run.failed for run in runs):
         log.warning("%d of the %d runs in %s diverged.", failed, len(runs), models)
