@@ -6,19 +6,32 @@ import pytest
 import yaml
 
 from neuropriors.replication.pipeline.config import load, merged
+from neuropriors.replication.pipeline.origins import leaves
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 
 
 @pytest.mark.parametrize("release", ["a5e0ecb", "f988413"])
-def test_a_releases_whole_config_is_an_overlay(release):
+def test_a_releases_whole_config_gives_each_preset_the_values_that_it_had(release):
     paths = ROOT / "config.yaml", HERE / release / "config.yaml"
     ours, theirs = (yaml.load(path.read_bytes(), yaml.CSafeLoader) for path in paths)
-    presets = load(merged(ours, theirs), ours)[1]
+    presets = load(merged(ours, theirs), theirs)[1]
     for name, section in theirs["experiments"].items():
-        settings = presets["paper"].experiments[name]
-        assert getattr(settings, "seeds", None) == section["paper"].get("seeds")
+        for preset in presets.values():
+            then = {}
+            for each in preset.lineage:
+                then |= leaves(section.get(each, {}))
+            now = dict(leaves(preset.experiments[name].model_dump(mode="json")))
+            assert {key: now[key] for key in then} == then, (name, preset.name)
+
+
+def test_a_small_overlay_on_paper_leaves_what_quick_sets_itself():
+    ours = yaml.load((ROOT / "config.yaml").read_bytes(), yaml.CSafeLoader)
+    overlay = {"experiments": {"qlae": {"paper": {"seeds": 77}}}}
+    presets = load(merged(ours, overlay), overlay)[1]
+    assert presets["paper"].experiments["qlae"].seeds == 77
+    assert presets["quick"].experiments["qlae"] == load(ours)[1]["quick"].experiments["qlae"]
 
 
 @pytest.mark.slow

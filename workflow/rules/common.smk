@@ -94,7 +94,7 @@ with one_message():
     SHIPPED = yaml.load(Path(workflow.basedir, "config.yaml").read_bytes(), yaml.CSafeLoader)
     entries = workflow.config_settings.config_args or []
     refuse_repeats(map(Path, workflow.configfiles), entries, sys.argv[1:])
-    CONFIG, PRESETS = load(config)
+    CONFIG, PRESETS = load(config, workflow.config_settings.overwrite_config)
     plan_of(CONFIG.preset)
     for folder in map(Path, [".snakemake", f"results/{CONFIG.preset}"]):
         if not os.access(there := next(filter(Path.exists, [folder, *folder.parents])), os.W_OK):

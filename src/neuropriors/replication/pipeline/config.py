@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -143,8 +145,11 @@ class Preset:
         return f"{self.name} preset: settings differ from the paper's"
 
 
-def load(raw: Mapping[str, Any]) -> tuple[Config, dict[str, Preset]]:
-    """The validated config and every preset. Raises InputError on the first fault."""
+def load(raw: Mapping[str, Any], overlay: Any = None) -> tuple[Config, dict[str, Preset]]:
+    """The validated config and every preset. Raises InputError on the first fault.
+
+    `raw` already holds the user's `overlay`.
+    """
     config = validated(Config, {key: None if v == "null" else v for key, v in raw.items()}, "")
     require(config.preset, config.presets, "preset")
     for name in config.only or ():
@@ -155,12 +160,25 @@ def load(raw: Mapping[str, Any]) -> tuple[Config, dict[str, Preset]]:
         require(name, PACKAGES, "experiment")
         for preset in section:
             require(preset, config.presets, "preset", f" under experiments.{name}")
+    if overlay and ROOT_PRESET in overlay.get("presets", {}):
+        restate(config, overlay.get("experiments", {}))
     presets = {}
     for preset in config.presets:
         line = lineage(preset, config.presets)
         every = {name: resolve(name, section, line) for name, section in config.experiments.items()}
         presets[preset] = Preset(preset, line, every)
     return config, presets
+
+
+def restate(config: Config, experiments: Mapping[str, Any]) -> None:
+    """Let a whole config.yaml, such as a release's, mean what it would mean alone.
+
+    Its `quick` inherits its `paper`'s values, also where today's `quick` has one of its own.
+    """
+    for (name, theirs), preset in product(experiments.items(), config.presets):
+        inherited = (theirs.get(each, {}) for each in lineage(preset, config.presets))
+        ours = config.experiments[name]
+        ours[preset] = reduce(merged, inherited, ours.get(preset, {}))
 
 
 def refuse_repeats(files: Iterable[Path], entries: Sequence[str], command: Sequence[str]) -> None:
@@ -209,9 +227,7 @@ def resolve(
     experiment: str, section: Mapping[str, Any], line: tuple[str, ...], where: str = ""
 ) -> Experiment:
     """An experiment's settings, with each preset in `line` laid over the one before."""
-    settings: Any = {}
-    for preset in line:
-        settings = merged(settings, typed(section.get(preset, {})))
+    settings = reduce(merged, (typed(section.get(preset, {})) for preset in line))
     model = import_module(PACKAGES[experiment]).Settings
     return validated(model, settings, where or f"experiments.{experiment}.{line[-1]}")
 
