@@ -59,8 +59,9 @@ def test_a_trainer_steps_on_another_device(experiment, group, tmp_path, monkeypa
         step(adam, gradient, rate, scale)
 
     monkeypatch.setattr(Adam, "step", step_once)
-    has_data = source_file(catalogue.module(experiment, "data"))
-    data = call(experiment, "data", "make", settings.data, data_dir=tmp_path) if has_data else {}
+    file, function = catalogue.manifest(experiment).data
+    has_data = source_file(catalogue.module(experiment, file))
+    data = call(experiment, file, function, settings.data, data_dir=tmp_path) if has_data else {}
     shard = Shard(group, range(1), "meta")
     with OneDevice(), pytest.raises(SecondStep):
         list(call(experiment, "train", "train", settings.groups()[group], data=data, shard=shard))

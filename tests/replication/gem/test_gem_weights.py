@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from neuropriors.replication.core.runs import Shard
-from neuropriors.replication.experiments.gem.gem_weights.data import make
 from neuropriors.replication.experiments.gem.gem_weights.measure import measure
 from neuropriors.replication.experiments.gem.gem_weights.train import train
+from neuropriors.replication.experiments.gem.images import load_images
 from neuropriors.replication.experiments.gem.measures import images_of
 
 
 @pytest.fixture(scope="module")
 def data(settings_of, tmp_path_factory):
-    return make(settings_of("gem-weights", "smoke").data, tmp_path_factory.mktemp("data"))
+    return load_images(settings_of("gem-weights", "smoke").data, tmp_path_factory.mktemp("data"))
 
 
 @pytest.mark.parametrize("kind", ["direct", "random_basis", "gem", "sgem"])

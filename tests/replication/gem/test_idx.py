@@ -13,8 +13,7 @@ import pytest
 
 from neuropriors.errors import InputError
 from neuropriors.replication.experiments.gem import Data
-from neuropriors.replication.experiments.gem.idx import FULL_SETS, Source, read_idx
-from neuropriors.replication.experiments.gem.images import load_images
+from neuropriors.replication.experiments.gem.images import FULL_SETS, Source, load_images, read_idx
 
 PART, NAME = "train-images", "train-images-idx3-ubyte"
 PIXELS = np.arange(2 * 3 * 4, dtype=np.uint8).reshape(2, 3, 4)

@@ -81,6 +81,7 @@ class Manifest:
 
     analyses: Mapping[str, Analysis]
     panels: Mapping[str, Panel]
+    data: tuple[str, str] = ("data", "make")  # its module and function; `.NAME` is the family's
     claim_tables: tuple[str, ...] = ()  # what claims.py reads; another's as EXPERIMENT/TABLE
     resources: Resources = Resources()
     score: Score | None = None

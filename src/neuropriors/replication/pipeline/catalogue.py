@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
+from importlib.util import resolve_name
 from itertools import groupby
 
 from neuropriors.replication.core.manifest import Manifest, Panel
@@ -27,8 +28,8 @@ READINGS = Panel(
 
 
 def module(experiment: str, name: str) -> str:
-    """The import path of a file in an experiment's folder."""
-    return f"{PACKAGES.get(experiment, 'neuropriors.replication')}.{name}"
+    """The import path of a file in an experiment's folder or, after a dot, in its family's."""
+    return resolve_name(f".{name}", PACKAGES.get(experiment, "neuropriors.replication"))
 
 
 def manifest(experiment: str) -> Manifest:

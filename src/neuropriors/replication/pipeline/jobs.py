@@ -139,13 +139,14 @@ def data(plan: Plan, point: str, experiment: str) -> Job:
     settings = plan.settings(point, experiment).data
     files = [value for _, value in settings if isinstance(value, Path)]
     path = f"{plan.folder}{point}/data/{experiment}/data.npz"
-    arguments = call(experiment, "supplied" if files else "data", "make", settings)
+    file, function = catalogue.manifest(experiment).data
+    arguments = call(experiment, "supplied" if files else file, function, settings)
     return Job("data", [path], arguments, files=files, kept=plan.keeps(experiment, path))
 
 
 def data_of(plan: Plan, point: str, experiment: str) -> Made:
     point = plan.of_data(point, experiment)
-    has_data = source_file(catalogue.module(experiment, "data"))
+    has_data = source_file(catalogue.module(experiment, catalogue.manifest(experiment).data[0]))
     return data(plan, point, experiment).made if has_data else {}
 
 

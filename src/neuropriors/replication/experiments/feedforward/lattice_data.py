@@ -7,7 +7,7 @@ import numpy as np
 from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.multiinformation import multiinformation
 from neuropriors.replication.core.runs import generator, label_arrays
-from neuropriors.replication.experiments.feedforward.lattice_settings import Dependence
+from neuropriors.replication.experiments.feedforward import Dependence
 from neuropriors.replication.experiments.shared.lattice import add_correlated, cut_corner, lattice
 
 

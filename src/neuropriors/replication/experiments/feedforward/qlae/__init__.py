@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.feedforward.lattice_settings import Dependence
+from neuropriors.replication.experiments.feedforward import Dependence
 
 
 class Data(Dependence):

@@ -11,8 +11,8 @@ from neuropriors.arrays import Array, Arrays
 from neuropriors.metrics.cinfom import cinfom
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables, mark_solved, tabulate
+from neuropriors.replication.experiments.feedforward import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.lattice_data import described, training_points
-from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.qlae import Measure
 
 # Mean scores quoted from the authors' Fig. 2: their full-size model on Isaac3D. Their correlated

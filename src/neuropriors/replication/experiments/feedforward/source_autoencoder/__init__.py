@@ -6,7 +6,7 @@ from pydantic import Field, FilePath, NonNegativeFloat, NonNegativeInt, Positive
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.experiments.feedforward.lattice_settings import Dependence
+from neuropriors.replication.experiments.feedforward import Dependence
 
 
 class Data(Dependence):

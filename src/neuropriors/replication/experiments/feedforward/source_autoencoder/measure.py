@@ -8,8 +8,8 @@ from neuropriors.metrics.cinfom import cinfom
 from neuropriors.metrics.modularity import active_neurons
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.core.tables import Tables, about, mark_solved
+from neuropriors.replication.experiments.feedforward import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.lattice_data import described, training_points
-from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.relu_fit import relu_fit
 from neuropriors.replication.experiments.feedforward.source_autoencoder import Measure
 

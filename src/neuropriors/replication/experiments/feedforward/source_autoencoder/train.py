@@ -5,8 +5,8 @@ import torch
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
+from neuropriors.replication.experiments.feedforward import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.lattice_data import training_points
-from neuropriors.replication.experiments.feedforward.lattice_settings import INDEPENDENT
 from neuropriors.replication.experiments.feedforward.source_autoencoder import Train
 from neuropriors.replication.training import autoencoder, schedules
 from neuropriors.replication.training.autoencoder import Costs, Sizes

@@ -51,6 +51,7 @@ class Settings(TrainedExperiment):
 
 
 MANIFEST = Manifest(
+    data=(".images", "load_images"),
     analyses={
         "scores": Analysis(accuracy="One run's parameters and test accuracy at one step."),
         "likeness_to_pca": Analysis(

@@ -57,6 +57,7 @@ SGEM = "S-GEM", f"The classifier with genes that are Gaussians over each layer. 
 PANELS = {"s2a": DIRECT, "s2b": SGEM, "s3a": DIRECT, "s3b": RANDOM_BASIS, "s3c": GEM, "s3d": SGEM}
 
 MANIFEST = Manifest(
+    data=(".images", "load_images"),
     analyses={
         "measure": Analysis(
             scores="A run's parameter count, test accuracy and Moran's I.",

@@ -77,6 +77,7 @@ def distance_panels(letters: str, name: str, pairs: str) -> dict[str, Panel]:
 WIRING, DISTANCES = ("modularity", "representation"), ("representation",)
 
 MANIFEST = Manifest(
+    data=(".images", "load_images"),
     analyses={
         "wiring": Analysis(modularity="Q for one run, snapshot and restart of Louvain."),
         "activity": Analysis(representation="Accuracy and distances of a run at a snapshot."),
