@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache
 from typing import Any, Self
 
 import torch
-from torch import Generator, Tensor, nn
+from torch import Generator, Tensor, distributed, nn
 from torch.nn import functional
-from torch.nn.parallel import DistributedDataParallel
 
 from neuropriors.errors import InputError
 from neuropriors.nn.gem.identities import Identity
@@ -200,6 +199,7 @@ class BasisLayer(GeneratedLayer):
     def __init__(self, dense: Dense, coefficients: nn.Parameter, random: Generator | None) -> None:
         super().__init__(dense)
         self.training, self.coefficients = dense.training, coefficients
+        _watch_for_wrapping()
 
         def noise(like: Tensor) -> Tensor:
             device = coefficients.device if random is None else random.device
@@ -236,6 +236,7 @@ class BasisLayer(GeneratedLayer):
         # A layer that the first release pickled has no such entry.
         state["_parameters"].setdefault("own_bias", None)
         super().__setstate__(state)
+        _watch_for_wrapping()
 
 
 class BasisLinear(BasisLayer, GeneratedLinear):
@@ -246,22 +247,21 @@ class BasisConv(BasisLayer, GeneratedConv):
     """A convolution whose kernel is a mixture of fixed random kernels."""
 
 
-@nn.modules.module.register_module_module_registration_hook
-def _broadcast_bases_once(wrapper: nn.Module, _: str, model: nn.Module | None) -> None:
-    """`DistributedDataParallel` sends every buffer at every pass, but a basis never changes.
+@cache
+def _watch_for_wrapping() -> None:
+    """PyTorch's only such hook is global, so a program gets it only once it has a random basis."""
+    nn.modules.module.register_module_module_registration_hook(_send_bases_once)
 
-    It is ignored only after the first pass. From the start, each rank would keep its own draw.
-    """
-    if isinstance(wrapper, DistributedDataParallel) and model is not None:
+
+def _send_bases_once(wrapper: nn.Module, _: str, model: nn.Module | None) -> None:
+    """`DistributedDataParallel` sends every buffer at every pass, but a basis never changes."""
+    if isinstance(wrapper, nn.parallel.DistributedDataParallel) and model is not None:
         layers = [(name, m) for name, m in model.named_modules() if isinstance(m, BasisLayer)]
-        if bases := {key for name, layer in layers for key, _ in layer.named_buffers(name)}:
-            wrapper.register_forward_hook(partial(_ignore, bases))
-
-
-def _ignore(buffers: set[str], wrapper: DistributedDataParallel, *_: Any) -> None:
-    wrapper.parameters_to_ignore.update(buffers)
-    if wrapper.parameters_to_ignore.issuperset(dict(wrapper.module.named_buffers())):
-        wrapper.broadcast_buffers = False  # PyTorch can't broadcast an empty list
+        bases = {key: basis for name, layer in layers for key, basis in layer.named_buffers(name)}
+        group = wrapper.process_group
+        for basis in bases.values():
+            distributed.broadcast(basis, distributed.get_global_rank(group, 0), group)
+        wrapper.parameters_to_ignore.update(bases)
 
 
 def stand_in(dense: Dense, kind: str) -> Any:
