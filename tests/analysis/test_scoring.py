@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from neuropriors import load, measure
+from neuropriors import load, measure, predict
 from neuropriors.analysis.methods import methods_text
 from neuropriors.errors import InputError
 
@@ -116,6 +116,22 @@ def test_a_trial_without_a_task_is_counted_as_dropped(record):
     trials, counts = record("full", PURE, 5)
     found = load(trials.assign(task=["a", "b", "c", None] * 100), XY, counts).measure(task="task")
     assert (found.rows_used, found.rows_dropped, list(found.tasks)) == (300, 100, ["a", "b", "c"])
+
+
+def test_each_task_counts_its_own_rows_of_a_long_table(record):
+    table = sessions(record, [PURE, PURE * 3], each=2)
+    table["task"] = np.where(table["day"], "many", "few")
+    found = measure(table, XY, long=("unit", "value"), session="day", task="task")
+    rows = {name: each.rows_used for name, each in found.tasks.items()}
+    assert rows == table["task"].value_counts().to_dict()
+    assert found.trials_per_neuron == (160, 160)
+
+
+def test_a_forecast_that_lacks_a_task_does_not_stand_in_for_it(record):
+    trials, counts = record("full", PURE, 5)
+    others = predict(trials.assign(task=["a", "c"] * 200), XY, task="task")
+    with pytest.raises(InputError, match="In the task 'b': `design` has no such task"):
+        measure(trials.assign(task=["a", "b"] * 200), XY, counts, task="task", design=others)
 
 
 def test_windows_hold_together_and_a_change_is_found(record):

@@ -90,6 +90,8 @@ def test_every_analysis_at_once_is_printed_and_written(run, order):
         assert "Task B" in run(table, options)
         assert len(pd.read_csv("out/windows.csv")) == 2 * 2 * 3
         assert len(pd.read_csv("out/neurons.csv")) == 2 * 12
+        conditions = pd.read_csv("out/conditions.csv")
+        assert conditions.groupby("task")["trials"].sum().to_dict() == {"A": 108, "B": 108}
 
 
 @pytest.mark.slow
@@ -166,6 +168,8 @@ def test_neurons_in_blocks_are_not_counted_as_untuned(run):
     assert "told from drift" in answer and "0 of 12" not in answer
 
 
-def test_each_of_two_tasks_answers_versus(run):
-    table = WIDE.assign(task=["a", "b"] * 54, less=LEVELS @ [1, -1], plus=LEVELS @ [1, 1])
-    assert run(table, "--task task --versus less plus").count("The neurons align") == 2
+@pytest.mark.parametrize("tasks", ["ab", "abc"])
+def test_each_task_answers_versus(run, tasks):
+    table = WIDE.assign(less=LEVELS @ [1, -1], plus=LEVELS @ [1, 1])
+    table["task"] = np.resize(list(tasks), len(table))
+    assert run(table, "--task task --versus less plus").count("The neurons align") == len(tasks)

@@ -11,7 +11,6 @@ from neuropriors.analysis.forecast import listing
 from neuropriors.analysis.hypothesis import Hypothesis
 from neuropriors.analysis.population import PopulationScore
 from neuropriors.analysis.predicted_code import PredictedCode, curve_variances
-from neuropriors.analysis.signal import signals
 from neuropriors.arrays import Array
 from neuropriors.data.design import Design
 from neuropriors.metrics.estimator import Difference, Summary, compare, squared_selectivity
@@ -23,13 +22,11 @@ RANDOM_NEURONS = 4000
 DIFFERENCE = "difference", "interval", "p_value"
 
 
-def compare_groups(
-    groups: Mapping[str, PopulationScore], design: Design
-) -> tuple[list[dict[str, Any]], list[str]]:
+def compare_groups(groups: Mapping[str, PopulationScore]) -> tuple[list[dict[str, Any]], list[str]]:
     """Each pair with scores, the higher first; and what else could explain a difference."""
     ranked = dict(sorted(groups.items(), key=lambda item: -(item[1].score or 0)))
     strength = {
-        label: max(np.nansum(signals(each.tuning, design) * each.summary.influence), 1e-9)
+        label: max(np.nansum(each.signals * each.summary.influence), 1e-9)
         / max(each.summary.influence.sum(), 1e-9)
         for label, each in groups.items()
     }

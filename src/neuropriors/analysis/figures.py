@@ -30,22 +30,30 @@ Tasks = Mapping[str, PopulationScore]
 
 
 def forecast(
-    design: Design, verdict: str, power: pd.DataFrame, assumptions: Mapping[str, str], path: Target
+    verdicts: Mapping[str, tuple[Design, str]],
+    power: pd.DataFrame,
+    assumptions: Mapping[str, str],
+    path: Target,
 ) -> Figure:
-    """Each pair of variables, with the pair's own verdict; and beside them, any power curves."""
-    pairs = [Design(pair, design.rows) for pair in combinations(design.variables, 2)]
+    """Each task's pairs of variables, with their own verdicts; and beside them any power curves."""
+    pairs, notes = [], []
+    for task, (design, verdict) in verdicts.items():
+        pairs += [(task, Design(pair, design.rows)) for pair in combinations(design.variables, 2)]
+        if len(design.variables) > 2:
+            notes.append(f"The whole design{f' of {task}' if task else ''} is {verdict}.")
     rows, columns = _grid(len(pairs))
     widths = [max(PAIR_INCHES * columns, 3.8), *([POWER_INCHES] if len(power) else [])]
-    notes = [f"The whole design is {verdict}."] if len(pairs) > 1 else []
-    if any(pair.sources.shape[1] == 2 for pair in pairs):
+    if any(pair.sources.shape[1] == 2 for _, pair in pairs):
         notes.append("A mixed neuron saves energy if no trial reaches its critical line.")
-    if any(pair.sources.shape[1] > 2 for pair in pairs):
+    if any(pair.sources.shape[1] > 2 for _, pair in pairs):
         notes.append("A code of several dimensions has no hull or line in the plane.")
     with drawing(path, (sum(widths), PAIR_INCHES * rows + 1)) as figure:
         left, *right = figure.subfigures(1, len(widths), squeeze=False, width_ratios=widths)[0]
-        for place, pair in enumerate(pairs, start=1):
-            own = _pair(axes := left.add_subplot(rows, columns, place), pair)
-            axes.set_title(f"This pair alone: {own}" if len(pairs) > 1 else own.capitalize())
+        for place, (task, pair) in enumerate(pairs, start=1):
+            axes = left.add_subplot(rows, columns, place)
+            own = _pair(axes, pair)
+            title = f"This pair alone: {own}" if len(pairs) > len(verdicts) else own.capitalize()
+            axes.set_title(f"{shortened(task)}\n{title}" if task else title)
         range_legend(left, columns=4 if len(pairs) == 1 else 5)
         footnote(left, " ".join(notes))
         if right:
@@ -122,6 +130,8 @@ def time_course(table: pd.DataFrame, path: Target, ax: Axes | None) -> Figure:
     order = table.groupby("start").cumcount()  # a group's label need not differ from the first's
     everyone, *groups = [rows for _, rows in table.groupby(order)]
     if ax is not None:
+        if "task" in table:
+            raise InputError("`ax` takes one task's windows. Choose the task from .tasks.")
         return user_axes(lambda axes: scores.draw_time_course(axes, everyone), path, ax)
     panels = [everyone, *(rows for rows in groups if rows["score"].notna().any())]
     height, columns = _grid(len(panels))
@@ -160,7 +170,8 @@ def _pair(axes: Axes, pair: Design) -> str:
     cells = zip(pair.variables, pair.cells.T, strict=True)
     points = np.column_stack([_places(variable)[levels] for variable, levels in cells])
     if pair.sources.shape[1] == 2:
-        draw_range(axes, points, pair.counts, prediction := predict(points, pair.counts))
+        prediction = predict(points, pair.counts)
+        draw_range(axes, points, pair.counts, prediction)
     else:
         prediction = predict(pair.sources, pair.counts, pair.groups)
         draw_conditions(axes, points)

@@ -97,7 +97,10 @@ class Forecast(Result):
     suggested: Design | None = field(default=None, metadata=DETAIL)  # with either change made
 
     def to_frame(self) -> pd.DataFrame:
-        """One row, with the verdict and its size, to stack with those of other designs."""
+        """The verdict and its size, to stack with those of other designs: a row, or one a task."""
+        if self.tasks:
+            rows = [each.to_frame().assign(task=name) for name, each in self.tasks.items()]
+            return pd.concat(rows, ignore_index=True)
         keys = "verdict", "ratio", "energy_saving", "negligible", "mixing_angle_deg", "trials_used"
         return pd.DataFrame([{key: getattr(self, key) for key in keys}])
 
@@ -106,8 +109,10 @@ class Forecast(Result):
         # Matplotlib takes as long to import as all the rest.
         from neuropriors.analysis import figures
 
+        tasks = self.tasks or {"": self}
+        verdicts = {name: (each.design, each.verdict) for name, each in tasks.items()}
         power, assumptions = pd.DataFrame(self.power), self.power_assumptions or {}
-        return figures.forecast(self.design, self.verdict, power, assumptions, path)
+        return figures.forecast(verdicts, power, assumptions, path)
 
     def __repr__(self) -> str:
         return (
@@ -204,7 +209,7 @@ def _summary(prediction: Prediction, mixed_sets: list[list[str]], negligible: bo
         edge = " The design is on the boundary, so a small change could tip it."
         return (
             "Modular: the most efficient code gives each variable its own neurons, "
-            f"and mixing saves nothing.{edge * prediction.on_boundary}"
+            f"and mixing saves nothing.{edge if prediction.on_boundary else ''}"
         )
     if prediction.verdict == "undecided":
         return (

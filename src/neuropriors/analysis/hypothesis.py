@@ -8,7 +8,7 @@ from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.data.design import Design
 from neuropriors.data.recording import RecordingData
 from neuropriors.data.selection import Selection, Variables, read_design, read_trials
-from neuropriors.errors import InputError
+from neuropriors.errors import InputError, did_you_mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,12 @@ def _named_forecast(named: Any, recording: RecordingData, where: dict[str, str])
     """For the user's own table of trials, read as the recording's was. It may name tasks too."""
     variables = recording.design.variables
     if isinstance(named, Forecast):
-        found = (named.tasks or {}).get(next(iter(where.values()), ""), named)
+        found = named
+        if where and named.tasks:
+            (task,) = where.values()
+            if task not in named.tasks:
+                raise InputError(f"`design` has no such task. {did_you_mean(task, named.tasks)}")
+            found = named.tasks[task]
         both = found.design.variables, variables
         if len({tuple((each.name, each.kind, each.period) for each in own) for own in both}) > 1:
             raise InputError("`design` needs the recording's variables, in the same order.")

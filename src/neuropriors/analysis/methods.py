@@ -92,7 +92,7 @@ def _method(found: Measurement, options: dict[str, Any]) -> Iterator[str]:
         yield "Comparisons and groups' findings are corrected for their number (Bonferroni)."
     if windows := max(len(each.windows or []) for each in tasks):
         yield f"We also scored {windows} consecutive windows, corrected for their number."
-    if found.code or found.tasks:
+    if any(each.code for each in tasks):
         source = "a separate table" if options["design"] else "the whole table, before any filter"
         yield (
             "We computed the most energy-efficient nonnegative code (Dorrell et al., 2025) for "

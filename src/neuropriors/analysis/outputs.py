@@ -11,7 +11,6 @@ import pandas as pd
 
 from neuropriors.analysis.methods import methods_text
 from neuropriors.analysis.result import Measurement
-from neuropriors.data.design import Design
 from neuropriors.errors import InputError, reading
 from neuropriors.io.spreadsheet import with_text_as_text
 
@@ -27,7 +26,8 @@ def write_record(found: Measurement, folder: Path, inputs: Sequence[Path], has_s
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder, prefix=".") as temporary:
-            _write_files(made := Path(temporary), found, has_steps)
+            made = Path(temporary)
+            _write_files(made, found, has_steps)
             files = sorted(made.iterdir())
             (made / DIGESTS).write_text("".join(map(_digest, files)), encoding="utf-8")
             for path in earlier_record(folder, inputs, has_steps):
@@ -58,20 +58,20 @@ def earlier_record(folder: Path, inputs: Sequence[Path], has_steps: bool) -> lis
     return own
 
 
-def condition_table(design: Design) -> pd.DataFrame:
-    """Each condition's levels, and last its number of trials."""
-    columns = [
-        pd.Series(map(variable.label, levels), name=variable.name)
-        for variable, levels in zip(design.variables, design.cells.T, strict=True)
-    ]
-    return pd.concat([*columns, pd.Series(design.counts, name="trials")], axis=1)
+def _condition_table(found: Measurement) -> pd.DataFrame:
+    """Each condition's task, if there are any; its levels; and last its number of trials."""
+    tables = []
+    for task, each in found.each_task.items():
+        design = each.recording.design
+        columns = [pd.Series([task] * len(design.counts), name="task")] if task else []
+        for variable, levels in zip(design.variables, design.cells.T, strict=True):
+            columns.append(pd.Series(map(variable.label, levels), name=variable.name))
+        tables.append(pd.concat([*columns, pd.Series(design.counts, name="trials")], axis=1))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _write_files(folder: Path, found: Measurement, has_steps: bool) -> None:
-    tables = {
-        "neurons.csv": found.neuron_table(),
-        "conditions.csv": condition_table(found.recording.design),
-    }
+    tables = {"neurons.csv": found.neuron_table(), "conditions.csv": _condition_table(found)}
     if has_steps:
         tables["windows.csv"] = found.to_frame()
         found.plot(folder / "windows.png")

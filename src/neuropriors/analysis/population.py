@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neuropriors.analysis.predicted_code import PredictedCode
+from neuropriors.analysis.predicted_code import (
+    PredictedCode,
+    curve_variances,
+    ordered_correlations,
+    ordered_variables,
+)
+from neuropriors.arrays import Array
 from neuropriors.data.recording import RecordingData
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.metrics.estimator import TUNED, Summary, Tuning
 from neuropriors.results import DETAIL, ON_REQUEST, Result
 
-Span = tuple[float, float] | None
+GREATEST_SIGNAL = 1e4  # given to noise-free neurons
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,19 +54,19 @@ class PopulationScore(Result):
         With `step`, the p-value of no change in score among the windows that have one.
     """
 
-    score: float | None
-    interval: Span
-    interval_over: str
+    score: float | None = None
+    interval: tuple[float, float] | None = None
+    interval_over: str | None = None
     reason: str | None
-    additive_score: float | None
-    additive_interval: Span
-    segregation: float | None
-    segregation_interval: Span
-    variable_shares: dict[str, float] | None
-    interaction_share: float | None
+    additive_score: float | None = None
+    additive_interval: tuple[float, float] | None = None
+    segregation: float | None = None
+    segregation_interval: tuple[float, float] | None = None
+    variable_shares: dict[str, float] | None = None
+    interaction_share: float | None = None
     reference: dict[str, float | None]
-    rotated_p: float | None
-    drift: str | None
+    rotated_p: float | None = None
+    drift: str | None = None
     neurons_used: int
     neurons_total: int
     neurons_left_out: dict[str, int]
@@ -73,7 +79,22 @@ class PopulationScore(Result):
     tuning: Tuning = field(metadata=DETAIL)
     summary: Summary = field(metadata=DETAIL)
     recording: RecordingData = field(metadata=DETAIL)
-    code: PredictedCode | None = field(metadata=DETAIL)
+    code: PredictedCode | None = field(default=None, metadata=DETAIL)
+
+    @property
+    def signals(self) -> Array:
+        """The variance of each neuron's tuning over that of its noise."""
+        tuning, design = self.tuning, self.recording.design
+        weights = np.nan_to_num(tuning.weights[:, list(ordered_variables(design))])
+        shared = np.vecdot(weights @ ordered_correlations(design) - weights, weights)
+        # A discrete variable's variance is over its levels, and the noise is over the samples.
+        over_levels = [
+            curve_variances(variable, code, np.eye(code.shape[1])).mean()
+            for variable, code in zip(design.variables, design.codes, strict=True)
+        ]
+        explained = np.clip(np.nansum(tuning.variances / [*over_levels, 1], axis=1) + shared, 0, 1)
+        ratios = explained / np.maximum(1 - explained, 1 / GREATEST_SIGNAL)
+        return np.where(tuning.is_fitted, ratios, np.nan)
 
     def to_frame(self) -> pd.DataFrame:
         """One row, with the score, what to compare it with, and the counts of neurons."""

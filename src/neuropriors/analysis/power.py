@@ -4,28 +4,43 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice, product
 from math import comb
-from numbers import Integral
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
 from neuropriors.analysis.finding import ALPHA, TOLERANCE, hold_against
 from neuropriors.analysis.forecast import Forecast, design_of_cells, forecast
 from neuropriors.analysis.predicted_code import PredictedCode
 from neuropriors.analysis.scoring import for_estimator
-from neuropriors.analysis.signal import neurons_like, poisson_neurons
+from neuropriors.arrays import Array
 from neuropriors.errors import InputError
-from neuropriors.metrics.estimator import Session, Summary, Tuning, compare, fit_tuning, summarise
+from neuropriors.inputs import is_path
+from neuropriors.io.formats import as_table
+from neuropriors.metrics.estimator import (
+    TUNED,
+    Session,
+    Summary,
+    Tuning,
+    compare,
+    fit_tuning,
+    summarise,
+)
 
 MAX_SIDE = 10  # of the grid
 MAX_NEURONS, MAX_TRIALS, MAX_CONDITIONS = 2000, 1000, 1000
+MAX_SPIKES = 10_000
 
 STANDARD_ERROR = 0.035  # of a power, which the most experiments always reach
 BATCH, EXPERIMENTS = 20, 200
 SAMPLES = 1000  # past about this many trials, several of a condition are summed into one sample
 
 Powers = list[dict[str, float]]
+# Samples x neurons of activity, from their noise-free curves and the trials that a sample sums.
+Simulator = Callable[[Array, float, np.random.Generator], Array]
 
 
 class PowerPlan:
@@ -44,7 +59,7 @@ class PowerPlan:
         self.seed = seed
         self.neurons = _sizes("power_neurons", power_neurons, MAX_NEURONS)
         self.trials = _sizes("power_trials", power_trials, MAX_TRIALS)
-        assumed = poisson_neurons(**counts) if pilot is None else neurons_like(pilot)
+        assumed = _poisson_neurons(**counts) if pilot is None else _neurons_like(pilot)
         self.simulate, self.signal = assumed
 
     def added_to(self, found: Forecast) -> Forecast:
@@ -131,6 +146,65 @@ class PowerPlan:
         return rows
 
 
+def _poisson_neurons(
+    baseline: float = 2, modulation: float = 2, tuned: float = 1
+) -> tuple[Simulator, str]:
+    """Neurons whose mean count rises by `modulation`, if `tuned`; and that in words."""
+    _check_positive("baseline", baseline, MAX_SPIKES)
+    _check_positive("modulation", modulation, MAX_SPIKES)
+    _check_positive("tuned", tuned, 1)
+
+    def simulate(curves: Array, repeats: float, rng: np.random.Generator) -> Array:
+        is_tuned = rng.random(curves.shape[1]) < tuned
+        rise = (curves - curves.min(axis=0)) / np.ptp(curves, axis=0)
+        return rng.poisson(repeats * (baseline + modulation * is_tuned * rise))
+
+    return simulate, (
+        f"Poisson neurons, {tuned:.0%} of them tuned, whose mean count runs from "
+        f"{baseline:g} to {baseline + modulation:g} spikes a trial"
+    )
+
+
+def _neurons_like(pilot: Any) -> tuple[Simulator, str]:
+    """Neurons with the signal of a pilot recording's; and that in words."""
+    status, ratios = _pilot_neurons(pilot)
+    if not (used := (status == TUNED).sum()):
+        raise InputError(
+            f"None of the pilot's {len(status):,} neurons is detectably tuned, so it says nothing "
+            "of the signal. Record a larger pilot, or assume a signal with `baseline` and "
+            "`modulation`."
+        )
+    ratios = np.sort(np.maximum(np.nan_to_num(ratios), 0))
+
+    def simulate(curves: Array, repeats: float, rng: np.random.Generator) -> Array:
+        gains = np.sqrt(repeats * rng.choice(ratios, curves.shape[1]) / curves.var(axis=0))
+        return rng.normal(gains * curves)
+
+    return simulate, (
+        f"neurons with the signal and noise of the pilot's {len(ratios):,}, of which "
+        f"{used:,} were detectably tuned"
+    )
+
+
+def _pilot_neurons(pilot: Any) -> tuple[Array, Array]:
+    """Each neuron's status and signal, from a result of `measure` or the files that it wrote."""
+    if hasattr(pilot, "neuron_table"):
+        pilot = pilot.neuron_table()
+    elif is_path(pilot) and Path(pilot).is_dir():
+        pilot = Path(pilot) / "neurons.csv"
+    advice = (
+        "`pilot` needs a measurement of the pilot recording: the folder that was written with "
+        "`out`, or its neurons.csv."
+    )
+    if not (is_path(pilot) or isinstance(pilot, pd.DataFrame)):
+        raise InputError(advice)
+    try:
+        table = as_table(pilot, ["status", "signal"])
+        return table.text("status").to_numpy(), table.parse([table.find("signal")])[0][:, 0]
+    except InputError as error:
+        raise InputError(f"{advice} {error}") from None
+
+
 def _code(found: Forecast) -> PredictedCode:
     """The optimal code of a design that can be simulated."""
     if (conditions := len(found.design.counts)) > MAX_CONDITIONS:
@@ -156,6 +230,11 @@ def _share(outcomes: Iterator[bool]) -> float:
     while len(seen) < EXPERIMENTS and np.var([*seen, True, False]) > len(seen) * STANDARD_ERROR**2:
         seen += islice(outcomes, BATCH)
     return round(float(np.mean(seen)), 2)
+
+
+def _check_positive(name: str, given: float, most: float) -> None:
+    if not (isinstance(given, Real) and 0 < given <= most):
+        raise InputError(f"`{name}` needs a number above 0 and up to {most:,}, and has {given!r}.")
 
 
 def _sizes(name: str, given: Sequence[int], most: int) -> list[int]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from neuropriors.analysis.population import PopulationScore, positions, score_row
-from neuropriors.analysis.signal import signals
 from neuropriors.errors import InputError
 from neuropriors.inputs import names_of
 from neuropriors.metrics.recorded import neuron_table
@@ -44,7 +43,7 @@ class Measurement(PopulationScore):
         are tuned in any.
     windows : list of dict, optional
         With `step`, each window's `start` and `stop`, in seconds, and the keys of its own
-        measurement. The tests of tuning and the intervals hold for all the windows together.
+        measurement. The tests of tuning and the scores' intervals hold for all windows together.
     alignment : dict, optional
         With `versus`, the set of variables that the neurons are `aligned_with`, and for each set
         its alignment and what the theory predicts.
@@ -67,8 +66,8 @@ class Measurement(PopulationScore):
     2           V2    1.0
     """
 
-    groups: dict[str, PopulationScore]
-    comparisons: list[dict[str, Any]]
+    groups: dict[str, PopulationScore] = field(default_factory=dict)
+    comparisons: list[dict[str, Any]] = field(default_factory=list)
     rows_used: int
     rows_dropped: int
     conditions: int
@@ -107,9 +106,7 @@ class Measurement(PopulationScore):
             tables = [each.neuron_table().assign(task=name) for name, each in self.tasks.items()]
             return pd.concat(tables, ignore_index=True)
         tables = [
-            neuron_table(each.tuning, each.summary).assign(
-                group=label, signal=signals(each.tuning, self.recording.design)
-            )
+            neuron_table(each.tuning, each.summary).assign(group=label, signal=each.signals)
             for label, each in (self.groups or {"": self}).items()
         ]
         table = pd.concat(tables).set_index(["neuron", "group"]).loc[self.tuning.neurons]
@@ -126,11 +123,12 @@ class Measurement(PopulationScore):
         """Draw the scores, the neurons' variances, and the tuning of some `neurons`, by name.
 
         If there are `windows` and no `neurons`, draw the scores over time. On `ax`, only the scores
-        are drawn and, over time, only those of all the neurons.
+        are drawn and, over time, only those of all the neurons in one task.
         """
         from neuropriors.analysis import figures
 
-        positions("neuron", named := names_of(neurons), self.status.index)
+        named = names_of(neurons)
+        positions("neuron", named, self.status.index)
         table = self.to_frame(windows=windows and not named)
         if "start" in table:
             return figures.time_course(table, path, ax)

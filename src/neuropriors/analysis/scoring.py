@@ -1,7 +1,7 @@
 """Score a recording: all its neurons and each group of them, in each task and window."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,13 +21,14 @@ from neuropriors.data.selection import Variables
 from neuropriors.errors import InputError
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
-from neuropriors.metrics.estimator import TUNED, Blocked, Session, Tuning, summarise
+from neuropriors.metrics.estimator import TUNED, Blocked, Session, Summary, Tuning, summarise
 from neuropriors.metrics.recorded import recorded_cinfom
 
 T = TypeVar("T")
 
 MAX_GROUPS, MAX_TASKS = 100, 20
 AUTOCORRELATED = 1.2  # times the chance tuning of independent noise
+DOMINANT = 0.85  # one variable's share of the main effects
 # The fields of a population's score that the estimator's summary has too.
 ESTIMATED = ["score", "interval", "segregation", "segregation_interval", "rotated_p"]
 ESTIMATED += ["variable_shares", "interaction_share"]
@@ -65,8 +66,10 @@ def score_recording(recording: RecordingData, request: Request) -> Measurement:
         recording = recording.complete([column])
 
     def scored(name: str, is_own: Array) -> Measurement:
-        rows = round(recording.rows_used * float(is_own.mean()))
-        own = replace(recording.take(is_own), notes=[], rows_used=rows, rows_dropped=0)
+        own, rows = recording.take(is_own), int(is_own.sum())
+        if recording.options["long"]:  # a row for each value
+            rows = sum(int(np.isfinite(part.activity[0]).sum()) for part in own.parts)
+        own = replace(own, notes=[], rows_used=rows, rows_dropped=0)
         return _Scorer(own, request, {column: name}).over_time()
 
     tasks = in_each_task(recording.table.take(recording.design.rows), column, scored)
@@ -149,7 +152,7 @@ class _Scorer:
         whole = vars(scored(np.full(len(tuning.neurons), True), 1))
         if groups:  # each has its own false discovery rate, so strong tuning lets no noise through
             whole |= counts_of(pd.concat([each.status for each in groups.values()])[tuning.neurons])
-        comparisons, doubts = compare_groups(groups, design)
+        comparisons, doubts = compare_groups(groups)
         theory = self.sets["variables"]
         found = Measurement(
             **whole,
@@ -254,12 +257,12 @@ class _Scorer:
         is_filtered = selection.filters or selection.intervals is not None
         if is_filtered and found.code and self.request.design is None:
             yield "The prediction is for the table before `where`. `design` names another."
-        name, share = max((found.variable_shares or {"": 0}).items(), key=lambda item: item[1])
-        if found.score is not None and share > 0.85:
-            yield (
-                f"{name!r} has {share:.0%} of the main effects, which alone raises the score. "
-                "Segregation says whether different neurons carry different variables."
-            )
+        for name, share in (found.variable_shares or {}).items():
+            if found.score is not None and share > DOMINANT:
+                yield (
+                    f"{name!r} has {share:.0%} of the main effects, which alone raises the score. "
+                    "Segregation says whether different neurons carry different variables."
+                )
         if found.score is None and found.neurons_used and found.interval_over != "neurons":
             unit = found.interval_over
             yield f"Few {unit} give a wide interval. To score each one, name their label with `by`."
@@ -286,21 +289,24 @@ def _of_tasks(recording: RecordingData, tasks: dict[str, Measurement]) -> Measur
     doubts += [f"In {name!r}: {note}" for name, each in tasks.items() for note in each.notes]
     status = pd.concat([each.status for each in tasks.values()])
     tuned_in_any = status.sort_values(key=lambda own: own == TUNED).groupby(level=0).last()
+    fits = [each.tuning for each in tasks.values()]
+    samples = pd.concat(pd.Series(fit.samples, fit.neurons) for fit in fits).groupby(level=0).sum()
     summary = "None for the tasks together: each is held against its own design."
-    keys: dict[str, Any] = dict.fromkeys(each.name for each in fields(Measurement))
-    return replace(
-        Measurement(**keys | _as_read(recording) | counts_of(tuned_in_any)),
+    found = Measurement(
+        **_as_read(recording),
+        **counts_of(tuned_in_any),
         reason="each task has its own",
         reference={"modular": 1.0, "mixed": 0.0, "rotated": None},
+        trials_per_neuron=(int(samples.min()), int(samples.max())),
         prediction={"verdict": None, "summary": summary},
         theory=without_prediction(summary),
-        groups={},
-        comparisons=[],
         tasks=tasks,
         task_comparisons=comparisons,
-        notes=doubts + recording.notes,
+        tuning=fits[0].take(np.arange(0)),  # of no neurons
+        summary=Summary(influence=np.empty(0)),
         recording=recording,
     )
+    return replace(found, notes=[*doubts, *found.notes])
 
 
 def _labels(recording: RecordingData, given: Any) -> pd.Series | None:

@@ -24,13 +24,15 @@ def report(found: Measurement, verbose: bool) -> str:
     if found.groups or found.tasks:
         blocks.append([_table(found.to_frame(windows=False))])
     if "start" in (windows := found.to_frame()):
-        blocks.append([_table(windows[windows["score"].notna() | ~windows["start"].duplicated()])])
+        is_of_group = windows.filter(["task", "start"]).duplicated()
+        blocks.append([_table(windows[windows["score"].notna() | ~is_of_group])])
     blocks.append(differences)
     for name, each in found.each_task.items():
         lines = [*wording.group_lines(each), *(_details(each) if verbose else [])]
-        if name and lines:
-            lines = [f"Task {name}.", *(_answer(each) if verbose else []), *lines]
-        blocks += [lines, list(_data(each)) if verbose else []]
+        if name:
+            lines = [*(_answer(each) if verbose else wording.requested_lines(each)), *lines]
+        heading = [f"Task {name}."] if name and lines else []
+        blocks += [[*heading, *lines], list(_data(each)) if verbose else []]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -46,7 +48,7 @@ def _briefly(tasks: dict[str, Measurement]) -> Iterator[str]:
     for name, each in tasks.items():
         score, *_, theory = _answer(each)
         yield f"Task {name}. {score}"
-        yield from (f"  {line}" for line in (theory, *wording.requested_lines(each)))
+        yield f"  {theory}"
 
 
 def _table(frame: pd.DataFrame) -> str:
