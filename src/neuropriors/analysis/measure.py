@@ -41,7 +41,8 @@ def measure(trials: Any, variables: Variables, activity: Any = None, **options: 
     >>> round(found.score, 1), found.neurons_used
     (1.0, 20)
     """
-    (bound := SIGNATURE.bind(trials, variables, activity, **options)).apply_defaults()
+    bound = SIGNATURE.bind(trials, variables, activity, **options)
+    bound.apply_defaults()
     analysis = {each.name: bound.arguments.pop(each.name) for each in ANALYSIS}
     analysed = [analysis[option] for option in NAMING_COLUMNS]
     return Recording(**read_recording(bound.arguments, analysed)).measure(**analysis)

@@ -141,9 +141,9 @@ def predict(
     plan = PowerPlan(seed, **setup)
     reading = {"categorical": categorical, "circular": circular, "where": where, **options}
     selection = Selection.of(variables, **reading)
-    found = forecast(design := task_design(trials, selection))
+    found = forecast(task_design(trials, selection))
     if task is not None:
-        table = replace(read_trials(trials, selection).take(design.rows), notes=())
+        table = replace(read_trials(trials, selection).take(found.design.rows), notes=())
         plain = replace(selection, filters=(), intervals=None)
         tasks = in_each_task(
             table, task, lambda _, own: forecast(read_design(table.take(own), plain))

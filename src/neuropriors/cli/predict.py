@@ -120,7 +120,8 @@ def _minimality(is_exhaustive: bool) -> str:
 
 
 def _conditions(rows: list[Row]) -> str:
-    return f"{len(rows):,} condition{'s' * (len(rows) > 1)}: {'; '.join(map(_condition, rows))}"
+    noun = "condition" if len(rows) == 1 else "conditions"
+    return f"{len(rows):,} {noun}: {'; '.join(map(_condition, rows))}"
 
 
 def _condition(row: Row) -> str:

@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import compress
 from numbers import Real
 from typing import Any, Self, cast
 
@@ -86,12 +85,12 @@ class Constraints:
             raise InputError("layers is empty. Name at least one, from model.named_modules().")
         self._model = model
         self._paying = list(find_layers(model, "" if weights is None else weights, "weights"))
-        given = activity_cost, weight_cost, negativity_cost
         defaults = _default_costs(len(names), self._weights())
-        for name, cost in zip(defaults, given, strict=True):
+        given = dict(zip(defaults, (activity_cost, weight_cost, negativity_cost), strict=True))
+        for name, cost in given.items():
             setattr(self, name, defaults[name] if cost is None else _checked_cost(name, cost))
         # Until the first penalty, the activity is unknown and the weights may yet be replaced.
-        self._provisional = dict(compress(defaults.items(), (cost is None for cost in given)))
+        self._provisional = {name: defaults[name] for name in given if given[name] is None}
         self._pass = LatestPass(model, names)
 
     def penalty(self) -> Tensor:
@@ -213,7 +212,8 @@ def _weights_of(layer: nn.Module) -> Iterator[Weight]:
     """The learned matrices and kernels that a layer applies, and not what they are made from."""
     has_tensors = layer._parameters or "parametrizations" in layer._modules
     if isinstance(layer, GeneratedLayer):
-        yield from [layer] if layer.has_learned_weights() else []
+        if layer.has_learned_weights():
+            yield layer
     elif has_tensors and not isinstance(layer, NORMALISATIONS):
         for name, weight in _learned_tensors(layer).items():
             if "bias" not in name.split("_") and not is_lazy(weight) and weight.dim() > 1:
@@ -235,7 +235,8 @@ def _learned_tensors(layer: nn.Module) -> dict[str, Tensor]:
             name, parts, make = hook.name, ["g", "v"], hook.compute_weight
         else:
             continue
-        if [tensors.pop(f"{name}_{part}") for part in parts if f"{name}_{part}" in tensors]:
+        if learned := tensors.keys() & {f"{name}_{part}" for part in parts}:
+            tensors = {key: each for key, each in tensors.items() if key not in learned}
             tensors[name] = make(layer)
     for name, steps in cast(nn.ModuleDict, layer._modules.get("parametrizations", {})).items():
         if any(parameter.requires_grad for parameter in steps.parameters()):

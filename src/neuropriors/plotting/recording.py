@@ -1,6 +1,7 @@
 """A recording as it was read: its variables above its activity, in the order of the samples."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from neuropriors.arrays import Array
-from neuropriors.plotting.theme import BLACK, GREY, SIGNED, Target, drawing
+from neuropriors.plotting.theme import BLACK, GREY, SIGNED, Target, drawing, shortened
 
 MAX_COLUMNS = 6
 MAX_LABELS = 8
@@ -32,7 +33,7 @@ def draw_recording(
         )
         for axes, (name, values) in zip(above, shown.items(), strict=True):
             _draw_column(axes, values)
-            axes.set_ylabel(name if len(name) <= 16 else f"{name[:15]}…", rotation=0, ha="right")
+            axes.set_ylabel(shortened(name), rotation=0, ha="right")
             for rows, _, _ in parts[1:] if len(parts) <= 100 else []:
                 axes.axvline(rows[0] - 0.5, color=GREY, linewidth=0.4)
         neurons = sum(len(columns) for _, columns, _ in parts)
@@ -53,12 +54,10 @@ def draw_recording(
 def _draw_column(axes: Axes, values: pd.Series) -> None:
     if values.dtype.kind not in "iuf":
         values, labels = pd.factorize(values.astype(str), sort=True)
-        ticks = range(0, len(labels), -(-len(labels) // MAX_LABELS))
-        axes.set_yticks(ticks, [labels[tick][:16] for tick in ticks])
+        ticks = range(0, len(labels), ceil(len(labels) / MAX_LABELS))
+        axes.set_yticks(ticks, [shortened(labels[tick]) for tick in ticks])
     size = float(np.clip(60 / np.sqrt(len(values)), 0.4, 3))
-    axes.plot(
-        np.asarray(values), ".", color=BLACK, markersize=size, markeredgewidth=0, rasterized=True
-    )
+    axes.plot(np.asarray(values), ".", color=BLACK, markersize=size, mew=0, rasterized=True)
     axes.margins(y=0.15)
 
 
@@ -69,7 +68,8 @@ def _image(parts: Sequence[tuple[Array, Array, Array]], neurons: int, samples: i
     for rows, columns, activity in parts:
         across = rows * width // samples
         for column, values in zip(columns, activity.T, strict=True):
-            if len(seen := values[is_seen := ~np.isnan(values)]):
+            is_seen = ~np.isnan(values)
+            if len(seen := values[is_seen]):
                 scores = (seen - seen.mean()) / (seen.std() or 1)
                 total[column * height // neurons] += np.bincount(across[is_seen], scores, width)
                 count[column * height // neurons] += np.bincount(across[is_seen], minlength=width)
