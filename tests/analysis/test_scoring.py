@@ -218,6 +218,13 @@ def test_the_neurons_align_with_the_set_that_they_follow(record, weights, winner
     assert found["versus"]["expected"] == approx({"variables": 1, "versus": -1}, abs=0.1)
 
 
+def test_untuned_neurons_are_not_said_to_align_equally(record):
+    trials, counts = record("full", PURE, 5, modulation=0)
+    trials = trials.assign(less=trials.x - trials.y, plus=trials.x + trials.y)
+    found = measure(trials, XY, counts, versus=["less", "plus"]).alignment
+    assert found["aligned_with"] is None and "for want of a score" in found["summary"]
+
+
 def test_random_neurons_align_with_neither_set_although_one_is_correlated(record, designs):
     angles = np.linspace(0, np.pi, 80, endpoint=False)
     whiten = np.linalg.inv(np.linalg.cholesky(designs.band.cov()))

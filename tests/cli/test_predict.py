@@ -140,10 +140,11 @@ def test_the_plot_shows_each_tasks_design_and_not_their_union():
     table = pd.DataFrame(rows, columns=["a", "b", "task"])
     found = neuropriors.predict(table, ["a", "b"], task="task")
     titles = [axes.get_title() for axes in found.plot().axes]
-    assert titles == ["cut\nMixed, ratio 4.000", "full\nModular, ratio 1.000"]
+    assert titles == ["Task cut\nMixed, ratio 4.000", "Task full\nModular, ratio 1.000"]
     assert found.to_frame()["verdict"].tolist() == ["mixed", "modular"]
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_the_plot(predict):
     rows = [(a, b, c) for a, b in THREE_CORNERS for c in ["$1", r"$\oops$", "x_y"]]
     predict(rows, "--plot pairs.SVG", names=[r"$\gain$", "50%", "cue"])

@@ -84,15 +84,17 @@ def align(
             "expected": expected,
         }
     named = {name: listing(each["names"]) for name, each in keys.items()}
+    aligned_with, summary = None, "No alignment, for want of a score in both sets of variables."
     for pair in compare(scores):
         ahead, behind = pair.names if pair.difference > 0 else pair.names[::-1]
         low, high = pair.interval
         if min(max(low, -high), keys[ahead]["interval"][0]) > TOLERANCE:
+            aligned_with = ahead
             summary = f"The neurons align with {named[ahead]}, not with {named[behind]}."
-            return keys | {"aligned_with": ahead, "summary": summary}
-    first, second = named.values()
-    summary = f"The neurons align no more clearly with {first} than with {second}, or the reverse."
-    return keys | {"aligned_with": None, "summary": summary}
+        else:
+            sets_named = " than with ".join(named.values())
+            summary = f"The neurons align no more clearly with {sets_named}, or the reverse."
+    return keys | {"aligned_with": aligned_with, "summary": summary}
 
 
 def _unreplicated(pair: Difference) -> Iterator[str]:

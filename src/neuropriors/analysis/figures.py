@@ -53,7 +53,7 @@ def forecast(
             axes = left.add_subplot(rows, columns, place)
             own = _pair(axes, pair)
             title = f"This pair alone: {own}" if len(pairs) > len(verdicts) else own.capitalize()
-            axes.set_title(f"{shortened(task)}\n{title}" if task else title)
+            axes.set_title(f"Task {shortened(task)}\n{title}" if task else title)
         range_legend(left, columns=4 if len(pairs) == 1 else 5)
         footnote(left, " ".join(notes))
         if right:
@@ -137,7 +137,7 @@ def time_course(table: pd.DataFrame, path: Target, ax: Axes | None) -> Figure:
     height, columns = _grid(len(panels))
     note = "Intervals hold for all the windows together. A window without a score has no point."
     if unscored := len(groups) + 1 - len(panels):
-        note += f" Groups that never have one are left out: {unscored}."
+        note += f" Populations that never have one are left out: {unscored}."
     with drawing(path, (max(2.4 * columns, 4.2), 2 * height + 0.8)) as figure:
         for place, rows in enumerate(panels, start=1):
             scores.draw_time_course(figure.add_subplot(height, columns, place), rows)
