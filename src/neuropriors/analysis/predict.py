@@ -144,7 +144,7 @@ def predict(
     found = forecast(task_design(trials, selection))
     if task is not None:
         table = replace(read_trials(trials, selection).take(found.design.rows), notes=())
-        plain = replace(selection, filters=(), intervals=None)
+        plain = replace(selection, filters=())
         tasks = in_each_task(
             table, task, lambda _, own: forecast(read_design(table.take(own), plain))
         )

@@ -253,9 +253,7 @@ class _Scorer:
         if found.tuning.is_fitted.any():
             for reason, count in reasons.value_counts().items():
                 yield f"Not tested for tuning: {count:,} of the neurons ({reason})."
-        selection = self.recording.selection
-        is_filtered = selection.filters or selection.intervals is not None
-        if is_filtered and found.code and self.request.design is None:
+        if self.recording.selection.filters and found.code and self.request.design is None:
             yield "The prediction is for the table before `where`. `design` names another."
         for name, share in (found.variable_shares or {}).items():
             if found.score is not None and share > DOMINANT:
