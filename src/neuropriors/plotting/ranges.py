@@ -51,9 +51,13 @@ def range_legend(figure: Figure | SubFigure, columns: int = 4, below: bool = Fal
     entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
-    side = "lower" if below else "upper"
-    figure.legend(entries.values(), entries, loc=f"outside {side} center", ncols=columns)
+        entries.update(zip(labels, handles, strict=True))
+    figure.legend(
+        entries.values(),
+        entries,
+        loc="outside lower center" if below else "outside upper center",
+        ncols=columns,
+    )
 
 
 def sample_dots(axes: Axes, pair: Array, corners: Array) -> None:
