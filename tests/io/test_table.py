@@ -50,6 +50,9 @@ AS_SAVED = {
     "aligned": "  gain  loss  face\n   0.5    -2   old\n  1.25     3   new\n 10  0  old\n",
     "trailing spaces": CLEAN.replace(",", " ").replace("\n", " \n"),
     "a title with the names": "On gain and loss\n" + CLEAN,
+    "a title that lists the names": "gain,loss\n\n" + CLEAN,
+    "a padded title that lists them in other columns": "Variables:,gain,loss\nday,7,\n" + CLEAN,
+    "a title that lists them between commas": "gain, loss\n" + CLEAN.replace(",", "\t"),
     "R's row names": '"gain" "loss" "face"\n"1" 0.5 -2 "old"\n"2" 1.25 3 "new"\n"7" 10 0 "old"\n',
     "R's row names, and an empty column": (
         "gain\tloss\tface\tnote\n1\t0.5\t-2\told\t\n2\t1.25\t3\tnew\t\n3\t10\t0\told\t\n"
@@ -161,6 +164,16 @@ def test_marks_for_a_missing_number_are_nan(tmp_path):
     assert np.isnan(table.numbers(["gain"])).tolist() == [[True]] * len(marks)
 
 
+def test_a_trial_whose_values_are_names_of_columns_is_no_header(tmp_path):
+    table = read(tmp_path, "gain,loss,cue,choice\n1,2,gain,loss\n3,4,loss,loss\n5,6,gain,gain\n")
+    assert table.numbers(["gain"]).tolist() == [[1], [3], [5]]
+
+
+def test_a_header_whose_neurons_are_numbers_is_found_below_a_title(tmp_path):
+    table = read(tmp_path, "gain,loss,,\n0,1,gain,loss\n7,8,1,2\n")
+    assert table.numbers(["gain", "1"]).tolist() == [[1, 8]]
+
+
 def test_an_exact_name_wins_over_one_in_another_case(tmp_path):
     table = read(tmp_path, "gain,Gain\n1,2\n")
     assert table.numbers(["Gain", "gain"]).tolist() == [[2, 1]]
@@ -200,7 +213,9 @@ def test_a_row_wider_than_the_csv_modules_limit_on_a_cell(tmp_path):
         (CLEAN + "\nface,rt,gain\nold,1,2\n", "second table.* row 6"),
         (CLEAN + "loss,gain,face\n1,2,old\n", "second table.* row 5"),
         (CLEAN.partition("\n")[2], "has no header"),
-        (CLEAN + "\ngain,loss,face,rt\n" + "1,2,old,3\n" * 9, "Row 6 .* more cells"),
+        (CLEAN + "\ngain,loss,face,rt\n" + "1,2,old,3\n" * 9, "second table.* row 6"),
+        ("loss,gain,\n" + "day,7,\n" * 3 + CLEAN, "row 5 .* no title that lists"),
+        ('gain,loss,"face\n1,2,old\n', "a quote in its header is never closed"),
         ("gain\tloss\n" + "".join(f"r{at}\t1\t2\n" for at in range(300)) + "1\t2", "302 .* fewer"),
         ("gain loss face \n1 2 old \n3 new \n5 6 old \n", "Row 3 .* or fewer"),
     ],

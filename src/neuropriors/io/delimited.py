@@ -21,6 +21,7 @@ from neuropriors.io.table import Table
 MAX_TEXT_BYTES = 10**9  # unpacked
 MAX_COLUMNS = 10**5
 HEADER_SEARCH_CHARACTERS = 200_000
+SEPARATORS = "\t;|, "  # last come those that also split a title, such as 'gain, loss'
 COUNTER = re.compile(r"(trial|row|item|event)?s?(id|n|nr|no|num|number|idx|index)?")
 
 
@@ -28,7 +29,7 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> Table:
     """The text in each cell of a file. Its separator is the one that best splits its header."""
     file = _text(path)
     lines = file.readlines(HEADER_SEARCH_CHARACTERS)
-    starts = {separator: _start(lines, separator) for separator in ",\t;| "}
+    starts = {separator: _start(lines, separator) for separator in SEPARATORS}
     separator, position = find_header(starts, wanted, path)
     header, *start = starts[separator][position:]
     refuse_past(len(header), MAX_COLUMNS, "columns", path)
@@ -37,7 +38,8 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> Table:
     # The empty line is the last row, unless a quote that was never closed swallows it.
     rows = islice(enumerate(_rows(chain(file, ["\n"]), separator), 1), position + 1, None)
     with reading(path, "a text table", faults=csv.Error):
-        first = list(islice(rows, SAMPLE))
+        if not (first := list(islice(rows, SAMPLE))):
+            raise InputError(f"{path} is damaged: a quote in its header is never closed.")
         sample = [row for _, row in first if any(row)]
         if are_named := _has_row_names(sample, header, wanted, separator, path):
             header = ["", *header]
@@ -113,24 +115,25 @@ def _has_row_names(
 def _checked(
     rows: NumberedRows, header: list[str], exact: bool, separator: str, path: Path
 ) -> NumberedRows:
-    """The same rows. Stops at one that does not fit the header, or that has swallowed others."""
+    """The rows at the header's width. Stops at one that does not fit, or has swallowed others."""
     named = max(position for position, name in enumerate(header, 1) if name.strip())
+    width = len(header)
     for number, row in rows:
-        if (exact and 0 < len(row) < named) or (len(row) > len(header) and any(row[named:])):
+        if (exact and 0 < len(row) < named) or (len(row) > width and any(row[named:])):
             raise InputError(
-                f"Row {number} of {path} has more cells than the header's {len(header)}"
+                f"Row {number} of {path} has more cells than the header's {width}"
                 f"{', or fewer' if exact else ''}. Name every column, put quotes round "
                 f"any value that holds {separator!r}, and double a quote inside one."
             )
-        if "\n" in (text := separator.join(row[:named])):
-            lines = [line.split(separator) for line in text.split("\n")]
-            if any("\n" in cell and separator in cell for cell in row) and all(
+        if "\n" in "".join(row):
+            lines = [line.split(separator) for line in separator.join(row[:named]).split("\n")]
+            if any("\n" in cell and separator in cell for cell in row[:named]) and all(
                 abs(len(line) - named) <= 1 and any(map(is_number, line)) for line in lines
             ):
                 raise InputError(
                     f"In row {number} of {path}, a quote opens a cell that spans {len(lines)} "
                     "lines, which look like rows. Close the quote, or delete it."
                 )
-        yield number, row
+        yield number, row if len(row) == width else (row + [""] * width)[:width]
     if row:
         raise InputError(f"{path} is damaged: a quote in row {number} is never closed.")

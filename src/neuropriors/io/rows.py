@@ -16,6 +16,7 @@ from neuropriors.io.table import Table
 
 HEADER_SEARCH_ROWS = 500
 BATCH = 5_000  # rows, whose text takes far less memory once it is in a data frame
+LEAST_ROWS = 3  # of a table of two variables
 SAMPLE = 200  # what a table's rows are like is judged from this many of its rows and columns
 SUMMARY = r"(?i)((.* )?(sub-?)?totals?( .*)?|sums?|means?|averages?|avg|median|sd|std|sem)[:.]?"
 
@@ -24,7 +25,7 @@ NumberedRows = Iterable[tuple[int, list[str]]]
 
 
 def find_header(readings: Mapping[str, Rows], wanted: Sequence[str], path: Path) -> tuple[str, int]:
-    """The first reading of a file, and the first row of it, to name the most wanted columns."""
+    """The first reading of a file to name the most wanted columns, and the row that does."""
     rows = {
         (key, position): row
         for key, reading in readings.items()
@@ -34,33 +35,38 @@ def find_header(readings: Mapping[str, Rows], wanted: Sequence[str], path: Path)
     if not rows:
         raise InputError(f"{path} is empty.")
     keys = set(map(name_key, wanted))
-    best = max(rows, key=lambda at: len(keys.intersection(map(name_key, set(rows[at])))))
-    if keys.intersection(map(name_key, rows[best])):
-        return best
+    named = {at: len(keys.intersection(map(name_key, set(row)))) for at, row in rows.items()}
+    best, position = max(named, key=named.__getitem__)
+    if (most := named[best, position]) > 1:
+        naming = [at for (key, at), count in named.items() if key == best and count == most]
+        position = _below_title(readings[best], naming, path)
+    if most:
+        return best, position
     words = {cell.strip() for row in rows.values() for cell in row}
-    first = re.split(r"[,;|\s]+", " ".join(rows[best]).strip())
+    first = re.split(r"[,;|\s]+", " ".join(rows[best, position]).strip())
     if get_close_matches(wanted[0].lower(), [word.lower() for word in words]):
         raise InputError(f"{path} has no column {wanted[0]!r}. {did_you_mean(wanted[0], words)}")
     if 2 * sum(map(is_number, first)) >= len(first):
         raise InputError(f"{path} has no header. Add a first row that names its columns.")
     raise InputError(
         f"{path} has no column {wanted[0]!r}, or is not a table. "
-        f"Its first row is {', '.join(rows[best])[:200]!r}."
+        f"Its first row is {', '.join(rows[best, position])[:200]!r}."
     )
 
 
 def from_rows(name: str, header: list[str], rows: NumberedRows, wanted: Sequence[str]) -> Table:
-    """The table without its empty rows, its repeated headers, and any row of units or totals."""
-    blank, repeated = [""] * len(header), "".join(header).strip().removeprefix("# ")
-    filled = (
-        (number, tuple(row + blank)[: len(header)])  # spares the garbage collector
-        for number, row in rows
-        if "".join(row).strip().removeprefix("# ") not in ("", repeated)
-    )
+    """The table without its empty rows, its repeated headers, and any row of units or totals.
+
+    Each row is as wide as the header.
+    """
+    repeated = "".join(header).strip().removeprefix("# ")
+    skipped = {"", repeated, f"# {repeated}"}
+    # Tuples spare the garbage collector.
+    filled = ((number, tuple(row)) for number, row in rows if "".join(row).strip() not in skipped)
     batches = []
     while batch := dict(islice(filled, BATCH)):
         texts = np.array(list(batch.values()), dtype=object)
-        batches.append(pd.DataFrame(texts, list(batch), dtype="str"))
+        batches.append(pd.DataFrame(texts, np.fromiter(batch, int), dtype="str"))
     if not batches:
         raise InputError(f"{name} has no rows below its header.")
     cells = pd.concat(batches).set_axis([each.strip() for each in header], axis=1)
@@ -82,17 +88,38 @@ def from_rows(name: str, header: list[str], rows: NumberedRows, wanted: Sequence
     return Table(name, cells.drop(index=list(others)), notes=tuple(notes))
 
 
+def _below_title(rows: Rows, naming: list[int], path: Path) -> int:
+    """Which of the rows that name the variables is the header, since a title may list them too."""
+    first, *others = (list(filter(None, map(name_key, rows[at]))) for at in naming)
+    rivals: dict[tuple[str, ...], int] = {}
+    for position, names in zip(naming[1:], others, strict=True):
+        # A trial may hold names too, such as 'left' and 'right', beside its numbers.
+        is_trial = any(map(is_number, names)) and len(names) <= len(first) + 1
+        if names != first and not is_trial:
+            rivals.setdefault(tuple(names), position)
+    if len(rivals) != 1:  # several are trials without numbers
+        return naming[0]
+    title, header = naming[0], min(rivals.values())
+    if sum(map(any, rows[title + 1 : header])) >= LEAST_ROWS:
+        raise _second_table(header + 1, path)
+    return header
+
+
 def _refuse_second_table(cells: pd.DataFrame, name: str) -> None:
     """Stop at a row without numbers that names columns: after a gap, or in another order."""
     keys, first = set(map(name_key, cells.columns)) - {""}, as_text(cells.iloc[:, 0])
-    is_named = first.isin(cells.columns) & ~first.duplicated(keep=False)
-    for row in cells.index[is_named | (cells.index.diff() > 1)][:SAMPLE]:
+    names = first[first.isin(cells.columns)].drop_duplicates(keep=False)
+    for row in names.index.union(cells.index[cells.index.diff() > 1])[:SAMPLE]:
         texts = cells.loc[row].tolist()
         if len(keys.intersection(map(name_key, texts))) > 1 and not any(map(is_number, texts)):
-            raise InputError(
-                f"A second table, with other columns, starts in row {row} of {name}. "
-                "Keep one table in the file."
-            )
+            raise _second_table(row, name)
+
+
+def _second_table(row: int, name: Path | str) -> InputError:
+    return InputError(
+        f"A second table, with other columns, starts in row {row} of {name}. Keep one table in "
+        "the file, and no title that lists its columns."
+    )
 
 
 def _starts_with_units(head: pd.DataFrame, is_numeric: Array) -> bool:

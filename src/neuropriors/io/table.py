@@ -6,6 +6,7 @@ that nobody uses can't cause an error.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -21,6 +22,7 @@ from neuropriors.io.cells import (
     MISSING_AMONG_NUMBERS,
     as_text,
     as_typed,
+    is_number,
     name_key,
     parse_numbers,
 )
@@ -143,17 +145,11 @@ class Table:
         values, is_word = np.empty(block.shape), np.zeros(block.shape, dtype=bool)
         values[:, is_typed] = block.loc[:, is_typed].to_numpy(dtype=float, na_value=np.nan)
         if not is_typed.all():
-            # One pass over the distinct texts serves thousands of columns of spike counts.
             columns = [column.astype("str") for _, column in block.loc[:, ~is_typed].items()]
-            index, spellings = pd.concat(columns, ignore_index=True).fillna("").factorize()
-            index = index.reshape(len(columns), len(self)).T
-            spellings = pd.Series(spellings).str.strip().str.lower()
-            marks = MISSING_AMONG_NUMBERS | {word.strip().lower() for word in self.missing}
-            is_missing = spellings.isin(marks).to_numpy()
-            spellings = spellings.mask(is_missing, "").replace(BOOLEANS if booleans else {})
-            numbers = parse_numbers(spellings, self.decimal_comma)
-            values[:, ~is_typed] = numbers[index]
-            is_word[:, ~is_typed] = (np.isnan(numbers) & ~is_missing)[index]
+            texts = pd.concat(columns, ignore_index=True).fillna("")
+            values[:, ~is_typed], is_word[:, ~is_typed] = (
+                each.reshape(len(columns), len(self)).T for each in self._spelt(texts, booleans)
+            )
         if self.missing:
             codes = parse_numbers(pd.Series(self.missing), self.decimal_comma)
             values[np.isin(values, [*codes, *codes.astype(np.float32)])] = np.nan
@@ -178,6 +174,21 @@ class Table:
         row, text = self.cells.index[position], self.take(np.array([position])).text(name).iloc[0]
         file, row = row if isinstance(row, tuple) else (self.name, row)
         return f"In row {row} of {file}, column {self.find(name)!r} holds {text[:60]!r}"
+
+    def _spelt(self, texts: pd.Series, booleans: bool) -> tuple[Array, Array]:
+        """The number that each text spells, and whether it is a word instead."""
+        if not self.decimal_comma and all(map(is_number, texts[:100])):
+            with suppress(ValueError):  # plain numbers, such as millions of spike times
+                numbers = texts.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+                return numbers, np.zeros(len(texts), dtype=bool)
+        # One pass over the distinct texts serves thousands of columns of spike counts.
+        index, spellings = texts.factorize()
+        spellings = pd.Series(spellings).str.strip().str.lower()
+        marks = MISSING_AMONG_NUMBERS | {word.strip().lower() for word in self.missing}
+        is_missing = spellings.isin(marks).to_numpy()
+        spellings = spellings.mask(is_missing, "").replace(BOOLEANS if booleans else {})
+        numbers = parse_numbers(spellings, self.decimal_comma)
+        return numbers[index], (np.isnan(numbers) & ~is_missing)[index]
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
