@@ -1,4 +1,4 @@
-"""What the text in a table's cell means: a name, a number or a missing value."""
+"""What the text in a table's cell means: a name, a number, a missing value or a formula."""
 
 import re
 import unicodedata
@@ -20,6 +20,8 @@ THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 AMOUNT = r"([$£€]?)([+-]?[\d.,]+)\s?(%|°|deg|[mµμu]?[slg]|sec|k?hz|db|[cmµμu]m|[$£€]?)"
 # The typographic minus, and the full-width signs and digits of East Asian keyboards.
 PLAIN_SIGNS = {ord("−"): "-"} | {code + 0xFEE0: chr(code) for code in range(ord("%"), ord(":"))}
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def name_key(name: str) -> str:
@@ -103,6 +105,21 @@ def as_text(column: pd.Series) -> pd.Series:
 def is_number(text: str) -> bool:
     """Whether one cell looks like a number, with either decimal mark."""
     return bool(re.fullmatch(NUMBER, text.strip().lower().translate(PLAIN_SIGNS).replace(",", ".")))
+
+
+def with_text_as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with an apostrophe before each cell and name that would be taken for a formula."""
+    safe = table.rename(columns=_escaped)
+    for place, kind in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(kind):
+            safe.isetitem(place, table.iloc[:, place].map(_escaped))
+    return safe
+
+
+def _escaped(cell: object) -> object:
+    if not (isinstance(cell, str) and cell.startswith(FORMULA_STARTS)):
+        return cell
+    return f"'{cell}" if pd.isna(pd.to_numeric(cell, errors="coerce")) else cell
 
 
 def _without_unit(text: pd.Series) -> pd.Series:
