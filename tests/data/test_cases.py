@@ -8,6 +8,7 @@ import pytest
 
 import neuropriors
 from neuropriors.cli.main import main
+from neuropriors.errors import InputError
 
 pytestmark = pytest.mark.slow
 ALIGNED = "trials.csv --vars a b --align onset --window 0 0.5"
@@ -34,11 +35,6 @@ NWB = "s.nwb --vars a b --align start_time --window 0 0.5"
             "--axes trials time neurons",
             20,
         ),
-        (
-            "tables",
-            "sorted_table.csv --vars x y --activity in_trial_order.npy --array-order trials",
-            20,
-        ),
     ],
 )
 def test_modular_neurons_score_as_modular(shared, monkeypatch, capsys, folder, arguments, neurons):
@@ -46,6 +42,15 @@ def test_modular_neurons_score_as_modular(shared, monkeypatch, capsys, folder, a
     assert main(["measure", *arguments.split(), "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["neurons_total"], found["score"]) == (neurons, pytest.approx(1, abs=0.1))
+
+
+def test_a_sorted_table_is_refused_and_scores_as_modular_once_it_is_put_back(shared):
+    table = shared / "cases/recordings/tables/sorted_table.csv"
+    activity = table.with_name("in_trial_order.npy")
+    with pytest.raises(InputError, match="order is in doubt"):
+        neuropriors.load(table, ["x", "y"], activity)
+    found = neuropriors.measure(pd.read_csv(table).sort_values("trial"), ["x", "y"], activity)
+    assert (found.neurons_total, found.score) == (20, pytest.approx(1, abs=0.1))
 
 
 def test_pynapples_objects(shared):

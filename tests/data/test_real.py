@@ -78,7 +78,7 @@ def test_the_open_field_and_the_linear_track(neural):
         spikes, pd.DataFrame({"t": times, "at": times}), on="t", direction="nearest", tolerance=0.02
     )
     # A spike just halfway between two samples may go to either, so compare whole seconds.
-    found = pd.DataFrame(recording.activity, dtype=int).groupby(recording.times // 1).sum()
+    found = pd.DataFrame(recording.activity, dtype=int).groupby(recording.samples["t"] // 1).sum()
     expected = pd.crosstab(nearest["at"] // 1, nearest["unit"])
     expected = expected.reindex(found.index, columns=range(31), fill_value=0)
     assert abs(found.to_numpy() - expected.to_numpy()).sum() < found.to_numpy().sum() / 200

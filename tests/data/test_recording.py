@@ -96,6 +96,7 @@ def test_any_column_can_be_analysed_later(read, wide, long):
     for table, options in (wide, {}), (long, LONG):
         table = table.assign(speed=table["trial"].map(speed)).sample(frac=1, random_state=0)
         recording = read(table, **options).complete(["Speed"])
+        assert (recording.rows_used, recording.rows_dropped) == (23 * (n := len(table) // 24), n)
         assert_array_equal(recording.variables_of(["speed"])[0].values, speed[1:])
         assert_array_equal(recording.activity, wide[recording.neurons.index][1:])
         assert_array_equal(recording.design_of(["a", "speed"]).variables[0].values, wide["a"][1:])
@@ -129,3 +130,12 @@ def test_the_design_before_where_counts_each_trial_once(read, long):
     recording = read(long[3:], where="trial<12", **LONG)
     assert recording.unfiltered_design().counts.tolist() == [6] * 4
     assert recording.unfiltered_design("trial>=4").counts.sum() == 20
+
+
+def test_the_design_before_where_has_the_trials_of_every_task_and_session(read, long):
+    later = long.assign(count=long["count"][::-1].to_numpy())
+    tasks = pd.concat([long.assign(task="x"), later.assign(task="y")])
+    assert read(tasks, **LONG).unfiltered_design("task=y").counts.sum() == 24
+    days = pd.concat([long.assign(session=1), later.assign(session=2, unit=later["unit"] + "b")])
+    for tables in days, [long, later]:
+        assert read(tables, **LONG).unfiltered_design().counts.sum() == 48

@@ -114,6 +114,7 @@ def test_letter_case_tells_levels_apart_once_the_user_says_so():
         ({"a": "1 1 2 2", "periods": {"a": 4}, "categorical": ["a"]}, "both categorical and circ"),
         ({"a": "1 1 2 2", "extra": {"c": "1 2 3 4"}, "categorical": ["c"]}, "not in `variables`"),
         ({"a": "go go stop stop", "where": "a=stpo"}, "Did you mean 'stop'"),
+        ({"a": "1 1 2 2", "where": {"a": []}}, "`where` needs a value"),
         ({}, "needs 2 to 16 columns"),
         ({f"v{i}": "1 2 3 4" for i in range(16)}, "needs 2 to 16 columns"),
     ],

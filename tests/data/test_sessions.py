@@ -114,10 +114,9 @@ def test_trial_numbers_restore_the_order_of_a_sorted_table(read, wide, long):
 def test_an_array_beside_a_sorted_table_needs_its_order(read, wide):
     table = wide.sort_values(["a", "b"])
     trials = table[["a", "b", "trial"]]
-    with offers("array_order='trials'"):
+    with offers("accept=['order']"):
         read(trials, wide[NAMES].to_numpy())
-    for activity, order in (wide[NAMES].to_numpy(), "trials"), (table[NAMES].to_numpy(), "table"):
-        assert_array_equal(read(trials, activity, array_order=order).activity, wide[NAMES])
+    assert_array_equal(read(trials, table[NAMES].to_numpy(), accept="order").activity, wide[NAMES])
     assert_array_equal(read(trials, table[NAMES]).activity, wide[NAMES])  # they share an index
 
 

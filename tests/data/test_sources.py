@@ -238,8 +238,19 @@ def test_an_arrays_axes_are_asked_for(read, lab, order):
     with pytest.raises(InputError, match=re.escape(f"`axes={axes}`")):
         read(lab.trials, array, **BINS)
     lab.check(read(lab.trials, array, axes=axes, **BINS))
-    # Only one axis has five bins.
-    assert read(lab.trials, array, bin_width=0.1, window=(0, 0.5)).activity.shape == (24, 4)
+
+
+def test_a_window_that_is_too_long_never_turns_time_bins_into_neurons(read, lab):
+    # Only one axis has five bins, and it comes last, as time usually does.
+    assert read(lab.trials, lab.binned, bin_width=0.1, window=(0, 0.5)).activity.shape == (24, 4)
+    with pytest.raises(InputError, match="axes open"):
+        read(lab.trials, np.tile(lab.binned, (1, 3, 1)), bin_width=0.1, window=(0, 0.6))
+
+
+def test_the_names_of_time_bins_do_not_make_them_neurons(read, lab):
+    np.savez("a.npz", counts=lab.binned, epoch=["wait", "cue", "delay", "go", "reward"])
+    with pytest.raises(InputError, match="axes open"):
+        read(lab.trials, "a.npz")
 
 
 def test_the_axes_of_a_matrix_are_asked_for_if_both_fit(read, lab):
@@ -271,6 +282,23 @@ def test_a_time_and_a_unit_for_each_spike(read, lab):
     for spikes in (times, units), frame.set_axis(["who", "when"], axis=1):
         with pytest.raises(InputError, match="a time and a unit for each spike"):
             read(lab.trials, spikes=spikes, **TIME)
+
+
+@pytest.mark.parametrize("header", ["Timestamp,Neuron", "time (s),unit_id", "spike_t,clusters"])
+@pytest.mark.parametrize("names", [["2", "7", "10", "31"], ["1.1", "1.10", "1.2", "2.1"]])
+def test_a_file_of_spikes_keeps_its_units_names(read, lab, header, names):
+    pairs = zip(names, lab.trains, strict=True)
+    rows = [f"{time},{name}" for name, train in pairs for time in train]
+    Path("spikes.csv").write_text("\n".join(["Spike times", header, *rows]))
+    assert list(lab.check(read(lab.trials, spikes="spikes.csv", **TIME)).neurons.index) == names
+
+
+def test_an_array_file_of_spikes_keeps_its_units_numbers(read, lab):
+    units = np.repeat([2, 7, 10, 31], list(map(len, lab.trains)))
+    np.savez("a.npz", times=np.concatenate(lab.trains), clusters=units)
+    by = pd.Series(lab.areas, [2, 7, 10, 31])[::-1]
+    recording = lab.check(read(lab.trials, spikes="a.npz", **TIME), by=by)
+    assert list(recording.neurons.index) == ["2", "7", "10", "31"]
 
 
 def test_one_neurons_spike_times_in_a_file(read, lab):

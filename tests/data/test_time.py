@@ -62,7 +62,7 @@ def test_trials_are_put_in_order_of_time_and_those_without_an_event_are_counted(
     trials = lab.trials.assign(onset=lab.trials["onset"].mask(lab.trials.index < 2))
     recording = read(trials.sort_values(["a", "b"]), spikes=lab.trains, **TIME)
     assert_array_equal(recording.activity, lab.binned[2:].sum(axis=2))
-    assert_array_equal(recording.times, trials["onset"][2:])
+    assert_array_equal(recording.samples["onset"], trials["onset"][2:])
     assert recording.rows_dropped == 2
 
 
@@ -102,6 +102,7 @@ def test_a_pause_in_the_recording_is_no_silence(read, lab):
         (lambda t: t, 1, {"step": 0}, "`step` must be a positive number"),
         (lambda t: t, 1, {"quality": "good"}, "label from sorting"),
         (lambda t: t, 1, {"accept": "anything"}, "`accept` takes"),
+        (lambda t: t, 1, {"axes": ["trails", "neurons"]}, "`axes` takes"),
     ],
 )
 def test_times_that_can_not_be_right_are_refused(read, lab, events, spikes, options, message):
@@ -166,7 +167,7 @@ def test_a_table_indexed_by_time_needs_no_time(read, walk):
     for index in table["t"], pd.to_timedelta(table["t"].to_numpy(), "s"), table["t"].to_numpy():
         recording = read(table[["a", "b"]].set_axis(index), spikes=trains)
         assert_array_equal(recording.activity, counts)
-        assert_allclose(recording.times, table["t"])
+        assert_allclose(recording.samples.iloc[:, 0], table["t"])
 
 
 def test_behaviour_beside_counts_or_slower_frames(read, walk):
@@ -236,4 +237,6 @@ class TestPynapple:
             assert_array_equal(recording.activity, counts)
             assert_array_equal(recording.samples[["a", "b"]], table[["a", "b"]])
         awake = nap.IntervalSet([105.05, 130.05], [110.05, 140.05])
-        assert_array_equal(read(frame, spikes=trains, where=awake).times, frame.restrict(awake).t)
+        assert_array_equal(
+            read(frame, spikes=trains, where=awake).samples["time"], frame.restrict(awake).t
+        )

@@ -1,7 +1,7 @@
 """`neuropriors.load`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from neuropriors.analysis.recording import Recording
 from neuropriors.data.load import read_recording
@@ -30,7 +30,6 @@ def load(
     bin_width: float | None = None,
     frame_rate: float | None = None,
     axes: Sequence[str] = (),
-    array_order: Literal["table", "trials"] | None = None,
     quality: Sequence[str] = (),
     min_rate: float | None = None,
     accept: Sequence[str] = (),
@@ -89,15 +88,13 @@ def load(
         The frames a second of a long recording whose file has no rate.
     axes : sequence of str, optional
         What the axes of `activity` are, as in ``["trials", "time", "neurons"]``.
-    array_order : {"table", "trials"}, optional
-        If the table was sorted: whether `activity` follows its rows, or the order of the trials.
     quality : sequence of str, optional
         The labels from sorting to keep, such as ``"good"``. By default, all but noise.
     min_rate : float, optional
         Leave out neurons with fewer spikes a second.
-    accept : sequence of {"codes", "repeats", "overlap"}, optional
+    accept : sequence of {"codes", "repeats", "overlap", "order"}, optional
         Checks to overrule: a value such as -999 is true; equal rows are separate trials; windows
-        are meant to overlap.
+        are meant to overlap; `activity` follows the rows of a table that was sorted.
 
     Returns
     -------

@@ -21,7 +21,7 @@ def add_design_arguments(parser: ArgumentParser) -> None:
         ("--where", "COLUMN=VALUE", "use only these rows; also != < <= > >=; repeat = for 'or'"),
         ("--missing", "WORD", "further words or numbers that mean a missing value"),
         ("--fill", "COLUMN=VALUE", "what an empty cell of that column means"),
-        ("--accept", "CHECK", "allow codes such as -999, repeats of a row, or overlap of windows"),
+        ("--accept", "CHECK", "overrule a refusal that offers codes, repeats, overlap or order"),
     ]:
         add(flag, **SEVERAL, default=[], required=flag == "--vars", metavar=metavar, help=text)
     add("--time", metavar="COLUMN", help="the rows are samples of behaviour at these seconds")
@@ -43,7 +43,6 @@ def add_load_arguments(parser: ArgumentParser) -> None:
     ]:
         add(flag, **SEVERAL, metavar=metavar, help=text)
     add("--long", nargs=2, metavar=("NEURON", "VALUE"), help="a row for each neuron and trial")
-    add("--array-order", metavar="{table,trials}", help="which an array follows, if they differ")
 
     add = parser.add_argument_group("time, in seconds").add_argument
     add("--align", metavar="COLUMN", help="each trial's event; start_time+cue adds two columns")

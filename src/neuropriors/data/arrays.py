@@ -1,7 +1,6 @@
 """Activity in an array: which of its axes is which, and its sum over each window."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections.abc import Collection
 from itertools import permutations
 
 import numpy as np
@@ -45,13 +44,18 @@ def _find_axes(
             f"{name} has shape {shape}, and {trials.table.name} has {len(trials.table):,} rows. "
             "The activity's axis of trials must have one for each row."
         )
-    bins = 1.0
+    bins = 0.0
     if options.windows is not None and options.bin_seconds is not None:
         bins = options.windows.max() / options.bin_seconds - 1e-3
-    # The window must fit in the time bins, and labels in the same file mark the neurons.
-    sizes = [dict(zip(axes, shape, strict=True)) for axes in readings if len(axes) == 3]
-    fits = [(at["time"] >= bins, at["neurons"] in labelled, at["neurons"] > 1) for at in sizes]
-    readings = [readings[at] for at, fit in enumerate(fits) if fit == max(fits)] or readings
+
+    def is_shown(axes: list[str]) -> bool:
+        """By labels of the neurons, or by the window. One that is too long must not swap axes."""
+        neurons, time = axes.index("neurons"), axes.index("time")
+        is_only_fit = shape[neurons] < bins <= shape[time]
+        return shape[neurons] in labelled or (is_only_fit and neurons < time)
+
+    if len(shape) == 3:
+        readings = list(filter(is_shown, readings)) or readings
     if len(readings) > 1:
         choices = " or ".join(f"`axes={axes}`" for axes in readings)
         raise InputError(f"{name} has shape {shape}, which leaves its axes open. Add {choices}.")
@@ -63,7 +67,7 @@ def from_array(
 ) -> Reading:
     """The trials that are used, summed over each window.
 
-    `labelled` holds the lengths of any labels that come with the array, which mark its neurons.
+    `labelled` holds the lengths of any labels of neurons that come with the array.
     """
     options = trials.options
     if array.dtype.kind not in "biuf" or array.size == 0:
@@ -111,26 +115,6 @@ def padded(matrices: Array, name: str, options: Options) -> Array:
     for trial, matrix in zip(binned, matrices.flat, strict=True):
         trial[:, : matrix.size // neurons] = matrix if is_fixed[0] else matrix.T
     return binned
-
-
-def in_table_order(reading: Reading, trials: Trials, sessions: Mapping[str, Array]) -> Reading:
-    """An array's trials as the table's rows. Stops if the table was sorted and it may not be."""
-    order = trials.options.array_order
-    if order == "table" or all((np.diff(rows) > 0).all() for rows in sessions.values()):
-        return reading
-    if order != "trials":
-        raise InputError(
-            f"The rows of {trials.table.name} are not in the order of their trials, so the "
-            "activity's order is in doubt. If it follows the table's rows, add "
-            "`array_order='table'`. If it follows the trials, add `array_order='trials'`."
-        )
-    rows, *others = sessions.values()
-    if others or len(rows) < len(trials.table):
-        raise InputError(
-            "`array_order='trials'` needs one session with every row used. Sort the table by its "
-            "trials instead."
-        )
-    return replace(reading, activity=reading.activity[:, np.argsort(rows)])
 
 
 def without_codes(values: Array, name: str, options: Options) -> Array:

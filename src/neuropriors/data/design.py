@@ -113,10 +113,8 @@ class Design:
     @cached_property
     def cells(self) -> Array:
         """The level of each variable in each condition (conditions x variables)."""
-        cells = np.empty((len(self.counts), len(self.variables)), dtype=np.int64)
-        for column, variable in zip(cells.T, self.variables, strict=True):
-            column[self.condition] = variable.index
-        return cells
+        first = np.unique(self.condition, return_index=True)[1]
+        return np.column_stack([variable.index[first] for variable in self.variables])
 
     @cached_property
     def counts(self) -> Array:

@@ -12,13 +12,13 @@ from neuropriors.data.design import Design
 from neuropriors.data.options import Options, Reading, Trials
 from neuropriors.data.recording import Part
 from neuropriors.data.selection import Selection, Variables, columns_of, read_design, read_trials
-from neuropriors.data.sessions import TRIAL, refuse_copied_rows, sessions_of
+from neuropriors.data.sessions import refuse_copied_rows, sessions_of
 from neuropriors.data.sources import read_sources, short_names, sources_of
 from neuropriors.data.tables import from_long, from_wide, neuron_columns
 from neuropriors.errors import InputError
 from neuropriors.inputs import as_plain, is_path
 from neuropriors.io.array_files import split_key
-from neuropriors.io.cells import name_key, show_value
+from neuropriors.io.cells import show_value
 from neuropriors.io.signals import REJECTED
 from neuropriors.io.table import stacked
 
@@ -54,8 +54,6 @@ def read_recording(given: Mapping[str, Any], analysed: Sequence[Variables] = ())
         if not table.clock and "repeats" not in options.accept:  # a clock tells rows apart
             refuse_copied_rows(reading, design)
 
-    trial = [name for name in table.usable if options.long and TRIAL.fullmatch(name_key(name))]
-    task = [*columns_of(table, selection.variables), *columns_of(table, options.session)]
     paths = [source for each in inputs for source in (each.given, *each.sources) if is_path(source)]
     return _assembled(readings) | {
         "design": design.take(np.concatenate([reading.trials for reading in readings])),
@@ -70,7 +68,6 @@ def read_recording(given: Mapping[str, Any], analysed: Sequence[Variables] = ())
         "table": table,
         "selection": selection,
         "unshared": frozenset().union(*(reading.unshared for reading in readings)),
-        "trial_key": (*trial, *task) if trial else (),
         "given": pd.Index(names),
     }
 
@@ -85,8 +82,8 @@ def _trials(
             f"`align`, `window` and `bin_width` need activity over time, and {table.name} "
             "has one number a trial. Give `spikes` or `activity`."
         )
-    if not sources and (options.axes or options.array_order):
-        raise InputError("`axes` and `array_order` describe an array. Give it as `activity`.")
+    if not sources and options.axes:
+        raise InputError("`axes` describes an array. Give it as `activity`.")
     if options.align:
         events = [options.align] if table.has(options.align) else options.align.split("+")
         table = replace(table, clock=tuple(map(table.find, events)))

@@ -42,7 +42,8 @@ class Options:
         self.session = names_of(given["session"])
         self.quality = [label.lower() for label in names_of(given["quality"])]
         self.axes = names_of(given["axes"])
-        self.array_order = given["array_order"]
+        if not set(self.axes) <= {"trials", "neurons", "time"}:
+            raise InputError(f"`axes` takes trials, neurons and time, and has {self.axes}.")
         self.accept = names_of(given["accept"])
         self.align = given["align"]
         # (windows, 2): the whole span, then each step through it

@@ -23,6 +23,7 @@ from neuropriors.data.selection import (
     read_design,
     read_variables,
 )
+from neuropriors.data.sessions import TRIAL
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.inputs import as_array, check_row_order, names_of
 from neuropriors.io.cells import name_key, show_value
@@ -60,7 +61,6 @@ class RecordingData:
     table: Table  # before `where`, and without a wide table's neurons
     selection: Selection
     unshared: frozenset[str]  # columns of a long table that differ between a trial's neurons
-    trial_key: tuple[str, ...]  # columns that tell a long table's trials apart, if any do
     given: pd.Index  # the neurons' names in their sources, before any was left out
     origins: Array  # each neuron's position in `given`
 
@@ -78,11 +78,6 @@ class RecordingData:
     def activity(self) -> Array:
         """Samples x neurons, over the whole window. NaN where a neuron was not recorded."""
         return self.activity_in(0)
-
-    @property
-    def times(self) -> Array | None:
-        """Each sample's time or event, in seconds on its session's clock, if it has one."""
-        return self.table.take(self.design.rows).times
 
     def activity_in(self, window: int) -> Array:
         """Samples x neurons, in one of `windows`. `parts` holds the same without the padding."""
@@ -118,10 +113,13 @@ class RecordingData:
         found = read_variables(self._table_of(variables), self.selection, variables)
         if not found.dropped:
             return self
+        rows = found.dropped
+        if self.options["long"]:  # a sample is a row for each neuron
+            rows = round(self.rows_used * found.dropped / len(self.design.rows))
         return replace(
             self.take(np.isin(range(len(self.design.rows)), found.rows)),
-            rows_used=self.rows_used - found.dropped,
-            rows_dropped=self.rows_dropped + found.dropped,
+            rows_used=self.rows_used - rows,
+            rows_dropped=self.rows_dropped + rows,
             notes=[*self.notes, *found.notes],
         )
 
@@ -141,8 +139,12 @@ class RecordingData:
         """The design that the animal met: before the `where` of `load`, and with only this one."""
         filters = Selection.of((), where=where).filters
         selection, table = replace(self.selection, filters=filters, intervals=None), self.table
-        if self.trial_key:
-            table = table.take(~table.cells[list(self.trial_key)].duplicated().to_numpy())
+        shared = [name for name in table.usable if name not in self.unshared]
+        if self.options["long"] and any(TRIAL.fullmatch(name_key(name)) for name in shared):
+            # A trial counts once, and not for each neuron. Row numbers start again in each file.
+            file = np.cumsum(np.diff(table.cells.index.get_level_values(-1), prepend=0) < 0)
+            trials = table.cells[shared].set_index(file).reset_index()
+            table = table.take(~trials.duplicated().to_numpy())
         return read_design(table, selection)
 
     def labels(self, by: Any) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from neuropriors.io.formats import as_table
 from neuropriors.io.table import Table
 
 MAX_VARIABLES = 16
+CHECKS = ("codes", "repeats", "overlap", "order")  # that `accept` can overrule
 INEQUALITIES = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 Variables = Sequence[str] | Mapping[str, str | Sequence[str]]
@@ -68,10 +69,12 @@ class Selection:
             )
         if not isinstance(fill or {}, Mapping):
             raise InputError(f"`fill` needs a value for each column, and has {fill!r}.")
-        if not set(accept := names_of(given.get("accept"))) <= {"codes", "repeats", "overlap"}:
-            raise InputError(f"`accept` takes codes, repeats and overlap, and has {accept}.")
+        if not set(accept := names_of(given.get("accept"))) <= set(CHECKS):
+            raise InputError(f"`accept` takes {', '.join(CHECKS)}, and has {accept}.")
         intervals = None
         if isinstance(where, Mapping):
+            if not all(map(names_of, where.values())):
+                raise InputError(f"`where` needs a value for each column, and has {where!r}.")
             filters = [
                 Filter(str(key), "=", each) for key in where for each in names_of(where[key])
             ]

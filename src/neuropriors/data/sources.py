@@ -1,5 +1,6 @@
 """Find out what kind of thing holds the activity, and read it as that."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import prod
@@ -10,7 +11,7 @@ import pandas as pd
 
 from neuropriors.arrays import Array
 from neuropriors.data.aligned import as_traces, from_signals
-from neuropriors.data.arrays import from_array, in_table_order, padded
+from neuropriors.data.arrays import from_array, padded
 from neuropriors.data.options import Options, Reading, Trials
 from neuropriors.errors import InputError
 from neuropriors.inputs import as_array, as_floats, check_row_order, is_path
@@ -18,6 +19,8 @@ from neuropriors.io import folders, nwb, signals
 from neuropriors.io.array_files import RAGGED, SUFFIXES, ArrayFile, Entry, open_arrays, split_key
 from neuropriors.io.formats import read_table
 from neuropriors.io.signals import Spikes, Traces
+
+NEURON_LABEL = re.compile("(?i)area|region|location|layer|neuron|unit|cell|cluster|roi")
 
 
 def sources_of(tables: Sequence[Any], options: Options) -> list[list[Any]]:
@@ -88,7 +91,14 @@ def _read_source(source: Any, trials: Trials, sessions: Mapping[str, Array]) -> 
     if not isinstance(found, Reading):
         return from_signals(found, trials)
     check_row_order(trials=trials.given, activity=source)
-    return found if _is_paired(trials.given, source) else in_table_order(found, trials, sessions)
+    is_in_order = all((np.diff(rows) > 0).all() for rows in sessions.values())
+    if not (is_in_order or _is_paired(trials.given, source) or "order" in trials.options.accept):
+        raise InputError(
+            f"The rows of {trials.table.name} are not in the order of their trials, so the "
+            "activity's order is in doubt. If it follows the trials, sort the table by them. If it "
+            "follows the table's rows, add `accept=['order']`."
+        )
+    return found
 
 
 def _is_paired(table: Any, activity: Any) -> bool:
@@ -133,7 +143,7 @@ def _from_path(source: Any, trials: Trials) -> Reading | Spikes | Traces:
             return folders.suite2p_traces(file, key)
         found = _from_file(file, chosen, trials)
         notes = [] if chosen == key else [f"The activity is {file.describe(chosen)}."]
-        neurons = file.labels(chosen, len(found.neurons))
+        neurons = file.labels(chosen, found.neurons.index)
         return replace(found, neurons=neurons, notes=[*notes, *found.notes])
     if path.is_dir() or not path.suffix:
         return folders.read_folder(path, key)
@@ -142,9 +152,12 @@ def _from_path(source: Any, trials: Trials) -> Reading | Spikes | Traces:
             f"`activity` needs a {', '.join(SUFFIXES)} or .nwb file or a Suite2p folder, and has "
             f"{str(source)!r}. Activity in a table goes in the columns of `trials`."
         )
-    table = read_table(path, ["time", "t", "times", "spike_time", "spike_times", "unit", "cluster"])
-    times, units = map(table.find, signals.event_columns(table.columns) or ("time", "unit"))
-    return signals.from_events(table.numbers([times])[:, 0], table.typed([units])[units], str(path))
+    table = read_table(path, ["time", *signals.TIME_NAMES, *signals.UNIT_NAMES])
+    time, unit = map(table.find, signals.event_columns(table.columns) or ("time", "unit"))
+    units = table.typed([unit])[unit]
+    if units.dtype.kind == "f":  # a tetrode's clusters 1.1 and 1.10 are two neurons
+        units = table.text(unit).mask(table.gaps(unit))
+    return signals.from_events(table.numbers([time])[:, 0], units, str(path))
 
 
 def _from_file(file: ArrayFile, key: str, trials: Trials) -> Reading | Spikes | Traces:
@@ -165,8 +178,12 @@ def _from_file(file: ArrayFile, key: str, trials: Trials) -> Reading | Spikes | 
         return signals.as_spikes([array] if entry.is_vector else array, name)
     if _is_one_recording(array.shape, trials):
         return as_traces(array, name, trials, options.axes)
-    texts = [each for each in file.entries.values() if each.is_vector and each.kind in "US"]
-    return from_array(array, name, trials, options.axes, [prod(each.shape) for each in texts])
+    labelled = [
+        prod(each.shape)
+        for label, each in file.entries.items()
+        if each.is_vector and each.kind in "US" and NEURON_LABEL.search(label.rpartition(".")[2])
+    ]
+    return from_array(array, name, trials, options.axes, labelled)
 
 
 def _is_one_recording(shape: tuple[int, ...], trials: Trials) -> bool:

@@ -16,7 +16,7 @@ from neuropriors.data.options import Reading, Trials
 from neuropriors.data.sessions import BOOKKEEPING, session_codes, trial_numbers
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.io.cells import name_key
-from neuropriors.io.signals import UNIT
+from neuropriors.io.signals import UNIT_NAMES
 from neuropriors.io.table import Table
 
 # What stands before the number in a name that is plainly a neuron's.
@@ -33,7 +33,7 @@ def neuron_columns(
     if patterns and patterns != ["*"]:
         return _matching(table, candidates, patterns), []
     for name in candidates:
-        if UNIT.fullmatch(name_key(name)) and not patterns:
+        if name_key(name) in UNIT_NAMES and not patterns:
             raise InputError(
                 f"{table.name} has a column {name!r}, so it seems to have a row for each neuron "
                 f"and trial. If so, add `long={(name, 'VALUE')}`, where VALUE is the column of "

@@ -23,6 +23,10 @@ from neuropriors.io.cells import name_key
 SUFFIXES = (".npy", ".npz", ".mat", ".h5", ".hdf5")
 RAGGED = "r"  # beside NumPy's letters: arrays of different lengths, such as spike times
 UUID = r"\.[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+ON_OBJECTS = (
+    "Objects are never loaded, because they can run code. Save numbers padded with NaN, or text "
+    "made with .astype(str). In MATLAB, use cellstr() or table2struct()."
+)
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,7 @@ class ArrayFile:
         """One array, if it can be read safely."""
         entry, name = self.entries[key], self.describe(key)
         if entry.kind == "O":
-            raise InputError(
-                f"{name} holds objects, which are never loaded because they can run code. Save a "
-                "plain array: numbers padded with NaN, or text made with "
-                f"{'cellstr()' if self.path.suffix.lower() == '.mat' else '.astype(str)'}."
-            )
+            raise InputError(f"{name} holds objects. {ON_OBJECTS}")
         refuse_past(entry.size, matlab.MAX_ARRAY_BYTES, "bytes when unpacked", name)
         with reading(self.path, f"a {self.path.suffix or '.npy'} file"):
             return entry.load()
@@ -86,16 +86,16 @@ class ArrayFile:
             if key.rpartition(".")[0] == struct and entry.is_vector and prod(entry.shape) == length
         }
 
-    def labels(self, activity: str, neurons: int) -> pd.DataFrame:
-        """The vectors with a value for each neuron, indexed by any that has a name for each."""
-        struct, labels = activity.rpartition(".")[0], {}
+    def labels(self, activity: str, names: pd.Index) -> pd.DataFrame:
+        """The vectors with a value for each neuron, indexed by any that has better names."""
+        struct, neurons, labels = activity.rpartition(".")[0], len(names), {}
         for key in sorted(self.entries, key=lambda key: key.rpartition(".")[0] != struct):
             entry, field = self.entries[key], key.rpartition(".")[2]
             if entry.is_vector and prod(entry.shape) == neurons and key != activity:
                 labels[key if field in labels else field] = _decoded(self.read(key)).ravel()
         texts = (each for each in labels.values() if each.dtype.kind == "U" and neurons > 1)
-        names = next((each for each in texts if len(set(each)) == neurons), range(neurons))
-        return pd.DataFrame(labels, index=names)
+        distinct = (each for each in texts if len(set(each)) == neurons)
+        return pd.DataFrame(labels, index=next(distinct, names))
 
     def columns(self, wanted: Sequence[str], struct: str) -> pd.DataFrame:
         """A table of the vectors that lie beside the wanted ones, and are as long."""
@@ -129,10 +129,7 @@ class ArrayFile:
 
     def _on_objects(self) -> str:
         has_objects = any(entry.kind == "O" for entry in self.entries.values())
-        return (
-            " MATLAB's strings, categoricals and tables can't be read, so save them with cellstr() "
-            "or table2struct()."
-        ) * (has_objects and self.path.suffix.lower() == ".mat")
+        return f" It also holds objects. {ON_OBJECTS}" if has_objects else ""
 
 
 def split_key(argument: str | PathLike[str]) -> tuple[Path, str]:

@@ -3,9 +3,9 @@
 pynapple's objects are read through their attributes, so the library is never imported.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,12 @@ from neuropriors.io.cells import name_key
 
 NOT_A_CELL, MERGED = "not a cell", "merged into another"  # qualities of a region of interest
 REJECTED = ("noise", NOT_A_CELL, MERGED)
-UNIT = re.compile(r"(spikes?)?(neuron|unit|cell|cluster|roi)s?(id|name)?s?")
-SPIKE_TIME = re.compile(r"(spikes?)?(t|time|timestamp)s?(\(?s\)?)?")
 BATCH = 10**6  # spikes
+# What the two columns of a table of spikes may be called, as `name_key` spells it.
+SPIKE, PLURAL = ("", "spike", "spikes"), ("", "s")
+UNITS = ("neuron", "unit", "cell", "cluster", "roi")
+UNIT_NAMES = set(map("".join, product(SPIKE, UNITS, PLURAL, ("", "id", "name"), PLURAL)))
+TIME_NAMES = set(map("".join, product(SPIKE, ("t", "time", "timestamp"), PLURAL, ("", "s", "(s)"))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,9 +168,8 @@ def as_spikes(source: Any, name: str) -> Spikes:
 
 def event_columns(names: Sequence[str]) -> tuple[str, str] | None:
     """The names of each spike's time and of its unit, if there is one of each."""
-    times, units = (
-        [name for name in names if kind.fullmatch(name_key(name))] for kind in (SPIKE_TIME, UNIT)
-    )
+    times = [name for name in names if name_key(name) in TIME_NAMES]
+    units = [name for name in names if name_key(name) in UNIT_NAMES]
     return (times[0], units[0]) if len(times) == len(units) == 1 else None
 
 
