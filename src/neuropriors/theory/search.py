@@ -10,8 +10,7 @@ import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.theory.ascent import SHELL, ascend
-from neuropriors.theory.faces import interior_peaks
-from neuropriors.theory.polytope import SILENT, STEP_WORK, Polytope, in_order
+from neuropriors.theory.polytope import SILENT, STEP_WORK, Polytope, in_order, interior_peaks
 from neuropriors.theory.sources import Sources
 
 # Ratios that differ by less than this, relatively, are equal.
