@@ -11,6 +11,7 @@ from neuropriors.replication.experiments.theory.linear_autoencoder import (
     claims,
     data,
     measure,
+    panels,
     train,
 )
 from neuropriors.theory import optimum
@@ -92,6 +93,13 @@ def test_a_claim_survives_one_unsolved_run_in_a_hundred_and_fails_on_its_control
     tables["networks"].loc[lambda runs: runs.seed == 0, ["solved", "verdict"]] = False, "failed"
     assert claim(tables).verdict == "holds"
     assert claim(claim.claim.control.edit(tables)).verdict == "fails"
+
+
+def test_fig_1_shows_the_first_seed_that_diverged_on_no_grid():
+    seeds = pd.array([None, None, 0, 1, 1, 2, 2], dtype="Int64")
+    neurons = pd.DataFrame({"condition": list("abaabab"), "seed": seeds})
+    shown = panels.shown(neurons.assign(weight_x=1.0, weight_y=0.0))
+    assert shown.index.tolist() == [0, 1, 3, 4]
 
 
 def test_a_rotation_that_changes_a_verdict_is_found():
