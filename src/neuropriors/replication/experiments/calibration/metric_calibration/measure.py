@@ -52,10 +52,8 @@ def scores(settings: Measure) -> Tables:
             rows.append(
                 {"condition": condition, "seed": seed, "sweep": sweep, "design": design}
                 | {"population": population, "trials": trials, "modulation": modulation}
-                | {
-                    f.__name__: f(made.activity, made.sources).score
-                    for f in (cinfom, linear_cinfom)
-                }
+                | {"cinfom": cinfom(made.activity, made.sources).score}
+                | {"linear_cinfom": linear_cinfom(made.activity, made.sources).score}
                 | _estimates(made, scenario)
             )
     return {"scores": pd.DataFrame(rows).assign(neurons=settings.neurons)}
@@ -108,12 +106,8 @@ def _table(
     make: Callable[[Scenario, Generator], Simulated] = simulate,
 ) -> pd.DataFrame:
     rows = [
-        {
-            "condition": name,
-            "seed": seed,
-            "truth": each.truth,
-            "additive_truth": each.additive_truth,
-        }
+        {"condition": name, "seed": seed}
+        | {"truth": each.truth, "additive_truth": each.additive_truth}
         | _estimates(make(each, generator(name, seed)), each)
         for (name, each), seed in product(named.items(), range(populations))
     ]

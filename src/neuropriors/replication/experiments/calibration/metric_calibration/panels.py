@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
-from scipy.stats import beta
+from scipy.stats import binomtest
 
 from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, PALE, footnote
 from neuropriors.replication.core.tables import Tables
@@ -102,12 +102,10 @@ def x13(figure: SubFigure, tables: Tables) -> None:
 def _rates(axes: Axes, events: pd.Series, scenario: pd.Series, nominal: float) -> None:
     """The share of each scenario's `events`, with Clopper and Pearson's interval."""
     counts = events.groupby(scenario, sort=False).agg(["sum", "size"])
-    hits, misses = counts["sum"], counts["size"] - counts["sum"]
-    low = np.nan_to_num(beta.ppf(0.025, hits, misses + 1), nan=0)
-    high = np.nan_to_num(beta.ppf(0.975, hits + 1, misses), nan=1)
+    low, high = np.transpose([binomtest(*each).proportion_ci() for each in counts.to_numpy()])
     rows = np.arange(len(counts))
     axes.axvline(nominal, color=GREY, linestyle="--", linewidth=0.8)
     axes.hlines(rows, low, high, BLACK, lw=0.9)
-    axes.plot(hits / counts["size"], rows, "o", color=BLACK, clip_on=False)
+    axes.plot(counts["sum"] / counts["size"], rows, "o", color=BLACK, clip_on=False)
     axes.set_yticks(rows, counts.index)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlim=(-0.03, 1.03))
