@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy import stats
 from scipy.signal import lfilter
 
 from neuropriors.errors import InputError
@@ -134,26 +135,72 @@ def test_neurons_that_follow_a_numbered_covariate_get_no_score():
     assert tuning_modularity(activity, pd.DataFrame(TASK), covariates=label).score is None
 
 
-@pytest.mark.parametrize(("levels", "message"), [((600, 2), "finer"), ((20, 20), "interactions")])
-def test_tuning_that_no_model_can_hold_is_refused(levels, message):
+def test_tuning_that_no_curve_can_hold_is_refused():
     rng = np.random.default_rng(0)
-    conditions = rng.permutation(2400) % np.prod(levels)
-    sources = np.column_stack(np.unravel_index(conditions, levels))
-    curves = unit_curves(rng, 600, 8)[sources[:, 0] if message == "finer" else conditions]
-    with pytest.raises(InputError, match=message):
-        tuning_modularity(curves + rng.normal(size=curves.shape), sources)
+    image, cue = np.divmod(rng.permutation(2400) % 1200, 2)
+    activity = unit_curves(rng, 600, 8)[image] + rng.normal(size=(2400, 8))
+    with pytest.raises(InputError, match="finer"):
+        tuning_modularity(activity, np.column_stack([image, cue]))
+
+
+def too_many_conditions(shares):
+    """Pure neurons on a 20 x 20 grid, but for these shares of interaction."""
+    rng, shares = np.random.default_rng(0), np.array(shares)
+    conditions = rng.permutation(2400) % 400
+    sources = np.column_stack(np.divmod(conditions, 20))
+    pure = np.hstack([unit_curves(rng, 20, len(shares) // 2)[levels] for levels in sources.T])
+    joint = rng.normal(size=(20, 20, len(shares)))
+    joint = stats.zscore(stats.zscore(joint, axis=0), axis=1).reshape(400, -1)[conditions]
+    rates = np.sqrt(1 - shares) * pure + np.sqrt(shares) * joint
+    return tuning_modularity(rates + rng.normal(size=rates.shape), sources.astype(str))
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.25])
+def test_interactions_that_are_too_many_to_fit_still_count_as_mixing(share):
+    found = too_many_conditions([share] * 20)
+    assert not found.tuning.terms.interactions
+    assert (found.score, found.additive_score) == approx(((1 - share) ** 2, 1), abs=0.05)
+
+
+def test_the_interval_holds_wherever_unfitted_interactions_lie():
+    low, high = too_many_conditions([0, 0, 0, 0, 1] * 4).interval
+    assert low < 0.8 < high
+
+
+def test_mostly_unfitted_interactions_leave_only_the_additive_score():
+    found = too_many_conditions([0.6] * 20)
+    assert found.score is None and "interactions" in found.summary.reason
+    assert found.additive_score == approx(1, abs=0.05)
+
+
+def test_fine_interactions_of_continuous_variables_count_as_mixing():
+    rng = np.random.default_rng(0)
+    x, y = rng.random((2, 2000, 1))
+    checks = 2 * np.cos(2 * np.pi * (3 * np.array([x, y]) + rng.random((2, 1, 20)))).prod(axis=0)
+    activity = np.sqrt(12 * 0.85) * x + np.sqrt(0.15) * checks + 0.5 * rng.normal(size=(2000, 20))
+    found = tuning_modularity(activity, np.hstack([x, y]))
+    assert found.score == approx(0.85**2, abs=0.1)
+    assert found.summary.interaction_share == approx(0.15, abs=0.05)
 
 
 @pytest.mark.slow
-def test_an_interaction_with_many_labels_is_fitted_or_refused():
+@pytest.mark.parametrize(("levels", "is_fitted"), [(100, True), (200, False)])
+def test_many_labels_times_a_gain_are_partly_mixed(levels, is_fitted):
     rng = np.random.default_rng(0)
-    x, gains = rng.random((2000, 1)), unit_curves(rng, 200, 8)
-    fewer, more = (rng.permutation(2000) % levels for levels in (100, 200))
+    x, labels = rng.random((2000, 1)), rng.permutation(2000) % levels
+    found = tuning_modularity(unit_curves(rng, levels, 8)[labels] * x, np.column_stack([labels, x]))
     # A quarter of the variance is interaction, so the labels have 7 parts in 8.
-    found = tuning_modularity(gains[fewer] * x, np.column_stack([fewer, x]))
-    assert found.score == approx(0.75**2, abs=0.05)
-    with pytest.raises(InputError, match="interactions"):
-        tuning_modularity(gains[more] * x, np.column_stack([more, x]))
+    # Where it is not fitted, three bins of the gain show eight ninths of it.
+    assert found.score == approx(0.75**2 if is_fitted else (1 + 8 / 27) ** -2, abs=0.05)
+    assert found.interval[0] < 0.75**2 < found.interval[1]
+
+
+def test_untuned_neurons_add_nothing_although_few_trials_measure_their_noise():
+    rng = np.random.default_rng(0)
+    a, b = np.divmod(rng.permutation(50) % 25, 5)
+    noise = Session(rng.normal(size=(50, 4000)), {"a": a, "b": b})
+    # A clearly tuned neuron adds 1. A first-order allowance for the noise's error leaves 0.007.
+    assert fit_tuning(noise).products[:, 0].sum(axis=(1, 2)).mean() == approx(0, abs=0.004)
 
 
 def test_two_trials_a_condition_in_a_correlated_design_do_not_bias_the_score():
@@ -184,6 +231,20 @@ def test_a_huge_response_to_a_rare_level_is_no_artefact():
     activity = 1000 * (cue == 2)[:, None] + np.random.default_rng(0).normal(size=(200, 10))
     found = fit_tuning(Session(activity, {"cue": cue, "b": B}))
     assert found.is_tuned.all() and not found.artefacts.any()
+
+
+def test_a_rare_levels_unequal_responses_all_stay():
+    cue = np.where(np.arange(200) % 100 == 9, 2, A)
+    activity = np.random.default_rng(0).normal(size=(200, 10))
+    activity[cue == 2] += [[100], [400]]
+    assert not fit_tuning(Session(activity, {"cue": cue, "b": B})).artefacts.any()
+
+
+def test_transients_that_recur_are_no_artefacts_however_sparse():
+    rng = np.random.default_rng(0)
+    events = 50.0 * (np.arange(3000) % 700 == 50)[:, None]
+    activity = lfilter([1], [1, -0.5], events, axis=0) + rng.normal(size=(3000, 5))
+    assert not tuning_modularity(activity, rng.random((3000, 2))).tuning.artefacts.any()
 
 
 def test_one_strong_variable_raises_the_score_but_not_the_segregation():
@@ -277,6 +338,12 @@ def test_cinfom_of_a_recording_is_the_papers_and_shuffling_lowers_it():
     observed, shuffled = recorded_cinfom(activity, pd.DataFrame(TASK)).scores()
     assert observed == approx(cinfom(activity, pd.DataFrame(TASK)).score, abs=0.02)
     assert shuffled < observed - 0.2
+
+
+def test_cinfom_that_cannot_be_computed_is_refused_and_is_not_zero():
+    nearly_unique = np.append(np.arange(199), B.tolist().index(B[-1]))
+    with pytest.raises(InputError, match="conditions that repeat"):
+        recorded_cinfom(code([0, 1]), np.column_stack([nearly_unique, B]))
 
 
 @pytest.fixture

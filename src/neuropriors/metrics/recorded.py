@@ -133,7 +133,7 @@ def _by_name(table: pd.DataFrame | None) -> dict[str, pd.Series]:
         return {}
     if not table.columns.is_unique:
         raise InputError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}.")
-    return {name: table[name] for name in table.columns}
+    return dict(table.items())
 
 
 def neuron_table(tuning: Tuning, summary: Summary) -> pd.DataFrame:
@@ -191,10 +191,8 @@ def recorded_cinfom(activity: ArrayLike, sources: ArrayLike, *, seed: int = 0) -
     """
     samples = paired_samples(activity, sources, allow_missing=True)
     codes, rng = level_codes(samples.sources), np.random.default_rng(seed)
-    if len(np.unique(codes, axis=0)) == len(codes):
-        raise InputError("CInfoM needs conditions that repeat, and here each has one trial.")
     shuffles = min(20, ceil(SHUFFLED_NEURONS / len(samples.neurons)))
-    terms = np.full((1 + shuffles, len(samples.neurons)), np.nan)
+    terms, is_measured = np.full((1 + shuffles, len(samples.neurons)), np.nan), False
     for rows, neurons in same_samples(~np.isnan(samples.activity)):
         observed = samples.activity[np.ix_(rows, neurons)]
         versions = [observed, *(rng.permuted(observed, axis=0) for _ in range(shuffles))]
@@ -202,6 +200,12 @@ def recorded_cinfom(activity: ArrayLike, sources: ArrayLike, *, seed: int = 0) -
             matrix = cinfom(np.hstack(versions), codes[rows]).matrix
             informed = np.where((matrix > 0).any(axis=0), matrix, np.nan)
             terms[:, neurons] = selectivity(informed).reshape(len(terms), -1)
+            is_measured = True
+    if not is_measured:
+        raise InputError(
+            "CInfoM needs conditions that repeat, and variables that don't follow from the others. "
+            "Bin the continuous ones, or leave out `cinfom=True`."
+        )
     return RecordedCinfom(terms[0], terms[1:])
 
 

@@ -12,7 +12,6 @@ from neuropriors.metrics.estimator.model import (
     Model,
     Terms,
     cosines,
-    leverage,
     orthonormal,
     residual,
 )
@@ -24,7 +23,7 @@ SLOW_SHARE = 0.8
 LAGS = 10  # of the autocorrelation that is held against `interleaved`
 TOLERATED_EXCESS = 0.2  # of an effect's variance, from autocorrelation in rows said to be sorted
 FENCE = 2  # times a neuron's usual range: an artefact lies further than this outside that range
-CLEARLY_MISSED = 4  # standard errors
+PREDICTED = 0.2  # of its distance from that range: what the other samples foretell of a response
 
 
 def blocked_variable(terms: Terms, rows: Array) -> str | None:
@@ -75,21 +74,23 @@ def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Mod
     return by_neuron > 1 + 8 * np.sqrt(LAGS / count)  # twice the variance, by four standard errors
 
 
-def clip_artefacts(activity: Array, model: Model) -> tuple[Array, Array]:
+def clip_artefacts(activity: Array, model: Model, folds: Array) -> tuple[Array, Array]:
     """The activity with each artefact at the end of its neuron's usual range, and their numbers.
 
-    That range omits a hundredth of the samples at each end, or four. A value far outside it is a
-    response, and stays, if the model predicts half of it from the other samples. So do outliers
-    that together less than double the neuron's variance.
+    That range is what three folds reach, so it holds bursts that recur, however sparse they are. A
+    value far outside it is a response, and stays, if the model partly predicts it from the other
+    samples. So do outliers that together less than double the neuron's variance.
     """
-    omitted = max(len(activity) // 100, min(4, len(activity) // 8))
-    low, high = np.sort(activity, axis=0)[[omitted, -1 - omitted]].astype(float)
+    stretches = [activity[folds == fold] for fold in np.unique(folds)]
+    ends = np.sort([(own.min(axis=0), own.max(axis=0)) for own in stretches], axis=0).astype(float)
+    omitted = min(2, len(stretches) // 8)
+    low, high = ends[omitted, 0], ends[-1 - omitted, 1]
     clipped = np.clip(activity, low, high)
-    excess = np.abs(activity - clipped)
-    is_artefact = (excess > FENCE * (high - low)) & (high > low)
+    excess = activity - clipped
+    is_artefact = (np.abs(excess) > FENCE * (high - low)) & (high > low)
     if is_artefact.any():
-        unpredicted = np.abs(residual(activity, model.span))
-        is_artefact &= unpredicted > (1 - leverage(model.span))[:, None] * excess / 2
+        unpredicted = residual(activity, model.span) / model.slack[:, None]
+        is_artefact &= unpredicted * excess > (1 - PREDICTED) * excess**2
         is_artefact &= (is_artefact * excess**2).mean(axis=0) > clipped.var(axis=0)
     return np.where(is_artefact, clipped, activity), is_artefact.sum(axis=0)
 
@@ -104,11 +105,12 @@ def finest_cells(terms: Terms) -> list[Array | None]:
         repeats = basis.levels.max() < len(basis.levels) / 2
         own = basis.levels if repeats or basis.is_complete else basis.bins(basis.samples / 8)
         cells.append(None if basis.is_complete else own)
-    is_factorial = all(basis.is_complete for basis in terms.bases)
-    is_saturated = len(terms.is_main) + 1 == prod(basis.size + 1 for basis in terms.bases)
-    if is_saturated or (terms.interactions and not is_factorial):
+    levels = [basis.size + 1 for basis in terms.bases if basis.is_complete]
+    smooth = len(terms.bases) - len(levels)
+    if not smooth and len(terms.is_main) + 1 == prod(levels):
         return [*cells, None]
-    coarse = [basis.levels if basis.is_complete else basis.bins(3) for basis in terms.bases]
+    bins = max((terms.bases[0].samples / (8 * prod(levels))) ** (1 / max(smooth, 1)), 3)
+    coarse = [basis.levels if basis.is_complete else basis.bins(bins) for basis in terms.bases]
     return [*cells, joint_classes(np.column_stack(coarse))]
 
 
@@ -129,10 +131,11 @@ def agreement(values: Array, cells: list[Array | None], rows: Array, folds: Arra
     return found
 
 
-def missed_shares(missed: Array, variances: Array) -> Array:
-    """What each term clearly misses, over all the tuning found, from its neurons' `agreement`."""
-    totals, noise = missed.sum(axis=(0, 2)), missed - missed.mean(axis=2, keepdims=True)
-    # Each product is counted in both halves.
-    errors = np.sqrt([2 * noise_variance(each) for each in noise.swapaxes(0, 1)])
-    is_clear = totals > CLEARLY_MISSED * errors + 1e-9
-    return np.where(is_clear, totals / max(variances.sum(), 1e-9), 0)
+def missed_share(missed: Array, variances: Array, errors: float = 4) -> float:
+    """What a term misses, over all the tuning found; or 0, if within so many standard `errors`.
+
+    `missed` is its neurons x folds of `agreement`, in which each product is counted twice.
+    """
+    error = np.sqrt(2 * noise_variance(missed - missed.mean(axis=1, keepdims=True)))
+    is_clear = missed.sum() > errors * error + 1e-9
+    return float(missed.sum() / max(variances.sum(), 1e-9)) if is_clear else 0.0

@@ -36,7 +36,6 @@ CHUNK = 500_000  # numbers in a temporary array
 COVARIATE_DETAIL = 1.6  # since what a covariate's curve misses would pass for tuning
 # Of the tuning that was found: how much a curve may miss, and how much the finest one may.
 NEGLIGIBLE, TOLERATED = 0.05, 0.5
-TOLERATED_INTERACTIONS = 0.2  # less, since what they miss would all have made neurons mixed
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +83,7 @@ def fit_tuning(
     ------
     InputError
         If no neuron's samples can tell a variable from drift or from the other variables, or if
-        much of the tuning is finer than the samples allow a model to be.
+        much of the tuning is finer than the samples allow a curve to be.
     """
     parts = [recording] if isinstance(recording, Session) else list(recording)
     (bases, rows), count = _shared_bases(parts), len(parts[0].variables)
@@ -92,9 +91,8 @@ def fit_tuning(
         terms = choose_terms(bases[:count], bases[count:])
         results = _fit_sessions(parts, rows, terms, order, seed)
         is_fitted = results["left_out"] == ""
-        *missed, of_interactions = diagnostics.missed_shares(
-            results.pop("missed")[is_fitted], results["variances"][is_fitted]
-        )
+        by_basis, found = results.pop("missed")[is_fitted], results["variances"][is_fitted]
+        missed = [diagnostics.missed_share(own, found) for own in by_basis.swapaxes(0, 1)]
         finer = [b.finer() if m > NEGLIGIBLE else b for b, m in zip(bases, missed, strict=True)]
         if finer == bases:
             break
@@ -103,11 +101,6 @@ def fit_tuning(
         raise InputError(
             f"Tuning to {bases[np.argmax(missed[:count])].name!r} is finer than a curve on these "
             "samples can follow. Keep a part of its range, or fewer of its levels."
-        )
-    if of_interactions > TOLERATED_INTERACTIONS:
-        raise InputError(
-            "Much of the tuning is in interactions, and there are too many conditions to fit "
-            "those. Leave out a variable, or merge some of its levels."
         )
     sources = np.repeat(np.arange(len(parts)), [part.activity.shape[1] for part in parts])
     return Tuning(
@@ -208,13 +201,13 @@ def _fit(
         model = make_model(terms, rows, in_time, is_lone[kept])
     carries_over = np.zeros(activity.shape[1], dtype=bool)
     if is_noisy and order == "interleaved":
-        clipped, _ = diagnostics.clip_artefacts(activity, model)
+        clipped, _ = diagnostics.clip_artefacts(activity, model, folds)
         carries_over = diagnostics.refuse_autocorrelated(clipped, terms, rows, model)
     noise_model, cells = NoiseModel(model, in_time), diagnostics.finest_cells(terms)
     # The fit makes residuals disagree by this much, for noise of unit variance.
     from_fit = diagnostics.agreement(model.span, cells, rows, folds).sum(axis=0)
     for chunk in chunks:
-        values, artefacts = diagnostics.clip_artefacts(activity[:, chunk], model)
+        values, artefacts = diagnostics.clip_artefacts(activity[:, chunk], model, folds)
         events = (values != np.median(values, axis=0)).sum(axis=0)
         left = residual(values, model.span[:, : model.ends[0]])
         reasons = {
@@ -229,7 +222,10 @@ def _fit(
         noise = Noise(noise_model, left[:, kept])
         missed = diagnostics.agreement(noise.residuals, cells, rows, folds)
         missed += noise.level[:, None, None] * from_fit
-        yield chunk[kept], _estimates(values[:, kept], noise, terms, folds) | {"missed": missed}
+        # The interactions' cells also show what the variables' curves miss.
+        unfitted = missed[:, -1] - missed[:, : len(terms.bases)].sum(axis=1)
+        yield chunk[kept], {"missed": missed[:, :-1], "unfitted": unfitted}
+        yield chunk[kept], _estimates(values[:, kept], noise, terms, folds)
 
 
 def _has_noise(activity: Array, model: Model) -> bool:

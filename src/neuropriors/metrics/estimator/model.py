@@ -103,6 +103,11 @@ class Model:
     trends: Array  # variables x coefficients: each variable's first curve
     drift_cosines: int
 
+    @cached_property
+    def slack(self) -> Array:
+        """The share of each sample's noise that stays in its residual."""
+        return np.maximum(1 - leverage(self.span), 1 - LONE)
+
 
 def make_model(terms: Terms, rows: Array, in_time: bool, is_lone: Array | None = None) -> Model:
     """The model on `rows`, with drift if they are `in_time` order.

@@ -6,7 +6,7 @@ from scipy.special import fdtrc
 
 from neuropriors.arrays import Array
 from neuropriors.metrics.estimator.intervals import simes
-from neuropriors.metrics.estimator.model import LONE, Model, leverage, residual
+from neuropriors.metrics.estimator.model import Model, leverage, residual
 
 FIRST_BAND = 12  # degrees of freedom between the spectrum's first two knots; then 3 times as many
 NOISELESS = 1e-11  # of a neuron's variance: rounding error in single precision
@@ -30,7 +30,6 @@ class NoiseModel:
 
     def __init__(self, model: Model, in_time: bool) -> None:
         self.fit, waves = model, _transform(model.span)
-        self.slack = np.maximum(1 - leverage(model.span), 1 - LONE)
         self.free = 1 - leverage(waves)  # each frequency's residual degrees of freedom
         self.shapes = _shapes(self.free, model.drift_cosines + 1, in_time)
         fitted = self._by_knot(waves)
@@ -47,7 +46,7 @@ class NoiseModel:
         It is half their relative covariance, and is large where a few samples decide an effect.
         """
         shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-        return np.maximum(shares / self.slack @ shares.T - 1 / self.free.sum(), 0)
+        return np.maximum(shares / self.fit.slack @ shares.T - 1 / self.free.sum(), 0)
 
     def _by_knot(self, waves: Array) -> Array:
         """Knots x columns x columns: the covariance of projections on `waves`, for each shape."""
@@ -65,7 +64,7 @@ class Noise:
         self.is_exact = self.level == NOISELESS
         # Neurons x knots; x samples, relative to the level; and x frequencies, of each one's power.
         self.spectrum = np.maximum(model.unmixing @ _transform(self.residuals) ** 2, NOISELESS).T
-        variances = self.residuals**2 / model.slack[:, None] / self.level
+        variances = self.residuals**2 / model.fit.slack[:, None] / self.level
         self.variances = np.where(self.is_exact, 1, variances).T
         self.spread = 2 * (self.spectrum @ model.shapes) ** 2 * model.free
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
 from neuropriors.arrays import Array
+from neuropriors.metrics.estimator.diagnostics import missed_share
 from neuropriors.metrics.estimator.intervals import (
     ALPHA,
     Estimate,
@@ -19,6 +20,7 @@ from neuropriors.metrics.estimator.tuning import FALSE_DISCOVERY_RATE, Tuning
 
 WHOLE_SCALE = 0.98  # an interval this wide says nothing
 LEAST_SHARE = 0.02  # of the tuning, for a variable to enter the segregation
+MOST_UNFITTED = 0.5  # of the fitted tuning, in interactions that the model lacks
 SIGN_FLIPS = 128
 ROTATED_NEURONS, MATCHING_STEPS = 4000, 8
 # The neurons' mean normal score must pass this, since no noise model is exact; and more, the more
@@ -27,6 +29,7 @@ TOLERANCE, DRIFT_TOLERANCE = 0.1, 0.5
 
 NOT_TUNED = "no tuning stands out from the noise"
 TOO_UNCERTAIN = "its interval would span the whole scale"
+UNFITTED = "much of the tuning is in interactions that are too many or too fine to fit"
 
 Interval = tuple[float, float]
 
@@ -83,24 +86,30 @@ def summarise(
     """
     rng, alpha = np.random.default_rng(seed), ALPHA / tests
     fitted, influence = tuning.take(tuning.is_fitted), np.zeros(len(tuning.neurons))
+    unfitted = 0 if main_effects else missed_share(fitted.unfitted, fitted.variances, errors=3)
+    if unfitted > MOST_UNFITTED:
+        return Summary(influence, UNFITTED)
     if not len(fitted.neurons) or _tuned_p(fitted, rng) > FALSE_DISCOVERY_RATE / tests:
         return Summary(influence, NOT_TUNED)
-    sums = _Sums(fitted, main_effects)
+    sums = _Sums(fitted, main_effects, unfitted)
     influence[tuning.is_fitted] = sums.weight * sums.signal**2
     summary = Summary(influence, NOT_TUNED)
     if not main_effects:
-        summary = _with_shares(summary, fitted, alpha)
+        summary = _with_shares(summary, fitted, unfitted, alpha)
     if not _is_clear(sums.mass, sums.noise.sum(axis=(2, 3))):
         return summary
     found = sums.estimate(mean_squared_selectivity, np.arange(len(sums.credit)))
     score, interval = _reported(found, fitted, alpha)
-    if score is None:
+    if score is None or interval is None:
         return replace(summary, reason=TOO_UNCERTAIN)
+    # Unfitted interactions lower the score by this much, unless they are in neurons already mixed.
+    dilution = (1 + unfitted) ** 2
+    interval = interval[0], min(interval[1] * dilution, 1.0)
     summary = replace(summary, reason=None, score=score, interval=interval, estimate=found)
     if main_effects:
         return summary
 
-    rotated = sums.rotated(rng)
+    rotated = sums.rotated(rng) / dilution
     variance = rotated.var() / effective_count(sums.mass) + noise_variance(found.noise)
     rotated_p = ndtr((rotated.mean() - score) / np.sqrt(variance + 1e-12))
     summary = replace(summary, rotated=float(rotated.mean()), rotated_p=float(rotated_p))
@@ -155,8 +164,8 @@ def _tuned_p(tuning: Tuning, rng: np.random.Generator) -> float:
 class _Sums:
     """The neurons' weighted products, with what each fold's noise adds to them."""
 
-    def __init__(self, tuning: Tuning, main_effects: bool) -> None:
-        self.tuning, terms = tuning, tuning.terms
+    def __init__(self, tuning: Tuning, main_effects: bool, unfitted: float) -> None:
+        self.tuning, self.unfitted, terms = tuning, unfitted, tuning.terms
         kept = slice(terms.is_main.sum() if main_effects else None)
         self.credit = terms.credit[:, kept]
         self.x, self.errors = tuning.coefficients[:, kept], tuning.errors[..., kept]
@@ -171,8 +180,10 @@ class _Sums:
         self.noise = halves + halves.swapaxes(2, 3)
 
     def estimate(self, statistic: Statistic, variables: Array) -> Estimate:
-        block = (..., variables[:, None], variables)
-        return jackknife(statistic, self.products[block], self.noise[block], self.mass, self.tuning)
+        """For these variables, which share every neuron's `unfitted` interactions evenly."""
+        blend = (np.eye(len(self.credit)) + self.unfitted / len(self.credit))[variables]
+        blended = blend @ self.products @ blend.T, blend @ self.noise @ blend.T
+        return jackknife(statistic, *blended, self.mass, self.tuning)
 
     def encodes(self, variable: int) -> bool:
         own, noise = self.products[:, variable, variable], self.noise[..., variable, variable]
@@ -221,7 +232,7 @@ def _variances(x: Array, errors: Array, parts: Array) -> tuple[Array, Array]:
     return squares - biases, errors @ slopes.astype(np.float32)
 
 
-def _with_shares(summary: Summary, tuning: Tuning, alpha: float) -> Summary:
+def _with_shares(summary: Summary, tuning: Tuning, unfitted: float, alpha: float) -> Summary:
     variances, mass = tuning.variances, tuning.variances.sum(axis=1)
     _, noise = _variances(tuning.coefficients, tuning.errors, tuning.terms.parts)
     if _is_clear(variances[:, :-1], noise[..., :-1].sum(axis=2)):
@@ -230,7 +241,11 @@ def _with_shares(summary: Summary, tuning: Tuning, alpha: float) -> Summary:
         summary = replace(summary, variable_shares=shares)
     if not (tuning.terms.interactions and _is_clear(mass, noise.sum(axis=2))):
         return summary
-    found = jackknife(lambda v: v[..., -1] / v.sum(axis=-1), variances, noise, mass, tuning)
+
+    def interacting(totals: Array) -> Array:
+        return (totals[..., -1] / totals.sum(axis=-1) + unfitted) / (1 + unfitted)
+
+    found = jackknife(interacting, variances, noise, mass, tuning)
     share, interval = _reported(found, tuning, alpha)
     return replace(summary, interaction_share=share, interaction_interval=interval)
 

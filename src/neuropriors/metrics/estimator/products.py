@@ -17,6 +17,7 @@ from neuropriors.arrays import Array
 HALF_WEIGHT = 5.0
 LEAST_UNIT = 1e-9  # stands for that standard error where there is no noise
 STEP = 0.2
+CHI_SQUARE = 0.08  # the relative variance up to which an estimate of noise is taken for one
 # Central differences for the derivatives of order 0 to 4, from five points.
 STENCILS = np.linalg.inv(np.vander(-STEP * np.arange(-2, 3), increasing=True))
 STENCILS *= np.array([1, 1, 2, 6, 24])[:, None]
@@ -33,7 +34,7 @@ def weighted_products(
     """Neurons x variables x variables: estimates of E[w] V_i V_j. And w with its slope.
 
     `credit` has the diagonal of each M_i. `uncertainty` is the relative covariance of the estimates
-    of tr(M_i C), which are allowed for to first order.
+    of tr(M_i C).
     """
     noise = np.einsum("npp->n", covariance)
     squared = covariance @ covariance
@@ -44,30 +45,47 @@ def weighted_products(
     total = (coefficients**2).sum(axis=1)
     around = ((total - noise) / unit)[:, None] + STEP * np.arange(-2, 3)
     derivatives = weight_function(around) @ STENCILS.T
+    power = 2 - derivatives[:, 1] / derivatives[:, 0] * total / unit  # of w / unit^2, in the noise
+    louder, doubt = _allowance(covariance, credit, uncertainty, power[:, None])
 
     # From here on variances are in units, and each axis a, b, c or k holds powers of t.
-    x = coefficients / np.sqrt(unit)[:, None]
-    c = np.stack([covariance, 2 * squared / unit[:, None, None]], axis=1)
-    c /= unit[:, None, None, None]
+    x, scale = coefficients / np.sqrt(unit)[:, None], _outer(np.sqrt(louder / unit[:, None]))
+    c = np.stack([covariance * scale, 2 * squared * scale**2], axis=1)
     xs = np.stack([x, 2 * np.einsum("npq,nq->np", c[:, 0], x)], axis=1)
     biases = np.einsum("napp->nap", c) @ credit.T
     variances = np.stack([xs[:, 0] ** 2, 2 * xs[:, 0] * xs[:, 1], xs[:, 1] ** 2], axis=1) @ credit.T
     variances[:, :2] -= biases
 
-    doubt = uncertainty * biases[:, 0, :, None] * biases[:, 0, None]
-    drag = doubt.sum(axis=2) / np.maximum(biases[:, 0].sum(axis=1, keepdims=True), 1e-300)
-    variances[:, 0] -= 2 * drag
-    variances[:, 1] += drag * (total / unit)[:, None]
-
-    products = -doubt * derivatives[:, 0, None, None]
+    products = -doubt * _outer(biases[:, 0]) * derivatives[:, 0, None, None]
     for a in range(3):
         paired = np.einsum("nb,nbj->nj", derivatives[:, a : a + 3], variances)
         products += variances[:, a, :, None] * paired[:, None]
     own = xs[:, :, None] * credit
     for a, b in np.ndindex(2, 2):
         traces = credit @ (c[:, a] * c[:, b]) @ credit.T
-        products += 2 * traces * derivatives[:, a + b, None, None]
+        products += 2 * traces * (1 - doubt) * derivatives[:, a + b, None, None]
         other = np.einsum("nk,nkjp->npj", derivatives[:, a + b : a + b + 2], own)
         products -= 4 * own[:, a] @ c[:, b] @ other
     weights = np.column_stack([derivatives[:, 0] / unit**2, -derivatives[:, 1] / unit**3])
     return (products + products.swapaxes(1, 2)) / 2, weights
+
+
+def _allowance(
+    covariance: Array, credit: Array, uncertainty: Array, power: Array
+) -> tuple[Array, Array]:
+    """Factors on the coefficients' noise, and the share by which products of it are too large.
+
+    A neuron whose noise is underestimated keeps some bias, and gains weight too. If weight goes as
+    noise^-power, the moments of a chi-square of relative variance v give these two as
+    1 / (1 - power v) and v / (1 - (power - 1) v). Beyond `CHI_SQUARE`, v enters to first order.
+    """
+    biases = np.einsum("npp,ip->ni", covariance, credit)
+    v = np.einsum("nij,nj->ni", uncertainty, biases) / (biases.sum(axis=1)[:, None] + 1e-300)
+    small = v.clip(0, CHI_SQUARE)
+    exact = 1 / (1 - power * small)
+    louder = np.maximum(1 + power * v * exact, 0.5)
+    return louder @ credit, uncertainty * _outer(exact / louder / np.sqrt(1 - (power - 1) * small))
+
+
+def _outer(rows: Array) -> Array:
+    return rows[:, :, None] * rows[:, None]

@@ -58,6 +58,7 @@ class Tuning:
     noise: Array  # its variance, which is 0 if the model explains all
     coefficients: Array  # x coefficients
     errors: Array  # x folds x coefficients: what each stretch of samples adds to their error
+    unfitted: Array  # x folds, whose sum is the variance of interactions that the model lacks
     products: Array  # x 2 x variables x variables: with the interactions, and on main effects
     weighting: Array  # x 2 x 2: for those two, the weight function and its slope
     means: Array

@@ -38,7 +38,6 @@ class Variable:
     values: ArrayLike
     categorical: bool = False
     period: float | None = None
-    smooth: bool = True
 
 
 def pool(name: str, parts: Sequence[Variable | ArrayLike], samples: Sequence[int]) -> Variable:
