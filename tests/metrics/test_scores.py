@@ -215,7 +215,7 @@ def test_two_trials_a_condition_in_a_correlated_design_do_not_bias_the_score():
     assert np.mean(scores) == approx(1, abs=0.05)
 
 
-@pytest.mark.parametrize("trials", [[7] * 30, range(30), np.arange(3)[:, None] + 50])
+@pytest.mark.parametrize("trials", [[7] * 30, range(30), np.c_[50:53], np.c_[0:200:50]])
 def test_artefacts_are_clipped_and_counted(trials):
     clean = code([0, 1] * 15) + np.random.default_rng(0).normal(size=(200, 30))
     spoiled = clean.copy()

@@ -77,14 +77,15 @@ def refuse_autocorrelated(activity: Array, terms: Terms, rows: Array, model: Mod
 def clip_artefacts(activity: Array, model: Model, folds: Array) -> tuple[Array, Array]:
     """The activity with each artefact at the end of its neuron's usual range, and their numbers.
 
-    That range is what three folds reach, so it holds bursts that recur, however sparse they are. A
-    value far outside it is a response, and stays, if the model partly predicts it from the other
-    samples. So do outliers that together less than double the neuron's variance.
+    That range is what five samples in three folds reach, so it holds bursts that recur, however
+    sparse they are. A value far outside it is a response, and stays, if the model partly predicts
+    it from the other samples. So do outliers that together less than double the neuron's variance.
     """
     stretches = [activity[folds == fold] for fold in np.unique(folds)]
-    ends = np.sort([(own.min(axis=0), own.max(axis=0)) for own in stretches], axis=0).astype(float)
-    omitted = min(2, len(stretches) // 8)
-    low, high = ends[omitted, 0], ends[-1 - omitted, 1]
+    ends = np.sort([(own.min(axis=0), own.max(axis=0)) for own in stretches], axis=0)
+    ordered, omitted = np.sort(activity, axis=0), len(stretches) // 16
+    low = np.maximum(ends[omitted, 0], ordered[2 * omitted], dtype=float)
+    high = np.minimum(ends[-1 - omitted, 1], ordered[-1 - 2 * omitted], dtype=float)
     clipped = np.clip(activity, low, high)
     excess = activity - clipped
     is_artefact = (np.abs(excess) > FENCE * (high - low)) & (high > low)
