@@ -9,7 +9,7 @@ from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch, Rectangle
 
 from neuropriors.plotting.ranges import joint_range, range_legend
-from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, PALE, PURPLE, SKY
+from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, PALE, PURPLE, SKY, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.shared.curves import quoted
 from neuropriors.replication.experiments.theory.designs import range_arrays
@@ -92,11 +92,13 @@ def fig8a(figure: SubFigure, tables: Tables) -> None:
 
 def circle_range(count: int, figure: SubFigure, tables: Tables) -> None:
     rows = tables["circles"][tables["circles"]["count"] == count]
-    axes, first = figure.subplots(), rows.iloc[0]
+    (body,) = figure.subfigures(squeeze=False).flat  # keeps the legend off the footnote
+    axes, first = body.subplots(), rows.iloc[0]
     joint_range(axes, *range_arrays(rows))
     axes.set(**UNIT_SQUARE, xlabel="cosine of item 1", ylabel="cosine of item 2")
     axes.set_title(f"{count} items: {first.verdict}, ratio {first.ratio:.2f}")
-    range_legend(figure, columns=2, below=True)
+    range_legend(body, columns=2, below=True)
+    footnote(figure, "The ratio covers the sines too, so here the ellipse need not touch the hull.")
 
 
 fig16, fig17 = partial(circle_range, 6), partial(circle_range, 4)
@@ -139,4 +141,5 @@ def x3(figure: SubFigure, tables: Tables) -> None:
         Patch(color=COLOURS["modular"], label="proved modular (* on the boundary)"),
         Patch(color=COLOURS["mixed"], label="mixed"),
     ]
-    figure.legend(handles=key, loc="outside lower center", ncols=2)
+    title = "each number is the theory's ratio"
+    figure.legend(handles=key, loc="outside lower center", ncols=2, title=title)
