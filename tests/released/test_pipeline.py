@@ -26,6 +26,11 @@ def test_a_releases_whole_config_gives_each_preset_the_values_that_it_had(releas
             assert {key: now[key] for key in then} == then, (name, preset.name)
 
 
+def test_todays_whole_config_as_an_overlay_changes_nothing():
+    ours = yaml.load((ROOT / "config.yaml").read_bytes(), yaml.CSafeLoader)
+    assert load(ours, ours)[0] == load(ours)[0]
+
+
 def test_a_small_overlay_on_paper_leaves_what_quick_sets_itself():
     ours = yaml.load((ROOT / "config.yaml").read_bytes(), yaml.CSafeLoader)
     overlay = {"experiments": {"qlae": {"paper": {"seeds": 77}}}}

@@ -176,9 +176,9 @@ def restate(config: Config, experiments: Mapping[str, Any]) -> None:
     Its `quick` inherits its `paper`'s values, also where today's `quick` has one of its own.
     """
     for (name, theirs), preset in product(experiments.items(), config.presets):
-        inherited = (theirs.get(each, {}) for each in lineage(preset, config.presets))
-        ours = config.experiments[name]
-        ours[preset] = reduce(merged, inherited, ours.get(preset, {}))
+        ours, line = config.experiments[name], lineage(preset, config.presets)
+        if overruled := added(inherited(theirs, line), inherited(ours, line)):
+            ours[preset] = merged(ours.get(preset), overruled)
 
 
 def refuse_repeats(files: Iterable[Path], entries: Sequence[str], command: Sequence[str]) -> None:
@@ -226,10 +226,14 @@ def lineage(name: str, presets: Mapping[str, Parent]) -> tuple[str, ...]:
 def resolve(
     experiment: str, section: Mapping[str, Any], line: tuple[str, ...], where: str = ""
 ) -> Experiment:
-    """An experiment's settings, with each preset in `line` laid over the one before."""
-    settings = reduce(merged, (typed(section.get(preset, {})) for preset in line))
-    model = import_module(PACKAGES[experiment]).Settings
+    """An experiment's validated settings under the last preset in `line`."""
+    model, settings = import_module(PACKAGES[experiment]).Settings, inherited(section, line)
     return validated(model, settings, where or f"experiments.{experiment}.{line[-1]}")
+
+
+def inherited(section: Mapping[str, Any], line: tuple[str, ...]) -> Any:
+    """An experiment's section, with each preset in `line` laid over the one before."""
+    return reduce(merged, (typed(section.get(preset, {})) for preset in line))
 
 
 def merged(base: Any, overlay: Any) -> Any:
@@ -237,6 +241,22 @@ def merged(base: Any, overlay: Any) -> Any:
     if not (isinstance(base, Mapping) and isinstance(overlay, Mapping)):
         return overlay
     return {**base, **{key: merged(base.get(key), value) for key, value in overlay.items()}}
+
+
+def added(tree: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+    """The least overlay that turns `base` into `tree`.
+
+    >>> added({"a": {"b": 1, "c": 2}, "d": {"e": 3}, "f": {}}, {"a": {"b": 1}, "d": {"e": 3}})
+    {'a': {'c': 2}, 'f': {}}
+    """
+    overlay = {}
+    for key, value in tree.items():
+        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
+            if inner := added(value, base[key]):
+                overlay[key] = inner
+        elif key not in base or value != base[key]:
+            overlay[key] = value
+    return overlay
 
 
 def typed(value: Any) -> Any:

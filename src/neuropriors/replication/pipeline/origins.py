@@ -9,7 +9,7 @@ from typing import Any
 from neuropriors.replication.core.manifest import Panel
 from neuropriors.replication.core.settings import Experiment
 from neuropriors.replication.pipeline import catalogue
-from neuropriors.replication.pipeline.config import ROOT_PRESET, resolve, typed
+from neuropriors.replication.pipeline.config import ROOT_PRESET, added, resolve, typed
 from neuropriors.replication.pipeline.sweeps import PLACING, Plan
 
 Settings = dict[str, Any]  # by dotted name, as `train.lr`
@@ -89,19 +89,3 @@ def leaves(tree: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]
             yield from leaves(value, f"{above}{key}.")
         else:
             yield f"{above}{key}", value
-
-
-def added(tree: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
-    """The least overlay that turns `base` into `tree`.
-
-    >>> added({"a": {"b": 1, "c": 2}, "d": {"e": 3}, "f": {}}, {"a": {"b": 1}, "d": {"e": 3}})
-    {'a': {'c': 2}, 'f': {}}
-    """
-    overlay = {}
-    for key, value in tree.items():
-        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
-            if inner := added(value, base[key]):
-                overlay[key] = inner
-        elif key not in base or value != base[key]:
-            overlay[key] = value
-    return overlay
