@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -60,15 +61,14 @@ def test_a_fault_is_named(overlay, message):
         load(overlaid(overlay))
 
 
-def test_any_span_of_an_experiments_seeds_names_a_shard():
-    config, presets = load(DEFAULTS)
-    settings = presets["paper"].experiments["what-where"]
-    assert config.seeds_in(settings, "sweep/seeds-3-9") == range(3, 10)
-    with pytest.raises(InputError, match="needs 11 seeds"):
-        config.seeds_in(settings, "sweep/seeds-3-10")
-    for shard in "sweep/seeds-4-3", "sweeps/seeds-0-4", "sweep/0-4":
-        with pytest.raises(InputError, match=f"no shard '{shard}'. Did you mean 'sweep/seeds-"):
-            config.seeds_in(settings, shard)
+def test_any_span_of_an_experiments_seeds_names_a_shard(plan_of):
+    shard = partial(plan_of(preset="paper").shard, "", "what-where")
+    assert shard("sweep/seeds-3-9")[1] == range(3, 10)
+    with pytest.raises(InputError, match=r"what-where/sweep/seeds-3-10 needs 11 .* --configfile"):
+        shard("sweep/seeds-3-10")
+    for name in "sweep/seeds-4-3", "sweeps/seeds-0-4", "sweep/0-4":
+        with pytest.raises(InputError, match=f"no shard '{name}'. Did you mean 'sweep/seeds-"):
+            shard(name)
 
 
 @pytest.mark.parametrize(

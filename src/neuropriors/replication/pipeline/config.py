@@ -90,7 +90,8 @@ class Config(Slice, coerce_numbers_to_str=True):
         if not isinstance(settings, TrainedExperiment):
             return []
         size = min(filter(None, [settings.seeds, settings.seeds_per_job, self.seeds_per_job]))
-        named, shards = [*filter(None, map(SHARD.fullmatch, stored))], []
+        named = [match for shard in stored if (match := SHARD.fullmatch(shard))]
+        shards = []
         for group in groups_of(settings, stored):
             # Of stored spans that start together, the longest counts.
             lasts = dict(sorted((int(n[2]), int(n[3])) for n in named if n[1] == group))
@@ -101,18 +102,6 @@ class Config(Slice, coerce_numbers_to_str=True):
                 shards.append(f"{group}/seeds-{first}-{last}")
                 first = last + 1
         return shards
-
-    def seeds_in(self, settings: Experiment, shard: str, stored: Collection[str] = ()) -> range:
-        """The seeds that GROUP/seeds-A-B names. Any span will do, however the jobs are split."""
-        named = SHARD.fullmatch(shard)
-        if named and isinstance(settings, TrainedExperiment):
-            seeds = range(int(named[2]), int(named[3]) + 1)
-            if seeds.stop > settings.seeds:
-                raise InputError(f"{shard} needs {seeds.stop} seeds; there are {settings.seeds}.")
-            if seeds and named[1] in groups_of(settings, stored):
-                return seeds
-        hint = did_you_mean(shard, self.shards(settings, stored))
-        raise InputError(f"There is no shard {shard!r}. {hint}")
 
 
 def groups_of(settings: Experiment, stored: Collection[str] = ()) -> Mapping[str, Slice]:

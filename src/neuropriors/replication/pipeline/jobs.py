@@ -18,7 +18,7 @@ from neuropriors.errors import InputError
 from neuropriors.replication.core.manifest import Panel
 from neuropriors.replication.core.settings import Slice
 from neuropriors.replication.pipeline import catalogue, origins
-from neuropriors.replication.pipeline.config import PACKAGES, chosen_from, groups_of
+from neuropriors.replication.pipeline.config import PACKAGES, chosen_from
 from neuropriors.replication.pipeline.digest import code_digest, source_file
 from neuropriors.replication.pipeline.stages import STAGES
 from neuropriors.replication.pipeline.stored import Spec, fingerprint, provenance, upstream
@@ -152,11 +152,10 @@ def data_of(plan: Plan, point: str, experiment: str) -> Made:
 
 @cache
 def train(plan: Plan, point: str, experiment: str, group: str, seeds: str) -> Job:
-    settings, stored = plan.settings(point, experiment), plan.kept_shards(point, experiment)
-    span = plan.config.seeds_in(settings, f"{group}/{seeds}", stored)
+    settings, span = plan.shard(point, experiment, f"{group}/{seeds}")
     shard = {"group": group, "seeds": [span.start, span.stop]}
     path = f"{plan.folder}{point}/models/{experiment}/{group}/{seeds}.npz"
-    arguments = call(experiment, "train", "train", groups_of(settings, stored)[group]) | shard
+    arguments = call(experiment, "train", "train", settings) | shard
     inputs = {"data": data_of(plan, point, experiment)}
     return Job("train", [path], arguments, inputs, kept=plan.keeps(experiment, path))
 

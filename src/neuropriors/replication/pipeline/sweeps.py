@@ -15,9 +15,10 @@ from itertools import accumulate, product
 from pathlib import Path
 from typing import Any
 
-from neuropriors.errors import InputError
-from neuropriors.replication.core.settings import Experiment
+from neuropriors.errors import InputError, did_you_mean
+from neuropriors.replication.core.settings import Experiment, Slice, TrainedExperiment
 from neuropriors.replication.pipeline.config import (
+    SHARD,
     Config,
     Preset,
     groups_of,
@@ -105,6 +106,22 @@ class Plan:
         require(experiment, [swept], "experiment", f" in {point}")
         return self.by_path[point].settings
 
+    def shard(self, point: str, experiment: str, name: str) -> tuple[Slice, range]:
+        """The settings and seeds of GROUP/seeds-A-B. Any span will do, however jobs are split."""
+        settings, kept = self.settings(point, experiment), self.kept_shards(point, experiment)
+        named, groups = SHARD.fullmatch(name), groups_of(settings, kept)
+        if named and isinstance(settings, TrainedExperiment):
+            seeds = range(int(named[2]), int(named[3]) + 1)
+            if seeds.stop > settings.seeds:
+                raise InputError(
+                    f"{experiment}/{name} needs {seeds.stop} seeds, and the config has "
+                    f"{settings.seeds}. Raise them, or pass its own config with --configfile."
+                )
+            if seeds and named[1] in groups:
+                return groups[named[1]], seeds
+        hint = did_you_mean(name, self.config.shards(settings, kept))
+        raise InputError(f"There is no shard {name!r}. {hint}")
+
     def of_data(self, point: str, experiment: str) -> str:
         """The point that holds this one's data."""
         same = self.settings(point, experiment).data == self.settings("", experiment).data
@@ -146,7 +163,8 @@ def points(name: str, config: Config, preset: Preset) -> Iterator[Point]:
 
 
 def nested(name: str, value: Any) -> Any:
-    """
+    """The overlay that sets one dotted name.
+
     >>> nested("train.lr", 0.1)
     {'train': {'lr': 0.1}}
     """
