@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from matplotlib.figure import Figure
 
 from neuropriors.replication.core.runs import Run
 from neuropriors.replication.experiments.memory import WITH, WITHOUT
@@ -14,6 +15,7 @@ from neuropriors.replication.experiments.memory.network import Network
 from neuropriors.replication.experiments.memory.object_tracking import measure as tracking
 from neuropriors.replication.experiments.memory.sequence_memory import measure as sequence
 from neuropriors.replication.experiments.memory.sequence_memory import train as authors
+from neuropriors.replication.experiments.memory.sequence_memory.panels import fig15
 from neuropriors.replication.experiments.memory.solver import judge
 from neuropriors.replication.experiments.memory.tasks import MOVES, sequence_task
 from neuropriors.replication.experiments.memory.terms import Exact
@@ -76,6 +78,17 @@ def test_a_diverged_run_is_counted_and_has_no_measures(settings_of):
     assert tables["runs"].solved.tolist() == [True, False]
     assert tables["runs"].loc[1, ["correlation", "size_ratio", "mixed_share"]].isna().all()
     assert set(tables["tuning"].seed) == set(tables["projections"].seed) == {0}
+
+
+def test_an_example_is_the_next_seed_where_the_first_diverged(settings_of):
+    good = run_of(shift_register(), code="one-hot", sampling=WITHOUT, reference=True)
+    runs = [replace(good, failed=True), replace(good, seed=1), replace(good, condition="other")]
+    tables = sequence.sweep(settings_of("sequence-memory", "paper").measure, runs)
+    codes = {"made up": "circle", "other": "one-hot"}
+    tables = {name: table.assign(code=table.condition.map(codes)) for name, table in tables.items()}
+    fig15(figure := Figure(), tables)
+    assert [len(line.get_xdata()) for line in figure.axes[0].lines] == [7, 7]
+    assert "90.00°" in figure.get_supxlabel()
 
 
 def test_neurons_that_add_the_two_colours_are_fully_aligned(settings_of):

@@ -36,6 +36,15 @@ def correlations(axes: Axes, series: Mapping[str, pd.DataFrame], recorded: pd.Da
     axes.set(xlim=(-0.55, axes.get_xticks()[-1] + 0.55), ylabel="subspace correlation")
 
 
+def first_seed(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of each condition's first seed. A run that diverged has none, so it is passed over.
+
+    >>> first_seed(pd.DataFrame({"condition": ["a", "a", "b"], "seed": [0, 1, 1]})).seed.tolist()
+    [0, 1]
+    """
+    return table[table.seed == table.groupby("condition").seed.transform("min")]
+
+
 def missed(runs: pd.DataFrame) -> pd.Series:
     """Which runs missed one of the solver's tolerances."""
     return ~(runs.solved & runs.converged)

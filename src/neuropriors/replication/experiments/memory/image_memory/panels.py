@@ -6,7 +6,7 @@ from matplotlib.figure import SubFigure
 from neuropriors.errors import InputError
 from neuropriors.plotting.theme import BLACK, GREY, PALE, PURPLE, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.plots import tally
+from neuropriors.replication.experiments.memory.plots import first_seed, tally
 from neuropriors.replication.experiments.memory.tasks import IMAGE_ONSETS, IMAGE_REPORT
 from neuropriors.replication.experiments.shared.diagrams import screens
 
@@ -37,7 +37,7 @@ def fig5h(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig5i(figure: SubFigure, tables: Tables) -> None:
-    time_courses(figure, tables["courses"].query("seed == seed.min()"), "step")
+    time_courses(figure, first_seed(tables["courses"]), "step")
     for axes in figure.axes:
         for step in *IMAGE_ONSETS, IMAGE_REPORT:
             axes.axvspan(step - 0.4, step + 0.4, color=PALE, alpha=0.6, linewidth=0)

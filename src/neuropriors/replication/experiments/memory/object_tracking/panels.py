@@ -9,7 +9,7 @@ from neuropriors.plotting.theme import BLUE, PURPLE, RED, SKY, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.memory.object_tracking import RANDOM_SHARES
 from neuropriors.replication.experiments.memory.object_tracking.task import ROOMS, lined_up
-from neuropriors.replication.experiments.memory.plots import tally
+from neuropriors.replication.experiments.memory.plots import first_seed, tally
 from neuropriors.replication.experiments.memory.tasks import CELLS
 from neuropriors.replication.experiments.shared.diagrams import arrow, box, canvas, dot, label
 
@@ -66,7 +66,7 @@ def fig5d(figure: SubFigure, tables: Tables) -> None:
 
 def information(figure: SubFigure, tables: Tables, known: int, summary: str) -> None:
     """A matrix for each share of random rooms. `summary` formats the solved runs' means."""
-    cells = tables["information"].query("seed == seed.min() and known_objects == @known and used")
+    cells = first_seed(tables["information"]).query("known_objects == @known and used")
     runs, by_share = tables["runs"], cells.groupby("random_share")
     column = figure.subplots(len(by_share), squeeze=False)[:, 0]
     for axes, (share, rows) in zip(column, by_share, strict=True):

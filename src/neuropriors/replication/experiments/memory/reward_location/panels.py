@@ -8,7 +8,7 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, BLUE, COLOURS, GREY, PALE, PURPLE, RED, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory.plots import tally
+from neuropriors.replication.experiments.memory.plots import first_seed, tally
 from neuropriors.replication.experiments.memory.tasks import CELLS, PLACES, SIDE
 from neuropriors.replication.experiments.shared.curves import quoted
 from neuropriors.replication.experiments.shared.diagrams import arrow, box, dot, label
@@ -82,7 +82,7 @@ def x12b(figure: SubFigure, tables: Tables) -> None:
 
 
 def x12c(figure: SubFigure, tables: Tables) -> None:
-    neurons, maps = (tables[name].query("seed == seed.min()") for name in ("neurons", "maps"))
+    neurons, maps = first_seed(tables["neurons"]), first_seed(tables["maps"])
     grid = figure.subplots(2, 3, subplot_kw={"xticks": [], "yticks": []})
     for column, (kind, share, neuron) in zip(grid.T, examples(neurons), strict=False):
         own = maps[(maps.fixed_share == share) & (maps.neuron == neuron)]

@@ -9,9 +9,8 @@ from matplotlib.figure import SubFigure
 
 from neuropriors.plotting.theme import BLACK, COLOURS, GREY, PALE, PURPLE, SKY, footnote
 from neuropriors.replication.core.tables import Tables
-from neuropriors.replication.experiments.memory import SAMPLINGS, WITH, WITHOUT
+from neuropriors.replication.experiments.memory import SAMPLINGS, WITH, WITHOUT, plots
 from neuropriors.replication.experiments.memory.findings import ALIGNED
-from neuropriors.replication.experiments.memory.plots import MARKERS, correlations, missed, tally
 from neuropriors.replication.experiments.memory.sequence_memory import MONKEYS_SIZE_RATIO
 from neuropriors.replication.experiments.shared.diagrams import arrow, dot, screens
 from neuropriors.replication.experiments.shared.item_codes import LOCATIONS, circle
@@ -39,18 +38,18 @@ def fig4a(figure: SubFigure, tables: Tables) -> None:
 def fig4b(figure: SubFigure, tables: Tables) -> None:
     runs, axes = tables["runs"].query("reference"), figure.subplots()
     series = {label: runs[runs.code == code] for code, label in CODES.items()}
-    correlations(axes, series, tables["recorded"])
+    plots.correlations(axes, series, tables["recorded"])
     axes.legend(loc="upper left", handletextpad=0, borderaxespad=0)
     footnote(
         figure,
         f"A point for each of {runs.seed.nunique()} seeds, at weight cost "
-        f"{runs.weight_cost.iloc[0]:g}. {tally(runs)} For the monkeys, the paper's text gives "
-        "only a correlation that is not zero.",
+        f"{runs.weight_cost.iloc[0]:g}. {plots.tally(runs)} For the monkeys, the paper's text "
+        "gives only a correlation that is not zero.",
     )
 
 
 def fig5e(figure: SubFigure, tables: Tables) -> None:
-    model = tables["tuning"].query("code == 'monkey' and seed == seed.min()")
+    model = plots.first_seed(tables["tuning"]).query("code == 'monkey'")
     recorded = tables["recorded_tuning"].groupby("recording")
     # Recordings take the place of the model's control.
     samplings = [WITHOUT] if len(recorded) else [WITHOUT, WITH]
@@ -72,8 +71,9 @@ def fig5e(figure: SubFigure, tables: Tables) -> None:
 
 
 def fig15(figure: SubFigure, tables: Tables) -> None:
-    shown = "code == 'circle' and sampling == 'without replacement' and seed == 0"
-    points, run = tables["projections"].query(shown), tables["runs"].query(f"{shown} and reference")
+    shown = "code == 'circle' and sampling == 'without replacement'"
+    points = plots.first_seed(tables["projections"].query(shown))
+    run = tables["runs"].query(f"{shown} and reference and seed in @points.seed")
     both = figure.subplots(1, 2, sharex=True, sharey=True)
     for axes, subspace in zip(both, MEMORIES, strict=True):
         for memory, colour in MEMORIES.items():
@@ -86,8 +86,8 @@ def fig15(figure: SubFigure, tables: Tables) -> None:
     both[1].legend(loc="upper center", borderaxespad=0)
     footnote(
         figure,
-        "Delay activity for the six locations; circle code, without replacement, seed 0. Mean "
-        f"principal angle {run.mean_angle_deg.iloc[0]:.2f}° (quoted from the paper: 89.95°).",
+        "Delay activity for the six locations; circle code, without replacement, first seed. Mean "
+        f"principal angle {run.mean_angle_deg.mean():.2f}° (quoted from the paper: 89.95°).",
     )
 
 
@@ -119,10 +119,10 @@ def x6(figure: SubFigure, tables: Tables) -> None:
     spread = runs.groupby("condition").energy.agg(lambda e: e.max() / e.min() - 1).max()
     footnote(
         figure,
-        f"A point a run, {runs.seed.nunique()} seeds; stems end at the means. {tally(runs)} Seeds "
-        f"differ in energy by at most {spread:.2%}. Cross-tuning is an active neuron's amplitude "
-        "for its weaker memory over that for its stronger. "
-        + authors_loss(grid[:3, 3], theirs, crossed, list(rows)),
+        f"A point a run, {runs.seed.nunique()} seeds; stems end at the means. "
+        f"{plots.tally(tables['runs'])} Seeds differ in energy by at most {spread:.2%}. "
+        "Cross-tuning is an active neuron's amplitude for its weaker memory over that for its "
+        "stronger. " + authors_loss(grid[:3, 3], theirs, crossed, list(rows)),
     )
 
 
@@ -137,7 +137,8 @@ def against_cost(axes: Axes, runs: pd.DataFrame, column: str) -> None:
         rows, colour = runs[runs.sampling == sampling], COLOURS[sampling]
         axes.vlines(rows.x, 0, rows.groupby("x")[column].transform("mean"), colour, lw=0.7)
         axes.plot(rows.x, rows[column], "o", color=colour, markersize=3, mew=0)
-    axes.plot(runs.x[missed(runs)], runs[column][missed(runs)], "x", color=BLACK, mew=0.6)
+    short = runs[plots.missed(runs)]
+    axes.plot(short.x, short[column], "x", color=BLACK, mew=0.6)
     labels = [np.format_float_scientific(cost, 2, trim="-", exp_digits=1) for cost in costs]
     axes.set_xticks(range(len(costs)), labels, fontsize=6)
 
@@ -150,14 +151,14 @@ def authors_loss(
         for axes in column:
             axes.remove()
         return "These settings leave out the runs on the authors' own loss."
-    runs = runs.merge(crossed)
+    runs = runs.merge(crossed, how="left")
     solver = runs[runs.method == "solver"]
     for axes, measure in zip(column, measures, strict=False):
         for (code, sampling, method), rows in runs.groupby(["code", "sampling", "method"]):
-            marker, colour = MARKERS[list(CODES).index(code)], COLOURS[sampling]
+            marker, colour = plots.MARKERS[list(CODES).index(code)], COLOURS[sampling]
             fill = "full" if method == "solver" else "none"
             axes.plot(100 * rows.excess, rows[measure], marker, c=colour, fillstyle=fill, mew=0.7)
-        short = solver[missed(solver)]
+        short = solver[plots.missed(solver)]
         axes.plot(100 * short.excess, short[measure], "x", color=BLACK, mew=0.6)
         axes.set_xscale("symlog", linthresh=1)
         axes.xaxis.set_major_formatter("{x:g}")
@@ -167,7 +168,7 @@ def authors_loss(
     return (
         "Right: the authors' loss, ridge readout and number of neurons. Our Adam stops far short "
         "of the minimum; their saved networks are 6 to 7% above it. "
-        f"With the solver: {tally(solver).lower()}"
+        f"With the solver: {plots.tally(solver).lower()}"
     )
 
 
@@ -179,7 +180,7 @@ def key(axes: Axes, with_authors_loss: bool) -> None:
     axes.plot([], ":", color=GREY, linewidth=0.8, label="monkeys (quoted)")
     axes.plot([], "x", color=BLACK, markeredgewidth=0.6, label="missed a tolerance")
     if with_authors_loss:
-        for marker, label in zip(MARKERS[:2], CODES.values(), strict=False):
+        for marker, label in zip(plots.MARKERS[:2], CODES.values(), strict=False):
             axes.plot([], marker, color=GREY, label=f"{label}, solver")
             axes.plot([], marker, color=GREY, fillstyle="none", label=f"{label}, Adam")
     axes.legend(loc="center", labelspacing=0.25, borderpad=0)
