@@ -29,8 +29,8 @@ def one_message():
 @cache
 def plan_of(preset):
     chosen = chosen_from(PRESETS, preset, "preset")
-    record = (Path(workflow.basedir, f"docs/results/{name}.tsv") for name in jobs.GATHERED)
-    return sweeps.Plan(CONFIG, chosen, SHIPPED, [path for path in record if path.exists()])
+    record = [Path(workflow.basedir, f"docs/results/{name}.tsv") for name in jobs.GATHERED]
+    return sweeps.Plan(CONFIG, chosen, SHIPPED, record)
 
 
 @one_message()

@@ -2,26 +2,30 @@
 
 import json
 import logging
+from base64 import b64encode
 from collections import Counter
+from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 
 from neuropriors.replication.core.findings import Findings
+from neuropriors.replication.core.manifest import Panel
 from neuropriors.replication.core.verdicts import Verdict
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.stages import Context
-from neuropriors.replication.pipeline.stages.report.attachments import attach
+from neuropriors.replication.pipeline.stages.report.attachments import Attachment, attach
 from neuropriors.replication.pipeline.stages.report.claims import (
     read_record,
     shown_claims,
     with_statements,
 )
-from neuropriors.replication.pipeline.stages.report.figures import ShownFigure, ShownPanel
-from neuropriors.replication.pipeline.stages.report.tables import Table
+from neuropriors.replication.pipeline.stages.report.tables import ShownTable
 from neuropriors.replication.pipeline.storage import read_parquet
-from neuropriors.replication.pipeline.stored import replacing
+from neuropriors.replication.pipeline.stored import provenance, replacing
 
 MOST_BYTES = 24_000_000  # under the 25 MB that mail servers take
 log = logging.getLogger(__name__)
@@ -41,7 +45,7 @@ def report(
     claims = shown_claims(experiments, found, read_record(context.inputs["files"][0].parent))
     frames = {path: read_parquet(path) for path in context.inputs["tables"]}
     frames[folder / "claims.parquet"] = with_statements(found.claims, claims)
-    tables = {path: Table.of(folder, path, frame) for path, frame in frames.items()}
+    tables = {path: ShownTable(folder, path, frame) for path, frame in frames.items()}
     shown = [panel for panel in catalogue.panels(experiments) if panel.id in origins]
     panels = {panel.id: ShownPanel.of(folder, panel, tables, origins[panel.id]) for panel in shown}
     figures = [ShownFigure(folder, *each) for each in catalogue.figures(panels.values()).items()]
@@ -79,3 +83,46 @@ def report(
     tally = Counter(claim.run.verdict for claim in claims if claim.stated.kind == "paper")
     counts = ", ".join(f"{verdict} {count}" for verdict, count in tally.most_common()) or "none"
     log.warning("The papers' claims: %s.", counts)  # warnings are repeated when the run ends
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownPanel(Panel):
+    """A panel with its picture, its tables, and how it was made."""
+
+    name: str
+    picture: str  # a URL with its pixels, in under half the bytes of the PNG
+    pixels: tuple[int, int]
+    pdf: Attachment
+    numbers: list[ShownTable]
+    commit: str | None
+    origin: dict[str, Any]  # see `origins.origin`
+
+    @classmethod
+    def of(cls, folder: Path, panel: Panel, tables: dict[Path, ShownTable], origin: Any) -> Self:
+        png, webp = folder / f"panels/{panel.path}.png", BytesIO()
+        read = (folder / catalogue.table_path(panel.experiment, name) for name in panel.tables)
+        with Image.open(png) as image:
+            image.convert("RGB").save(webp, "webp", lossless=True, method=1, quality=25)
+        return cls(
+            **vars(panel),
+            name=catalogue.figure_name(panel.id),
+            picture=f"data:image/webp;base64,{b64encode(webp.getvalue()).decode()}",
+            pixels=image.size,
+            pdf=attachment(folder, png.with_suffix(".pdf")),
+            numbers=[tables[path] for path in read],
+            commit=provenance(png).get("commit"),
+            origin=origin,
+        )
+
+
+class ShownFigure:
+    def __init__(self, folder: Path, path: str, panels: list[Any]) -> None:
+        self.id, self.paper = path.replace("/", "-"), panels[0].paper
+        self.name = catalogue.figure_name(panels[0].figure)
+        self.panels, self.layout = panels, catalogue.layout(panels)
+        whole = folder / f"figures/{path}.pdf"
+        self.pdf = panels[0].pdf if len(panels) == 1 else attachment(folder, whole)
+
+
+def attachment(folder: Path, pdf: Path) -> Attachment:
+    return Attachment(f"{folder.name}-{pdf.parent.name}-{pdf.name}", str(pdf), pdf.read_bytes())

@@ -1,7 +1,7 @@
 """Each table as the report offers it: a named CSV, with the meaning of its columns."""
 
 import csv
-from dataclasses import dataclass
+from collections import ChainMap
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -21,29 +21,20 @@ FINDINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
-    id: str
-    experiment: str  # empty for the findings, which belong to all
-    name: str
-    row: str  # a sentence on what a row is
-    rows: int
-    columns: dict[str, str]  # each with its meaning
-    commit: str | None
-    csv: Attachment
+class ShownTable:
+    """The table that is stored at `path`, which lies below a preset's `folder`."""
 
-    @classmethod
-    def of(cls, folder: Path, path: Path, frame: pd.DataFrame) -> "Table":
-        """The table that is stored at `path`, which lies below a preset's `folder`."""
-        experiment, name = "" if path.parent == folder else path.parent.name, path.stem
+    def __init__(self, folder: Path, path: Path, frame: pd.DataFrame) -> None:
+        experiment = "" if path.parent == folder else path.parent.name  # findings belong to all
+        stem = f"{experiment}-{path.stem}".lstrip("-")
+        self.id, self.experiment, self.name = f"table-{stem}", experiment, path.stem
         analyses = catalogue.manifest(experiment).analyses.values() if experiment else ()
-        row = next((a.tables[name] for a in analyses if name in a.tables), None) or FINDINGS[name]
-        stem = f"{experiment}-{name}".lstrip("-")
-        columns = {column: meaning(f"{experiment}/{name}", column) for column in frame}
+        sentences = ChainMap(*(analysis.tables for analysis in analyses), FINDINGS)
+        self.row, self.rows = sentences[self.name], len(frame)
+        self.columns = {column: meaning(f"{experiment}/{self.name}", column) for column in frame}
+        self.commit = provenance(path).get("commit")
         content = as_csv(frame) if len(frame) <= MOST_ROWS else None
-        file = Attachment(f"{folder.name}-{stem}.csv", str(path), content)
-        commit = provenance(path).get("commit")
-        return cls(f"table-{stem}", experiment, name, row, len(frame), columns, commit, file)
+        self.csv = Attachment(f"{folder.name}-{stem}.csv", str(path), content)
 
 
 def as_csv(frame: pd.DataFrame) -> bytes:
