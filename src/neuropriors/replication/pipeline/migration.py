@@ -14,17 +14,18 @@ Spelling = tuple[str, Mapping[str, Callable[[str], Any]]]  # a pattern, and a ty
 
 LATTICE: Spelling = r"(\w+)-(.+)", {"manipulation": str, "level": float}
 GRID: Spelling = r"(\w+)-(\d+)", {"manipulation": str, "level": int}
-PAIR: Spelling = r"(\w+)-(\w+)", {"kind": str, "example": "example".__eq__}
+PAIR: Spelling = r"(\w+)-(\w+)", {"kind": str, "example": lambda word: word == "example"}
+CONSTRAINED = {"constrained": lambda word: word == "constrained"}
 
 RUNS: dict[str, list[Spelling]] = {
     "what_where": [
         GRID,
-        (r"([\w-]+)/(\w+)", {"variant": str, "constrained": "constrained".__eq__}),
+        (r"([\w-]+)/(\w+)", {"variant": str, **CONSTRAINED}),
         (r"(.+)/(.+)/(.+)", {"grid": str, "schedule": str, "batch": str}),
     ],
     "frequency": [(r"(\w+)/(.+)", {"network": str, "pair": str})],
     "compression": [(r"(\w+)-(\d+)-(\d+)", {"kind": str, "layers": int, "size": int})],
-    "crossing": [(r"(\w+)-(\w+)", {"kind": str, "constrained": "constrained".__eq__})],
+    "crossing": [(r"(\w+)-(\w+)", {"kind": str, **CONSTRAINED})],
     "training_structure": [(r"(\w+)(?:-\d+)?", {"kind": str})],
     "transfer": [(r"(\w+)/(.+)/(\w+)", {"protocol": str, "arm": str, "task": str})],
 }

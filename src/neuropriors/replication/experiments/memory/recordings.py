@@ -70,7 +70,8 @@ def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
     if len(files) > 1:
         names = " and ".join(map(str, files))
         raise InputError(f"{names} are all named as one task's recordings. Keep just one.")
-    wanted = ["neuron", "trial", *layout.item_columns, *["time"] * layout.timed, "activity"]
+    measured = ["time", "activity"] if layout.timed else ["activity"]
+    wanted = ["neuron", "trial", *layout.item_columns, *measured]
     table = read_table(files[0], wanted)
     for name in wanted:
         table.find(name)
@@ -103,7 +104,8 @@ def read_recordings(files: Sequence[Path], layout: Layout) -> Recordings:
     if short < np.prod(shape):
         (pair, moment, who), count = np.unravel_index(short, shape), (cell == short).sum()
         where = [f"{n} = {i + 1}" for n, i in zip(layout.item_columns, pairs[pair], strict=True)]
-        where += [f"time = {show_number(times[moment].item())}"] * layout.timed
+        if layout.timed:
+            where.append(f"time = {show_number(times[moment].item())}")
         raise InputError(
             f"In {table.name}, neuron {neurons[who]!r} has {'1 trial' if count else 'no trials'} "
             f"with {', '.join(where)}. Every neuron needs at least {least} in each condition. "

@@ -87,7 +87,6 @@ def ridge_solve(kernel: Array, ridge: float, right: Array) -> Array:
     return lapack.dposv(ridged.T, right, lower=True, overwrite_a=True)[1]
 
 
-@dataclass(frozen=True)
 class Exact:
     """The outputs equal the targets, by the least weights that can do so."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from importlib import import_module
+from math import ceil
 from pathlib import Path
 from textwrap import fill
 from typing import Any, BinaryIO
@@ -63,7 +64,7 @@ def plot_sweep(
         title=[", ".join(map("{} = {}".format, others, r)) for r in runs[others].to_numpy(object)],
     )
     plots = runs.groupby("title", sort=False)
-    rows, columns = -(-len(plots) // COLUMNS), min(len(plots), COLUMNS)
+    rows, columns = ceil(len(plots) / COLUMNS), min(len(plots), COLUMNS)
     figure, body = frame(2.2 + 3.2 * columns, 0.7 + 2.4 * rows, heading, caveat)
     grid = body.subplots(rows, columns, sharey=True, squeeze=False).ravel()
     for axes, (title, some) in zip(grid, plots, strict=False):

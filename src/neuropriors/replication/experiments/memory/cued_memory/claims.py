@@ -25,11 +25,9 @@ cued_claim = partial(
 )
 
 
-def solved_runs(tables: Tables, cue_biases: str, *samplings: str) -> SolverRuns:
-    runs = tables["runs"]
-    return SolverRuns(
-        runs[(runs.cue_biases == CUE_BIASES[cue_biases]) & runs.sampling.isin(samplings)]
-    )
+def chosen(tables: Tables, cue_biases: str, *samplings: str) -> SolverRuns:
+    runs = tables["runs"][tables["runs"].cue_biases == CUE_BIASES[cue_biases]]
+    return SolverRuns(runs[runs.sampling.isin(samplings)])
 
 
 @cued_claim(
@@ -40,7 +38,7 @@ def solved_runs(tables: Tables, cue_biases: str, *samplings: str) -> SolverRuns:
     control=Control("colours without replacement", swapped("runs", "sampling", WITH, WITHOUT)),
 )
 def cued_with(tables: Tables, cue_biases: str) -> Finding:
-    solved = solved_runs(tables, cue_biases, WITH)
+    solved = chosen(tables, cue_biases, WITH)
     return solved.finding(correlation("colours", solved.table, WITH).below(ALIGNED))
 
 
@@ -52,7 +50,7 @@ def cued_with(tables: Tables, cue_biases: str) -> Finding:
     control=Control("colours with replacement", swapped("runs", "sampling", WITH, WITHOUT)),
 )
 def cued_without(tables: Tables, cue_biases: str) -> Finding:
-    solved = solved_runs(tables, cue_biases, WITH, WITHOUT)
+    solved = chosen(tables, cue_biases, WITH, WITHOUT)
     return solved.finding(
         correlation("colours", solved.table, WITHOUT).above(ALIGNED),
         excess("colours", solved.table, WITHOUT, WITH).positive(),
@@ -69,7 +67,7 @@ def cued_without(tables: Tables, cue_biases: str) -> Finding:
     ),
 )
 def cued_correlated(tables: Tables, cue_biases: str) -> Finding:
-    solved = solved_runs(tables, cue_biases, CORRELATED)
+    solved = chosen(tables, cue_biases, CORRELATED)
     return solved.finding(correlation("colours", solved.table, CORRELATED).below(ALIGNED))
 
 
@@ -81,7 +79,7 @@ def cued_correlated(tables: Tables, cue_biases: str) -> Finding:
     kind="by construction",
 )
 def cued_equal(tables: Tables, cue_biases: str) -> Finding:
-    solved = solved_runs(tables, cue_biases, *SAMPLINGS)
+    solved = chosen(tables, cue_biases, *SAMPLINGS)
     ratios = (
         Value(f"size ratio, {name}", estimate(ratios)).between(1 - EQUAL_WITHIN, 1 + EQUAL_WITHIN)
         for name, ratios in solved.table.groupby("sampling").size_ratio

@@ -9,7 +9,7 @@ from neuropriors.replication.core.verdicts import Finding, Value
 from neuropriors.replication.experiments.memory.findings import SolverRuns
 
 MODULAR, MIXED = 0.9, 0.5
-TUNED = 0.3  # of a neuron's variance. Untuned noise has a low score too
+EXPLAINED = 0.3  # of a neuron's variance. Untuned noise has a low score too
 SEEDS = 5
 
 
@@ -44,7 +44,7 @@ def objects_modular(tables: Tables, random_share: float) -> Finding:
     "Fig 5d",
     "The neurons of an unknown object look mixed",
     test=f"Their score against the two known objects is below {MIXED}, and those two explain over "
-    f"{TUNED:.0%} of their variance",
+    f"{EXPLAINED:.0%} of their variance",
     paper_value="they look mixed; in the authors' saved network one known object explains 66%",
     panels=("fig5d",),
     control=Control("the neurons with every object known", with_scores_exchanged),
@@ -53,6 +53,6 @@ def objects_hidden(tables: Tables, random_share: float) -> Finding:
     solved = SolverRuns(tables["runs"].query("random_share == @random_share"))
     explained, score = map(proportion, (solved.table.hidden_explained, solved.table.hidden_score))
     return solved.finding(
-        Value("variance that the known objects explain", explained, ".1%").above(TUNED),
+        Value("variance that the known objects explain", explained, ".1%").above(EXPLAINED),
         Value("score against the known objects", score).below(MIXED),
     )

@@ -6,8 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from neuropriors.arrays import Array
-from neuropriors.metrics.modularity import Modularity
 from neuropriors.replication.core.runs import Run, generator
 from neuropriors.replication.core.tables import Rows, Tables
 from neuropriors.replication.experiments.memory import measures
@@ -15,6 +13,7 @@ from neuropriors.replication.experiments.memory.object_tracking import Measure, 
 from neuropriors.replication.experiments.memory.tasks import places, reported
 
 PLACES_IN_ROOMS = places(task.ROOMS)  # rooms x objects
+SOURCES = "object 1", "object 2", "object 3"
 
 
 def networks(settings: Measure, runs: list[Run]) -> Tables:
@@ -32,7 +31,10 @@ def scores(settings: Measure, run: Run) -> dict[str, Rows]:
     on_entering = task.walks(task.ROOMS, np.empty((len(shares), 0), dtype=int), shares)
     activity = network.activity(on_entering)[:, 0]
 
-    found = {known: modularity(activity, shares, known) for known in (3, 2)}
+    found = {
+        n: measures.conditional_modularity(activity, PLACES_IN_ROOMS[:, :n], shares, SOURCES[:n])
+        for n in (3, 2)  # the objects that the analyst knows of
+    }
     own_object = found[3].matrix.argmax(axis=0) + 1
     hidden = replace(found[2], active=found[2].active & (own_object == 3))
     false_tuning = pd.Series(measures.explained(activity, PLACES_IN_ROOMS[:, :2], shares))
@@ -47,9 +49,3 @@ def scores(settings: Measure, run: Run) -> dict[str, Rows]:
         for known in found
     )
     return {"runs": row, "information": information}
-
-
-def modularity(activity: Array, shares: Array, known: int) -> Modularity:
-    """What the neurons tell of the first `known` objects' places."""
-    sources = tuple(f"object {number + 1}" for number in range(known))
-    return measures.conditional_modularity(activity, PLACES_IN_ROOMS[:, :known], shares, sources)
