@@ -26,7 +26,7 @@ rule data:
 
 
 rule train:
-    """Train one shard of an experiment's runs as a stacked ensemble, on a CPU or a GPU."""
+    """Train one shard of an experiment's runs, on a CPU or a GPU."""
     input:
         spec=spec_of(jobs.train),
         data=inputs_of(jobs.train, "data"),
