@@ -124,15 +124,6 @@ class Preset:
     def decides_claims(self) -> bool:
         return "smoke" not in self.lineage
 
-    @property
-    def caveat(self) -> str:
-        """What a figure says on its face, if this preset changes its settings."""
-        if not self.decides_claims:
-            return f"{self.name} preset: a test of the code, far too small to mean anything"
-        if "quick" in self.lineage:
-            return f"{self.name} preset: reduced from the paper's scale"
-        return f"{self.name} preset: settings differ from the paper's"
-
 
 def load(raw: Mapping[str, Any], overlay: Any = None) -> tuple[Config, dict[str, Preset]]:
     """The validated config and every preset. Raises InputError on the first fault.

@@ -54,7 +54,13 @@ def caveat(plan: Plan, panel: Panel = catalogue.READINGS) -> str:
         departs = bool(behind(plan, panel).keys() & departures(plan, panel.experiment))
     else:
         departs = any(departures(plan, name) for name in plan.config.experiments)
-    return plan.preset.caveat if departs else ""
+    if not plan.preset.decides_claims:
+        words = "a test of the code, far too small to mean anything"
+    elif "quick" in plan.preset.lineage:
+        words = "reduced from the paper's scale"
+    else:
+        words = "settings differ from the paper's"
+    return f"{plan.preset.name} preset: {words}" if departs else ""
 
 
 def command(plan: Plan, panel: Panel) -> str:

@@ -4,10 +4,9 @@ import json
 import logging
 from base64 import b64encode
 from collections import Counter
-from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
@@ -47,7 +46,7 @@ def report(
     frames[folder / "claims.parquet"] = with_statements(found.claims, claims)
     tables = {path: ShownTable(folder, path, frame) for path, frame in frames.items()}
     shown = [panel for panel in catalogue.panels(experiments) if panel.id in origins]
-    panels = {panel.id: ShownPanel.of(folder, panel, tables, origins[panel.id]) for panel in shown}
+    panels = {panel.id: ShownPanel(folder, panel, tables, origins[panel.id]) for panel in shown}
     figures = [ShownFigure(folder, *each) for each in catalogue.figures(panels.values()).items()]
     made = json.loads(context.provenance)
 
@@ -85,37 +84,25 @@ def report(
     log.warning("The papers' claims: %s.", counts)  # warnings are repeated when the run ends
 
 
-@dataclass(frozen=True, kw_only=True)
 class ShownPanel(Panel):
-    """A panel with its picture, its tables, and how it was made."""
+    """A panel with its picture, its tables, and its `origin`, which says how it was made."""
 
-    name: str
-    picture: str  # a URL with its pixels, in under half the bytes of the PNG
-    pixels: tuple[int, int]
-    pdf: Attachment
-    numbers: list[ShownTable]
-    commit: str | None
-    origin: dict[str, Any]  # see `origins.origin`
-
-    @classmethod
-    def of(cls, folder: Path, panel: Panel, tables: dict[Path, ShownTable], origin: Any) -> Self:
+    def __init__(self, folder: Path, panel: Panel, tables: dict[Path, Any], origin: Any) -> None:
+        super().__init__(**vars(panel))
         png, webp = folder / f"panels/{panel.path}.png", BytesIO()
-        read = (folder / catalogue.table_path(panel.experiment, name) for name in panel.tables)
-        with Image.open(png) as image:
+        with Image.open(png) as image:  # as WebP, it has under half the bytes
             image.convert("RGB").save(webp, "webp", lossless=True, method=1, quality=25)
-        return cls(
-            **vars(panel),
-            name=catalogue.figure_name(panel.id),
-            picture=f"data:image/webp;base64,{b64encode(webp.getvalue()).decode()}",
-            pixels=image.size,
-            pdf=attachment(folder, png.with_suffix(".pdf")),
-            numbers=[tables[path] for path in read],
-            commit=provenance(png).get("commit"),
-            origin=origin,
-        )
+        self.picture = f"data:image/webp;base64,{b64encode(webp.getvalue()).decode()}"
+        self.name, self.pixels = catalogue.figure_name(panel.id), image.size
+        self.pdf = attachment(folder, png.with_suffix(".pdf"))
+        read = (folder / catalogue.table_path(panel.experiment, name) for name in panel.tables)
+        self.numbers = [tables[path] for path in read]
+        self.commit, self.origin = provenance(png).get("commit"), origin
 
 
 class ShownFigure:
+    """A figure's panels in their rows, and its PDF."""
+
     def __init__(self, folder: Path, path: str, panels: list[Any]) -> None:
         self.id, self.paper = path.replace("/", "-"), panels[0].paper
         self.name = catalogue.figure_name(panels[0].figure)

@@ -9,21 +9,20 @@ from typing import Any
 
 import pandas as pd
 
-from neuropriors.replication.core.claims import Claim, ClaimTest, claims_in
+from neuropriors.replication.core.claims import ClaimTest, claims_in
 from neuropriors.replication.core.findings import Findings
 from neuropriors.replication.core.intervals import Estimate
 from neuropriors.replication.core.verdicts import Value
 from neuropriors.replication.pipeline import catalogue
 
 
-@dataclass(frozen=True)
 class ShownReading:
-    row: Any  # of the table of readings
-    values: list[Value]
+    """A row of the table of readings, with its own among a claim's `values`."""
 
-    @property
-    def deciding(self) -> Value | None:
-        return next((value for value in self.values if value.name == self.row.quantity), None)
+    def __init__(self, row: Any, values: pd.DataFrame) -> None:
+        self.row = row
+        self.values = [value_in(own) for own in values[values.reading == row.reading].itertuples()]
+        self.deciding = next((value for value in self.values if value.name == row.quantity), None)
 
 
 @dataclass(frozen=True)
@@ -36,22 +35,17 @@ class Outcome:
     readings: tuple[ShownReading, ...] = ()
 
 
-@dataclass(frozen=True)
 class ShownClaim:
-    id: str
-    experiment: str
-    stated: Claim
-    run: Outcome
-    full: Outcome
+    """A claim in this `run`, and in the `record`, whose verdict lapses when the test changes."""
 
-    @property
-    def tally(self) -> str:
-        """The paper towards whose tally it counts, if any."""
-        return self.stated.paper if self.stated.kind == "paper" else "none"
-
-    @property
-    def differs(self) -> bool:
-        return self.full.verdict not in (self.run.verdict, "pending")
+    def __init__(self, experiment: str, test: ClaimTest, run: Findings, record: Findings) -> None:
+        self.id, self.experiment, self.stated = test.id, experiment, test.claim
+        is_current = test.claim.test in set(record.claims.test[record.claims.claim == test.id])
+        self.run = outcome(test.id, run)
+        self.full = outcome(test.id, record) if is_current else Outcome()
+        self.differs = self.full.verdict not in (self.run.verdict, "pending")
+        # The paper towards whose tally it counts.
+        self.tally = test.claim.paper if test.claim.kind == "paper" else "none"
 
 
 def claims_of(experiment: str) -> list[ClaimTest]:
@@ -71,21 +65,8 @@ def read_record(folder: Path) -> Findings:
 
 
 def shown_claims(experiments: Iterable[str], run: Findings, record: Findings) -> list[ShownClaim]:
-    """The claims of these experiments. A recorded verdict lapses when its claim's test changes."""
-    recorded_tests = dict(zip(record.claims.claim, record.claims.test, strict=True))
-    return [
-        ShownClaim(
-            test.id,
-            experiment,
-            test.claim,
-            outcome(test.id, run),
-            outcome(test.id, record)
-            if recorded_tests.get(test.id) == test.claim.test
-            else Outcome(),
-        )
-        for experiment in experiments
-        for test in claims_of(experiment)
-    ]
+    """The claims of these experiments."""
+    return [ShownClaim(name, test, run, record) for name in experiments for test in claims_of(name)]
 
 
 def outcome(claim: str, findings: Findings) -> Outcome:
@@ -93,10 +74,7 @@ def outcome(claim: str, findings: Findings) -> Outcome:
     if claims.empty:
         return Outcome()
     (row,) = claims.itertuples()
-    shown = tuple(
-        ShownReading(own, list(map(value_in, values[values.reading == own.reading].itertuples())))
-        for own in readings.itertuples()
-    )
+    shown = tuple(ShownReading(own, values) for own in readings.itertuples())
     return Outcome(row.verdict, getattr(row, "why", row.reason), row, shown)
 
 
