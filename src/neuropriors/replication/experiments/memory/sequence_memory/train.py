@@ -9,6 +9,7 @@ from itertools import pairwise, product
 from typing import get_args
 
 import numpy as np
+from scipy.stats import ortho_group
 
 from neuropriors.arrays import Array
 from neuropriors.replication.core.runs import Run, Shard, generator
@@ -19,7 +20,6 @@ from neuropriors.replication.experiments.memory.solver import judge, solutions, 
 from neuropriors.replication.experiments.memory.tasks import Trials, sequence_task
 from neuropriors.replication.experiments.memory.terms import Exact, Ridge, ridge_solve
 from neuropriors.replication.experiments.shared.item_codes import Code, location_code
-from neuropriors.replication.training.orthogonal import orthogonal
 from neuropriors.replication.training.schedules import cosine
 
 ALIGNING: tuple[Code, ...] = "one-hot", "monkey"  # the codes that the paper reports to align
@@ -69,8 +69,8 @@ def by_adam(settings: Authors, trials: Trials, random: np.random.Generator) -> N
     """From the authors' initial weights. For so small a network PyTorch is five times slower."""
     size, rate = settings.neurons, cosine(settings.lr, settings.steps)
     input_weights = random.normal(0, 0.1, (trials.inputs.shape[2], size))
-    recurrent, bias = orthogonal(size, size, random), random.normal(0, 0.1 / np.sqrt(2), size)
-    weights = np.vstack([input_weights, recurrent, bias])
+    recurrent = ortho_group.rvs(size, random_state=random)
+    weights = np.vstack([input_weights, recurrent, random.normal(0, 0.1 / np.sqrt(2), size)])
     mean, square = np.zeros((2, *weights.shape))
     for step in range(1, settings.steps + 1):
         _, gradient, _ = authors_loss(settings, trials, weights)

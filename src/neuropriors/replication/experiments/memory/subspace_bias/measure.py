@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import ortho_group
 
 from neuropriors.arrays import Array
 from neuropriors.metrics.difference_scheme import difference_scheme
@@ -12,7 +13,6 @@ from neuropriors.metrics.subspaces import principal_angles, subspace_correlation
 from neuropriors.replication.core.runs import generator
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.memory.subspace_bias import Measure
-from neuropriors.replication.training.orthogonal import orthogonal
 
 # The paper's two figures, and the orthogonal planes at which Eq. 118 is said to be 0.
 ANGLES = (72, 85, 90)
@@ -29,7 +29,7 @@ def estimates(settings: Measure) -> Tables:
 
 def planes(angle: float, neurons: int, rng: np.random.Generator) -> Array:
     """Two planes x two unit vectors x neurons, with both principal angles `angle` degrees."""
-    first, normal = orthogonal(4, neurons, rng).reshape(2, 2, neurons)
+    first, normal = ortho_group.rvs(neurons, random_state=rng)[:4].reshape(2, 2, neurons)
     turn = np.radians(angle)
     return np.array([first, np.cos(turn) * first + np.sin(turn) * normal])
 
