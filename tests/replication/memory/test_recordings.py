@@ -147,7 +147,7 @@ def test_times_that_are_not_binned_are_refused(tmp_path):
 
 def test_recordings_join_the_models_in_the_panels(tmp_path):
     tables = sequence.recordings(save(simulate(sequence.LAYOUT, 0.5), tmp_path))
-    labels = {"code": "monkey", "sampling": "without replacement", "seed": 0}
+    labels = {"condition": "a", "seed": 0, "code": "monkey", "sampling": "without replacement"}
     figure = Figure()
     fig5e(figure.subfigures(), tables | {"tuning": tables["recorded_tuning"].assign(**labels)})
     assert len(figure.axes[1].lines[0].get_xdata()) == 5
