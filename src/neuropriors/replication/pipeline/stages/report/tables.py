@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from neuropriors.io.spreadsheet import with_text_as_text
+from neuropriors.io.cells import with_text_as_text
 from neuropriors.replication.pipeline import catalogue
 from neuropriors.replication.pipeline.stages.report.attachments import Attachment
 from neuropriors.replication.pipeline.stored import provenance
