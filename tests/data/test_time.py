@@ -236,7 +236,5 @@ class TestPynapple:
             recording = read(trials, spikes=trains)
             assert_array_equal(recording.activity, counts)
             assert_array_equal(recording.samples[["a", "b"]], table[["a", "b"]])
-        awake = nap.IntervalSet([105.05, 130.05], [110.05, 140.05])
-        assert_array_equal(
-            read(frame, spikes=trains, where=awake).samples["time"], frame.restrict(awake).t
-        )
+        awake = frame.restrict(nap.IntervalSet([105.05, 130.05], [110.05, 140.05]))
+        assert_array_equal(read(awake, spikes=trains).activity, counts[np.isin(times, awake.t)])

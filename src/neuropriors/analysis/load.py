@@ -55,7 +55,7 @@ def load(
         Columns whose numbers are labels. Text always is.
     circular : mapping, optional
         The period of each column that wraps round, as in ``{"angle": 360}``.
-    where : str, sequence of str, mapping or IntervalSet, optional
+    where : str, sequence of str or mapping, optional
         The rows to use, as in ``"speed>3"``, ``["outcome!=abort"]`` or ``{"block": [1, 2]}``.
     missing : sequence of str, optional
         Further words or numbers that mean a missing value.

@@ -132,13 +132,13 @@ class RecordingData:
 
     def design_of(self, variables: Variables) -> Design:
         """Another set of variables, on those of the samples that have them."""
-        selection = replace(self.selection, variables=variables, filters=(), intervals=None)
+        selection = replace(self.selection, variables=variables, filters=())
         return read_design(self._table_of(variables), selection)
 
     def unfiltered_design(self, where: Where = ()) -> Design:
         """The design that the animal met: before the `where` of `load`, and with only this one."""
         filters = Selection.of((), where=where).filters
-        selection, table = replace(self.selection, filters=filters, intervals=None), self.table
+        selection, table = replace(self.selection, filters=filters), self.table
         shared = [name for name in table.usable if name not in self.unshared]
         if self.options["long"] and any(TRIAL.fullmatch(name_key(name)) for name in shared):
             # A trial counts once, and not for each neuron. Row numbers start again in each file.

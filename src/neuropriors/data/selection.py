@@ -55,7 +55,6 @@ class Selection:
     fill: Mapping[str, Any]
     time: str | None
     accept: Sequence[str]
-    intervals: Array | None = None  # (intervals, 2): the stretches of time to keep
 
     @classmethod
     def of(cls, variables: Variables, **given: Any) -> Self:
@@ -71,15 +70,12 @@ class Selection:
             raise InputError(f"`fill` needs a value for each column, and has {fill!r}.")
         if not set(accept := names_of(given.get("accept"))) <= set(CHECKS):
             raise InputError(f"`accept` takes {', '.join(CHECKS)}, and has {accept}.")
-        intervals = None
         if isinstance(where, Mapping):
             if not all(map(names_of, where.values())):
                 raise InputError(f"`where` needs a value for each column, and has {where!r}.")
             filters = [
                 Filter(str(key), "=", each) for key in where for each in names_of(where[key])
             ]
-        elif hasattr(where, "tot_length"):  # pynapple's IntervalSet
-            filters, intervals = [], np.asarray(where)
         else:
             filters = [Filter.parse(text) for text in names_of(where)]
         return cls(
@@ -91,7 +87,6 @@ class Selection:
             {str(name): value for name, value in (fill or {}).items()},
             given.get("time"),
             accept,
-            intervals,
         )
 
 
@@ -151,8 +146,6 @@ def read_design(table: Table, selection: Selection, required: Sequence[str] = ()
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"`variables` names {twice[0]!r} twice.")
     rows = np.flatnonzero(_passes(table, selection.filters))
-    if selection.intervals is not None:
-        rows = rows[_within(table.take(rows), selection.intervals)]
     notes = [*table.notes, *_near_misses(table, selection.filters)]
     if len(rows) < len(table):
         notes.append(f"`where` keeps {len(rows):,} of {len(table):,} rows.")
@@ -218,14 +211,6 @@ def _missing_note(name: str, cells: pd.Series) -> str:
     """How many cells lack a value, with any mark that could have meant something else."""
     marks = ", ".join(repr(mark) for mark in sorted(cells.unique()) if mark.lower() not in MISSING)
     return f"{name!r} is missing{f' ({marks})' if marks else ''} in {len(cells):,} of the rows."
-
-
-def _within(table: Table, intervals: Array) -> Array:
-    """A mask of the rows whose time lies in one of the intervals."""
-    if (times := table.times) is None:
-        raise InputError("`where` holds intervals of time, so give `time` or `align`.")
-    latest = np.searchsorted(intervals[:, 0], times, "right") - 1
-    return (latest >= 0) & (times <= np.r_[intervals[:, 1], -np.inf][latest])
 
 
 def _passes(table: Table, filters: Sequence[Filter]) -> Array:
