@@ -12,7 +12,7 @@ import pandas as pd
 from neuropriors.analysis.methods import methods_text
 from neuropriors.analysis.result import Measurement
 from neuropriors.errors import InputError, reading
-from neuropriors.io.spreadsheet import with_text_as_text
+from neuropriors.io.cells import with_text_as_text
 
 FIGURES = "modularity.png", "modularity.pdf", "modularity.svg"
 ALWAYS = "result.json", "methods.md", "neurons.csv", "conditions.csv", *FIGURES, "theory.png"
