@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from torch import nn
 
 from neuropriors.replication.core.runs import Shard, generator
+from neuropriors.replication.experiments.feedforward.counts import with_condition
 from neuropriors.replication.experiments.feedforward.what_where import measure
 from neuropriors.replication.experiments.feedforward.what_where.data import make
 from neuropriors.replication.experiments.feedforward.what_where.train import Condition, train
@@ -43,6 +44,22 @@ def test_an_epoch_shows_each_stimulus_as_often_as_it_counts(seed, size, epochs):
     for order in orders[:, : counts.sum()]:
         np.testing.assert_array_equal(np.bincount(order, minlength=81), counts)
     assert len(np.unique(orders, axis=0)) == epochs
+
+
+def test_the_largest_counts_train_no_longer_than_a_thousand_stimuli(smoke, monkeypatch):
+    drawn = []
+
+    def fit(parameters, problem, batches):
+        drawn.extend(own.stimuli for own in batches)
+        return np.zeros(len(drawn), bool)
+
+    monkeypatch.setattr(perceptron, "compiled_fit", fit)
+    data = with_condition(smoke[1], counts=np.full(81, 1234))
+    train(smoke[0].groups()["minibatch"], data, Shard("minibatch", range(1)))
+    epochs = smoke[0].minibatch.epochs
+    assert drawn[0].shape == (epochs * 11, 8)  # the 81 stimuli of the full grid
+    assert drawn[-1].shape == (epochs * 125, 8)
+    assert len(np.unique(drawn[-1])) == 81
 
 
 @pytest.mark.slow

@@ -23,6 +23,9 @@ from neuropriors.replication.training.ensemble import stack, unstack
 from neuropriors.replication.training.perceptron import EMPTY, Batches, Problem
 from neuropriors.replication.training.schedules import constant, cosine
 
+# The most stimuli that count as an epoch. A user's counts may be a hundred times as many.
+LONGEST_EPOCH = 1000
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -98,7 +101,7 @@ def minibatch(settings: MinibatchTrain, data: Arrays, shard: Shard) -> list[Run]
     """Every distribution for the same number of epochs, at a constant rate and cost."""
     batch, cost, conditions = settings.batch, settings.energy_cost, {}
     for name, labels, counts in sweep(data):
-        steps = settings.epochs * ceil(counts.sum() / batch)
+        steps = settings.epochs * ceil(min(counts.sum(), LONGEST_EPOCH) / batch)
         labels |= {"batch": batch, "energy_cost": cost}
         conditions[name] = Condition(labels, counts, steps, batch, shuffled=True)
     return networks(conditions, data, settings.hidden, shard, constant(settings.lr), constant(cost))
