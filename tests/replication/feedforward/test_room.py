@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from neuropriors.replication.experiments.feedforward.qlae.room import render
+from neuropriors.replication.experiments.feedforward.qlae.data import render
 from neuropriors.replication.experiments.shared.lattice import lattice
 
 LEVELS = [4, 4, 6, 4]

@@ -2,8 +2,14 @@
 
 from collections.abc import Callable
 from math import cos, pi
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from neuropriors.replication.core.settings import Slice
 
 Schedule = Callable[[int], float]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def constant(value: float) -> Schedule:
@@ -38,3 +44,28 @@ def geometric(first: float, last: float, start: float, stop: float) -> Schedule:
         return first * (last / first) ** ((step - start) / (stop - start))
 
     return value
+
+
+class FallingCost(Slice):
+    """The recipe by which what-where networks converge, whatever generates their weights.
+
+    The paper's small cost leaves a landscape too flat for Adam, so the cost starts high.
+    """
+
+    steps: PositiveInt
+    lr: PositiveFloat
+    energy_cost: PositiveFloat
+    first_energy_cost: PositiveFloat
+    cost_falls_between: tuple[Share, Share]
+
+    @model_validator(mode="after")
+    def falls_forwards(self) -> Self:
+        start, stop = self.cost_falls_between
+        if start > stop:
+            raise ValueError(f"cost_falls_between is reversed. Write [{stop:g}, {start:g}].")
+        return self
+
+    def cost(self, steps: int) -> Schedule:
+        """The energy cost at each step of a run of that length."""
+        start, stop = (share * steps for share in self.cost_falls_between)
+        return geometric(self.first_energy_cost, self.energy_cost, start, stop)

@@ -7,7 +7,7 @@ from pydantic import Field, FilePath, PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.training.falling_cost import FallingCost
+from neuropriors.replication.training.schedules import FallingCost
 
 DiagonalCells = Literal[1, 3, 5, 7, 9, 11, 13, 15, 17]
 

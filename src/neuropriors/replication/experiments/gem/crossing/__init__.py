@@ -6,7 +6,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from neuropriors.replication.core.manifest import Analysis, Manifest, Panel, Resources, Score
 from neuropriors.replication.core.settings import Slice, TrainedExperiment
-from neuropriors.replication.training.falling_cost import FallingCost
+from neuropriors.replication.training.schedules import FallingCost
 
 
 class Genes(Slice):
