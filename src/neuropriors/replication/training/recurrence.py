@@ -20,6 +20,8 @@ from neuropriors.replication.training.stacked_scan import StackedScan
 # step -> the sequences that each run learns from at that step, runs x batch size
 Batches = Callable[[int], Array]
 
+WEIGHTS = "w_in", "w_rec", "w_out"  # the parameters that are not biases
+
 
 @dataclass(frozen=True)
 class Objective:

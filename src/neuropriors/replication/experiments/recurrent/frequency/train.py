@@ -1,13 +1,14 @@
 """Train one network for each pair of frequencies, on its single sequence."""
 
 import numpy as np
+from scipy.stats import ortho_group
 
 from neuropriors.arrays import Arrays
 from neuropriors.replication.core.runs import Run, Shard, finished, generator
 from neuropriors.replication.experiments.recurrent.frequency import Network
 from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import fit, stack, unstack
-from neuropriors.replication.training.orthogonal import orthogonal
+from neuropriors.replication.training.recurrence import WEIGHTS
 from neuropriors.replication.training.schedules import plateau
 
 
@@ -37,7 +38,7 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
 
 
 def objective(settings: Network) -> recurrence.Objective:
-    synapses = dict.fromkeys(["w_in", "w_rec", "w_out"], settings.weight_cost)
+    synapses = dict.fromkeys(WEIGHTS, settings.weight_cost)
     return recurrence.Objective(
         settings.error_cost, settings.activity_cost, settings.negativity_cost, synapses
     )
@@ -45,7 +46,8 @@ def objective(settings: Network) -> recurrence.Objective:
 
 def initial(neurons: int, rng: np.random.Generator) -> Arrays:
     """Orthogonal weights and zero biases."""
-    return {
-        name: orthogonal(*shape, rng) if name.startswith("w") else np.zeros(shape)
-        for name, shape in recurrence.shapes(2, neurons, 2).items()
-    }
+    network = {name: np.zeros(shape) for name, shape in recurrence.shapes(2, neurons, 2).items()}
+    for name in WEIGHTS:
+        rows, columns = network[name].shape
+        network[name] = ortho_group.rvs(max(rows, columns), random_state=rng)[:rows, :columns]
+    return network

@@ -8,13 +8,13 @@ import torch
 from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from scipy.stats import ortho_group
 
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.recurrent.teacher_student import Teachers, Train
 from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import Parameters, fit, minibatches, stack, unstack
-from neuropriors.replication.training.orthogonal import orthogonal
 from neuropriors.replication.training.schedules import constant
 
 TEACHERS, UNITS = 2, 2
@@ -94,7 +94,7 @@ def initial(neurons: int, rng: np.random.Generator) -> Arrays:
 def objective(settings: Train) -> recurrence.Objective:
     """The error, plus the mean square of the activity and of each weight matrix."""
     layout = recurrence.shapes(TEACHERS * UNITS, settings.neurons, TEACHERS)
-    synapses = {w: settings.weight_cost / prod(layout[w]) for w in ("w_in", "w_rec", "w_out")}
+    synapses = {w: settings.weight_cost / prod(layout[w]) for w in recurrence.WEIGHTS}
     return recurrence.Objective(
         error=1, activity=settings.activity_cost, negativity=0, synapses=synapses
     )
@@ -118,8 +118,8 @@ def steered(table: Array, count: int, settings: Teachers, rng: np.random.Generat
 
     The weights are drawn first, so that equal generators give every distribution the same teachers.
     """
-    w_rec = block_diag(*(orthogonal(UNITS, UNITS, rng) for _ in range(TEACHERS)))
-    w_out = block_diag(*(orthogonal(1, UNITS, rng) for _ in range(TEACHERS)))
+    w_rec = block_diag(*ortho_group.rvs(UNITS, TEACHERS, rng))
+    w_out = block_diag(*ortho_group.rvs(UNITS, TEACHERS, rng)[:, :1])
     inputs, states = np.empty((2, count, settings.length, TEACHERS * UNITS))
     state = np.zeros_like(states[:, 0])
     for t in range(settings.length):
