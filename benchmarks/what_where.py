@@ -75,8 +75,8 @@ def against_jax() -> Timing:
     batches = [Condition({}, own, steps).batches(rng) for own in counts]
 
     def plain(parameters, step):
-        error, energy = perceptron.error_and_energy(parameters, *task)
-        return error + cost(step) * energy
+        found = perceptron.outcome(parameters, *task)
+        return found["error"] + cost(step) * found["energy"]
 
     ours = partial(perceptron.compiled_fit, problem=problem, batches=batches)
     costs = np.float32([[*map(cost, range(steps))]] * len(counts))

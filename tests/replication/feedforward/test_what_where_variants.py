@@ -119,7 +119,8 @@ def trained_from_halves(cost):
     problem = perceptron.Problem(*task_data[:2], cosine(0.01, 5000), constant(cost))
     batches = Condition({}, np.ones(81), 5000).batches(None)
     perceptron.compiled_fit(parameters, problem, [batches])
-    return perceptron.error_and_energy(parameters, *task_data)
+    found = perceptron.outcome(parameters, *task_data)
+    return found["error"], found["energy"]
 
 
 @pytest.mark.slow

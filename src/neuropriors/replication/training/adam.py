@@ -1,6 +1,5 @@
 """Adam for one stacked parameter, with a learning rate and a gradient scale for each run."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,8 @@ from neuropriors.replication.training.kernel import kernel
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 
 Native = Any  # an array on the CPU, and a tensor elsewhere
+State = tuple[Native, Native, Native]  # the parameter and its two moments, with a row a run
+Biases = tuple[float, float]  # of the two moments, which start at 0
 
 
 def native(tensor: Tensor) -> Native:
@@ -28,55 +29,40 @@ class Adam:
         self.rows = parameter.detach().view(len(parameter), -1)
         self.mean = torch.zeros_like(self.rows)
         self.square = torch.zeros_like(self.rows)
-        self.views = native(self.rows), native(self.mean), native(self.square)
-        self.update: Callable[..., None] = compiled_step if parameter.is_cpu else plain_step
+        self.state = native(self.rows), native(self.mean), native(self.square)
+        self.update = compiled_step if parameter.is_cpu else plain_step
         decays = np.broadcast_to(weight_decay, self.rows.shape[1])
-        self.weight_decay = native(self.rows.new_tensor(decays.copy())) if decays.any() else None
+        self.decay = native(self.rows.new_tensor(decays.copy())) if decays.any() else None
         self.steps = 0
 
     def step(self, gradient: Native, rate: Native, scale: Native) -> None:
         """Update in place. `rate` and `scale` have an entry a run; a scale of 0 skips the run."""
         self.steps += 1
-        rows, mean, square = self.views
-        constants = 1 - BETA1**self.steps, 1 - BETA2**self.steps, self.weight_decay
-        self.update(rows, gradient.reshape(rows.shape), mean, square, rate, scale, *constants)
+        biases = 1 - BETA1**self.steps, 1 - BETA2**self.steps
+        self.update(self.state, gradient.reshape(self.rows.shape), rate, scale, biases, self.decay)
 
 
 def plain_step(
-    rows: Tensor,
-    gradient: Tensor,
-    mean: Tensor,
-    square: Tensor,
-    rate: Tensor,
-    scale: Tensor,
-    mean_bias: float,
-    square_bias: float,
-    weight_decay: Tensor | None,
+    state: State, gradient: Native, rate: Native, scale: Native, biases: Biases, decay: Native
 ) -> None:
     """The definition, and the GPU path."""
+    (rows, mean, square), (mean_bias, square_bias) = state, biases
     live = scale[:, None] > 0
     gradient = torch.where(live, gradient * scale[:, None], 0)
     mean.lerp_(gradient, 1 - BETA1)
     square.lerp_(gradient * gradient, 1 - BETA2)
     direction = mean / mean_bias / ((square / square_bias).sqrt() + EPSILON)
-    if weight_decay is not None:
-        direction += weight_decay * rows
+    if decay is not None:
+        direction += decay * rows
     rows -= torch.where(live, rate[:, None] * direction, 0)
 
 
 @kernel
 def compiled_step(
-    rows: Array,
-    gradient: Array,
-    mean: Array,
-    square: Array,
-    rate: Array,
-    scale: Array,
-    mean_bias: float,
-    square_bias: float,
-    weight_decay: Array | None,
+    state: State, gradient: Array, rate: Array, scale: Array, biases: Biases, decay: Array | None
 ) -> None:
     """`plain_step` in one pass over memory."""
+    (rows, mean, square), (mean_bias, square_bias) = state, biases
     real = rows.dtype.type
     new_mean, new_square, epsilon = real(1 - BETA1), real(1 - BETA2), real(EPSILON)
     unbias = real(1 / np.sqrt(square_bias))
@@ -90,6 +76,6 @@ def compiled_step(
             grad = g[i] * factor
             m[i] += new_mean * (grad - m[i])
             v[i] += new_square * (grad * grad - v[i])
-            if weight_decay is not None:
-                w[i] -= lr * weight_decay[i] * w[i]
+            if decay is not None:
+                w[i] -= lr * decay[i] * w[i]
             w[i] -= stride * m[i] / (np.sqrt(v[i]) * unbias + epsilon)

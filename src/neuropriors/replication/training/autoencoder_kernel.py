@@ -7,14 +7,13 @@ activity is features x samples, and it is the samples that are padded to whole v
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.training.kernel import in_place, inlined, kernel
+from neuropriors.replication.training.kernel import ONE, ZERO, in_place, inlined, kernel
 from neuropriors.replication.training.products import padded, product, shaped, zeros
 
 LAYERS, LATENTS = 6, 3  # the latents are the output of the third layer
 FEW = 32  # the most samples that are worth transposing
 GAIN = np.float32(3)  # a QLAE's, on principal components whose variances sum to 1
 EPSILON = np.float32(1e-5)  # of PyTorch's layer norm
-ZERO, ONE = np.float32(0), np.float32(1)
 
 Halves = tuple[Array, ...]  # the encoder's and the decoder's
 Problem = tuple[Array, int, Array, Array]  # the layers' widths, the levels, the costs and the table

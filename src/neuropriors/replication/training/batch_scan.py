@@ -7,7 +7,7 @@ cannot fire are left out of it, which changes no result.
 import numpy as np
 
 from neuropriors.arrays import Array
-from neuropriors.replication.training.kernel import in_place, inlined, kernel, part
+from neuropriors.replication.training.kernel import ZERO, in_place, inlined, kernel, part
 from neuropriors.replication.training.products import HEIGHT, padded, product, zeros
 
 # Sequences scanned together: few enough that their states are still in cache on the way back.
@@ -15,7 +15,6 @@ BLOCK = 8
 # Terms of the weights' gradient summed in one pass, so that they stay in the first-level cache.
 DEPTH = 56
 WIDTH = 3  # vectors in a tile
-ZERO = np.float32(0)
 
 
 class BatchScan:

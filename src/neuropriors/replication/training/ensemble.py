@@ -109,7 +109,8 @@ def fit(
             own = [native(gradients[name]) for name in optimisers]
             living *= abs(native(losses)) < np.inf
             scale = living if clip_norm is None else living * clipping(own, clip_norm)
-            rates[:] = native(now) if isinstance(now := rate(step), Tensor) else now
+            now = rate(step)
+            rates[:] = native(now) if isinstance(now, Tensor) else now
             for optimiser, part in zip(optimisers.values(), own, strict=True):
                 optimiser.step(part, rates, scale)
             if checkpoint:

@@ -8,11 +8,14 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Every fast-math licence but the two that assume finite numbers: a diverged run must stay NaN.
 FAST_MATH = {"afn", "arcp", "contract", "nsz", "reassoc"}
+# A plain 0 or 1 would turn single precision into double.
+ZERO, ONE = np.float32(0), np.float32(1)
 
 
 @cache

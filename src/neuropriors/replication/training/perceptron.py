@@ -18,12 +18,11 @@ from torch import Tensor
 from neuropriors.arrays import Array, Arrays
 from neuropriors.replication.training.adam import BETA1, BETA2, compiled_step
 from neuropriors.replication.training.ensemble import Parameters, autograd, fit, flushed_denormals
-from neuropriors.replication.training.kernel import in_place, inlined, kernel
-from neuropriors.replication.training.products import aligned, padded, product, shaped, zeros
+from neuropriors.replication.training.kernel import ZERO, in_place, inlined, kernel
+from neuropriors.replication.training.products import allocate, padded, product, shaped, zeros
 from neuropriors.replication.training.schedules import Schedule
 
 EMPTY = -1  # a place that a batch does not fill
-ZERO = np.float32(0)
 
 # Each stimulus's lit pixels and its targets, the neurons' floor and number, and a tuple as long as
 # a padded row.
@@ -55,14 +54,6 @@ def outcome(
     firing = (probability * hidden.square().mean(-1)).sum(-1)
     synapses = sum(parameters[name].square().mean((1, 2)) for name in ("w_in", "w_out"))
     return parameters | {"activity": hidden, "error": error, "energy": firing + synapses}
-
-
-def error_and_energy(
-    parameters: Parameters, inputs: Tensor, targets: Tensor, probability: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Those two of a ReLU network's `outcome`."""
-    found = outcome(parameters, inputs, targets, probability)
-    return found["error"], found["energy"]
 
 
 @dataclass(frozen=True)
@@ -114,7 +105,7 @@ def compiled_fit(parameters: Parameters, problem: Problem, batches: Iterable[Bat
     floor = np.full(width, 0 if problem.relu else -np.inf, np.float32)
     task = pixels, problem.targets.numpy(), floor, hidden, (0,) * width
     # A run's parameters are one matrix, whose rows are padded to whole vectors.
-    w = aligned.py_func(runs * (images.shape[1] + outputs + 2) * width).reshape(runs, -1, width)
+    w = allocate(runs, images.shape[1] + outputs + 2, width)
     parts = {
         "w_in": w[:, : -outputs - 2, :hidden].mT,
         "b_in": w[:, -outputs - 2, :hidden],
@@ -124,13 +115,14 @@ def compiled_fit(parameters: Parameters, problem: Problem, batches: Iterable[Bat
 
     @cache
     def schedules(steps: int) -> Array:
-        return np.array([[*map(own, range(steps))] for own in (problem.rate, problem.cost)], "f4")
+        values = [[*map(schedule, range(steps))] for schedule in (problem.rate, problem.cost)]
+        return np.array(values, np.float32)
 
     for name, part in parts.items():
         part[:] = parameters[name].numpy()
     with flushed_denormals():
         for own, (stimuli, weights) in zip(w, batches, strict=True):
-            descend(own, stimuli, weights.astype("f4"), schedules(len(stimuli)), task)
+            descend(own, stimuli, weights.astype(np.float32), schedules(len(stimuli)), task)
     for name, part in parts.items():
         parameters[name].copy_(torch.from_numpy(part))
     return ~np.isfinite(w).all(axis=(1, 2))
@@ -142,12 +134,12 @@ def descend(w: Array, stimuli: Array, weights: Array, schedules: Array, task: Ta
     places, width, outputs = stimuli.shape[1], w.shape[1], task[1].shape[1]
     d_w, ones = zeros(w.shape), np.ones(places, np.float32)
     space = zeros((2, places, width)), zeros((places + width, padded(outputs))), ones, ones.copy()
-    rows, gradient = shaped(w, (1, w.size)), shaped(d_w, (1, w.size))
-    mean, square = zeros((1, w.size)), zeros((1, w.size))
+    row = 1, w.size
+    state, gradient = (shaped(w, row), zeros(row), zeros(row)), shaped(d_w, row)
     for step in range(len(stimuli)):
         batch_gradient(w, d_w, stimuli[step], weights, schedules[1, step], task, space)
         biases = 1 - BETA1 ** (step + 1), 1 - BETA2 ** (step + 1)
-        compiled_step(rows, gradient, mean, square, schedules[0, step:], ones, *biases, None)
+        compiled_step(state, gradient, schedules[0, step:], ones, biases, None)
 
 
 @in_place

@@ -8,6 +8,7 @@ keeps a tile of the result in registers, and adds a bias and applies a ReLU whil
 from collections.abc import Iterator
 from copy import copy
 from itertools import accumulate
+from math import prod
 from typing import Any, Self
 
 import numba
@@ -44,6 +45,11 @@ def aligned(size: int) -> Array:
     """Zeros that start on a cache line, since a load across two takes twice as long."""
     space = np.zeros(size + 16, np.float32)
     return space[(64 - np.intp(space.ctypes.data) % 64) // 4 :][:size]
+
+
+def allocate(*shape: int) -> Array:
+    """An `aligned` array from Python. NumPy asks for huge pages, as Numba and PyTorch do not."""
+    return aligned.py_func(prod(shape)).reshape(shape)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

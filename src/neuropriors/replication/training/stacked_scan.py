@@ -5,15 +5,23 @@ each in its own lane, so that none affects another. A row of states has a vector
 the matrix W that `recurrence.parts` describes.
 """
 
+from math import ceil
+
 import numpy as np
 
 from neuropriors.arrays import Array
 from neuropriors.replication.training.batch_scan import weight_cost
-from neuropriors.replication.training.kernel import in_place, inlined, kernel
-from neuropriors.replication.training.products import HEIGHT, LANES, aligned, product, shaped
+from neuropriors.replication.training.kernel import ZERO, in_place, inlined, kernel
+from neuropriors.replication.training.products import (
+    HEIGHT,
+    LANES,
+    allocate,
+    product,
+    shaped,
+    zeros,
+)
 
 DEPTH = 12  # steps of the weights' gradient summed in one pass, while they are in cache
-ZERO = np.float32(0)
 
 Three = tuple[Array, Array, Array]
 
@@ -25,24 +33,21 @@ class StackedScan:
         (steps, outputs), fed = targets.shape[2:], by_unit.shape[1]
         units = fed + inputs.shape[3] + 1
         self.task = into_lanes(inputs[:, 0]), into_lanes(targets[:, 0]), by_unit.repeat(LANES, 1)
-        height = -(-units // HEIGHT) * HEIGHT
-        states, d_states = vectors(steps + 2, height), vectors(steps + 2, fed)
+        height = ceil(units / HEIGHT) * HEIGHT
+        states, d_states = allocate(steps + 2, height, LANES), allocate(steps + 2, fed, LANES)
         states[:, units - 1] = 1
-        self.matrices = vectors(units, fed), vectors(fed, fed - outputs), vectors(height, fed)
+        w, d_w = allocate(units, fed, LANES), allocate(height, fed, LANES)
+        self.matrices = w, allocate(fed, fed - outputs, LANES), d_w
         self.history = states, d_states, states.swapaxes(0, 1)
 
     def __call__(self, w: Array, costs: Array, batch: Array, d_w: Array) -> Array:
         return all_runs(w, costs, d_w, self.task, self.matrices, self.history)
 
 
-def vectors(*shape: int) -> Array:
-    return aligned.py_func(np.prod(shape) * LANES).reshape(*shape, LANES)
-
-
 def into_lanes(sequences: Array) -> Array:
     """Runs x time x channels as groups x time x (channels x LANES), padded with zeros."""
     runs, steps, channels = sequences.shape
-    groups = vectors(-(-runs // LANES), steps, channels)
+    groups = allocate(ceil(runs / LANES), steps, channels, LANES)
     for run, sequence in enumerate(sequences):
         groups[run // LANES, ..., run % LANES] = sequence
     return groups.reshape(len(groups), steps, -1)
@@ -54,7 +59,7 @@ def all_runs(
 ) -> Array:
     (inputs, targets, by_unit), (in_lanes, transposed, d_in_lanes) = task, matrices
     runs, units, fed = w.shape
-    losses, terms = aligned(runs), aligned(fed * LANES)
+    losses, terms = zeros((runs,)), zeros((fed * LANES,))
     for first in range(0, runs, LANES):
         lanes = min(LANES, runs - first)
         for lane in range(lanes):

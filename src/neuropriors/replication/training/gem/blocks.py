@@ -18,7 +18,6 @@ Real = Any  # a single-precision number, which Numba lets mix with doubles
 TILE_WIDTH = 3  # in vectors
 PIECE = 25_000  # numbers; a larger matrix is multiplied a piece at a time, which stays in the cache
 SPARSE_PIECE = 64, 32  # rows and terms
-ZERO, ONE = np.float32(0), np.float32(1)
 # The rows of a block are `width` apart, which pads them with zeros to whole vectors.
 PLACE = "start", "rows", "columns", "width"
 BLOCK = np.dtype([(name, np.intp) for name in PLACE])

@@ -13,8 +13,6 @@ from neuropriors.arrays import Array
 from neuropriors.replication.training.adam import BETA1, BETA2, EPSILON
 from neuropriors.replication.training.gem.blocks import (
     BLOCK,
-    ONE,
-    ZERO,
     Real,
     add_product,
     add_times,
@@ -25,7 +23,7 @@ from neuropriors.replication.training.gem.blocks import (
     span,
     transpose,
 )
-from neuropriors.replication.training.kernel import in_place, inlined, kernel
+from neuropriors.replication.training.kernel import ONE, ZERO, in_place, inlined, kernel
 
 # Inputs and targets with a row a sample, the rows of each step, and whether the targets are binary
 Minibatches = tuple[Array, Array, Array, bool]
@@ -34,9 +32,8 @@ LINEAR, RELU, SIGMOID = range(3)
 
 
 def record(blocks: str, flags: str = "") -> np.dtype:
-    fields = [(name, BLOCK) for name in blocks.split()] + [
-        (name, np.intp) for name in flags.split()
-    ]
+    fields = [(name, BLOCK) for name in blocks.split()]
+    fields += [(name, np.dtype(np.intp)) for name in flags.split()]
     return np.dtype(fields, align=True)
 
 
@@ -253,10 +250,8 @@ def take_steps(
         clear(gradients[len(mean) : first.start])
         backward(chain, values, gradients)
         count = done + step + 1.0
-        factors = (
-            np.float32(rates[step] / (1 - BETA1**count)),
-            np.float32((1 - BETA2**count) ** -0.5),
-        )
+        stride, unbias = rates[step] / (1 - BETA1**count), (1 - BETA2**count) ** -0.5
+        factors = np.float32(stride), np.float32(unbias)
         if len(basis):
             remix(values, gradients, mean, square, factors, basis)
         else:

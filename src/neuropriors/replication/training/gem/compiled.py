@@ -12,7 +12,7 @@ from neuropriors.arrays import Array
 from neuropriors.nn.gem.encoding import to_dense
 from neuropriors.replication.training.gem import chain
 from neuropriors.replication.training.gem.networks import Layer, identities, layers
-from neuropriors.replication.training.products import LANES, aligned
+from neuropriors.replication.training.products import LANES, allocate
 
 ACTIVATIONS = {nn.Identity: chain.LINEAR, nn.ReLU: chain.RELU, nn.Sigmoid: chain.SIGMOID}
 # Half to four fifths of the pixels are 0. Skipping them pays in a first matrix of so many columns.
@@ -110,14 +110,11 @@ class Layout:
         return scaled
 
     def add_links(self, network: nn.Sequential) -> None:
-        genes = (
-            pairwise(map(self.identity, identities(network)))
-            if hasattr(network[0], "rule")
-            else None
-        )
+        is_direct = not hasattr(network[0], "rule")
+        genes = pairwise([] if is_direct else map(self.identity, identities(network)))
         for layer, activation in zip(layers(network), [*network, nn.Identity()][1::2], strict=True):
             ending = self.held(layer.bias), ACTIVATIONS[type(activation)]
-            if genes is None:
+            if is_direct:
                 self.add_link(self.held(layer.weight, "weight"), *ending)
             else:
                 incoming, outgoing = next(genes)
@@ -140,22 +137,18 @@ class Layout:
         self.links.append((matrix, transposed, bias, activation, learns, is_outgoing, is_sparse))
 
 
-def zeros(size: int) -> torch.Tensor:
-    """Memory from NumPy, which asks for huge pages where PyTorch does not."""
-    return torch.from_numpy(aligned.py_func(size))
-
-
 class CompiledRun:
     """A copy of a network's tensors, with Adam's state. `store` writes what it has learned back."""
 
     def __init__(self, network: nn.Sequential, batch: int) -> None:
         self.layout = layout = Layout(network, batch)
         sizes = [layout.size, layout.size, layout.learned_size, layout.learned_size]
-        self.values, self.gradients, self.mean, self.square = zeros(sum(sizes)).split(sizes)
+        state = torch.from_numpy(allocate(sum(sizes))).split(sizes)
+        self.values, self.gradients, self.mean, self.square = state
         for block, matrix in layout.contents.items():
             block.of(self.values).copy_(matrix)
         count = max(map(len, layout.bases.values()), default=0)
-        self.basis = zeros(count * layout.mixed_size).view(count, layout.mixed_size)
+        self.basis = torch.from_numpy(allocate(count, layout.mixed_size))
         for block, basis in layout.bases.items():
             vectors = torch.atleast_3d(basis).mT
             block._replace(start=block.start - layout.learned_size).of(self.basis).copy_(vectors)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from neuropriors.arrays import Array
-from neuropriors.replication.training.gem.blocks import ONE, TILE_WIDTH
+from neuropriors.replication.training.gem.blocks import TILE_WIDTH
 from neuropriors.replication.training.gem.chain import softmax_loss
-from neuropriors.replication.training.kernel import kernel
+from neuropriors.replication.training.kernel import ONE, kernel
 from neuropriors.replication.training.products import LANES, product
 
 ROWS = 64  # stay in the cache between their two products

@@ -1,6 +1,7 @@
 """Train what-where on the full grid, with the weights generated in each of four ways."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,22 +41,24 @@ def train_pairs(kind: str, genes: int, settings: Train, shard: Shard) -> list[Ru
         each = [tensors(network)[name].detach() for network in networks]
         stack = torch.stack(each if name.endswith("_basis") else each * len(labels))
         (learned if tensor.requires_grad else fixed)[name] = stack
-    like = stack.new_tensor
+    like = partial(torch.tensor, dtype=torch.float32, device=shard.device)
     images, sources = like(task.images()), like(task.sources())
     uniform = like(1 / len(images))
     pays = like([labels[name]["constrained"] for name, _ in runs])
     cost = settings.cost(settings.steps)
 
+    def outcome(genome: Parameters) -> Parameters:
+        return perceptron.outcome(generated(fixed | genome, sizes), images, sources, uniform)
+
     def loss(genome: Parameters, step: int) -> Tensor:
-        weights = generated(fixed | genome, sizes)
-        error, energy = perceptron.error_and_energy(weights, images, sources, uniform)
-        return error + pays * cost(step) * energy
+        found = outcome(genome)
+        return found["error"] + pays * cost(step) * found["energy"]
 
     rate = schedules.cosine(settings.lr, settings.steps)
     failed = fit(learned, autograd(loss), steps=settings.steps, rate=rate)
 
-    results = perceptron.outcome(generated(fixed | learned, sizes), images, sources, uniform)
-    results["parameters"] = torch.full((len(runs),), count_parameters(networks[0]))
+    counts = torch.full((len(runs),), count_parameters(networks[0]))
+    results = outcome(learned) | {"parameters": counts}
     return finished(runs, unstack(results), failed, labels)
 
 
