@@ -10,7 +10,12 @@ from neuropriors.replication.experiments.gem import Data
 from neuropriors.replication.experiments.gem.images import load_images
 from neuropriors.replication.training.ensemble import flushed_denormals
 from neuropriors.replication.training.gem.networks import build
-from neuropriors.replication.training.gem.trainer import Samples, minibatches, pixels, train_network
+from neuropriors.replication.training.gem.trainer import (
+    Samples,
+    pixels,
+    shuffled_batches,
+    train_network,
+)
 from neuropriors.replication.training.schedules import constant
 
 RUNS, STEPS, BATCH, RATE = 5, 100, 64, 0.003
@@ -41,7 +46,7 @@ def factored(inputs, labels):
     for random in generators():
         model = build(SIZES, "sgem", GENES, random)
         optimiser = torch.optim.Adam(model.parameters(), lr=RATE, fused=True)
-        batches = minibatches(random, len(inputs), BATCH)
+        batches = shuffled_batches(random, len(inputs), BATCH)
         with flushed_denormals():
             for _ in range(STEPS):
                 chosen = torch.from_numpy(next(batches))

@@ -19,7 +19,7 @@ from neuropriors.replication.training.schedules import constant
 WARM_UP = 1000  # steps, by when the neurons that fall silent have done so
 
 
-def jax_loss(objective):
+def jax_loss(costs):
     def loss(w, sequences, batch):
         def step(h, drive):
             h = jax.nn.relu(h @ w["w_rec"] + drive)
@@ -29,15 +29,15 @@ def jax_loss(objective):
         drives = x @ w["w_in"] + w["b_rec"]
         _, h = jax.lax.scan(step, jax.numpy.zeros_like(drives[0]), drives)
         return (
-            objective.error * ((h @ w["w_out"].T + w["b_out"] - y) ** 2).mean()
-            + objective.activity * (h**2).mean()
-            + sum(cost * (w[name] ** 2).sum() for name, cost in objective.synapses.items())
+            costs.error * ((h @ w["w_out"].T + w["b_out"] - y) ** 2).mean()
+            + costs.activity * (h**2).mean()
+            + sum(cost * (w[name] ** 2).sum() for name, cost in costs.synapses.items())
         )
 
     return loss
 
 
-def pytorch_seconds(network, x, y, batches, objective, settings):
+def pytorch_seconds(network, x, y, batches, costs, settings):
     """A lean loop over time: the inputs are projected once, and a step is two operations."""
     w = {name: torch.tensor(array).float().requires_grad_() for name, array in network.items()}
     optimiser = torch.optim.Adam(w.values(), lr=settings.lr)
@@ -48,9 +48,9 @@ def pytorch_seconds(network, x, y, batches, objective, settings):
             for drive in (x[batch] @ w["w_in"] + w["b_rec"]).unbind(1):
                 history.append(torch.addmm(drive, history[-1], w["w_rec"]).relu())
             h = torch.stack(history[1:], dim=1)
-            loss = objective.error * (h @ w["w_out"].T + w["b_out"] - y[batch]).square().mean()
-            loss = loss + objective.activity * h.square().mean()
-            for name, cost in objective.synapses.items():
+            loss = costs.error * (h @ w["w_out"].T + w["b_out"] - y[batch]).square().mean()
+            loss = loss + costs.activity * h.square().mean()
+            for name, cost in costs.synapses.items():
                 loss = loss + cost * w[name].square().sum()
             optimiser.zero_grad()
             loss.backward()
@@ -61,16 +61,16 @@ def pytorch_seconds(network, x, y, batches, objective, settings):
         return seconds(train) / len(batches)
 
 
-def compare(name, networks, x, y, batches, objective, settings, neurons):
+def compare(name, networks, x, y, batches, costs, settings, neurons):
     """`batches` are steps x runs x sequences, and `neurons` is how many of a network's fire."""
     # Each weight is multiplied and added once forwards, and twice backwards but for the inputs'.
     products = neurons * (3 * neurons + 3 * y.shape[3] + 2 * x.shape[3])
     flops = 2 * products * batches.shape[2] * x.shape[2]
-    ours = recurrence.gradient(x, y, batches.__getitem__, True, objective)
+    ours = recurrence.gradient(x, y, batches.__getitem__, True, costs)
     arguments = stacked(networks), (x.numpy(), y.numpy()), batches.swapaxes(0, 1)
-    rates, loss = [settings.lr] * len(batches), jax_loss(objective)
+    rates, loss = [settings.lr] * len(batches), jax_loss(costs)
     peer = race(name, networks, ours, loss, arguments, rates, flops, settings.clip_norm)
-    plain = pytorch_seconds(networks[0], x[0], y[0], batches[:10, 0], objective, settings)
+    plain = pytorch_seconds(networks[0], x[0], y[0], batches[:10, 0], costs, settings)
     return [peer, Timing(name, peer.ours_s, plain, note=f"{neurons} neurons are computed")]
 
 
@@ -79,7 +79,7 @@ def frequency_timings():
     data, settings = frequency_data.make(paper.data), paper.train.relu
     x, y = (torch.tensor(data[name][:, None]).float() for name in ("relu_inputs", "targets"))
     networks = [frequency.initial(settings.neurons, rng) for _ in x]
-    task = x, y, np.zeros((100, len(x), 1), int), frequency.objective(settings)
+    task = x, y, np.zeros((100, len(x), 1), int), frequency.costs(settings)
     return compare("frequency-rnn", networks, *task, settings, settings.neurons)
 
 
@@ -89,11 +89,11 @@ def student_timings():
     tables, settings = student_data.make(paper.data)["probability"], paper.train
     x, y = stack([student.sequences(settings, tables[0], seed=0)[0]] * len(tables)).values()
     batches = rng.integers(x.shape[1], size=(WARM_UP, len(tables), settings.batch))
-    objective, first = student.objective(settings), stack([student.initial(settings.neurons, rng)])
-    gradient = recurrence.gradient(x[:1], y[:1], lambda step: batches[step, :1], True, objective)
+    costs, first = student.costs(settings), stack([student.initial(settings.neurons, rng)])
+    gradient = recurrence.gradient(x[:1], y[:1], lambda step: batches[step, :1], True, costs)
     fit(first, gradient, steps=WARM_UP, rate=constant(settings.lr), clip_norm=settings.clip_norm)
     firing = int(recurrence.states(first, x[:1, :1000], True).any(dim=(0, 1, 2)).sum())
-    task = x, y, batches[:12], objective
+    task = x, y, batches[:12], costs
     networks = unstack(first) * len(tables)
     return compare("student-rnn", networks, *task, settings, firing)
 

@@ -17,8 +17,8 @@ from neuropriors.replication.training.gem.networks import build, layers, tensors
 from neuropriors.replication.training.gem.trainer import (
     Batches,
     Samples,
-    minibatches,
     pixels,
+    shuffled_batches,
     train_network,
     train_plainly,
 )
@@ -55,7 +55,7 @@ def trained_by_pytorch(architecture, seed, steps):
     random = np.random.default_rng(seed)
     model = architecture(random)
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01)
-    batches = minibatches(random, len(IMAGES), 8)
+    batches = shuffled_batches(random, len(IMAGES), 8)
     for _ in range(steps):
         chosen = next(batches)
         optimiser.zero_grad()
@@ -140,7 +140,7 @@ def test_a_diverged_run_fails_and_stops():
 
 
 def test_a_pass_of_minibatches_repeats_no_sample():
-    batches = minibatches(np.random.default_rng(0), samples=10, size=3)
+    batches = shuffled_batches(np.random.default_rng(0), samples=10, size=3)
     first, second = (np.hstack([next(batches) for _ in range(3)]).tolist() for _ in range(2))
     assert len(set(first)) == len(set(second)) == 9
     assert first != second

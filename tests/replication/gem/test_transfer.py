@@ -21,7 +21,7 @@ from neuropriors.replication.experiments.gem.transfer.measure import measure, mo
 from neuropriors.replication.experiments.gem.transfer.readouts import Task, train_until_stalled
 from neuropriors.replication.training.gem.logistic import logistic_regression
 from neuropriors.replication.training.gem.networks import build, tensors
-from neuropriors.replication.training.gem.trainer import minibatches
+from neuropriors.replication.training.gem.trainer import shuffled_batches
 
 TRANSFERS = [arm for arm in ARMS if not arm.endswith("direct")]
 
@@ -89,7 +89,7 @@ def test_training_on_stored_features_equals_training_the_whole_frozen_model(task
 
     optimiser = torch.optim.Adam([model[2].post.expression], lr=0.01)
     random = rng(1)
-    batches = minibatches(random, 200, settings.batch)
+    batches = shuffled_batches(random, 200, settings.batch)
     for step in range(1, moved.steps + 1):
         chosen = next(batches)
         optimiser.zero_grad()

@@ -61,8 +61,8 @@ def test_the_compiled_step_is_the_plain_one(seed, dtype):
     arrays.append(rng.uniform(0, 0.2, 37))  # each entry's weight decay
     arrays = [array.astype(dtype) for array in arrays]
     tensors = [torch.tensor(array) for array in arrays]
-    for step, given in (adam.compiled_step, arrays), (adam.plain_step, tensors):
-        rows, gradient, mean, square, rate, scale, decay = given
+    for step, own in (adam.compiled_step, arrays), (adam.plain_step, tensors):
+        rows, gradient, mean, square, rate, scale, decay = own
         step((rows, mean, square), gradient, rate, scale, (0.3, 0.02), decay)
     np.testing.assert_allclose(arrays[0], tensors[0], atol=1e-6)
 

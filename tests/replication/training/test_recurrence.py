@@ -11,7 +11,7 @@ from neuropriors.replication.training import recurrence
 from neuropriors.replication.training.ensemble import fit, stack
 from neuropriors.replication.training.schedules import constant
 
-OBJECTIVE = recurrence.Objective(5, 0.5, 10, {"w_in": 0.01, "w_rec": 0.02, "w_out": 0.03})
+COSTS = recurrence.Costs(5, 0.5, 10, {"w_in": 0.01, "w_rec": 0.02, "w_out": 0.03})
 
 
 def problem(runs=2, sequences=6, steps=9, inputs=3, neurons=7, outputs=2):
@@ -51,9 +51,7 @@ def test_the_loss_of_a_leaky_unit_is_known_in_closed_form():
     pulse = torch.tensor([1.0, 0.0]).reshape(1, 1, 2, 1)
     # The states are -1 and -1/2, and the outputs -1 and 0.
     expected = 5 * 0.5 + (0.5 + 10) * 0.625 + 0.01 + 0.02 * 0.25 + 0.03 * 4
-    assert recurrence.loss(parameters, pulse, 0 * pulse, False, OBJECTIVE) == pytest.approx(
-        expected
-    )
+    assert recurrence.loss(parameters, pulse, 0 * pulse, False, COSTS) == pytest.approx(expected)
 
 
 @pytest.mark.slow
@@ -70,7 +68,7 @@ def test_the_loss_of_a_leaky_unit_is_known_in_closed_form():
 def test_the_scans_loss_and_gradient_match_autograd(relu, size, steps, inputs, neurons, outputs):
     parameters, x, y = problem(steps=steps, inputs=inputs, neurons=neurons, outputs=outputs)
     exact = {name: tensor.double() for name, tensor in parameters.items()}
-    task = batches(size), relu, OBJECTIVE
+    task = batches(size), relu, COSTS
     losses, slopes = recurrence.compiled_gradient(x, y, *task)(parameters, 0)
     true_losses, true_slopes = recurrence.plain_gradient(x.double(), y.double(), *task)(exact, 0)
     assert_close(losses, true_losses)
@@ -85,7 +83,7 @@ def test_the_scans_loss_and_gradient_match_autograd(relu, size, steps, inputs, n
 def test_the_scan_of_single_sequences_matches_autograd(relu, runs, steps, inputs, neurons, outputs):
     parameters, x, y = problem(runs, 1, steps, inputs, neurons, outputs)
     exact = {name: tensor.double() for name, tensor in parameters.items()}
-    task = batches(1, runs, sequences=1), relu, OBJECTIVE
+    task = batches(1, runs, sequences=1), relu, COSTS
     losses, ours = recurrence.gradient(x, y, *task)(parameters, 0)
     true_losses, true = recurrence.plain_gradient(x.double(), y.double(), *task)(exact, 0)
     assert_close(losses, true_losses, 1e-4)
@@ -98,7 +96,7 @@ def test_the_scan_of_single_sequences_matches_autograd(relu, runs, steps, inputs
 def test_silent_neurons_are_left_out_until_they_fire_again(cause):
     parameters, x, y = problem(neurons=20)
     compiled, plain = (
-        path(x, y, batches(11), True, OBJECTIVE)
+        path(x, y, batches(11), True, COSTS)
         for path in (recurrence.compiled_gradient, recurrence.plain_gradient)
     )
     parameters["b_rec"][..., 3:9] = -100
@@ -120,7 +118,7 @@ def test_silent_neurons_are_left_out_until_they_fire_again(cause):
 @pytest.mark.parametrize("relu", [False, True])
 def test_a_hundred_steps_agree_with_pytorchs_adam_on_one_network_at_a_time(relu):
     ours, x, y = problem()
-    gradient = recurrence.gradient(x, y, batches(5), relu, OBJECTIVE)
+    gradient = recurrence.gradient(x, y, batches(5), relu, COSTS)
     fit(ours, gradient, steps=100, rate=constant(0.002), clip_norm=2)
     for run in range(2):
         alone = {name: tensor[[run]].requires_grad_() for name, tensor in problem()[0].items()}
@@ -128,9 +126,7 @@ def test_a_hundred_steps_agree_with_pytorchs_adam_on_one_network_at_a_time(relu)
         for step in range(100):
             batch = batches(5)(step)[run]
             optimiser.zero_grad()
-            recurrence.loss(
-                alone, x[run, batch][None], y[run, batch][None], relu, OBJECTIVE
-            ).backward()
+            recurrence.loss(alone, x[run, batch][None], y[run, batch][None], relu, COSTS).backward()
             torch.nn.utils.clip_grad_norm_(alone.values(), 2)
             optimiser.step()
         for name, tensor in alone.items():
@@ -145,7 +141,7 @@ def test_a_diverging_network_fails_and_leaves_its_neighbour_alone(relu, sequence
     for gain in (0.5, 3):
         parameters, x, y = problem(sequences=sequences, steps=200)
         parameters["w_rec"][0] = gain * torch.eye(7)
-        gradient = recurrence.gradient(x, y, batches(2), relu, OBJECTIVE)
+        gradient = recurrence.gradient(x, y, batches(2), relu, COSTS)
         failed = fit(parameters, gradient, steps=5, rate=constant(0.001), clip_norm=2)
         assert failed.tolist() == [gain > 1, False]
         results.append(parameters["w_rec"][1])
@@ -156,13 +152,13 @@ def test_the_scan_refuses_what_would_take_it_out_of_bounds():
     parameters, x, y = problem()
     for inputs, chosen in [(x[..., :2], batches(3)), (x, batches(30, sequences=9))]:
         with pytest.raises(AssertionError):
-            recurrence.gradient(inputs, y, chosen, True, OBJECTIVE)(parameters, 0)
+            recurrence.gradient(inputs, y, chosen, True, COSTS)(parameters, 0)
 
 
 @pytest.mark.slow
 def test_a_later_process_loads_the_scan_from_the_cache():
     parameters, x, y = problem()
-    recurrence.gradient(x, y, batches(1), True, OBJECTIVE)(parameters, 0)
+    recurrence.gradient(x, y, batches(1), True, COSTS)(parameters, 0)
     script = """
 import numpy as np
 from neuropriors.replication.training.batch_scan import BatchScan, all_runs as scan

@@ -18,13 +18,13 @@ from neuropriors.replication.training.ensemble import Gradient, Parameters, auto
 from neuropriors.replication.training.stacked_scan import StackedScan
 
 # step -> the sequences that each run learns from at that step, runs x batch size
-Batches = Callable[[int], Array]
+Picks = Callable[[int], Array]
 
 WEIGHTS = "w_in", "w_rec", "w_out"  # the parameters that are not biases
 
 
 @dataclass(frozen=True)
-class Objective:
+class Costs:
     """The weight of each term of the loss."""
 
     error: float  # on the mean square of the outputs' errors
@@ -65,43 +65,41 @@ def mean_square(sequences: Tensor) -> Tensor:
 
 
 def loss(
-    parameters: Parameters, inputs: Tensor, targets: Tensor, relu: bool, objective: Objective
+    parameters: Parameters, inputs: Tensor, targets: Tensor, relu: bool, costs: Costs
 ) -> Tensor:
     """Each run's loss."""
     h = states(parameters, inputs, relu)
     total = (
-        objective.error * mean_square(readout(parameters, h) - targets)
-        + objective.activity * mean_square(h)
-        + objective.negativity * mean_square(h.clamp(max=0))
+        costs.error * mean_square(readout(parameters, h) - targets)
+        + costs.activity * mean_square(h)
+        + costs.negativity * mean_square(h.clamp(max=0))
     )
-    for name, cost in objective.synapses.items():
+    for name, cost in costs.synapses.items():
         total = total + cost * parameters[name].square().sum(dim=(1, 2))
     return total
 
 
-def gradient(
-    inputs: Tensor, targets: Tensor, batches: Batches, relu: bool, objective: Objective
-) -> Gradient:
+def gradient(inputs: Tensor, targets: Tensor, picks: Picks, relu: bool, costs: Costs) -> Gradient:
     """What `ensemble.fit` needs to descend `loss`, by the fastest path on the data's device."""
     path = compiled_gradient if inputs.is_cpu else plain_gradient
-    return path(inputs, targets, batches, relu, objective)
+    return path(inputs, targets, picks, relu, costs)
 
 
 def plain_gradient(
-    inputs: Tensor, targets: Tensor, batches: Batches, relu: bool, objective: Objective
+    inputs: Tensor, targets: Tensor, picks: Picks, relu: bool, costs: Costs
 ) -> Gradient:
     """Autograd on the definition."""
     runs = torch.arange(len(inputs), device=inputs.device)[:, None]
 
     def batch_loss(parameters: Parameters, step: int) -> Tensor:
-        batch = runs, torch.as_tensor(batches(step), device=inputs.device)
-        return loss(parameters, inputs[batch], targets[batch], relu, objective)
+        batch = runs, torch.as_tensor(picks(step), device=inputs.device)
+        return loss(parameters, inputs[batch], targets[batch], relu, costs)
 
     return autograd(batch_loss)
 
 
 def compiled_gradient(
-    inputs: Tensor, targets: Tensor, batches: Batches, relu: bool, objective: Objective
+    inputs: Tensor, targets: Tensor, picks: Picks, relu: bool, costs: Costs
 ) -> Gradient:
     """The same numbers from a compiled scan, in single precision."""
     x, y = inputs.contiguous().numpy(), targets.contiguous().numpy()
@@ -112,22 +110,22 @@ def compiled_gradient(
     def workspace(n: int) -> tuple[BatchScan | StackedScan, Array]:
         """The scan for `n` neurons, and W with its gradient and each entry's cost."""
         joined = np.zeros((3, runs, n + outputs + channels + 1, n + outputs), np.float32)
-        for name, cost in objective.synapses.items():
+        for name, cost in costs.synapses.items():
             parts(joined[2], n)[name][:] = cost
         # A unit's floor, the cost of its square, and the further cost of that below zero.
-        neuron = 0 if relu else -np.inf, objective.activity / n, objective.negativity / n
-        output = -np.inf, objective.error / outputs, 0
+        neuron = 0 if relu else -np.inf, costs.activity / n, costs.negativity / n
+        output = -np.inf, costs.error / outputs, 0
         by_unit = np.transpose([neuron] * n + [output] * outputs) / [[1], [steps], [steps]]
         scan = StackedScan if sequences == 1 else BatchScan
         return scan(x, y, by_unit.astype(np.float32, order="C")), joined
 
     def compiled(parameters: Parameters, step: int) -> tuple[Tensor, Parameters]:
         n = parameters["w_rec"].shape[1]
-        scan, (w, d_w, costs) = workspace(n)
+        scan, (w, d_w, by_weight) = workspace(n)
         for name, part in parts(w, n).items():
             assert part.shape == parameters[name].shape
             part[:] = parameters[name].numpy()
-        losses = scan(w, costs, batches(step), d_w)
+        losses = scan(w, by_weight, picks(step), d_w)
         gradients = {name: torch.from_numpy(part.copy()) for name, part in parts(d_w, n).items()}
         return torch.from_numpy(losses), gradients
 

@@ -43,7 +43,7 @@ class Batches(NamedTuple):
 Objective = Callable[[int], Batches]
 
 
-def minibatches(random: Generator, samples: int, size: int) -> Iterator[Array]:
+def shuffled_batches(random: Generator, samples: int, size: int) -> Iterator[Array]:
     """Endless indices, `size` at a time. The samples are shuffled anew for every pass."""
     size = min(size, samples)
     while True:
@@ -70,7 +70,7 @@ class Samples:
     def objective(self, classes: int, random: Generator, batch: int) -> Objective:
         """Cross-entropy on minibatches."""
         targets = self.inputs.new_tensor(np.eye(classes)[self.labels])
-        batches = minibatches(random, len(targets), batch)
+        batches = shuffled_batches(random, len(targets), batch)
         return lambda steps: Batches(self.inputs, targets, np.array([*islice(batches, steps)]))
 
     @torch.no_grad()

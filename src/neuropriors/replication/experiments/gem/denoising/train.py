@@ -18,8 +18,8 @@ from neuropriors.replication.training.gem.networks import build, layers, stored
 from neuropriors.replication.training.gem.trainer import (
     Batches,
     Objective,
-    minibatches,
     pixels,
+    shuffled_batches,
     train_network,
 )
 from neuropriors.replication.training.schedules import constant
@@ -70,7 +70,7 @@ def restoration(
     images: Array, erased: float, random: Generator, batch: int, device: str
 ) -> Objective:
     """Binary cross-entropy on minibatches that are corrupted afresh."""
-    clean = (images[chosen] for chosen in minibatches(random, len(images), batch))
+    clean = (images[chosen] for chosen in shuffled_batches(random, len(images), batch))
     pairs = ((corrupt(own, erased, random), own) for own in clean)
 
     def objective(steps: int) -> Batches:

@@ -23,7 +23,7 @@ from neuropriors.replication.training.gem.networks import build, layers
 from neuropriors.replication.training.gem.trainer import (
     SAMPLES_AT_ONCE,
     Samples,
-    minibatches,
+    shuffled_batches,
     train_network,
 )
 from neuropriors.replication.training.products import LANES
@@ -71,7 +71,7 @@ def train_until_stalled(
 ) -> Trained:
     """Train the network in place."""
     validation, rule = task.validation, settings.stopping
-    check_batches = minibatches(random, len(validation.labels), rule.check_images)
+    check_batches = shuffled_batches(random, len(validation.labels), rule.check_images)
     checks: list[float] = []
 
     def check() -> bool:

@@ -23,7 +23,7 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
     (x, y), only_sequence = stack(task, shard.device).values(), np.zeros((len(runs), 1), int)
     failed = fit(
         parameters,
-        recurrence.gradient(x, y, lambda step: only_sequence, relu, objective(settings)),
+        recurrence.gradient(x, y, lambda step: only_sequence, relu, costs(settings)),
         steps=settings.steps,
         rate=plateau(settings.lr, settings.steps, settings.cooling),
         clip_norm=settings.clip_norm,
@@ -37,9 +37,9 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
     return finished(runs, results, failed, labels)
 
 
-def objective(settings: Network) -> recurrence.Objective:
+def costs(settings: Network) -> recurrence.Costs:
     synapses = dict.fromkeys(WEIGHTS, settings.weight_cost)
-    return recurrence.Objective(
+    return recurrence.Costs(
         settings.error_cost, settings.activity_cost, settings.negativity_cost, synapses
     )
 

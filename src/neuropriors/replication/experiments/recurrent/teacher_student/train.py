@@ -58,7 +58,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> list[Run]:
 
     failed = fit(
         parameters,
-        recurrence.gradient(x, y, lambda _: next(picks), True, objective(settings)),
+        recurrence.gradient(x, y, lambda _: next(picks), True, costs(settings)),
         steps=settings.steps,
         rate=constant(settings.lr),
         clip_norm=settings.clip_norm,
@@ -91,11 +91,11 @@ def initial(neurons: int, rng: np.random.Generator) -> Arrays:
     return {name: rng.uniform(-1, 1, shape) / np.sqrt(neurons) for name, shape in layout.items()}
 
 
-def objective(settings: Train) -> recurrence.Objective:
+def costs(settings: Train) -> recurrence.Costs:
     """The error, plus the mean square of the activity and of each weight matrix."""
     layout = recurrence.shapes(TEACHERS * UNITS, settings.neurons, TEACHERS)
     synapses = {w: settings.weight_cost / prod(layout[w]) for w in recurrence.WEIGHTS}
-    return recurrence.Objective(
+    return recurrence.Costs(
         error=1, activity=settings.activity_cost, negativity=0, synapses=synapses
     )
 
