@@ -41,14 +41,16 @@ def scores(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
         error = float(run.arrays["error"][points].mean() / variance)
         return {"scores": {"error": error, "cinfom": found.score}, "factors": factors(data, run)}
 
-    tables, model = tabulate(runs, measure), runs[0].labels.get("model", "convolutional")
+    tables = tabulate(runs, measure)
+    model = runs[0].labels.get("model", "convolutional")
     table = pd.DataFrame(described(data)).merge(tables["scores"], how="right")
     table = table.assign(stand_in=bool(data["stand_in"]), model=model)
     first = min((run for run in runs if run.condition == INDEPENDENT), key=lambda run: run.failed)
+    shown = pixels(data, first)
     return {
         "scores": mark_solved(table, settings.solved_below),
         "factors": tables["factors"],
-        "pixels": pixels(data, first).iloc[: 0 if first.failed else None],
+        "pixels": shown.head(0) if first.failed else shown,
         "authors": pd.DataFrame(AUTHORS, columns=["manipulation", "multiinformation", "cinfom"]),
     }
 

@@ -65,11 +65,10 @@ def train(
         return minibatch(settings, data, shard)
     if shard.group == "variants":
         return [*variants(settings, shard)]
-    steps, hidden = settings.steps, settings.hidden
+    steps = settings.steps
     conditions = {name: Condition(own, counts, steps) for name, own, counts in sweep(data)}
-    return networks(
-        conditions, data, hidden, shard, cosine(settings.lr, steps), settings.cost(steps)
-    )
+    rate, cost = cosine(settings.lr, steps), settings.cost(steps)
+    return networks(conditions, data, settings.hidden, shard, rate, cost)
 
 
 def networks(

@@ -42,15 +42,12 @@ def train(settings: Group, data: Arrays, shard: Shard) -> Iterator[Run]:
         arrays = {"steps": np.array(steps), "parameters": np.array(count_parameters(network))}
         if kind == "gem":
             arrays["initial_genes"] = stored(identities(network)[0]())
+
+        def record() -> None:
+            scores.append(test.accuracy(network))
+
         objective = training.objective(CLASSES, random, settings.batch)
-        failed = train_network(
-            network,
-            objective,
-            steps[-1],
-            rate,
-            lambda: scores.append(test.accuracy(network)),
-            steps,
-        )
+        failed = train_network(network, objective, steps[-1], rate, record, steps)
         if kind == "gem":
             arrays["genes"] = stored(identities(network)[0]())
         labels = {"kind": kind, "layers": depth, "size": size}

@@ -1,14 +1,16 @@
 """Train the autoencoder that names the shard's group to restore erased pixels."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from neuropriors.arrays import Array, Arrays
+from neuropriors.arrays import Arrays
 from neuropriors.nn.gem.encoding import count_parameters
 from neuropriors.replication.core.runs import Run, Shard, generator
 from neuropriors.replication.experiments.gem import SIDE
@@ -30,17 +32,12 @@ STEPS_DRAWN_AT_ONCE = 4  # every step has images of its own, which should stay i
 def autoencoder(kind: str, settings: Train, random: Generator, device: str) -> nn.Sequential:
     """One of the three networks of section C. The output's sigmoid is part of the loss."""
     sides = SIDE, settings.hidden_side, SIDE
-    sizes = [side**2 for side in sides]
+    sigmoids = partial(build, [side**2 for side in sides], kind, activation=nn.Sigmoid)
     if kind != "sgem":
-        return build(sizes, kind, settings.gem_genes, random, device, nn.Sigmoid)
+        return sigmoids(settings.gem_genes, random, device)
     grids = [(side, side) for side in sides]
-    fixed = {
-        "learn_gaussians": False,
-        "shared_rule": False,
-        "grids": grids,
-        "width": settings.width,
-    }
-    return build(sizes, kind, settings.sgem_genes, random, device, nn.Sigmoid, True, **fixed)
+    gaussians: Any = {"grids": grids, "width": settings.width, "learn_gaussians": False}
+    return sigmoids(settings.sgem_genes, random, device, shared_rule=False, **gaussians)
 
 
 def train(settings: Train, data: Arrays, shard: Shard) -> Iterator[Run]:
@@ -49,9 +46,7 @@ def train(settings: Train, data: Arrays, shard: Shard) -> Iterator[Run]:
     for seed in shard.seeds:
         random = generator(shard.group, seed)
         network = autoencoder(shard.group, settings, random, shard.device)
-        objective = restoration(
-            data["train"], data["erased"].item(), random, settings.batch, shard.device
-        )
+        objective = restoration(data, random, settings.batch, shard.device)
         failed = train_network(network, objective, settings.steps, constant(settings.lr))
         hidden, output = layers(network)
         arrays = {
@@ -66,10 +61,9 @@ def train(settings: Train, data: Arrays, shard: Shard) -> Iterator[Run]:
         yield Run(shard.group, seed, arrays, failed)
 
 
-def restoration(
-    images: Array, erased: float, random: Generator, batch: int, device: str
-) -> Objective:
+def restoration(data: Arrays, random: Generator, batch: int, device: str) -> Objective:
     """Binary cross-entropy on minibatches that are corrupted afresh."""
+    images, erased = data["train"], data["erased"].item()
     clean = (images[chosen] for chosen in shuffled_batches(random, len(images), batch))
     pairs = ((corrupt(own, erased, random), own) for own in clean)
 

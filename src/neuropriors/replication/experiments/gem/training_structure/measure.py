@@ -91,7 +91,8 @@ def responder(run: Run) -> Callable[[torch.Tensor], Iterator[list[Array]]]:
         [*(factor.numpy() for factor in factors), run.arrays[f"{2 * layer}.bias"]]
         for layer, factors in enumerate(stacked.factors(*history(run)))
     ]
-    wide, snapshots = np.hstack(list(layers[0].pop(0))), len(run.arrays["batches"])
+    first_factors = layers[0].pop(0)
+    wide, snapshots = np.hstack(list(first_factors)), len(first_factors)
 
     def responses(images: torch.Tensor) -> Iterator[list[Array]]:
         lit = np.flatnonzero(images.any(dim=0))  # the pixels near the edge seldom are

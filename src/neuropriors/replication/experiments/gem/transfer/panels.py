@@ -31,7 +31,8 @@ def violins(axes: Axes, runs: pd.DataFrame, score: str) -> None:
         axes.plot(percent, [row] * len(percent), ".", color=colour)
         unsolved(axes, own, "percent", "row", color=colour)
         axes.hlines(row, *percent.quantile([0.25, 0.75]), color=BLACK, linewidth=1.5, zorder=3)
-        axes.plot(mean := percent.mean(), row, "o", color="white", markeredgecolor=BLACK, zorder=4)
+        mean = percent.mean()
+        axes.plot(mean, row, "o", color="white", markeredgecolor=BLACK, zorder=4)
         axes.text(1.01, row, f"{mean:.1f}", transform=axes.get_yaxis_transform(), va="center")
     axes.text(1.01, 1, "mean", transform=axes.transAxes, va="bottom", color=GREY)
     axes.set_yticks(range(len(ARMS)), list(ARMS.values()))
@@ -55,13 +56,13 @@ def authors_panel(task: str, figure: SubFigure, tables: Tables) -> None:
     }
     grid = figure.subplots(1, len(by_genes), sharex=True, sharey=True, squeeze=False)
     for axes, (genes, both) in zip(grid.flat, by_genes.items(), strict=True):
-        violins(axes, runs := both[both.task == task], "best_check")
+        runs = both[both.task == task]
+        violins(axes, runs, "best_check")
         final = 100 * runs[runs.solved].groupby("condition").accuracy.mean().reindex(ARMS)
         axes.plot(final, range(len(ARMS)), "|", color=BLUE, markersize=11, mew=1.5, zorder=5)
         axes.set_title(f"S-GEM with {genes} genes")
-    source, target = (
-        TITLES[usual.images[usual.task == t].iloc[0]] for t in (OTHER_TASK[task], task)
-    )
+    titles = usual.groupby("task").images.first().map(TITLES)
+    source, target = titles[OTHER_TASK[task]], titles[task]
     footnote(
         figure,
         f"From {source} to {target}. {key(usual)} A blue bar is the mean of the other reading: the "
@@ -77,7 +78,8 @@ def x9(figure: SubFigure, tables: Tables) -> None:
     runs = tables["scores"].query("protocol == 'controlled'")
     *by_task, live = figure.subplots(1, 3, gridspec_kw={"wspace": 0.08})
     for axes, task in zip(by_task, OTHER_TASK, strict=True):
-        violins(axes, own := runs[runs.task == task], "accuracy")
+        own = runs[runs.task == task]
+        violins(axes, own, "accuracy")
         axes.set_title(f"On {TITLES[own.images.iloc[0]]}".replace(" (", "\n("))
     by_task[1].tick_params(left=False, labelleft=False)
 

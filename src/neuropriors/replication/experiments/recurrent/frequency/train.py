@@ -20,7 +20,8 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
     parameters = stack([initial(settings.neurons, generator(*run)) for run in runs], shard.device)
     inputs, targets = data[f"{shard.group}_inputs"], data["targets"]
     task = [{"x": inputs[[rows[name]]], "y": targets[[rows[name]]]} for name, _ in runs]
-    (x, y), only_sequence = stack(task, shard.device).values(), np.zeros((len(runs), 1), int)
+    x, y = stack(task, shard.device).values()
+    only_sequence = np.zeros((len(runs), 1), int)
     failed = fit(
         parameters,
         recurrence.gradient(x, y, lambda step: only_sequence, relu, costs(settings)),
@@ -29,10 +30,9 @@ def train(settings: Network, data: Arrays, shard: Shard) -> list[Run]:
         clip_norm=settings.clip_norm,
     )
     h = recurrence.states(parameters, x, relu)
-    results = unstack(
-        parameters | {"activity": h[:, 0], "outputs": recurrence.readout(parameters, h)[:, 0]}
-    )
-    failed = failed | np.array([not np.isfinite(arrays["outputs"]).all() for arrays in results])
+    outputs = recurrence.readout(parameters, h)
+    results = unstack(parameters | {"activity": h[:, 0], "outputs": outputs[:, 0]})
+    failed |= [not np.isfinite(arrays["outputs"]).all() for arrays in results]
     labels = {name: {"network": shard.group, "pair": data["pair"][rows[name]]} for name in rows}
     return finished(runs, results, failed, labels)
 
