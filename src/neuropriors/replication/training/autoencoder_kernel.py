@@ -36,7 +36,9 @@ def loss_and_gradient(halves: Halves, picks: Array, gradients: Halves, problem: 
                 inputs[k, s] = gain * table[picks[run, s], k]
         forward(w, problem, floors, history)
         losses[run] = backward(w, d_w, samples, problem, floors[1], history, space)
-        losses[run] += weight_cost(w[0], costs[3], d_w[0]) + weight_cost(w[1], costs[3], d_w[1])
+        cost = costs[3]
+        if cost > 0:
+            losses[run] += weight_cost(w[0], cost, d_w[0]) + weight_cost(w[1], cost, d_w[1])
     return losses
 
 
@@ -81,7 +83,8 @@ def backward(
     """The cost of the errors and the latents. Activity is overwritten with its drive's gradient."""
     widths, levels, costs, _ = problem
     h, before, total = history[0], history[-1], ZERO
-    cost, shrink = costs[0] / np.float32(samples * widths[0]), ONE / GAIN if levels else ONE
+    cost = costs[0] / np.float32(samples * widths[0])
+    shrink = ONE / GAIN if levels else ONE
     for k in range(widths[0]):
         inputs, outputs = h[0, k], h[LAYERS, k]
         for s in range(len(outputs)):
@@ -97,8 +100,9 @@ def backward(
         if layer == LATENTS:
             total += latent_costs(x, samples, costs[1], costs[2])
             product(x, weights.T, d_y, x, None, None, 3)
-            for i in range(x.size if levels else 0):
-                x.flat[i] *= ONE - before[layer].flat[i] ** 2
+            if levels:  # back through the tanh
+                for i in range(x.size):
+                    x.flat[i] *= ONE - before[layer].flat[i] ** 2
         elif layer:
             product(x, weights.T, d_y, None, floor, x, 3)
             if levels:
@@ -159,7 +163,7 @@ def latent_costs(
 def weight_cost(vector: Array, cost: np.float32, gradient: Array) -> np.float32:
     """The cost of the squared parameters; its `gradient` is added."""
     total = ZERO
-    for i in range(len(vector) if cost else 0):
+    for i in range(len(vector)):
         total += vector[i] * vector[i]
         gradient[i] += (cost + cost) * vector[i]
     return cost * total
