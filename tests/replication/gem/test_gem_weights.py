@@ -1,7 +1,10 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
-from neuropriors.replication.core.runs import Shard
+from neuropriors.replication.core.runs import Run, Shard
 from neuropriors.replication.experiments.gem.gem_weights.measure import measure
 from neuropriors.replication.experiments.gem.gem_weights.train import train
 from neuropriors.replication.experiments.gem.images import load_images
@@ -33,3 +36,29 @@ def test_the_direct_network_learns_and_its_picture_is_its_weights(data, settings
     assert tables["scores"].parameters.item() == 784 * 64 + 64 + 64 * 10 + 10
     pictures = images_of(tables["weights"], condition="direct", layer="hidden")
     assert pictures[5, 2, 3] == run.arrays["hidden"][5, 2 * 28 + 3]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("experiment", "panel"), [("gem-weights", "s3a"), ("denoising", "s5a"), ("denoising", "s4b")]
+)
+def test_a_diverged_first_seed_gives_way_to_the_next(experiment, panel, settings_of, monkeypatch):
+    package = f"neuropriors.replication.experiments.gem.{experiment.replace('-', '_')}"
+    measuring, panels = (import_module(f"{package}.{name}") for name in ("measure", "panels"))
+    images = np.arange(16, dtype=np.uint8).reshape(4, 4)
+    data = {"name": np.array("mnist"), "clean": images, "corrupted": images, "examples": [0]}
+    runs = []
+    for seed, value in enumerate([np.nan, 0.5, 0.7]):
+        arrays = dict.fromkeys(["hidden", "output", "activity", "restored"], value * images)
+        arrays |= dict.fromkeys(["accuracy", "bce"], np.array(value))
+        arrays |= dict.fromkeys(["genes", "parameters"], np.array(1))
+        runs.append(Run("direct", seed, arrays, failed=seed == 0))
+    tables = measuring.measure(settings_of(experiment, "smoke").measure, data, runs)
+    np.testing.assert_array_equal(
+        images_of(tables["weights"], layer="hidden").flat, images.ravel() / 2
+    )
+
+    notes = []
+    monkeypatch.setattr(panels, "footnote", lambda figure, text: notes.append(text))
+    getattr(panels, panel)(Figure(), tables)
+    assert "seed 1" in notes[0].lower() and "nan" not in notes[0]

@@ -18,6 +18,24 @@ def describe(run: Run, data: Arrays, *numbers: str) -> dict[str, Any]:
     return {"images": data["name"].item(), **about(run), "failed": run.failed, **stored}
 
 
+def drawn_runs(runs: list[Run]) -> list[Run]:
+    """Each condition's first run that did not diverge, or its first if all did."""
+    firsts: dict[str, Run] = {}
+    for run in sorted(runs, key=lambda run: run.failed):
+        firsts.setdefault(run.condition, run)
+    return [*firsts.values()]
+
+
+def counted(runs: pd.DataFrame) -> str:
+    """How many runs a mean is over, for a footnote.
+
+    >>> counted(pd.DataFrame({"failed": [True, False, False]}))
+    'n = 2, without 1 that diverged'
+    """
+    lost = runs.failed.sum()
+    return f"n = {len(runs) - lost}" + (f", without {lost} that diverged" if lost else "")
+
+
 def image_table(images: Array, **labels: object) -> pd.DataFrame:
     """A row for each `image` and `pixel` of an images x pixels array, with its `value`."""
     image, pixel = np.indices(images.shape, dtype=np.int32).reshape(2, -1)

@@ -115,8 +115,9 @@ def networks(figure: SubFigure, tables: Tables, constrained: bool) -> None:
     footnote(
         figure,
         f"Each tile is a neuron of seed {maps.seed.iloc[0]}, from those that prefer what to those "
-        f"that prefer where. Scores are the mean and standard error over {runs.seed.nunique()} "
-        f"seeds; {(~runs.solved).sum()} of {len(runs)} runs missed the task, and are left out.",
+        "that prefer where. Scores are the mean and standard error over those of "
+        f"{runs.seed.nunique()} seeds that solved the task ({runs.solved.sum()} of {len(runs)} "
+        "runs).",
     )
 
 

@@ -10,6 +10,7 @@ from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.gem.denoising import Measure
 from neuropriors.replication.experiments.gem.measures import (
     describe,
+    drawn_runs,
     image_table,
     weight_smoothness,
 )
@@ -40,11 +41,10 @@ def measure(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
         solved = {"solved": run.arrays["bce"].item() < settings.solved_below}
         scores.append(describe(run, data, "genes", "parameters", "bce") | solved | bounds)
         smoothness += [label | {"layer": n} | weight_smoothness(run.arrays[n]) for n in LAYERS]
-        if run.seed == 0:
-            weights += [image_table(run.arrays[n], **label, layer=n) for n in LAYERS]
-            examples += [
-                image_table(run.arrays[n], **label, stage=n) for n in ("activity", "restored")
-            ]
+    for run in drawn_runs(runs):
+        label = {"condition": run.condition, "seed": run.seed}
+        weights += [image_table(run.arrays[n], **label, layer=n) for n in LAYERS]
+        examples += [image_table(run.arrays[n], **label, stage=n) for n in ("activity", "restored")]
     return {
         "scores": pd.DataFrame(scores),
         "smoothness": pd.DataFrame(smoothness),

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.image import AxesImage
@@ -10,7 +11,7 @@ from neuropriors.arrays import Array
 from neuropriors.plotting.theme import UNSIGNED, footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.gem import CLASSES, ENCODINGS, TITLES
-from neuropriors.replication.experiments.gem.measures import images_of
+from neuropriors.replication.experiments.gem.measures import counted, images_of
 from neuropriors.replication.experiments.shared.weights import image_grid, weight_grid
 
 INK = "gray_r"
@@ -30,6 +31,10 @@ def image_set(tables: Tables) -> str:
     return TITLES[tables["scores"].images.iloc[0]]
 
 
+def drawn_seed(table: pd.DataFrame, condition: str) -> int:
+    return table.seed[table.condition == condition].iloc[0]
+
+
 def s4a(figure: SubFigure, tables: Tables) -> None:
     for axes, stage in zip(figure.subplots(2), ("clean", "corrupted"), strict=True):
         from_0_to_1(axes, images_of(tables["examples"], stage=stage), CLASSES, INK)
@@ -41,7 +46,8 @@ def activity_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
     activity = images_of(tables["examples"], condition=condition, stage="activity")
     picture = from_0_to_1(figure.subplots(), activity, CLASSES // 2, UNSIGNED)
     figure.colorbar(picture, label="activity", shrink=0.8, aspect=12)
-    footnote(figure, f"The hidden grid for the corrupted 0 to 9; seed 0. {image_set(tables)}.")
+    seed = drawn_seed(tables["examples"], condition)
+    footnote(figure, f"The hidden grid for the corrupted 0 to 9; seed {seed}. {image_set(tables)}.")
 
 
 def s4e(figure: SubFigure, tables: Tables) -> None:
@@ -52,13 +58,12 @@ def s4e(figure: SubFigure, tables: Tables) -> None:
         from_0_to_1(axes, restored, CLASSES, INK)
         axes.set_title(
             f"{ENCODINGS[condition]}: {runs.parameters.iloc[0]:,} parameters, "
-            f"BCE {runs.bce.mean(skipna=False):.3f}",
+            f"BCE {runs.bce.mean():.3f} ({counted(runs)})",
             loc="left",
         )
     footnote(
         figure,
-        f"Seed 0 is drawn. BCE is in nats a test pixel, mean over seeds "
-        f"(n = {scores.seed.nunique()}). A perfect "
+        "Each model's first run is drawn. BCE is in nats a test pixel, mean over seeds. A perfect "
         f"output scores {scores.floor.iloc[0]:.3f}, the entropy floor, and the mean image "
         f"{scores.mean_image_bce.iloc[0]:.3f}. {image_set(tables)}.",
     )
@@ -70,11 +75,13 @@ def weights_panel(condition: str, layer: str, figure: SubFigure, tables: Tables)
     figure.colorbar(picture, label="weight", shrink=0.8, aspect=25)
     axes.set_xlabel(SQUARES[layer])
     runs = tables["smoothness"].query("condition == @condition and layer == @layer")
+    seed = drawn_seed(tables["weights"], condition)
+    count = counted(tables["scores"].query("condition == @condition"))
     footnote(
         figure,
-        f"Seed 0 is drawn. Moran's I, mean over seeds (n = {len(runs)}): "
-        f"{runs.moran_within.mean(skipna=False):z.2f} within neurons, "
-        f"{runs.moran_across.mean(skipna=False):z.2f} across them. {image_set(tables)}.",
+        f"Seed {seed} is drawn. Moran's I, mean over seeds ({count}): "
+        f"{runs.moran_within.mean():z.2f} within neurons, "
+        f"{runs.moran_across.mean():z.2f} across them. {image_set(tables)}.",
     )
 
 

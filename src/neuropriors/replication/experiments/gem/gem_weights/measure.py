@@ -8,6 +8,7 @@ from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.gem import Measure
 from neuropriors.replication.experiments.gem.measures import (
     describe,
+    drawn_runs,
     image_table,
     weight_smoothness,
 )
@@ -22,8 +23,7 @@ def measure(settings: Measure, data: Arrays, runs: list[Run]) -> Tables:
     scores["solved"] = scores.accuracy > settings.solved_above
     weights = [
         image_table(run.arrays[layer], condition=run.condition, seed=run.seed, layer=layer)
-        for run in runs
-        if run.seed == 0
+        for run in drawn_runs(runs)
         for layer in ("hidden", "output")
     ]
     return {"scores": scores, "weights": pd.concat(weights, ignore_index=True)}

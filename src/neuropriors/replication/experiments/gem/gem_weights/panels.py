@@ -7,13 +7,14 @@ from matplotlib.figure import SubFigure
 from neuropriors.plotting.theme import footnote
 from neuropriors.replication.core.tables import Tables
 from neuropriors.replication.experiments.gem import CLASSES, TITLES
-from neuropriors.replication.experiments.gem.measures import images_of
+from neuropriors.replication.experiments.gem.measures import counted, images_of
 from neuropriors.replication.experiments.shared.weights import weight_grid
 
 
 def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
     runs = tables["scores"].query("condition == @condition")
-    shown = runs.query("seed == 0").iloc[0]
+    seed = tables["weights"].query("condition == @condition").seed.iloc[0]
+    shown, finished = runs[runs.seed == seed].iloc[0], runs[~runs.failed]
     above, below = figure.subplots(2, height_ratios=[CLASSES, 1])
     for axes, layer, columns in (above, "hidden", None), (below, "output", CLASSES):
         weights = images_of(tables["weights"], condition=condition, layer=layer)
@@ -27,9 +28,9 @@ def weights_panel(condition: str, figure: SubFigure, tables: Tables) -> None:
     below.set_xlabel("outputs 0 to 9: weights from the hidden grid")
     footnote(
         figure,
-        f"{TITLES[shown.images]}. Seed 0 is drawn. Means (n = {len(runs)}): accuracy "
-        f"{runs.accuracy.mean(skipna=False):.1%}, Moran's I across neighbouring hidden neurons "
-        f"{runs.moran_across.mean(skipna=False):z.2f}.",
+        f"{TITLES[shown.images]}. Seed {seed} is drawn. Means ({counted(runs)}): accuracy "
+        f"{finished.accuracy.mean():.1%}, Moran's I across neighbouring hidden neurons "
+        f"{finished.moran_across.mean():z.2f}.",
     )
 
 

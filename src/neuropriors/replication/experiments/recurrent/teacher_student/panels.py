@@ -11,7 +11,8 @@ FAMILIES = {"corner": "range-dependent", "correlated": "correlated"}
 
 
 def fig3e(figure: SubFigure, tables: Tables) -> None:
-    states = tables["teacher_states"].query("seed == seed.min()")
+    states = tables["teacher_states"]
+    states = states[states.seed == states.groupby("condition").seed.transform("min")]
     levels = states.multiinformation.nunique()
     grid = figure.subplots(2, levels, sharex=True, sharey=True, subplot_kw={"box_aspect": 1})
     for row, (family, label) in zip(grid, FAMILIES.items(), strict=True):
