@@ -125,7 +125,7 @@ def compiled_fit(parameters: Parameters, problem: Problem, batches: Iterable[Bat
             descend(own, stimuli, weights.astype(np.float32), schedules(len(stimuli)), task)
     for name, part in parts.items():
         parameters[name].copy_(torch.from_numpy(part))
-    return ~np.isfinite(w).all(axis=(1, 2))
+    return np.array([not np.isfinite(own).all() for own in w])
 
 
 @kernel

@@ -32,9 +32,8 @@ LINEAR, RELU, SIGMOID = range(3)
 
 
 def record(blocks: str, flags: str = "") -> np.dtype:
-    fields = [(name, BLOCK) for name in blocks.split()]
-    fields += [(name, np.dtype(np.intp)) for name in flags.split()]
-    return np.dtype(fields, align=True)
+    fields = dict.fromkeys(blocks.split(), BLOCK) | dict.fromkeys(flags.split(), np.intp)
+    return np.dtype([*fields.items()], align=True)
 
 
 # S-GEM's learned identities: each gene is the product of a profile down the sheet and one across.
