@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import zscore
 
-from neuropriors import predict
+from neuropriors import load, predict
 from neuropriors.data.selection import Selection, task_design
 from neuropriors.errors import InputError
 
@@ -136,6 +136,25 @@ def test_amounts_in_one_unit_are_numbers(written):
         "numeric",
         [0, 25, 100],
     )
+
+
+def test_a_filter_in_another_unit_than_its_column_is_refused():
+    columns = {"a": "1s 2s 600s 700s " * 2, "b": "x x x x y y y y"}
+    for where in "a>500s", "a>500":
+        assert design(where=[where], **columns).variables[0].levels.tolist() == [600, 700]
+    with pytest.raises(InputError, match="in the unit of 'a'"):
+        design(where=["a>500ms"], **columns)
+
+
+def test_sessions_that_write_a_variable_in_different_units_are_refused():
+    def session(unit):
+        delays = [f"{delay}{unit}" for delay in (1, 2, 1, 2)]
+        return pd.DataFrame({"delay": delays, "side": list("LLRR"), "unit_0": [3, 1, 4, 2]})
+
+    found = load([session("s"), session(" s")], ["delay", "side"], neurons="unit_*")
+    assert set(found.samples.delay) == {1, 2}
+    with pytest.raises(InputError, match="not a plain number"):
+        load([session("s"), session("ms")], ["delay", "side"], neurons="unit_*")
 
 
 def test_amounts_in_several_units_are_refused_and_numbered_names_are_categories():

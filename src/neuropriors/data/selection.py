@@ -16,7 +16,7 @@ from neuropriors.data.design import Design, refuse_dependence
 from neuropriors.data.variables import doubts, level_key, make_variable, read_column
 from neuropriors.errors import InputError, did_you_mean
 from neuropriors.inputs import names_of
-from neuropriors.io.cells import MISSING, parse_numbers
+from neuropriors.io.cells import MISSING, parse_numbers, units_in
 from neuropriors.io.formats import as_table
 from neuropriors.io.table import Table
 
@@ -222,8 +222,11 @@ def _passes(table: Table, filters: Sequence[Filter]) -> Array:
             allowed[table.find(rule.column)] |= _equals(table, rule)
         elif rule.relation == "!=":
             passes &= ~_equals(table, rule)
-        elif np.isnan(bound := _number(table, rule.value)):
-            raise InputError(f"`where` needs a number after {rule.relation}, not {rule.value!r}.")
+        elif np.isnan(bound := _number(table, rule)):
+            raise InputError(
+                f"`where` needs a number after {rule.relation}, not {rule.value!r}. "
+                f"Write it in the unit of {rule.column!r}."
+            )
         else:
             table.numbers([rule.column])  # names any cell that is no number
             passes &= INEQUALITIES[rule.relation](table.decimals(rule.column), bound)
@@ -233,14 +236,18 @@ def _passes(table: Table, filters: Sequence[Filter]) -> Array:
     return passes
 
 
-def _number(table: Table, text: str) -> float:
-    return parse_numbers(pd.Series([text.strip()]), table.decimal_comma)[0]
+def _number(table: Table, rule: Filter) -> float:
+    """A filter's value as a number, unless it is in another unit than its column."""
+    text = pd.Series([rule.value.strip()])
+    if (unit := units_in(text) - {""}) and unit != table.units(rule.column):
+        return np.nan
+    return parse_numbers(text, table.decimal_comma)[0]
 
 
 def _equals(table: Table, rule: Filter) -> Array:
     """A mask of the cells that equal a value: as numbers, as text, or failing that in any case."""
     text, value = table.text(rule.column), unicodedata.normalize("NFC", rule.value.strip())
-    matches = (text == value).to_numpy() | (table.decimals(rule.column) == _number(table, value))
+    matches = (text == value).to_numpy() | (table.decimals(rule.column) == _number(table, rule))
     if not matches.any():
         matches = (text.str.lower() == value.lower()).to_numpy()
     if not matches.any():

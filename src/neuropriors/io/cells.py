@@ -5,6 +5,7 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from neuropriors.arrays import Array
 
@@ -122,11 +123,19 @@ def _escaped(cell: object) -> object:
     return f"'{cell}" if pd.isna(pd.to_numeric(cell, errors="coerce")) else cell
 
 
+def units_in(texts: ArrayLike) -> set[str]:
+    """The units of the amounts among some texts, with '' for a plain number. Zero needs none.
+
+    >>> sorted(units_in(["0", "500 ms", "1s", "left"]))
+    ['ms', 's']
+    """
+    text = pd.Series(texts, dtype="str").str.lower()
+    amounts = text[text.str.fullmatch(AMOUNT) & text.str.contains("[1-9]")]
+    return set(amounts.str.replace(r"[\d.,+\s-]", "", regex=True).unique())
+
+
 def _without_unit(text: pd.Series) -> pd.Series:
-    """Drop a unit that every amount shares. Zero needs none."""
-    amounts = text[text.str.fullmatch(AMOUNT)]
-    if amounts.str.fullmatch(r"[+-]?[\d.,]+").all():
+    """Drop a unit that every amount shares."""
+    if len(units := units_in(text)) != 1 or units == {""}:
         return text
-    parts = amounts.str.extract(AMOUNT)
-    units = (parts[0] + parts[2])[parts[1].str.contains("[1-9]")]
-    return parts[1].reindex(text.index).fillna(text) if units.nunique() == 1 else text
+    return text[text.str.fullmatch(AMOUNT)].str.extract(AMOUNT)[1].reindex(text.index).fillna(text)

@@ -25,6 +25,7 @@ from neuropriors.io.cells import (
     is_number,
     name_key,
     parse_numbers,
+    units_in,
 )
 
 BOOLEANS = {"false": "0", "true": "1"}
@@ -137,6 +138,11 @@ class Table:
         """A column's numbers as they were typed, whatever precision stored them. Words are NaN."""
         return as_typed(self.parse([name])[0][:, 0])
 
+    def units(self, name: str) -> set[str]:
+        """The units in which a column's amounts are written."""
+        is_typed = self.cells[self.find(name)].dtype.kind in "iuf"
+        return {""} if is_typed else units_in(self.codes(name)[1])
+
     def parse(self, names: Sequence[str], booleans: bool = False) -> tuple[Array, Array]:
         """Columns as floats (rows x names), and a mask of the NaNs that stand for other text."""
         block = self.cells[[self.find(name) for name in names]]
@@ -207,6 +213,8 @@ def stacked(tables: Sequence[Table]) -> Table:
     columns = {}
     for name in names:
         columns[name] = numbers = pd.Series(np.concatenate([at.decimals(name) for at in tables]))
+        if len(set().union(*(table.units(name) for table in tables))) > 1:
+            numbers[:] = np.nan  # so the cells stay as written, and are refused if they are used
         if numbers.hasnans:
             texts = np.concatenate([table.text(name) for table in tables])
             columns[name] = as_text(numbers).str.removesuffix(".0").mask(numbers.isna(), texts)
