@@ -88,12 +88,12 @@ mixed-relus:
 
 autoencoder-corner:
   verdict: holds
-  why: From the authors' small initial weights, a cut corner mixes the latents and correlation
-    does not. From larger ones the gap closes.
+  why: From the authors' small initial weights, a cut corner mixes the latents more than correlation
+    does. From larger ones the gap closes.
 autoencoder-halves:
   verdict: fails
-  why: From the authors' small initial weights, each latent is a straight line over a whole source.
-    Halves appear only from much larger initial weights, and those networks score far below the
+  why: From the authors' small initial weights, nearly every latent is a straight line over a whole source.
+    Halves are the rule only from much larger initial weights, and those networks score far below the
     paper's.
 autoencoder-constraints:
   verdict: holds
@@ -107,7 +107,7 @@ qlae-corner:
 small-qlae-corner:
   verdict: holds
   why: Deep corner cuts lower the score more than equal correlation does. The effect is smaller
-    than the spread between seeds, so it takes tens of seeds to see.
+    than the spread between seeds, and its interval only just clears zero.
 
 linear-frequency:
   verdict: holds
@@ -119,8 +119,7 @@ relu-frequency:
 
 student-range:
   verdict: holds
-  why: In every seed, missing corners lower the student's score far more than equal correlation
-    does.
+  why: Missing corners lower the student's score far more than equal correlation does.
 student-correlated:
   verdict: inconclusive
   why: The score falls steadily as the teachers' correlation rises, so correlation does matter,
