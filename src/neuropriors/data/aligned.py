@@ -106,7 +106,9 @@ def _count_spikes(spikes: Spikes, spans: Array) -> tuple[Array, Array, Array]:
     for neuron, times in spikes.batches:
         if not (is_time := np.isfinite(times)).all():  # trains that were padded to one length
             neuron, times = np.broadcast_to(neuron, times.shape)[is_time], times[is_time]
-        place = np.searchsorted(edges, times, "right")
+        # A sorter's spikes come in order, so a batch has few edges to be searched among.
+        first, last = edges.searchsorted([times.min(initial=np.inf), times.max(initial=0)], "right")
+        place = first + edges[first:last].searchsorted(times, "right")
         np.add.at(before.ravel(), place * neurons + neuron, np.int32(1))
         whole = np.floor(times)
         seconds.append(whole[np.diff(whole, prepend=np.nan) != 0])

@@ -18,7 +18,7 @@ from neuropriors.io.cells import name_key
 
 NOT_A_CELL, MERGED = "not a cell", "merged into another"  # qualities of a region of interest
 REJECTED = ("noise", NOT_A_CELL, MERGED)
-BATCH = 10**6  # spikes
+BATCH = 10**5  # spikes
 # What the two columns of a table of spikes may be called, as `name_key` spells it.
 SPIKE, PLURAL = ("", "spike", "spikes"), ("", "s")
 UNITS = ("neuron", "unit", "cell", "cluster", "roi")
