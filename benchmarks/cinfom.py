@@ -21,7 +21,7 @@ def run() -> list[Timing]:
     sources, latents = grid.repeat(2, axis=0), (latents / latents.std(axis=0)).repeat(2, axis=0)
     latents += rng.normal(scale=NOISE, size=latents.shape)
 
-    ours_s = seconds(lambda: cinfom(latents, sources, neighbours=NEIGHBOURS))
+    ours_s = seconds(lambda: cinfom(latents, sources, neighbours=NEIGHBOURS), repeats=10)
     # scikit-learn loops over the latents, and all six would take minutes.
     started = process_time()
     theirs = with_scikit_learn(latents[:, :1], sources)
