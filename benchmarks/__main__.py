@@ -19,7 +19,7 @@ from neuropriors.replication.pipeline.machine import use_widest_vectors
 
 FOLDER = Path(__file__).parent
 SHARED = {"__main__", "jax_peer", "peak", "timing"}  # modules that are not benchmarks
-# A fifth below the least ratio that any processor in docs/performance.md gave.
+# Set a fifth below the least ratio seen on an EPYC (Zen 3 or 5) or a Xeon (Ice Lake).
 FLOORS = {
     "what-where-jax": 1.1,
     "source-autoencoder-jax": 1.4,
