@@ -98,6 +98,21 @@ def test_each_task_is_held_against_its_own_design(record, same_neurons):
     assert found.to_frame()["task"].tolist() == ["cut", "full"]
 
 
+@pytest.mark.slow
+def test_tasks_that_differ_only_in_their_number_of_trials_are_not_said_to_differ():
+    """The strong neurons are pure and the weak ones mixed, so few trials give a higher score."""
+    rng = np.random.default_rng(0)
+    trials = pd.DataFrame(rng.integers(2, size=(4200, 2)), columns=XY)
+    weights = np.repeat([[2, 0], [0, 2], [0.2, 0.2]], [20, 20, 80], axis=0)
+    activity = trials.to_numpy() @ weights.T + rng.normal(size=(4200, 120))
+    trials["task"] = np.where(np.arange(4200) % 21, "many", "few")
+    found = measure(trials, XY, activity, task="task")
+    assert found.tasks["few"].interval[0] > found.tasks["many"].interval[1]
+    (pair,) = found.task_comparisons
+    assert pair["interval"][0] < 0 < pair["interval"][1] and abs(pair["difference"]) < 0.1
+    assert "To match 'few', 'many' is compared on 5% of its samples." in found.notes
+
+
 def test_pure_neurons_that_swap_variables_between_tasks_are_never_called_mixed(record):
     (first, one), (second, other) = record("full", PURE), record("full", PURE[::-1], seed=1)
     trials = pd.concat([first.assign(task="A"), second.assign(task="B")], ignore_index=True)

@@ -1,7 +1,8 @@
 """Comparisons: of groups of neurons, of tasks, and of two sets of variables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from neuropriors.arrays import Array
 from neuropriors.data.design import Design
 from neuropriors.metrics.estimator import Difference, Summary, compare, squared_selectivity
 
-UNEQUAL_SIGNAL = 1.5
+UNEQUAL_SIGNAL, UNEQUAL_SAMPLES = 1.5, 2
 # Signal decides which neurons weigh most, and so can move a mixed code's score by about this.
 SIGNAL_EFFECT = 0.15
 RANDOM_NEURONS = 4000
@@ -25,34 +26,43 @@ DIFFERENCE = "difference", "interval", "p_value"
 def compare_groups(groups: Mapping[str, PopulationScore]) -> tuple[list[dict[str, Any]], list[str]]:
     """Each pair with scores, the higher first; and what else could explain a difference."""
     ranked = dict(sorted(groups.items(), key=lambda item: -(item[1].score or 0)))
-    strength = {
-        label: max(np.nansum(each.signals * each.summary.influence), 1e-9)
-        / max(each.summary.influence.sum(), 1e-9)
-        for label, each in groups.items()
-    }
-    comparisons, doubts = [], []
+    comparisons: list[dict[str, Any]] = []
+    doubts: list[str] = []
     for pair in compare({label: each.summary for label, each in ranked.items()}):
-        first, second = pair.names
-        ratio, low = strength[first] / strength[second], pair.interval[0]
-        could_explain = bool(max(ratio, 1 / ratio) > UNEQUAL_SIGNAL and low < SIGNAL_EFFECT)
         keys = {"groups": pair.names} | {key: getattr(pair, key) for key in DIFFERENCE}
-        comparisons.append(keys | {"signal_ratio": ratio, "signal_could_explain": could_explain})
-        if low > 0 and could_explain:
-            doubts.append(f"Unequal signal could explain why {first!r} scores above {second!r}.")
-        doubts += _unreplicated(pair)
+        comparisons.append(keys | _signals(pair, groups))
+        doubts += _doubts(pair, groups)
     return comparisons, doubts
 
 
-def compare_tasks(tasks: Mapping[str, PopulationScore]) -> tuple[list[dict[str, Any]], list[str]]:
-    """Each pair: the first's score less the second's, as predicted and as found."""
-    found = {pair.names: pair for pair in compare({k: each.summary for k, each in tasks.items()})}
-    comparisons = []
+def compare_tasks(
+    tasks: Mapping[str, PopulationScore], thinned: Callable[[str, float], PopulationScore]
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """Each pair: the first's score less the second's, as predicted and as found.
+
+    With fewer samples the strongest neurons count for more, which can change a score. So a much
+    larger task is `thinned` to the share of its samples that matches the other.
+    """
+    samples = {name: each.tuning.samples.mean() for name, each in tasks.items()}
+    tests = comb(sum(each.score is not None for each in tasks.values()), 2)
+    comparisons, doubts = [], []
     for names in combinations(tasks, 2):
         first, second = (tasks[name].theory["expected"] for name in names)
         predicted = float(np.mean(first) - np.mean(second)) if first and second else None
-        measured = {key: getattr(found.get(names), key, None) for key in (*DIFFERENCE, "paired")}
+        matched = {name: tasks[name] for name in names}
+        smaller, larger = sorted(names, key=samples.__getitem__)
+        are_scored = all(each.score is not None for each in matched.values())
+        if are_scored and samples[larger] > UNEQUAL_SAMPLES * samples[smaller]:
+            matched[larger] = thinned(larger, share := samples[smaller] / samples[larger])
+            doubts.append(
+                f"To match {smaller!r}, {larger!r} is compared on {share:.0%} of its samples."
+            )
+        summaries = {name: each.summary for name, each in matched.items()}
+        pair = next(iter(compare(summaries, tests=tests)), None)
+        measured = {key: getattr(pair, key, None) for key in (*DIFFERENCE, "paired")}
         comparisons.append({"tasks": names, "predicted": predicted} | measured)
-    return comparisons, [doubt for pair in found.values() for doubt in _unreplicated(pair)]
+        doubts += _doubts(pair, matched) if pair else []
+    return comparisons, doubts
 
 
 def align(
@@ -97,8 +107,28 @@ def align(
     return keys | {"aligned_with": aligned_with, "summary": summary}
 
 
-def _unreplicated(pair: Difference) -> Iterator[str]:
-    if not pair.replicated and not pair.interval[0] <= 0 <= pair.interval[1]:
+def _signals(pair: Difference, scores: Mapping[str, PopulationScore]) -> dict[str, Any]:
+    """The first's signal over the second's, and if it or their samples could explain a gap."""
+    first, second = (
+        max(np.nansum(each.signals * each.summary.influence), 1e-9)
+        / max(each.summary.influence.sum(), 1e-9)
+        for each in map(scores.__getitem__, pair.names)
+    )
+    ratio, (low, high) = first / second, pair.interval
+    fewer, more = sorted(scores[name].tuning.samples.mean() for name in pair.names)
+    is_unequal = max(ratio, 1 / ratio) > UNEQUAL_SIGNAL or more > UNEQUAL_SAMPLES * fewer
+    could_explain = is_unequal and max(low, -high) < SIGNAL_EFFECT
+    return {"signal_ratio": ratio, "signal_could_explain": bool(could_explain)}
+
+
+def _doubts(pair: Difference, scores: Mapping[str, PopulationScore]) -> Iterator[str]:
+    """What else could explain a difference whose interval is clear of 0."""
+    if pair.interval[0] <= 0 <= pair.interval[1]:
+        return
+    if _signals(pair, scores)["signal_could_explain"]:
+        higher, lower = pair.names if pair.difference > 0 else pair.names[::-1]
+        yield f"Unequal signal could explain why {higher!r} scores above {lower!r}."
+    if not pair.replicated:
         yield (
             f"A difference between sessions could explain why {pair.names[0]!r} and "
             f"{pair.names[1]!r} differ: one of them rests on a single session or animal."

@@ -22,11 +22,13 @@ from neuropriors.errors import InputError
 from neuropriors.io.table import Table
 from neuropriors.metrics import estimator
 from neuropriors.metrics.estimator import TUNED, Blocked, Session, Summary, Tuning, summarise
+from neuropriors.metrics.estimator.population import TOO_UNCERTAIN
 from neuropriors.metrics.recorded import recorded_cinfom
 
 T = TypeVar("T")
 
 MAX_GROUPS, MAX_TASKS = 100, 20
+STRETCHES = 32  # in which a recording in time is thinned
 AUTOCORRELATED = 1.2  # times the chance tuning of independent noise
 DOMINANT = 0.85  # one variable's share of the main effects
 # The fields of a population's score that the estimator's summary has too.
@@ -72,8 +74,19 @@ def score_recording(recording: RecordingData, request: Request) -> Measurement:
         own = replace(own, notes=[], rows_used=rows, rows_dropped=0)
         return _Scorer(own, request, {column: name}).over_time()
 
+    def thinned(name: str, share: float) -> PopulationScore:
+        own = tasks[name].recording
+        places = np.arange(count := len(own.design.rows)) / count
+        # Samples in time are kept in stretches, since neighbours tell much the same.
+        rng = np.random.default_rng(request.seed)
+        is_kept = (STRETCHES * places % 1 if own.in_time else rng.permutation(places)) < share
+        try:
+            return _Scorer(own.take(is_kept), request, {column: name}).whole()
+        except InputError:  # too little is left to fit
+            return replace(tasks[name], summary=Summary(influence=np.empty(0)))
+
     tasks = in_each_task(recording.table.take(recording.design.rows), column, scored)
-    return _of_tasks(recording, tasks)
+    return _of_tasks(recording, tasks, *compare_tasks(tasks, thinned))
 
 
 def in_each_task(table: Table, column: str, analyse: Callable[[str, Array], T]) -> dict[str, T]:
@@ -116,6 +129,10 @@ class _Scorer:
         self.sets = {"variables": hypothesis(recording, where, request.design)}
         if request.versus:
             self.sets["versus"] = rival(recording, where, request.versus)
+
+    def whole(self) -> PopulationScore:
+        """All the neurons, over the whole span."""
+        return self._score(self._fit(self.recording.design, 0)[0], 1, 1)
 
     def over_time(self) -> Measurement:
         """The whole span, and any windows of it."""
@@ -261,7 +278,7 @@ class _Scorer:
                     f"{name!r} has {share:.0%} of the main effects, which alone raises the score. "
                     "Segregation says whether different neurons carry different variables."
                 )
-        if found.score is None and found.neurons_used and found.interval_over != "neurons":
+        if found.reason == TOO_UNCERTAIN and found.interval_over != "neurons" and not found.groups:
             unit = found.interval_over
             yield f"Few {unit} give a wide interval. To score each one, name their label with `by`."
         yield from artefact_lines(found)
@@ -281,9 +298,13 @@ def _as_read(recording: RecordingData) -> dict[str, Any]:
     }
 
 
-def _of_tasks(recording: RecordingData, tasks: dict[str, Measurement]) -> Measurement:
+def _of_tasks(
+    recording: RecordingData,
+    tasks: dict[str, Measurement],
+    comparisons: list[dict[str, Any]],
+    doubts: list[str],
+) -> Measurement:
     """No fit spans the tasks: in one, pure neurons that change their variable would look mixed."""
-    comparisons, doubts = compare_tasks(tasks)
     doubts += [f"In {name!r}: {note}" for name, each in tasks.items() for note in each.notes]
     status = pd.concat([each.status for each in tasks.values()])
     tuned_in_any = status.sort_values(key=lambda own: own == TUNED).groupby(level=0).last()

@@ -36,16 +36,18 @@ class Difference:
 
 
 def compare(
-    summaries: Mapping[str, Summary], pairs: Sequence[tuple[str, str]] | None = None
+    summaries: Mapping[str, Summary], pairs: Sequence[tuple[str, str]] | None = None, tests: int = 0
 ) -> list[Difference]:
     """The `pairs`, or every pair in the order given, of those summaries that have a score.
 
-    Neurons, sessions and animals with the same label in both are paired.
+    Neurons, sessions and animals with the same label in both are paired. `tests` is the number of
+    pairs to correct for, if there are more than these.
     """
     scored = {name: each.estimate for name, each in summaries.items() if each.estimate}
     wanted = combinations(scored, 2) if pairs is None else pairs
     possible = [(one, other) for one, other in wanted if one in scored and other in scored]
-    return [_difference(pair, scored[pair[0]], scored[pair[1]], len(possible)) for pair in possible]
+    tests = max(tests, len(possible))
+    return [_difference(pair, scored[pair[0]], scored[pair[1]], tests) for pair in possible]
 
 
 def change_p_value(summaries: Sequence[Summary]) -> float | None:
