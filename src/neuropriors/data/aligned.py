@@ -234,7 +234,10 @@ def _refuse_other_clock(spans: Array, times: Array, recorded: Array, name: str, 
     elif np.ptp(times) > STRETCH * (last - first):
         advice = "The events seem to be in samples or milliseconds. Give seconds."
     else:
-        advice = "Put both on one clock, or choose the trials that were recorded with `where`."
+        advice = (
+            "Put both on one clock, or choose the trials that were recorded with `where`. "
+            f"If the event counts from another column, add it, as in `align={f'START+{event}'!r}`."
+        )
     raise InputError(
         f"{event!r} runs from {times.min():,.6g} to {times.max():,.6g}, and {name} from about "
         f"{max(first, min(0, first + 1)):,.0f} to {last:,.0f} s. The clocks overlap on only "

@@ -74,6 +74,8 @@ def _times(trials: Trials, series: Array) -> Array:
     else:
         allowed = np.inf if "repeats" in trials.options.accept else 0
         way_out = " If they are separate trials, add `accept=['repeats']`."
+        if len(clock := trials.table.clock) == 1 and not rows["time"].is_monotonic_increasing:
+            way_out += f" If it counts from another column, write `align={'START+' + clock[0]!r}`."
     if rows.duplicated().sum() > allowed:
         raise InputError(_repeats(trials, rows, trials.table.clock[-1], "times") + way_out)
     return rows["time"].to_numpy()
