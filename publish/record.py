@@ -36,7 +36,7 @@ def record(paper: Path, quick: Path, folder: Path, explanations: Path = EXPLANAT
     for figure in FIGURES:
         for path in paper.glob(f"figures/{figure}.png"):
             with Image.open(path) as image:
-                image.convert("RGB").quantize(128).save(folder / path.name, optimize=True)
+                image.convert("RGB").save(folder / path.name, optimize=True)
 
 
 def findings_of(results: Path, experiment: str) -> Findings:
