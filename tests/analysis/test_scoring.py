@@ -99,18 +99,23 @@ def test_each_task_is_held_against_its_own_design(record, same_neurons):
 
 
 @pytest.mark.slow
-def test_tasks_that_differ_only_in_their_number_of_trials_are_not_said_to_differ():
+@pytest.mark.parametrize("layout", ["tasks", "tasks in time", "groups"])
+def test_populations_that_differ_only_in_their_number_of_trials_are_not_said_to_differ(layout):
     """The strong neurons are pure and the weak ones mixed, so few trials give a higher score."""
     rng = np.random.default_rng(0)
     trials = pd.DataFrame(rng.integers(2, size=(4200, 2)), columns=XY)
     weights = np.repeat([[2, 0], [0, 2], [0.2, 0.2]], [20, 20, 80], axis=0)
     activity = trials.to_numpy() @ weights.T + rng.normal(size=(4200, 120))
-    trials["task"] = np.where(np.arange(4200) % 21, "many", "few")
-    found = measure(trials, XY, activity, task="task")
-    assert found.tasks["few"].interval[0] > found.tasks["many"].interval[1]
-    (pair,) = found.task_comparisons
+    trials = trials.assign(size=np.where(trials.index < 200, "few", "many"), t=trials.index / 10)
+    if layout == "groups":
+        found = measure(trials, XY, activity, session="size", by="session")
+        scores, (pair,) = found.groups, found.comparisons
+    else:
+        found = measure(trials, XY, activity, task="size", time="t" if "time" in layout else None)
+        scores, (pair,) = found.tasks, found.task_comparisons
+    assert scores["few"].interval[0] > scores["many"].interval[1]
     assert pair["interval"][0] < 0 < pair["interval"][1] and abs(pair["difference"]) < 0.1
-    assert "To match 'few', 'many' is compared on 5% of its samples." in found.notes
+    assert any("a subset that matches" in note for note in found.notes)
 
 
 def test_pure_neurons_that_swap_variables_between_tasks_are_never_called_mixed(record):

@@ -1,6 +1,7 @@
 """Comparisons: of groups of neurons, of tasks, and of two sets of variables."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -19,50 +20,58 @@ from neuropriors.metrics.estimator import Difference, Summary, compare, squared_
 UNEQUAL_SIGNAL, UNEQUAL_SAMPLES = 1.5, 2
 # Signal decides which neurons weigh most, and so can move a mixed code's score by about this.
 SIGNAL_EFFECT = 0.15
+THINNED = "Where one of a pair has over twice the samples, it is compared on a subset that matches."
 RANDOM_NEURONS = 4000
 DIFFERENCE = "difference", "interval", "p_value"
 
+Scores = Mapping[str, PopulationScore]
+Thinned = Callable[[str, float], PopulationScore | None]  # one of them, on a share of its samples
 
-def compare_groups(groups: Mapping[str, PopulationScore]) -> tuple[list[dict[str, Any]], list[str]]:
+
+def compare_groups(groups: Scores, thinned: Thinned) -> tuple[list[dict[str, Any]], list[str]]:
     """Each pair with scores, the higher first; and what else could explain a difference."""
     ranked = dict(sorted(groups.items(), key=lambda item: -(item[1].score or 0)))
-    comparisons: list[dict[str, Any]] = []
-    doubts: list[str] = []
-    for pair in compare({label: each.summary for label, each in ranked.items()}):
+    pairs, doubts = _differences(ranked, thinned)
+    comparisons = []
+    for pair in pairs:
         keys = {"groups": pair.names} | {key: getattr(pair, key) for key in DIFFERENCE}
         comparisons.append(keys | _signals(pair, groups))
-        doubts += _doubts(pair, groups)
     return comparisons, doubts
 
 
-def compare_tasks(
-    tasks: Mapping[str, PopulationScore], thinned: Callable[[str, float], PopulationScore]
-) -> tuple[list[dict[str, Any]], list[str]]:
-    """Each pair: the first's score less the second's, as predicted and as found.
-
-    With fewer samples the strongest neurons count for more, which can change a score. So a much
-    larger task is `thinned` to the share of its samples that matches the other.
-    """
-    samples = {name: each.tuning.samples.mean() for name, each in tasks.items()}
-    tests = comb(sum(each.score is not None for each in tasks.values()), 2)
-    comparisons, doubts = [], []
+def compare_tasks(tasks: Scores, thinned: Thinned) -> tuple[list[dict[str, Any]], list[str]]:
+    """Each pair: the first's score less the second's, as predicted and as found."""
+    pairs, doubts = _differences(tasks, thinned)
+    found, comparisons = {pair.names: pair for pair in pairs}, []
     for names in combinations(tasks, 2):
         first, second = (tasks[name].theory["expected"] for name in names)
         predicted = float(np.mean(first) - np.mean(second)) if first and second else None
-        matched = {name: tasks[name] for name in names}
-        smaller, larger = sorted(names, key=samples.__getitem__)
-        are_scored = all(each.score is not None for each in matched.values())
-        if are_scored and samples[larger] > UNEQUAL_SAMPLES * samples[smaller]:
-            matched[larger] = thinned(larger, share := samples[smaller] / samples[larger])
-            doubts.append(
-                f"To match {smaller!r}, {larger!r} is compared on {share:.0%} of its samples."
-            )
-        summaries = {name: each.summary for name, each in matched.items()}
-        pair = next(iter(compare(summaries, tests=tests)), None)
-        measured = {key: getattr(pair, key, None) for key in (*DIFFERENCE, "paired")}
+        measured = {key: getattr(found.get(names), key, None) for key in (*DIFFERENCE, "paired")}
         comparisons.append({"tasks": names, "predicted": predicted} | measured)
-        doubts += _doubts(pair, matched) if pair else []
     return comparisons, doubts
+
+
+def _differences(scores: Scores, thinned: Thinned) -> tuple[list[Difference], list[str]]:
+    """Every pair that can be compared, and what to know about them.
+
+    With fewer samples the strongest neurons count for more, which can change a score. So where one
+    of a pair has many more samples, it is `thinned` to match the other.
+    """
+    samples = {
+        n: each.tuning.samples.mean() for n, each in scores.items() if each.score is not None
+    }
+    pairs: list[Difference] = []
+    thinned, notes = cache(thinned), []
+    for names in combinations(samples, 2):
+        matched = {name: scores[name].summary for name in names}
+        smaller, larger = sorted(names, key=samples.__getitem__)
+        if (ratio := samples[larger] / samples[smaller]) > UNEQUAL_SAMPLES:
+            # Shares go in steps of the square root of 2, so that many pairs need few fits.
+            if not (fewer := thinned(larger, 2 ** (-round(2 * np.log2(ratio)) / 2))):
+                continue
+            matched[larger], notes = fewer.summary, [THINNED]
+        pairs += compare(matched, tests=comb(len(samples), 2))
+    return pairs, [*(doubt for pair in pairs for doubt in _doubts(pair, scores)), *notes]
 
 
 def align(
@@ -108,16 +117,14 @@ def align(
 
 
 def _signals(pair: Difference, scores: Mapping[str, PopulationScore]) -> dict[str, Any]:
-    """The first's signal over the second's, and if it or their samples could explain a gap."""
+    """The first's signal over the second's, and whether that could explain their difference."""
     first, second = (
         max(np.nansum(each.signals * each.summary.influence), 1e-9)
         / max(each.summary.influence.sum(), 1e-9)
         for each in map(scores.__getitem__, pair.names)
     )
     ratio, (low, high) = first / second, pair.interval
-    fewer, more = sorted(scores[name].tuning.samples.mean() for name in pair.names)
-    is_unequal = max(ratio, 1 / ratio) > UNEQUAL_SIGNAL or more > UNEQUAL_SAMPLES * fewer
-    could_explain = is_unequal and max(low, -high) < SIGNAL_EFFECT
+    could_explain = max(ratio, 1 / ratio) > UNEQUAL_SIGNAL and max(low, -high) < SIGNAL_EFFECT
     return {"signal_ratio": ratio, "signal_could_explain": bool(could_explain)}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -67,26 +68,19 @@ def score_recording(recording: RecordingData, request: Request) -> Measurement:
     if recording.table.take(recording.design.rows).gaps(recording.table.find(column)).any():
         recording = recording.complete([column])
 
+    scorers: dict[str, _Scorer] = {}
+
     def scored(name: str, is_own: Array) -> Measurement:
         own, rows = recording.take(is_own), int(is_own.sum())
         if recording.options["long"]:  # a row for each value
             rows = sum(int(np.isfinite(part.activity[0]).sum()) for part in own.parts)
         own = replace(own, notes=[], rows_used=rows, rows_dropped=0)
-        return _Scorer(own, request, {column: name}).over_time()
-
-    def thinned(name: str, share: float) -> PopulationScore:
-        own = tasks[name].recording
-        places = np.arange(count := len(own.design.rows)) / count
-        # Samples in time are kept in stretches, since neighbours tell much the same.
-        rng = np.random.default_rng(request.seed)
-        is_kept = (STRETCHES * places % 1 if own.in_time else rng.permutation(places)) < share
-        try:
-            return _Scorer(own.take(is_kept), request, {column: name}).whole()
-        except InputError:  # too little is left to fit
-            return replace(tasks[name], summary=Summary(influence=np.empty(0)))
+        scorers[name] = _Scorer(own, request, {column: name})
+        return scorers[name].over_time()
 
     tasks = in_each_task(recording.table.take(recording.design.rows), column, scored)
-    return _of_tasks(recording, tasks, *compare_tasks(tasks, thinned))
+    compared = compare_tasks(tasks, lambda name, share: scorers[name].thinned(None, share))
+    return _of_tasks(recording, tasks, *compared)
 
 
 def in_each_task(table: Table, column: str, analyse: Callable[[str, Array], T]) -> dict[str, T]:
@@ -120,7 +114,7 @@ class _Scorer:
     """Scores one task, which `where` picks from the table."""
 
     def __init__(self, recording: RecordingData, request: Request, where: dict[str, str]) -> None:
-        self.recording, self.request = recording, request
+        self.recording, self.request, self.where = recording, request, where
         self.covariates = recording.variables_of(request.covariates)
         self.groups, self.animals = (
             None if labels is None else labels[recording.neurons.index].to_numpy(str)
@@ -130,9 +124,22 @@ class _Scorer:
         if request.versus:
             self.sets["versus"] = rival(recording, where, request.versus)
 
-    def whole(self) -> PopulationScore:
-        """All the neurons, over the whole span."""
-        return self._score(self._fit(self.recording.design, 0)[0], 1, 1)
+    def thinned(self, group: str | None, share: float, window: int = 0) -> PopulationScore | None:
+        """A group, or all the neurons, on a share of the samples; or None if those are too few."""
+        recording, rng = self.recording, np.random.default_rng(self.request.seed)
+        is_kept = np.zeros(len(recording.design.rows), dtype=bool)
+        for part in recording.parts:
+            if group is None or group in np.asarray(self.groups)[part.columns]:
+                places = np.arange(len(part.rows)) / len(part.rows)
+                # Samples in time are kept in stretches, since neighbours tell much the same.
+                places = STRETCHES * places % 1 if recording.in_time else rng.permutation(places)
+                is_kept[part.rows] = places < share
+        try:
+            fewer = _Scorer(recording.take(is_kept), self.request, self.where)
+            tuning = fewer._fit(fewer.recording.design, window)[0]
+        except InputError:
+            return None
+        return fewer._score(tuning if group is None else tuning.take(fewer.groups == group), 1, 1)
 
     def over_time(self) -> Measurement:
         """The whole span, and any windows of it."""
@@ -169,7 +176,7 @@ class _Scorer:
         whole = vars(scored(np.full(len(tuning.neurons), True), 1))
         if groups:  # each has its own false discovery rate, so strong tuning lets no noise through
             whole |= counts_of(pd.concat([each.status for each in groups.values()])[tuning.neurons])
-        comparisons, doubts = compare_groups(groups)
+        comparisons, doubts = compare_groups(groups, partial(self.thinned, window=window))
         theory = self.sets["variables"]
         found = Measurement(
             **whole,
